@@ -1,0 +1,1 @@
+"""Rummy Referee: runs rummy games from an append-only log."""

@@ -1,0 +1,1 @@
+"""What makes a log provable. Nothing here needs Redis or Flask."""

@@ -1,0 +1,1 @@
+"""The background work: scoring, clocks, bots, tallies and webhooks."""
