@@ -1,0 +1,59 @@
+"""Judges a whole hand as it is grouped: what counts, and whether it can be declared."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rummy.rules.cards import Card
+from rummy.rules.hands.hand_rules import HandRules
+from rummy.rules.hands.melds import Meld, judge_meld
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    melds: tuple[Meld, ...]
+    loose: tuple[Card, ...]  # Cards in no valid meld, those of invalid groups included.
+    counted: tuple[tuple[Card, int], ...]
+    uncapped_points: int
+    points: int
+    can_declare: bool
+    reasons: tuple[str, ...]  # Why it cannot be declared.
+
+
+def judge_groups(groups: Iterable[Iterable[Card]], rules: HandRules, loose: Iterable[Card] = ()) -> Arrangement:
+    return judge_hand([judge_meld(group, rules) for group in groups], tuple(loose), rules)
+
+
+def judge_hand(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRules) -> Arrangement:
+    invalid = [meld for meld in melds if meld.kind == "invalid"]
+    loose = _cards_of(invalid) + ungrouped
+    reasons = [f"{' '.join(meld.cards) or 'An empty group'} is not a meld. {meld.reason}" for meld in invalid]
+    if ungrouped:
+        reasons.append(f"{' '.join(ungrouped)} {'is' if len(ungrouped) == 1 else 'are'} in no meld.")
+
+    counting = loose
+    if rules.needs_sequences:
+        if not any(meld.kind == "pure_sequence" for meld in melds):
+            reasons.append("There is no pure sequence. A declaration needs two sequences, one of them pure.")
+            counting = _cards_of(melds) + ungrouped
+        elif sum(meld.is_sequence for meld in melds) < 2:
+            reasons.append("There is no second sequence. A declaration needs two sequences, one of them pure.")
+            counting = _cards_of([meld for meld in melds if not meld.is_sequence]) + ungrouped
+
+    size = len(_cards_of(melds)) + len(ungrouped)
+    if rules.declare_size not in (None, size):
+        reasons.append(f"A declaration needs exactly {rules.declare_size} cards, and this has {size}.")
+    elif not size:
+        reasons.append("There are no cards to declare.")
+
+    each = [rules.card_points(card) for card in counting]
+    uncapped = sum(each)
+    points = uncapped if rules.max_points is None else min(uncapped, rules.max_points)
+    counted = tuple(zip(counting, each, strict=True))
+    return Arrangement(tuple(melds), loose, counted, uncapped, points, not reasons, tuple(reasons))
+
+
+def _cards_of(melds: Sequence[Meld]) -> tuple[Card, ...]:
+    cards: tuple[Card, ...] = ()
+    for meld in melds:
+        cards += meld.cards
+    return cards

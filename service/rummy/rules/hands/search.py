@@ -1,0 +1,131 @@
+"""The branch-and-bound search for the cheapest way to meld some packed cards."""
+
+from functools import lru_cache
+from typing import TypeAlias
+
+from rummy.rules.cards import RANKS, SUITS
+from rummy.rules.hands.cores import Core, Cores
+from rummy.rules.hands.hand_rules import SHORTEST_MELD, HandRules
+from rummy.rules.hands.packed import (
+    SLOT_BITS,
+    SLOT_CARDS,
+    meldable,
+    pack_prices,
+    pure_runs,
+    rank_mask,
+    top_slot,
+    total_price,
+)
+
+# A card that counts costs its points times POINT, plus one. So the fewest points come first, then the fewest such
+# cards, and only a hand that is wholly melded costs nothing.
+POINT = 16
+UNBOUNDED = 1 << 20
+
+# The chosen cores, as a linked list.
+Plan: TypeAlias = "tuple[Core, Plan] | None"
+# A cost and its plan. A cost that is not under the budget given means only that nothing is cheaper than the budget.
+Outcome: TypeAlias = tuple[int, Plan]
+
+
+class _Tables:
+    """What a search looks up, worked out once for each set of rules."""
+
+    def __init__(self, rules: HandRules) -> None:
+        # Wilds are charged from their pool, wherever else they appear.
+        prices = {rank: rules.card_points(rank + SUITS[0]) * POINT + 1 for rank in RANKS}
+        if rules.wild_rank:
+            prices[rules.wild_rank] = 0
+        self.prices = pack_prices(prices)
+        self.slot_prices = [prices[card[0]] for card in SLOT_CARDS]
+        self.wild_price = rules.wild_points * POINT + 1
+        self.wild_rank = rank_mask(rules.wild_rank)
+        # Outside the pure sequence, only the limit makes it worth a wild's while to stand for itself.
+        self.searched = ~0 if rules.limit_wilds else ~self.wild_rank
+        self.cores = Cores(rules)
+
+
+_tables = lru_cache(maxsize=256)(_Tables)
+
+
+class Search:
+    """Searches one hand, and parts of it, remembering every position on the way.
+
+    `cards` are packed and include those of the wild rank. `wilds` counts these too, along with the jokers.
+    """
+
+    def __init__(self, rules: HandRules) -> None:
+        self._rules = rules
+        self._tables = _tables(rules)
+        self._solved: dict[tuple[int, int, int, bool], Outcome] = {}
+        self._at_least: dict[tuple[int, int, int, bool], int] = {}
+
+    def cheapest(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Outcome:
+        if not self._rules.needs_sequences:
+            return self.cheapest_melds(cards, wilds, budget)
+        tables = self._tables
+        # One more, since with fewer than two sequences even a wholly melded hand cannot be declared.
+        all_count = total_price(cards, tables.prices) + wilds * tables.wild_price + 1
+        best: Outcome = (min(all_count, budget), None)
+        for run in pure_runs(cards, self._rules.ace_high):
+            own = int(bool(run & tables.wild_rank))
+            pure = (run, own, 0, 0, True)
+            alone = all_count - total_price(run, tables.prices) - own * tables.wild_price
+            if alone < best[0]:
+                best = alone, (pure, None)
+            cost, plan = self._least(cards - run & tables.searched, wilds - own, 0, True, best[0])
+            if cost < best[0]:
+                best = cost, (pure, plan)
+                if not cost:
+                    break
+        return best
+
+    def cheapest_melds(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Outcome:
+        """The cheapest plan if every meld is free, whatever sequences the hand holds."""
+        return self._least(cards & self._tables.searched, wilds, 0, False, budget)
+
+    def _least(self, cards: int, wilds: int, room: int, owes_sequence: bool, budget: int) -> Outcome:
+        """`room` is how many of the wilds the melds already made could still take."""
+        tables = self._tables
+        lost = 0
+        if wilds < 2:
+            kept = meldable(cards if wilds else cards & ~tables.wild_rank, wilds, self._rules.ace_high)
+            if kept != cards:
+                lost = total_price(cards - kept, tables.prices)
+                if lost >= budget:
+                    return lost, None
+                cards = kept
+                budget -= lost
+        if not cards:
+            if wilds >= SHORTEST_MELD and not self._rules.limit_wilds:
+                return lost, None
+            return UNBOUNDED if owes_sequence else lost + (wilds - room) * tables.wild_price, None
+
+        position = (cards, wilds, room, owes_sequence)
+        if solved := self._solved.get(position):
+            return lost + solved[0], solved[1]
+        if self._at_least.get(position, 0) >= budget:
+            return lost + budget, None
+
+        best, best_plan = budget, None
+        slot = top_slot(cards)
+        for core in tables.cores.holding(slot, cards, wilds):
+            naturals, own, need, more_room, is_sequence = core
+            left = wilds - own - need
+            still_owes = owes_sequence and not is_sequence
+            cost, plan = self._least(cards - naturals, left, min(room + more_room, left), still_owes, best)
+            if cost < best:
+                best, best_plan = cost, (core, plan)
+                if not cost:
+                    break
+        price = tables.slot_prices[slot]
+        if price < best:
+            cost, plan = self._least(cards - (1 << SLOT_BITS * slot), wilds, room, owes_sequence, best - price)
+            if price + cost < best:
+                best, best_plan = price + cost, plan
+
+        if best < budget:
+            self._solved[position] = best, best_plan
+        else:
+            self._at_least[position] = budget
+        return lost + best, best_plan
