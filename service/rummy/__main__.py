@@ -1,0 +1,3 @@
+from rummy.cli.main import main
+
+main(prog_name="rummy")
