@@ -24,9 +24,15 @@ def judge_groups(groups: Iterable[Iterable[Card]], rules: HandRules, loose: Iter
 
 
 def judge_hand(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRules) -> Arrangement:
-    invalid = [meld for meld in melds if meld.kind == "invalid"]
-    loose = _cards_of(invalid) + ungrouped
-    reasons = [f"{' '.join(meld.cards) or 'An empty group'} is not a meld. {meld.reason}" for meld in invalid]
+    loose: tuple[Card, ...] = ()
+    reasons = []
+    size = len(ungrouped)
+    for meld in melds:
+        size += len(meld.cards)
+        if meld.kind == "invalid":
+            loose += meld.cards
+            reasons.append(f"{' '.join(meld.cards) or 'An empty group'} is not a meld. {meld.reason}")
+    loose += ungrouped
     if ungrouped:
         reasons.append(f"{' '.join(ungrouped)} {'is' if len(ungrouped) == 1 else 'are'} in no meld.")
 
@@ -39,13 +45,13 @@ def judge_hand(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRu
             reasons.append("There is no second sequence. A declaration needs two sequences, one of them pure.")
             counting = _cards_of([meld for meld in melds if not meld.is_sequence]) + ungrouped
 
-    size = len(_cards_of(melds)) + len(ungrouped)
     if rules.declare_size not in (None, size):
         reasons.append(f"A declaration needs exactly {rules.declare_size} cards, and this has {size}.")
     elif not size:
         reasons.append("There are no cards to declare.")
 
-    each = [rules.card_points(card) for card in counting]
+    prices = rules.points_by_card
+    each = [prices[card] for card in counting]
     uncapped = sum(each)
     points = uncapped if rules.max_points is None else min(uncapped, rules.max_points)
     counted = tuple(zip(counting, each, strict=True))
@@ -53,7 +59,4 @@ def judge_hand(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRu
 
 
 def _cards_of(melds: Sequence[Meld]) -> tuple[Card, ...]:
-    cards: tuple[Card, ...] = ()
-    for meld in melds:
-        cards += meld.cards
-    return cards
+    return tuple(card for meld in melds for card in meld.cards)

@@ -1,4 +1,4 @@
-"""Lists the melds that the highest of some packed cards could join, each reduced to its natural cards."""
+"""Lists the melds that one of some packed cards could join, each reduced to its natural cards."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from rummy.rules.cards import RANKS, Card
 from rummy.rules.hands.hand_rules import LARGEST_HAND, LONGEST_SEQUENCE, SHORTEST_MELD, HandRules
-from rummy.rules.hands.packed import FULL_SLOT, LANE_BITS, ONE_COPY, SLOT_BITS, SLOT_CARDS, SUITS_IN_LANE
+from rummy.rules.hands.packed import FULL_LANE, FULL_SLOT, LANE_BITS, ONE_COPY, SLOT_BITS, SLOT_CARDS, SUITS_IN_LANE
 
 # The natural cards, packed; how many of them are of the wild rank; the wilds that they need; the further wilds that
 # they have room for; and whether they make a sequence. A plain tuple, because the search makes thousands.
@@ -22,21 +22,25 @@ _LONGEST_UNSPLIT = 2 * SHORTEST_MELD - 1
 class Cores:
     def __init__(self, rules: HandRules) -> None:
         self._rules = rules
-        self._paths = [_paths(card, rules) for card in SLOT_CARDS]
         self._is_wild = [rules.is_wild(card) for card in SLOT_CARDS]
+        self._paths = [_paths(card, rules) for card in SLOT_CARDS]
+        self._wild_above = [_wild_above(card, rules) for card in SLOT_CARDS]
 
     def holding(self, slot: int, cards: int, wilds: int) -> Iterator[Core]:
-        """Each core worth trying for the card in `slot`, which is the highest. Large cores come early."""
+        """Each core worth trying for the card in `slot`, whose turn it is. Large cores come early."""
         rules = self._rules
         first = 1 << SLOT_BITS * slot
-        is_wild = self._is_wild[slot]
         for path in self._paths[slot]:
-            if rules.limit_wilds:
-                yield from _limited_runs(first, is_wild, path, cards, wilds)
-            else:
+            if not rules.limit_wilds:
                 yield from _runs(first, path, cards, wilds)
+                continue
+            above, distance = self._wild_above[slot]
+            if distance <= wilds and cards & above * FULL_SLOT:
+                yield from _limited_runs(first + above, 2, 1, 1 + distance, path, cards, wilds)
+            yield from _limited_runs(first, 1, 0, 1, path, cards, wilds)
         shift = slot // SUITS_IN_LANE * LANE_BITS
-        sets = _sets(cards >> shift, rules.sets_repeat_suits, rules.max_set_size, rules.limit_wilds)
+        sets = _sets(cards >> shift & FULL_LANE, rules.sets_repeat_suits, rules.max_set_size, rules.limit_wilds)
+        is_wild = self._is_wild[slot]
         for naturals, count, need, room in sets:
             if count * is_wild + need <= wilds:
                 yield naturals << shift, count * is_wild, need, room, False
@@ -45,17 +49,29 @@ class Cores:
 
 
 def _paths(card: Card, rules: HandRules) -> list[_Path]:
-    """Aces are settled first, so every other card looks down only as far as the two."""
-    rank, suit = card
-    if rank == "A":
+    """The ways in which a sequence can go on from this card, through cards whose turn comes later."""
+    rank, suit = card[0], card[1]
+    if rank == rules.wild_rank:
+        ways = []
+    elif rank == "A":
         ways = [RANKS[:0:-1], RANKS[1:]] if rules.ace_high else [RANKS[1:]]
     else:
-        ways = [RANKS[RANKS.index(rank) - 1 : 0 : -1]]
+        ways = [RANKS[0 if rules.wild_rank == "A" else 1 : RANKS.index(rank)][::-1]]
     reach = (LONGEST_SEQUENCE if rules.limit_wilds else _LONGEST_UNSPLIT) - 1
-    return [
-        tuple((ONE_COPY[to + suit], ONE_COPY[to + suit] * FULL_SLOT, to == rules.wild_rank) for to in way[:reach])
-        for way in ways
-    ]
+    return [_steps(way[:reach], suit, rules.wild_rank) for way in ways]
+
+
+@lru_cache(maxsize=2048)
+def _steps(ranks: str, suit: str, wild_rank: str | None) -> _Path:
+    return tuple((ONE_COPY[rank + suit], ONE_COPY[rank + suit] * FULL_SLOT, rank == wild_rank) for rank in ranks)
+
+
+def _wild_above(card: Card, rules: HandRules) -> tuple[int, int]:
+    """The card of the wild rank that could top this card's sequence, and how far above it lies; or zeros."""
+    higher = (RANKS + "A" * rules.ace_high)[RANKS.index(card[0]) + 1 :]
+    if card[0] == "A" or rules.wild_rank is None or rules.wild_rank not in higher:
+        return 0, 0
+    return ONE_COPY[rules.wild_rank + card[1]], higher.index(rules.wild_rank) + 1
 
 
 def _runs(naturals: int, path: _Path, cards: int, wilds: int) -> list[Core]:
@@ -76,20 +92,18 @@ def _runs(naturals: int, path: _Path, cards: int, wilds: int) -> list[Core]:
     return found[::-1]
 
 
-def _limited_runs(first: int, is_wild: bool, path: _Path, cards: int, wilds: int) -> Iterator[Core]:
+def _limited_runs(
+    naturals: int, count: int, own: int, span: int, path: _Path, cards: int, wilds: int
+) -> Iterator[Core]:
     """Under the limit another meld may need a held card as its natural, so any may be passed over."""
-
-    def extend(naturals: int, count: int, own: int, span: int) -> Iterator[Core]:
-        gaps = span - count
-        for reached in range(span, min(span + wilds - own - gaps, len(path)) + 1):
-            copy, mask, wild = path[reached - 1]
-            if cards & mask:
-                yield from extend(naturals + copy, count + 1, own + wild, reached + 1)
-        need = max(span, SHORTEST_MELD) - count
-        if need <= count and need + own <= wilds:
-            yield naturals, own, need, min(count, LONGEST_SEQUENCE - count) - need, True
-
-    return extend(first, 1, int(is_wild), 1)
+    gaps = span - count
+    for step, (copy, mask, is_wild) in enumerate(path[: wilds - own - gaps + 1], start=1):
+        if cards & mask and own + is_wild + gaps + step - 1 <= wilds:
+            yield from _limited_runs(naturals + copy, count + 1, own + is_wild, span + step, path[step:], cards, wilds)
+    need = max(span, SHORTEST_MELD) - count
+    room = min(count, LONGEST_SEQUENCE - count) - need
+    if room >= 0 and need + own <= wilds:
+        yield naturals, own, need, room, True
 
 
 @lru_cache(maxsize=4096)

@@ -32,7 +32,7 @@ def judge_meld(cards: Iterable[Card], rules: HandRules) -> Meld:
     group = tuple(cards)
     if len(group) < SHORTEST_MELD:
         return Meld("invalid", group, f"A meld needs at least {SHORTEST_MELD} cards, and this has {len(group)}.")
-    plain = [card for card in group if not rules.is_wild(card)]
+    plain = [card for card in group if card not in rules.wild_cards]
     places = _sequence_places(group, plain, rules)
     if places is not None and _within_limit(len(places), group, rules):
         return Meld("pure_sequence" if len(places) == len(group) else "impure_sequence", group)
@@ -50,7 +50,7 @@ def judge_meld(cards: Iterable[Card], rules: HandRules) -> Meld:
 
 def in_reading_order(sequence: Sequence[Card], rules: HandRules) -> list[Card]:
     """A valid sequence from low to high, with each wild in the place it stands for."""
-    places = _sequence_places(sequence, [card for card in sequence if not rules.is_wild(card)], rules)
+    places = _sequence_places(sequence, [card for card in sequence if card not in rules.wild_cards], rules)
     if not places:
         return list(sequence)
     wilds = list(sequence)

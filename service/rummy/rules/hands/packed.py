@@ -16,6 +16,7 @@ SLOT_CARDS = tuple(rank + suit for rank in LANE_RANKS for suit in reversed(SUITS
 ONE_COPY = {JOKER: 0} | {card: 1 << SLOT_BITS * slot for slot, card in enumerate(SLOT_CARDS)}
 FULL_SLOT = 0xF
 FULL_LANE = 0xFFFF
+ALL_RANKS = (1 << LANE_BITS * len(LANE_RANKS)) - 1
 
 _ACE_LANE = LANE_BITS * LANE_RANKS.index("A")
 _EACH_SLOT = sum(ONE_COPY.values())
@@ -63,6 +64,8 @@ def meldable(cards: int, wilds: int, ace_high: bool) -> int:
         starts = line & line >> 16 & line >> 32
         in_runs = starts | starts << 16 | starts << 32
     in_sets = _rank_counts(cards) + _CARRY_AT[wilds] >> SLOT_BITS & _EACH_LANE
+    if not in_runs:
+        return cards & in_sets * FULL_LANE
     return cards & (_off_line(in_runs) * FULL_SLOT | in_sets * FULL_LANE)
 
 

@@ -7,6 +7,8 @@ from rummy.rules.cards import RANKS, SUITS
 from rummy.rules.hands.cores import Core, Cores
 from rummy.rules.hands.hand_rules import SHORTEST_MELD, HandRules
 from rummy.rules.hands.packed import (
+    ALL_RANKS,
+    FULL_SLOT,
     SLOT_BITS,
     SLOT_CARDS,
     meldable,
@@ -40,8 +42,9 @@ class _Tables:
         self.slot_prices = [prices[card[0]] for card in SLOT_CARDS]
         self.wild_price = rules.wild_points * POINT + 1
         self.wild_rank = rank_mask(rules.wild_rank)
+        self.plain_ranks = ALL_RANKS - self.wild_rank
         # Outside the pure sequence, only the limit makes it worth a wild's while to stand for itself.
-        self.searched = ~0 if rules.limit_wilds else ~self.wild_rank
+        self.searched = ALL_RANKS if rules.limit_wilds else self.plain_ranks
         self.cores = Cores(rules)
 
 
@@ -89,17 +92,22 @@ class Search:
         tables = self._tables
         lost = 0
         if wilds < 2:
-            kept = meldable(cards if wilds else cards & ~tables.wild_rank, wilds, self._rules.ace_high)
+            kept = meldable(cards if wilds else cards & tables.plain_ranks, wilds, self._rules.ace_high)
             if kept != cards:
                 lost = total_price(cards - kept, tables.prices)
                 if lost >= budget:
                     return lost, None
                 cards = kept
                 budget -= lost
-        if not cards:
+        plain = cards & tables.plain_ranks
+        if not plain:
             if wilds >= SHORTEST_MELD and not self._rules.limit_wilds:
                 return lost, None
-            return UNBOUNDED if owes_sequence else lost + (wilds - room) * tables.wild_price, None
+            if owes_sequence:
+                return UNBOUNDED, None
+            # Else there may yet be a set of the wild rank.
+            if not cards or wilds < SHORTEST_MELD or wilds == room:
+                return lost + (wilds - room) * tables.wild_price, None
 
         position = (cards, wilds, room, owes_sequence)
         if solved := self._solved.get(position):
@@ -108,7 +116,7 @@ class Search:
             return lost + budget, None
 
         best, best_plan = budget, None
-        slot = top_slot(cards)
+        slot = top_slot(plain or cards)
         for core in tables.cores.holding(slot, cards, wilds):
             naturals, own, need, more_room, is_sequence = core
             left = wilds - own - need
@@ -118,9 +126,12 @@ class Search:
                 best, best_plan = cost, (core, plan)
                 if not cost:
                     break
-        price = tables.slot_prices[slot]
+        # Melds take their copies first, so once one copy is left loose, all are.
+        shift = SLOT_BITS * slot
+        copies = cards >> shift & FULL_SLOT
+        price = copies * tables.slot_prices[slot]
         if price < best:
-            cost, plan = self._least(cards - (1 << SLOT_BITS * slot), wilds, room, owes_sequence, best - price)
+            cost, plan = self._least(cards - (copies << shift), wilds, room, owes_sequence, best - price)
             if price + cost < best:
                 best, best_plan = price + cost, plan
 

@@ -1,10 +1,10 @@
 """Finds a hand's best arrangement and best discard, exactly.
 
 Wilds are kept as a count, and a meld as its *core*: its natural cards, the wilds they need, and the wilds they have
-room for. The search (`search.py`) takes the highest card left and either puts it in each core that could hold it
-(`cores.py`) or leaves it loose. It remembers positions, gives up a branch that cannot beat the best so far, and, once
-fewer than two wilds are left, strikes out all cards with no partners at a stroke (`packed.py`). Spare wilds go where
-there is room, or make a sequence of their own. So more wilds make a hand no harder.
+room for. The search (`search.py`) takes the highest card left, the wild rank last, and either puts it in each core that
+could hold it (`cores.py`) or leaves it loose. It remembers positions, gives up a branch that cannot beat the best so
+far, and, once fewer than two wilds are left, strikes out all cards with no partners at a stroke (`packed.py`). Spare
+wilds go where there is room, or make a sequence of their own. So it is never asked which wild goes where.
 
 Where two sequences are needed, each pure run is tried in turn, and the rest of the hand owes one more sequence.
 
@@ -62,7 +62,7 @@ def best_discard(cards: Iterable[Card], rules: HandRules) -> tuple[Card, Arrange
 def _pack(hand: tuple[Card, ...], rules: HandRules) -> tuple[int, int]:
     if len(hand) > LARGEST_HAND:
         raise ValueError(f"A hand has at most {LARGEST_HAND} cards, and this has {len(hand)}.")
-    return sum(map(ONE_COPY.__getitem__, hand)), sum(map(rules.is_wild, hand))
+    return sum(map(ONE_COPY.__getitem__, hand)), sum(map(rules.wild_cards.__contains__, hand))
 
 
 def _arrange(hand: tuple[Card, ...], plan: Plan, search: Search, rules: HandRules) -> Arrangement:
@@ -75,12 +75,15 @@ def _arrange(hand: tuple[Card, ...], plan: Plan, search: Search, rules: HandRule
         cores += _cores_of(search.cheapest_melds(packed, wilds)[1])
 
     loose = sorted(hand, key=ONE_COPY.__getitem__)
-    groups = [unpack(naturals) for naturals, *_ in cores]
-    for group in groups:
-        for card in group:
+    groups = []
+    for core in cores:
+        groups.append(unpack(core[0]))
+        for card in groups[-1]:
             loose.remove(card)
-    groups += _place_wilds(loose, groups, cores, rules)
-    melds = sorted((_meld(group, rules) for group in groups), key=lambda meld: _KIND_ORDER[meld.kind])
+    if not rules.wild_cards.isdisjoint(loose):
+        groups += _place_wilds(loose, groups, cores, rules)
+    melds = [_meld(group, rules) for group in groups]
+    melds.sort(key=lambda meld: _KIND_ORDER[meld.kind])
     return judge_hand(melds, tuple(loose), rules)
 
 
@@ -95,8 +98,6 @@ def _cores_of(plan: Plan) -> list[Core]:
 def _place_wilds(loose: list[Card], groups: list[list[Card]], cores: list[Core], rules: HandRules) -> list[list[Card]]:
     """Moves wilds from `loose` into the groups, and returns any sequences that the spare ones make on their own."""
     wilds = [card for card in loose if rules.is_wild(card)]
-    if not wilds:
-        return []
 
     def take(count: int) -> list[Card]:
         taken = wilds[:count]
@@ -116,5 +117,13 @@ def _place_wilds(loose: list[Card], groups: list[list[Card]], cores: list[Core],
 
 
 def _meld(group: list[Card], rules: HandRules) -> Meld:
-    meld = judge_meld(group, rules)
-    return Meld(meld.kind, tuple(in_reading_order(group, rules))) if meld.is_sequence else meld
+    if not rules.wild_cards.isdisjoint(group):
+        # Wilds may have landed so as to give a better reading than the one planned.
+        meld = judge_meld(group, rules)
+        return Meld(meld.kind, tuple(in_reading_order(group, rules))) if meld.is_sequence else meld
+    if group[0][0] == group[1][0]:
+        return Meld("set", tuple(group))
+    # Unpacked cards run downward from the ace, even when it is low.
+    if group[0][0] == "A" and group[-1][0] == "2":
+        return Meld("pure_sequence", (group[0], *group[:0:-1]))
+    return Meld("pure_sequence", tuple(group[::-1]))
