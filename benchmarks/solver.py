@@ -1,0 +1,121 @@
+"""Measures the solver, alone and against the gin rummy melding of RLCard and OpenSpiel.
+
+Run `python -m benchmarks.solver` from the checkout, after `pip install rlcard open_spiel`. Every round deals fresh
+hands. Times are this thread's processor time, so that other work on the machine is not charged to a hand.
+"""
+
+import json
+import platform
+import random
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from itertools import product
+from statistics import fmean, median
+from time import thread_time_ns
+from typing import Any
+
+from rummy.rules.cards import DECK, RANKS, SUITS, Card
+from rummy.rules.hands import best_arrangement, best_discard, least_points
+from tests.support.hands import GAMES, SHAPES, deal_hand, three_thirteen, with_any_wild_rank
+
+# How to turn a hand into a contender's own form, which is not timed, and how it finds the least points from that.
+Contender = tuple[Callable[[list[Card]], Any], Callable[[Any], int]]
+
+# With one deck and no wilds, Three Thirteen melds and counts as gin rummy does.
+GIN = three_thirteen()
+
+
+def measure(*, rounds: int = 7, gin_hands: int = 1000, discards: int = 100_000, seed: int = 1) -> dict[str, Any]:
+    rng = random.Random(seed)
+    contenders = {
+        "best_arrangement": (list, lambda hand: best_arrangement(hand, GIN).points),
+        "least_points": (list, lambda hand: least_points(hand, GIN)),
+        "rlcard": _rlcard(),
+        "open_spiel": _open_spiel(),
+    }
+    return {
+        "versions": {"python": platform.python_version(), **{peer: version(peer) for peer in ("rlcard", "open_spiel")}},
+        "ten_cards": {
+            "random": _race(contenders, lambda: rng.sample(DECK, 10), rounds, gin_hands),
+            "overlapping": _race(contenders, lambda: _overlapping(rng), rounds, gin_hands),
+        },
+        "best_discard": _discards(rng, discards),
+    }
+
+
+def _overlapping(rng: random.Random) -> list[Card]:
+    """Ten cards from three to five neighbouring ranks, so that sets and runs compete for them."""
+    width = rng.randint(3, 5)
+    start = rng.randint(0, len(RANKS) - width)
+    return rng.sample([rank + suit for rank in RANKS[start : start + width] for suit in SUITS], 10)
+
+
+def _race(contenders: dict[str, Contender], deal: Callable[[], list[Card]], rounds: int, count: int) -> dict[str, Any]:
+    """Each contender's median, over the rounds, of microseconds a hand; and on how many hands its points differ."""
+    names = list(contenders)
+    times: dict[str, list[float]] = {name: [] for name in names}
+    differing = dict.fromkeys(names[1:], 0)
+    for number in range(rounds):
+        hands = [deal() for _ in range(count)]
+        points = {}
+        for name in names[number % len(names) :] + names[: number % len(names)]:
+            convert, solve = contenders[name]
+            converted = [convert(hand) for hand in hands]
+            started = thread_time_ns()
+            points[name] = [solve(hand) for hand in converted]
+            times[name].append((thread_time_ns() - started) / count / 1000)
+        for name in differing:
+            differing[name] += sum(ours != theirs for ours, theirs in zip(points[names[0]], points[name], strict=True))
+    return {"median_us": {name: round(median(times[name]), 1) for name in names}, "hands_scored_differently": differing}
+
+
+def _discards(rng: random.Random, count: int) -> dict[str, Any]:
+    """Times each 14-card hand once, taking the games and shapes of hand in turn."""
+    kinds = list(product(GAMES, SHAPES))
+    timed = []
+    for number in range(count):
+        game, shape = kinds[number % len(kinds)]
+        rules = with_any_wild_rank(rng, GAMES[game])
+        hand = deal_hand(rng, shape, 14, rules)
+        started = thread_time_ns()
+        best_discard(hand, rules)
+        timed.append(((thread_time_ns() - started) / 1e6, game, shape, rules.wild_rank, " ".join(hand)))
+    worst = max(timed, key=lambda row: row[0])
+    return {
+        **_summary([row[0] for row in timed]),
+        "worst_hand": dict(zip(("game", "shape", "wild_rank", "cards"), worst[1:], strict=True)),
+        "by_game": {game: _summary([row[0] for row in timed if row[1] == game]) for game in GAMES},
+        "by_shape": {shape: _summary([row[0] for row in timed if row[2] == shape]) for shape in SHAPES},
+    }
+
+
+def _summary(times: Sequence[float]) -> dict[str, float]:
+    ordered = sorted(times)
+    return {
+        "hands": len(times),
+        "mean_ms": round(fmean(times), 3),
+        "median_ms": round(median(times), 3),
+        "p99_ms": round(ordered[len(times) * 99 // 100], 3),
+        "worst_ms": round(ordered[-1], 3),
+    }
+
+
+def _rlcard() -> Contender:
+    from rlcard.games.gin_rummy.utils import melding, utils
+
+    def solve(hand: list[Any]) -> int:
+        clusters = melding.get_best_meld_clusters(hand)
+        return utils.get_deadwood_count(hand, clusters[0] if clusters else [])
+
+    return lambda hand: [utils.card_from_text(card) for card in hand], solve
+
+
+def _open_spiel() -> Contender:
+    import pyspiel
+
+    utils = pyspiel.gin_rummy.GinRummyUtils(len(RANKS), len(SUITS), 10)
+    return lambda hand: [utils.card_int(card[0] + card[1].lower()) for card in hand], utils.min_deadwood
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(), indent=2))
