@@ -123,7 +123,7 @@ class Server(Process):
 
     def start(self):
         super().start()
-        self.url, port = self.wait_for_output(r"(?:ready|listening) at (http://\S+:(\d+))\s").groups()
+        self.url, port = self.wait_for_output(r"(?:ready|listening) at (http://\S+?:(\d+))[\s\"]").groups()
         self.port = int(port)
         self.env["RUMMY_PORT"] = port
         return self

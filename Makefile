@@ -1,0 +1,49 @@
+# Needs only Python 3.11 or newer. Flags go in ARGS: make run ARGS="--port 9000"
+PYTHON ?= $(firstword $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$name -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$name && break; done) python3)
+NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
+VENV ?= .venv
+BIN = $(VENV)/bin
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test lint openapi drill bench
+
+run: $(VENV)/.has-service
+	@exec $(BIN)/rummy serve $(ARGS)
+
+test: $(VENV)/.has-test
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+openapi: $(VENV)/.has-service
+	$(BIN)/python -m rummy.api.spec > $(VENV)/openapi.json
+	mv $(VENV)/openapi.json openapi/openapi.json
+
+drill: $(VENV)/.has-test
+	$(BIN)/python -m tests.drill $(ARGS)
+
+bench: $(VENV)/.has-test
+	$(INSTALL) --requirement benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(VENV)/.made:
+	@$(PYTHON) -c '$(NEW_ENOUGH)' 2>/dev/null || \
+		{ echo "Rummy Referee needs Python 3.11 or newer. Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	@$(PYTHON) -m venv $(VENV) >/dev/null || \
+		{ echo "Python could not make $(VENV). On Debian and Ubuntu, install python3-venv." >&2; exit 1; }
+	@touch $@
+
+$(VENV)/.has-service: $(VENV)/.made pyproject.toml constraints.txt
+	@echo "Installing the service into $(VENV)"
+	@$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/.has-test $(VENV)/.has-lint: $(VENV)/.has-%: $(VENV)/.made pyproject.toml constraints.txt
+	@echo "Installing the $* tools into $(VENV)"
+	@$(INSTALL) --editable '.[$*]'
+	@touch $@ $(VENV)/.has-service

@@ -1,0 +1,93 @@
+"""gunicorn's gevent worker, changed to stop at once and to answer unreadable requests with problem+json."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from http import HTTPStatus
+from typing import Any
+
+import gevent
+from gevent.event import Event
+from gevent.pool import Pool
+from gevent.server import StreamServer
+from gunicorn.http import errors
+from gunicorn.workers.ggevent import GeventWorker
+
+# The first match wins. gunicorn's own messages quote the request, which may hold a token, so none is passed on.
+_PROBLEMS: list[tuple[Any, int, str, str]] = [
+    (errors.InvalidResponseHeader, 500, "internal_error", "The service failed. The cause is in its log."),
+    (errors.LimitRequestLine, 414, "too_large", "The URL is over 8 KB. Send a shorter one."),
+    (errors.LimitRequestHeaders, 431, "too_large", "Send at most 100 headers, each under 8 KB."),
+    (errors.ExpectationFailed, 417, "bad_request", "The only Expect header understood is 100-continue."),
+    (errors.UnsupportedTransferCoding, 400, "bad_request", "Send the body plain or chunked."),
+    (
+        (errors.InvalidHeader, errors.InvalidHeaderName, errors.ObsoleteFolding),
+        400,
+        "bad_request",
+        "A header is not valid HTTP. Check for stray spaces and line breaks, and for a wrong Content-Length.",
+    ),
+    (errors.ParseException, 400, "bad_request", "This is not valid HTTP/1.1. Percent-encode spaces in the URL."),
+    (BaseException, 500, "internal_error", "The service failed. The cause is in its log."),
+]
+
+
+class Worker(GeventWorker):  # type: ignore[misc]
+    alive: bool
+
+    def init_signals(self) -> None:
+        self.stopping = Event()
+        self.between_requests: dict[Any, Any] = {}
+        super().init_signals()
+
+    def handle_exit(self, sig: int, frame: object) -> None:
+        self.alive = False
+        gevent.get_hub().loop.run_callback_threadsafe(self.stopping.set)
+
+    handle_quit = handle_exit
+
+    def run(self) -> None:
+        """gunicorn's own loop waits out every open stream and idle connection before it stops."""
+        from rummy.api.app import end_streams
+
+        (listener,) = self.sockets
+        connections = Pool(self.worker_connections)
+        server = StreamServer(listener, partial(self.handle, listener), spawn=connections)
+        if self.cfg.workers > 1:
+            server.max_accept = 1
+        server.start()
+        while self.alive:
+            self.notify()
+            self.stopping.wait(1)
+        server.close()
+        end_streams(self.wsgi)
+        gevent.get_hub().loop.run_callback(self._hang_up_idle_connections)
+        if not connections.join(self.cfg.graceful_timeout - 1):
+            self.log.warning("Stopping with %d connections still open", len(connections))
+
+    @contextmanager
+    def timeout_ctx(self) -> Iterator[None]:
+        """Surrounds a connection's wait for its next request."""
+        connection = gevent.getcurrent()
+        with gevent.Timeout(self.cfg.keepalive if self.alive else 0, False) as timeout:
+            self.between_requests[connection] = timeout
+            try:
+                yield
+            finally:
+                del self.between_requests[connection]
+
+    def _hang_up_idle_connections(self) -> None:
+        for connection, timeout in list(self.between_requests.items()):
+            connection.throw(timeout)
+
+    def handle_error(self, req: Any, client: Any, addr: Any, exc: BaseException) -> None:
+        _, status, code, detail = next(row for row in _PROBLEMS if isinstance(exc, row[0]))
+        if status == 500:
+            self.log.exception("Failed to answer %s", getattr(req, "path", "a request"))
+        else:
+            self.log.warning("Refused a request that could not be read: %s", type(exc).__name__)
+        title = HTTPStatus(status).phrase
+        body = json.dumps({"type": "about:blank", "title": title, "status": status, "code": code, "detail": detail})
+        head = f"HTTP/1.1 {status} {title}\r\nConnection: close\r\nContent-Type: application/problem+json\r\n"
+        with suppress(OSError), gevent.Timeout(1, False):
+            client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())

@@ -1,0 +1,63 @@
+"""`rummy keys`"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from rummy.cli.store_access import data_dir_option, open_referee, start_data_dir
+from rummy.store.api_keys import ApiKeys
+
+
+@contextmanager
+def _api_keys(data_dir: Path | None) -> Iterator[ApiKeys]:
+    with open_referee(data_dir) as referee:
+        yield ApiKeys(referee.store, referee.keyring)
+
+
+@click.group("keys")
+def command() -> None:
+    """Create, list and revoke API keys. A running service sees each change without a restart."""
+
+
+@command.command()
+@click.option("--app", required=True, metavar="NAME", help="The app whose games the key reaches.")
+@click.option(
+    "--role",
+    required=True,
+    type=click.Choice(["operator", "auditor"], case_sensitive=False),
+    help="An operator runs games. An auditor only reads.",
+)
+@data_dir_option
+def create(app: str, role: str, data_dir: Path | None) -> None:
+    """Print a new key. It cannot be shown again."""
+    start_data_dir(data_dir)
+    with _api_keys(data_dir) as keys:
+        try:
+            click.echo(keys.create(app, role))
+        except ValueError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@command.command("list")
+@data_dir_option
+def list_(data_dir: Path | None) -> None:
+    """List the keys that were created here. RUMMY_API_KEY is not among them."""
+    rows = [("ID", "APP", "ROLE", "CREATED", "STATUS")]
+    with _api_keys(data_dir) as keys:
+        rows += [(k.id, k.app, k.role, k.created_at, "revoked" if k.revoked else "active") for k in keys.list()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+@command.command()
+@click.argument("key", metavar="ID_OR_KEY")
+@data_dir_option
+def revoke(key: str, data_dir: Path | None) -> None:
+    """End a key, named by its id or by the key itself."""
+    with _api_keys(data_dir) as keys:
+        if not keys.revoke(key.strip()):
+            raise click.ClickException("There is no such key. `rummy keys list` shows the ids.")
+    click.echo("The key is revoked.")

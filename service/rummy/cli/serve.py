@@ -1,0 +1,139 @@
+"""`rummy serve`"""
+
+import http.client
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+
+import click
+
+from rummy.cli.address import local_url
+from rummy.cli.child import Child, end_orphans
+from rummy.cli.data_dir import DataDir, Owner
+from rummy.cli.launch import check_queues, check_start, environment_with, gunicorn_argv, listen, server_flags, warn
+from rummy.cli.private_redis import private_redis
+from rummy.cli.supervisor import Supervisor
+from rummy.logs import configure_logging
+from rummy.settings import Settings, SetupError
+
+READY_SECONDS = 120
+
+
+@click.command("serve")
+@server_flags
+def command(**flags: str | None) -> None:
+    """Run everything: the API, the workers and, unless RUMMY_REDIS_URL is set, a private Redis."""
+    env = environment_with(flags)
+    given = Settings.from_env(env)
+    configure_logging(given.log_level)
+    data_dir = DataDir(given.data_dir)
+    owner = Owner(os.getpid(), serving=True, private_redis=not given.redis_url)
+    with _until_signalled(), data_dir.claim(owner), ExitStack() as stack:
+        end_orphans(data_dir)
+        listener = stack.enter_context(listen(given))
+        url = local_url(*listener.getsockname()[:2])
+        env["RUMMY_SECRET"] = _secret(given, data_dir)
+        env["RUMMY_API_KEY"] = given.api_key or data_dir.keep("api-key")
+        env["RUMMY_REDIS_URL"] = given.redis_url or data_dir.redis_url
+        redis = [] if given.redis_url else [stack.enter_context(private_redis(data_dir))]
+        settings = Settings.from_env(env)
+        check_start(settings)
+        check_queues(settings)
+        supervisor = Supervisor(redis + stack.enter_context(_api_and_workers(listener, data_dir, env)))
+        _wait_until_ready(url, supervisor)
+        data_dir.announce(replace(owner, url=url))
+        click.echo(_welcome(url, given, data_dir))
+        while True:
+            supervisor.restart_the_dead()
+            time.sleep(0.1)
+
+
+@contextmanager
+def _until_signalled() -> Iterator[None]:
+    """The first signal unwinds the block. Later ones are dropped, so that they cannot cut the clean-up short."""
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT):
+        signal.signal(number, stop)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, stop)
+    with suppress(KeyboardInterrupt):
+        yield
+
+
+def _secret(given: Settings, data_dir: DataDir) -> str:
+    kept = data_dir.kept("secret")
+    if given.secret and kept and kept not in (given.secret, *given.retired_secrets):
+        warn(
+            f"RUMMY_SECRET is not the secret in {data_dir.path}. "
+            "Add that one to RUMMY_RETIRED_SECRETS, or the games and keys made under it will fail their checks."
+        )
+    if not (given.secret or kept or given.retired_secrets) and data_dir.redis.exists():
+        warn(
+            f"{data_dir.path} was used with RUMMY_SECRET, which is now unset, so a new secret is made. "
+            "Add the old one to RUMMY_RETIRED_SECRETS, or the games and keys made under it will fail their checks."
+        )
+    return given.secret or data_dir.keep("secret")
+
+
+@contextmanager
+def _api_and_workers(listener: socket.socket, data_dir: DataDir, env: dict[str, str]) -> Iterator[list[Child]]:
+    children = [Child("api", gunicorn_argv(listener), data_dir, env, pass_fds=[listener.fileno()])]
+    for queue in ("games", "webhooks"):
+        argv = [sys.executable, "-P", "-m", "rummy_worker", "--queue", queue]
+        children.append(Child(f"worker-{queue}", argv, data_dir, env))
+    try:
+        for child in children:
+            child.start()
+        yield children
+    finally:
+        listener.close()
+        for child in children:
+            child.ask_to_stop()
+        for child in children:
+            child.wait_or_kill()
+
+
+def _wait_until_ready(url: str, supervisor: Supervisor) -> None:
+    deadline = time.monotonic() + READY_SECONDS
+    while time.monotonic() < deadline:
+        supervisor.require_all_running()
+        connection = http.client.HTTPConnection(url.removeprefix("http://"), timeout=1)
+        with suppress(OSError, http.client.HTTPException), closing(connection):
+            connection.request("GET", "/readyz")
+            if connection.getresponse().status == 200:
+                return
+        time.sleep(0.05)
+    raise SetupError(f"The service was not ready after {READY_SECONDS} seconds, so it has stopped.")
+
+
+def _welcome(url: str, given: Settings, data_dir: DataDir) -> str:
+    """A key that the operator supplied is never echoed: this text may go to a log."""
+    key = "$RUMMY_API_KEY" if given.api_key else data_dir.kept("api-key")
+    games = "the Redis at RUMMY_REDIS_URL" if given.redis_url else data_dir.path
+    sandbox = "\n  Sandbox  on: games may stack their cards" if given.sandbox else ""
+    return f"""
+Rummy Referee is ready at {url}
+
+  Key      {key}
+  Play     {url}/{"" if given.api_key else f"#key={key}"}
+  Docs     {url}/docs
+  Games    {games}{sandbox}
+
+Start a game:
+
+  curl {url}/v1/games -H "Authorization: Bearer {key}" -H 'Content-Type: application/json' \
+-d '{{"variant": "three_thirteen", "players": [{{"id": "asha"}}, {{"id": "ben"}}]}}'
+
+Ctrl-C stops it.
+"""

@@ -1,0 +1,52 @@
+import re
+import subprocess
+
+import httpx
+
+from rummy.cli.data_dir import DataDir
+from rummy.cli.store_access import find_service
+from tests.support.service import RUMMY, SECRET, Service, environment, run_rummy
+
+GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}
+
+
+def test_a_key_works_at_once_in_its_role_until_it_is_revoked(service):
+    made = service.command("keys", "create", "--app", "key-test", "--role", "auditor")
+    assert (made.returncode, made.stderr) == (0, "")
+    assert re.fullmatch(r"\S+\n", made.stdout)
+    key = made.stdout.strip()
+    with service.client(key) as client:
+        assert client.get("/v1/games").status_code == 200
+        assert client.post("/v1/games", json=GAME).status_code == httpx.codes.FORBIDDEN
+
+        listed = service.command("keys", "list").stdout
+        assert key not in listed
+        id = re.search(r"^(\S+) +key-test +auditor +\S+Z +active$", listed, re.MULTILINE)[1]
+        assert service.command("keys", "revoke", id).returncode == 0
+        assert client.get("/v1/games").status_code == httpx.codes.UNAUTHORIZED
+
+
+def test_a_bad_app_name_and_an_unknown_key_each_get_one_line(redis_server):
+    env = {"RUMMY_REDIS_URL": redis_server.url, "RUMMY_SECRET": SECRET}
+    for args, words in [
+        (["create", "--app", "my app", "--role", "operator"], "An app's name is"),
+        (["revoke", "nothing"], "no such key"),
+    ]:
+        done = run_rummy("keys", *args, env=env)
+        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+        assert words in done.stderr
+
+
+def test_keys_made_at_once_before_the_first_start_all_work(tmp_path, monkeypatch):
+    argv = [*RUMMY, "keys", "create", "--app", "early", "--role", "operator", "--data-dir", tmp_path / "data"]
+    commands = [subprocess.Popen(argv, env=environment(), stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    keys = {command.communicate()[0].strip() for command in commands}
+    assert len(keys) == 2
+    assert not DataDir(tmp_path / "data").socket.exists()
+
+    with Service(env={"RUMMY_API_KEY": "", "RUMMY_SECRET": ""}, data_dir=tmp_path / "data") as service:
+        for key in keys:
+            with service.client(key) as client:
+                assert client.post("/v1/games", json=GAME).status_code == 201
+        monkeypatch.delenv("RUMMY_API_KEY", raising=False)
+        assert find_service(tmp_path / "data") == (service.url, service.key)

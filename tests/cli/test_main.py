@@ -1,0 +1,23 @@
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from rummy.cli.main import COMMANDS, main
+from rummy.settings import Settings
+
+MANUAL = (Path(__file__).parents[2] / "docs/running.md").read_text()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_is_listed_has_help_and_is_in_the_manual(name):
+    assert f"\n  {name} " in CliRunner().invoke(main, ["--help"]).output
+    assert CliRunner().invoke(main, [name, "--help"], prog_name="rummy").output.startswith(f"Usage: rummy {name} ")
+    assert f"`rummy {name}" in MANUAL
+
+
+def test_the_manual_lists_every_setting():
+    listed = re.findall(r"^\| `(RUMMY_\w+)`", MANUAL, re.MULTILINE)
+    assert sorted(listed) == sorted(f"RUMMY_{setting.name.upper()}" for setting in fields(Settings))
