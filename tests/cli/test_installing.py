@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.processes import require
 from tests.support.redis_server import RedisServer
 from tests.support.service import Api, Service, Worker, environment, wait_until
 
@@ -72,6 +73,7 @@ def test_the_service_runs_when_installed_from_a_wheel(source, bin, tmp_path):
 
 
 def test_the_service_runs_when_installed_from_a_git_url(source, bin):
+    require("git")
     shutil.copy(ROOT / ".gitignore", source)
     git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=no"]
     for args in (["init"], ["add", "."], ["commit", "-m", "Copy"]):

@@ -9,7 +9,7 @@ import pytest
 import redis
 
 from rummy.cli.data_dir import DataDir
-from tests.support.processes import living
+from tests.support.processes import living, require
 from tests.support.redis_server import RedisServer
 from tests.support.service import Service, environment
 
@@ -26,6 +26,7 @@ def first_run(tmp_path_factory):
 
 
 def run_printed_curl(service, env=None):
+    require("curl")
     line = re.search(r"^ *(curl .*)$", service.output, re.MULTILINE)[1]
     env = environment({"no_proxy": "*"} | (env or {}))
     return json.loads(subprocess.run(line, shell=True, env=env, capture_output=True, check=True).stdout)

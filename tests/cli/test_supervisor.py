@@ -9,7 +9,7 @@ from rummy.cli.child import Child, end_orphans
 from rummy.cli.data_dir import DataDir
 from rummy.cli.supervisor import Supervisor
 from rummy.settings import SetupError
-from tests.support.processes import living
+from tests.support.processes import living, require
 from tests.support.service import Service, wait_until
 
 GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}
@@ -64,6 +64,7 @@ def test_where_the_system_allows_children_die_with_the_supervisor(supervised):
 
 
 def test_an_orphan_is_ended_with_the_processes_that_it_started(data_dir):
+    require("ps")
     orphan = Child("orphan", ["sh", "-c", "sleep 60 & wait"], data_dir, os.environ)
     orphan.start()
     wait_until(lambda: len(living({orphan.process.pid})) == 2)

@@ -87,5 +87,5 @@ def private_redis(data_dir: DataDir) -> Iterator[Child]:
 
 
 def _last_words(log: Path) -> str:
-    lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+    lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
     return lines[-1].split(" # ", 1)[-1].rstrip(". ") if lines else "it logged nothing"

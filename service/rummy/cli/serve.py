@@ -133,7 +133,7 @@ Rummy Referee is ready at {url}
 Start a game:
 
   curl {url}/v1/games -H "Authorization: Bearer {key}" -H 'Content-Type: application/json' \
--d '{{"variant": "three_thirteen", "players": [{{"id": "asha"}}, {{"id": "ben"}}]}}'
+-d '{{"variant": "deals", "players": [{{"id": "asha"}}, {{"id": "ben"}}]}}'
 
 Ctrl-C stops it.
 """
