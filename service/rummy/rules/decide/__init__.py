@@ -1,0 +1,26 @@
+"""Decides what a command leads to: events, or a `Refusal`. The state that is passed in never changes."""
+
+from rummy.rules.commands import CallTime, Command, CreateGame, MakeRuling, Move, ReissueToken, ScoreRound
+from rummy.rules.decide import clock, moves, rulings, scoring, seating
+from rummy.rules.decide.decision import Decision
+from rummy.rules.events import Event
+from rummy.rules.state import State
+
+
+def decide(state: State, command: Command | CreateGame, now: int) -> list[Event]:
+    """`now` is in milliseconds. `CreateGame` takes an empty `State()`."""
+    decision = Decision(state, now)
+    match command:
+        case Move():
+            moves.play(decision, command)
+        case CreateGame():
+            seating.create_game(decision, command)
+        case CallTime():
+            clock.call_time(decision)
+        case ScoreRound():
+            scoring.score_round(decision)
+        case MakeRuling():
+            rulings.make_ruling(decision, command)
+        case ReissueToken():
+            rulings.reissue_token(decision, command)
+    return decision.events

@@ -1,0 +1,33 @@
+"""What happens when time runs out."""
+
+from rummy.rules.decide.decision import Decision
+from rummy.rules.decide.leaving import remove_player
+from rummy.rules.decide.turns import discard_drawn_card, pass_turn
+from rummy.rules.owed import deadline
+from rummy.rules.refusal import Refusal
+
+MOST_MISSES = 3
+
+
+def call_time(decision: Decision) -> None:
+    state = decision.state
+    limit = deadline(state)
+    if limit is None or decision.at < limit:
+        raise Refusal("wrong_phase", "No deadline has passed.")
+    if state.status == "waiting":
+        decision.emit("game_aborted", "clock", {"reason": "not_ready"})
+        return
+
+    player = state.players[state.turn.seat]
+    phase = "discard" if state.drawn else "draw"
+    data = {"seat": player.seat, "misses": player.misses + 1, "phase": phase, "deadline": limit}
+    decision.emit("turn_missed", "clock", data)
+    discard_drawn_card(decision, "clock")
+
+    humans = [other for other in state.remaining if not other.bot]
+    if decision.variant.misses_remove and player.misses >= MOST_MISSES:
+        remove_player(decision, player.seat, "clock", "misses")
+    elif humans and all(human.misses >= MOST_MISSES for human in humans):
+        decision.emit("game_aborted", "clock", {"reason": "abandoned"})
+    else:
+        pass_turn(decision)

@@ -1,0 +1,44 @@
+"""A player's moves."""
+
+from rummy.rules.cards import Card
+from rummy.rules.commands import Move
+from rummy.rules.decide.decision import Decision
+from rummy.rules.decide.declaring import declare
+from rummy.rules.decide.leaving import remove_player
+from rummy.rules.decide.seating import get_ready
+from rummy.rules.decide.turns import pass_turn
+from rummy.rules.legal_moves import require_legal
+from rummy.rules.refusal import Refusal
+from rummy.rules.state import Player
+
+
+def play(decision: Decision, move: Move) -> None:
+    state, seat = decision.state, move.seat
+    require_legal(state, seat, move.type, move.expected_turn)
+    player = state.players[seat]
+    actor = "bot" if player.bot else "player"
+    match move.type:
+        case "draw_stock":
+            decision.emit("card_drawn", actor, {"seat": seat, "from": "stock"}, {"card": state.round.stock[0]})
+        case "draw_discard":
+            decision.emit("card_drawn", actor, {"seat": seat, "from": "discard", "card": state.round.discards[-1]})
+        case "discard":
+            decision.emit("card_discarded", actor, {"seat": seat, "card": _held(player, move.card)})
+            pass_turn(decision)
+        case "declare":
+            declare(decision, player, actor, _held(player, move.card), move.melds)
+            pass_turn(decision)
+        case "drop":
+            points = decision.variant.penalty(state, player, "dropped")
+            decision.emit("player_dropped", actor, {"seat": seat, "points": points})
+            pass_turn(decision)
+        case "leave":
+            remove_player(decision, seat, actor, "left")
+        case "ready":
+            get_ready(decision, seat, move.entropy)
+
+
+def _held(player: Player, card: Card | None) -> Card:
+    if card is None or card not in player.hand:
+        raise Refusal("card_not_in_hand", f"You do not hold {card}. Choose a card from your hand.")
+    return card

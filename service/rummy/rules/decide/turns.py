@@ -1,0 +1,58 @@
+"""Passing the turn, and noticing that a round is over."""
+
+from rummy.rules.decide.decision import Decision
+from rummy.rules.state import State
+from rummy.rules.times import read_time, write_time
+
+MOST_TURNS_IN_A_ROUND = 500
+
+
+def begin_turn(decision: Decision, seat: int, extra_seconds: int = 0) -> None:
+    seconds = decision.state.options["turn_seconds"]
+    deadline = write_time(read_time(decision.at) + 1000 * (seconds + extra_seconds)) if seconds else None
+    decision.conclude(
+        turn={"number": decision.state.turn.number + 1, "seat": seat, "phase": "draw", "deadline": deadline}
+    )
+
+
+def pass_turn(decision: Decision) -> None:
+    state = decision.state
+    if state.round.first_out is not None and not decision.variant.final_turns:
+        decision.conclude(round_over="declared")
+    elif one_is_left(state):
+        decision.conclude(round_over="last_left")
+    elif (seat := _next_seat(state)) is None:
+        decision.conclude(round_over="declared")
+    elif state.round.turns >= MOST_TURNS_IN_A_ROUND:
+        decision.conclude(round_over="turn_limit")
+    else:
+        if not state.round.stock:
+            _reshuffle(decision)
+        begin_turn(decision, seat)
+
+
+def one_is_left(state: State) -> bool:
+    """In the game, or in a round where nobody has gone out."""
+    in_round = [player for player in state.players if player.in_round]
+    return len(state.remaining) == 1 or (len(in_round) == 1 and state.round.first_out is None)
+
+
+def discard_drawn_card(decision: Decision, actor: str) -> None:
+    if card := decision.state.drawn:
+        decision.emit("card_discarded", actor, {"seat": decision.state.turn.seat, "card": card})
+
+
+def _next_seat(state: State) -> int | None:
+    """None once the final turns have come round to the player who went out first."""
+    for player in state.clockwise_from(state.turn.seat):
+        if player.seat == state.round.first_out:
+            break
+        if player.in_round:
+            return player.seat
+    return None
+
+
+def _reshuffle(decision: Decision) -> None:
+    table = decision.state.round
+    stock = decision.shuffler(f"reshuffle:{table.number}:{table.reshuffles + 1}").shuffled(table.discards[:-1])
+    decision.emit("stock_reshuffled", "referee", {"count": len(stock)}, {"stock": stock})

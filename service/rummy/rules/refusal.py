@@ -1,0 +1,25 @@
+"""Why a command was not carried out."""
+
+from typing import Any
+
+
+class Refusal(Exception):
+    """`code` is stable, `detail` says what to do instead, and `extra` holds any structured reasons.
+
+    Only the caller ever reads a refusal, so it may name the caller's own cards.
+    """
+
+    def __init__(self, code: str, detail: str, **extra: Any) -> None:
+        super().__init__(code)
+        self.code = code
+        self.detail = detail
+        self.extra = extra
+
+
+def invalid(field: str, message: str) -> Refusal:
+    return invalid_fields([(field, message)])
+
+
+def invalid_fields(faults: list[tuple[str, str]]) -> Refusal:
+    errors = [{"field": field, "message": message} for field, message in faults]
+    return Refusal("invalid_request", " ".join(f"{field}: {message}" for field, message in faults[:5]), errors=errors)

@@ -1,0 +1,74 @@
+"""What a variant must say about itself. The engine asks these questions and never asks which variant it has."""
+
+from abc import ABC, abstractmethod
+
+from rummy.rules.cards import Card
+from rummy.rules.events import Json
+from rummy.rules.hands import HandRules
+from rummy.rules.options import Option
+from rummy.rules.state import Player, State
+
+
+class Variant(ABC):
+    """The defaults are plain rummy: penalty points add up, the lowest total wins, and nobody drops."""
+
+    name: str
+    title: str
+    seats: range
+    options: tuple[Option, ...]
+
+    totals_are = "penalty_points"
+    losers_pay_winner = False  # so the totals keep their sum, and the highest wins
+    final_turns = False  # after one player is out, each other has one more turn
+    winners_hand_counts = False
+    false_declaration_stands = False  # accepted and penalised, rather than refused
+    misses_remove = False
+
+    @abstractmethod
+    def hand_rules(self, options: Json, wild_rank: str | None) -> HandRules: ...
+
+    @abstractmethod
+    def hand_size(self, round_number: int) -> int: ...
+
+    @abstractmethod
+    def wild_rank(self, round_number: int, cut_card: Card | None) -> str | None: ...
+
+    @abstractmethod
+    def last_round(self, options: Json) -> int: ...
+
+    def starting_total(self, options: Json) -> int:
+        return 0
+
+    def cuts_a_card(self, options: Json) -> bool:
+        return False
+
+    def may_take_discard(self, state: State) -> bool:
+        return True
+
+    def why_no_drop(self, state: State) -> str | None:
+        return f"{self.title} has no drop."
+
+    def penalty(self, state: State, player: Player, outcome: str) -> int | None:
+        """The fixed points for a round that ends this way, or None if the hand is scored as it stands."""
+        return None
+
+    def totals_after(self, state: State, winner: int, points: dict[int, int]) -> list[int]:
+        if not self.losers_pay_winner:
+            return [player.total + points.get(player.seat, 0) for player in state.players]
+        totals = [player.total - points.get(player.seat, 0) for player in state.players]
+        totals[winner] += sum(points.values())
+        return totals
+
+    def eliminated(self, state: State, totals: list[int]) -> list[int]:
+        return []
+
+    def next_to_be_dealt(self, state: State) -> list[Player]:
+        """Who plays the next round. With fewer than two, the game is over."""
+        return state.remaining if len(state.scored) < self.last_round(state.options) else []
+
+    def leaders(self, state: State) -> list[Player]:
+        best = (max if self.losers_pay_winner else min)(player.total for player in state.remaining)
+        return [player for player in state.remaining if player.total == best]
+
+    def winners(self, state: State) -> list[int]:
+        return [player.seat for player in self.leaders(state)]

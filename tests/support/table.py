@@ -1,0 +1,75 @@
+"""A game in memory, with no Redis: given a table, when a command, then events."""
+
+import hashlib
+
+from rummy.audit.chain import link
+from rummy.bots import choose_move
+from rummy.rules.commands import CallTime, CreateGame, MakeRuling, Move, ScoreRound
+from rummy.rules.decide import decide
+from rummy.rules.evolve import evolve
+from rummy.rules.owed import owed
+from rummy.rules.sight import Sight
+from rummy.rules.state import State
+from rummy.rules.views import view
+
+START = 1_900_000_000_000
+
+
+class Table:
+    """`players` is a count, or a list of `{"id", "bot"}`. Seat 0 plays first unless `first_dealer` says otherwise."""
+
+    def __init__(self, variant="deals", players=2, *, seed=0, stacked=(), app="default", now=START, **options):
+        if isinstance(players, int):
+            players = [{"id": f"p{seat}"} for seat in range(players)]
+        options.setdefault("first_dealer", len(players) - 1)
+        seed = hashlib.sha256(f"seed {seed}".encode()).hexdigest()
+        self.id = hashlib.sha256(seed.encode()).hexdigest()[:24]
+        self.now, self.state, self.events = now, State(), []
+        self.do(CreateGame(app, variant, players, seed, options, stacked_rounds=stacked))
+
+    def do(self, command):
+        """Returns the new events."""
+        events = decide(self.state, command, self.now)
+        for event in events:
+            evolve(self.state, event)
+        link(self.id, events, self.events[-1]["hash"] if self.events else None, self.state.seed)
+        self.events += events
+        return events
+
+    def move(self, kind, card=None, *, seat=None, **more):
+        """By the seat whose turn it is, unless another is named."""
+        return self.do(Move(self.state.turn.seat if seat is None else seat, kind, card, **more))
+
+    def draw_and_throw(self):
+        """A turn that changes no hand."""
+        self.move("draw_stock")
+        return self.move("discard", self.state.drawn)
+
+    def miss(self):
+        self.now = owed(self.state).due
+        return self.do(CallTime())
+
+    def score(self):
+        return self.do(ScoreRound())
+
+    def rule(self, kind, reason="A reason.", **more):
+        return self.do(MakeRuling(kind, reason, "default", **more))
+
+    def view(self, seat=None):
+        return view(self.state, Sight(seat))
+
+    def play_out(self, level="easy"):
+        """To the end, with every seat choosing as a bot would."""
+        while not self.state.ended:
+            self.now += 1000
+            if self.state.status == "scoring":
+                self.score()
+            else:
+                self.do(choose_move(level, self.view(self.state.turn.seat)))
+        return self
+
+    def bundle(self, keyring, sight=None):
+        """As `/evidence` gives it."""
+        events = [sight.redact(event) for event in self.events] if sight is not None else self.events
+        head = keyring.sign_head(self.id, len(events), events[-1]["hash"])
+        return {"format": 1, "game": self.id, "events": events, "head": head}
