@@ -1,0 +1,75 @@
+"""API keys. Redis holds each key's digest under the service's stamp, so writing to Redis cannot mint one."""
+
+import hmac
+import re
+import secrets
+import time
+from hashlib import sha256
+from typing import NamedTuple
+
+import orjson
+
+from rummy.audit.keyring import STAMP_BYTES, Keyring
+from rummy.rules.times import write_time
+from rummy.store.connection import Store
+from rummy.store.keyspace import API_KEYS
+
+ROLES = ("operator", "auditor")
+_KEY = re.compile(r"rk_([0-9a-f]{12})_[0-9a-f]{48}")
+
+
+class ApiKey(NamedTuple):
+    id: str
+    app: str
+    role: str
+    created_at: str
+    revoked: bool
+    digest: str
+
+
+class ApiKeys:
+    def __init__(self, store: Store, keyring: Keyring) -> None:
+        self._store, self._keyring = store, keyring
+
+    def create(self, app: str, role: str) -> str:
+        """The new key, which is not kept and cannot be shown again."""
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", app):
+            raise ValueError("An app's name is 1 to 64 letters, digits, dots, dashes and underscores.")
+        if role not in ROLES:
+            raise ValueError("A key's role is operator or auditor.")
+        id = secrets.token_hex(6)
+        key = f"rk_{id}_{secrets.token_hex(24)}"
+        self.save(ApiKey(id, app, role, write_time(int(time.time() * 1000)), False, _digest(key)))
+        return key
+
+    def find(self, key: str) -> ApiKey | None:
+        """The key's record, unless it is unknown or revoked."""
+        match = _KEY.fullmatch(key)
+        record = self.get(match[1]) if match else None
+        return record if record and not record.revoked and hmac.compare_digest(record.digest, _digest(key)) else None
+
+    def get(self, id: str) -> ApiKey | None:
+        return self._read(self._store.call("HGET", API_KEYS, id))
+
+    def list(self) -> list[ApiKey]:
+        records = filter(None, map(self._read, self._store.call("HVALS", API_KEYS)))
+        return sorted(records, key=lambda record: record.created_at)
+
+    def revoke(self, id_or_key: str) -> bool:
+        match = _KEY.fullmatch(id_or_key)
+        if record := self.get(match[1] if match else id_or_key):
+            self.save(record._replace(revoked=True))
+        return record is not None
+
+    def save(self, record: ApiKey) -> None:
+        body = orjson.dumps(record._asdict())
+        self._store.call("HSET", API_KEYS, record.id, self._keyring.stamp("api-key", body) + body)
+
+    def _read(self, stored: bytes | None) -> ApiKey | None:
+        if stored and self._keyring.has_stamped("api-key", stored[STAMP_BYTES:], stored[:STAMP_BYTES]):
+            return ApiKey(**orjson.loads(stored[STAMP_BYTES:]))
+        return None
+
+
+def _digest(key: str) -> str:
+    return sha256(key.encode()).hexdigest()

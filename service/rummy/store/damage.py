@@ -1,0 +1,63 @@
+"""Makes what it can of a log that fails its check."""
+
+from contextlib import suppress
+from itertools import takewhile
+
+from rummy.audit.chain import hash_of
+from rummy.audit.keyring import Keyring
+from rummy.audit.signatures import Head
+from rummy.rules.events import ENDINGS, Event
+from rummy.rules.evolve import evolve
+from rummy.rules.state import State
+from rummy.store.entries import head_is_ours, unpack_events, unpack_head
+from rummy.store.game import Damage, Game
+
+
+def damaged_game(id: str, stored_head: bytes, entries: list[bytes], keyring: Keyring) -> Game:
+    events = list(takewhile(_is_well_formed, unpack_events(entries, 1)))
+    head = unpack_head(id, stored_head)
+    signed = head if head_is_ours(id, stored_head, keyring) else None
+    hashes = [None, *(event["hash"] for event in events)]
+    broken = [event["seq"] for event in events if hash_of(id, event, hashes[event["seq"] - 1]) != event["hash"]]
+
+    if broken:
+        seq, reason = broken[0], f"Event {broken[0]} does not match its hash."
+    elif len(events) < len(entries) or (signed and len(events) < signed["seq"]):
+        seq, reason = len(events) + 1, f"Event {len(events) + 1} is missing or cannot be read."
+    else:
+        seq, reason = _fault_in_head(events, head, signed, keyring)
+
+    ending_is_signed = False
+    if signed and signed["seq"] <= len(events) and hashes[signed["seq"]] == signed["hash"]:
+        # The signature vouches for every event back to the last break in the chain.
+        vouched = events[max((bad for bad in broken if bad <= signed["seq"]), default=0) : signed["seq"]]
+        ending_is_signed = any(event["type"] in ENDINGS for event in vouched)
+    return Game(id, _fold_what_folds(events), head, stored_head, events, Damage(seq, reason, ending_is_signed))
+
+
+def _fault_in_head(events: list[Event], head: Head | None, signed: Head | None, keyring: Keyring) -> tuple[int, str]:
+    last = max(len(events), 1)
+    if head is None:
+        return last, "The signed head is missing or cannot be read."
+    if head["key_id"] not in keyring.public_keys:
+        return last, f"The head names key {head['key_id']}, from neither RUMMY_SECRET nor RUMMY_RETIRED_SECRETS."
+    if signed is None:
+        return last, "The stored head was not written by this service."
+    if events[signed["seq"] - 1]["hash"] == signed["hash"]:
+        return signed["seq"] + 1, f"Event {signed['seq'] + 1} comes after the signed head."
+    return signed["seq"], f"The log up to event {signed['seq']} is not the one that was signed."
+
+
+def _is_well_formed(event: Event) -> bool:
+    texts = all(isinstance(text, str) for text in (event["at"], event["type"], event["actor"]))
+    return texts and isinstance(event["data"], dict) and isinstance(event["secret"], dict | None)
+
+
+def _fold_what_folds(events: list[Event]) -> State:
+    state = State()
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
+        for event in events:
+            folded = state.copy()
+            evolve(folded, event)
+            state = folded
+    return state

@@ -1,0 +1,48 @@
+"""The names of keys in Redis. The part in braces picks a Cluster slot, so what one script touches shares it."""
+
+import re
+import secrets
+from hashlib import sha256
+
+SHARDS = "0123456789abcdef"
+APPENDED_CHANNEL = "rummy:appended"
+DUE_CHANNEL = "rummy:due"
+API_KEYS = "rummy:{apps}:keys"
+
+_GAME_ID = re.compile(r"[0-9a-f]{24}")
+
+
+def new_game_id(shard: str | None = None) -> str:
+    """An id's first character names its shard."""
+    random = secrets.token_hex(12)
+    return (shard or random[0]) + random[1:]
+
+
+def is_game_id(text: str) -> bool:
+    return _GAME_ID.fullmatch(text) is not None
+
+
+def digest(text: str) -> str:
+    """Users' text enters a key's name only this way, so that it cannot hold a brace, a colon or a pattern."""
+    return sha256(text.encode()).hexdigest()[:32]
+
+
+def in_shard(shard: str, name: str) -> str:
+    return f"rummy:{{s{shard}}}:{name}"
+
+
+def of_game(game: str, name: str) -> str:
+    return f"rummy:{{s{game[0]}}}:{name}:{game}"
+
+
+def of_app(app: str, name: str) -> str:
+    return f"rummy:{{app:{app}}}:{name}"
+
+
+def hooked_apps(shard: str) -> str:
+    """The apps that have a webhook. Each shard has a copy, so that an append can ask."""
+    return in_shard(shard, "hooked")
+
+
+def worker_pulse(queue: str) -> str:
+    return f"rummy:{{workers}}:{queue}"

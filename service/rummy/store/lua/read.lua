@@ -1,0 +1,17 @@
+#!lua flags=no-writes
+-- Reads a log's head and its entries from a seq on, as they stand at one moment.
+--
+-- KEYS  log, head, and optionally an idempotency record
+-- ARGV  first seq
+-- Returns the head or "", the number of entries in the whole log, the record or "", and the entries.
+local head, length = redis.pcall('GET', KEYS[2]) or '', redis.pcall('XLEN', KEYS[1])
+if type(head) ~= 'string' then head = '?' end
+if type(length) ~= 'number' then return {head, 1, '', {''}} end
+
+local entries = {}
+for i, entry in ipairs(redis.call('XRANGE', KEYS[1], ARGV[1], '+')) do
+  -- An entry that is out of place is returned as one that cannot be read.
+  entries[i] = entry[1] == (ARGV[1] + i - 1) .. '-0' and entry[2][2] or ''
+end
+local record = KEYS[3] and redis.call('GET', KEYS[3])
+return {head, length, record or '', entries}
