@@ -1,0 +1,44 @@
+"""One request, once its caller is known and its query and body are read."""
+
+from dataclasses import dataclass, field
+
+from flask import Request
+
+from rummy.api.callers import Caller
+from rummy.api.reading import read_idempotency_key
+from rummy.api.service import Service
+from rummy.referee import Referee
+from rummy.rules.events import Json
+from rummy.store.game import Game
+from rummy.store.idempotency import Once
+
+
+@dataclass(slots=True, repr=False)
+class Call:
+    service: Service
+    request: Request
+    caller: Caller
+    query: Json = field(default_factory=dict)
+    body: Json = field(default_factory=dict)
+
+    @property
+    def referee(self) -> Referee:
+        return self.service.referee
+
+    def game(self, id: str, *, whole: bool = False) -> Game:
+        """The game as it is now, if it exists for this caller. Only a key is ever given a damaged one."""
+        game = self.referee.games.load_whole(id) if whole else self.referee.games.load(id)
+        self.caller.admit(game)
+        return game
+
+    def once(self, game: str = "") -> Once | None:
+        """This request's claim on its `Idempotency-Key`, which belongs to the caller and to any game named."""
+        key = read_idempotency_key(self.request)
+        if key is None:
+            return None
+        return Once.of(f"key:{self.caller.id}:{game}", key, [self.request.path, self.body])
+
+    def claim_once(self, result: str = "") -> str:
+        """For a request that is not one append: ties its key to it, and gives back the `result` that was tied first."""
+        once = self.once()
+        return once.claim(self.referee.store, result) if once else result

@@ -1,0 +1,85 @@
+"""Reads what a request carries: its JSON body, its query and its idempotency key."""
+
+import codecs
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+from flask import Request
+from marshmallow import Schema, ValidationError
+
+from rummy.rules.events import Json
+from rummy.rules.refusal import Refusal, invalid, invalid_fields
+
+MOST_BODY_BYTES = 64 * 1024
+MOST_NESTING = 16
+LONGEST_IDEMPOTENCY_KEY = 255
+_MOST_FAULTS = 20
+
+
+def read_json(request: Request) -> Any:
+    if (request.content_length or 0) > MOST_BODY_BYTES:
+        raise _too_large()
+    content_type = request.environ.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
+    if content_type != "application/json" and not content_type.endswith("+json"):
+        sent = f"as {content_type[:80]}" if content_type else "with no Content-Type"
+        raise Refusal("not_json", f"The body was sent {sent}. Send JSON, with Content-Type: application/json.")
+    try:
+        raw = request.stream.read(MOST_BODY_BYTES + 1)
+    except OSError:
+        raise Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again.") from None
+    if len(raw) > MOST_BODY_BYTES:
+        raise _too_large()
+    try:
+        is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        value = orjson.loads(raw.decode("utf-16") if is_utf16 else raw.removeprefix(codecs.BOM_UTF8))
+    except ValueError as error:
+        cause = f"is not valid JSON in UTF-8: {error}" if raw.strip() else "is empty. Send a JSON object"
+        raise Refusal("malformed_json", f"The body {cause}.") from None
+    if raw.count(b"[") + raw.count(b"{") > MOST_NESTING:
+        _check_nesting(value)
+    return value
+
+
+def read_query(request: Request, schema: Schema) -> Json:
+    """An empty parameter counts as absent."""
+    return load(schema, {name: value for name, value in request.args.items() if value})
+
+
+def read_idempotency_key(request: Request) -> bytes | None:
+    key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
+    if key is not None and not 1 <= len(key) <= LONGEST_IDEMPOTENCY_KEY:
+        raise invalid("Idempotency-Key", f"Must be 1 to {LONGEST_IDEMPOTENCY_KEY} characters.")
+    return None if key is None else key.encode("latin-1")
+
+
+def load(schema: Schema, value: Any) -> Json:
+    try:
+        loaded: Json = schema.load(value)
+    except ValidationError as error:
+        raise invalid_fields(list(_faults(error.messages, ""))[:_MOST_FAULTS]) from None
+    return loaded
+
+
+def _faults(messages: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(messages, dict):
+        for name, inner in messages.items():
+            yield from _faults(inner, path if name == "_schema" else f"{path}.{str(name)[:80]}")
+    elif isinstance(messages, list):
+        for inner in messages:
+            yield from _faults(inner, path)
+    else:
+        yield path[1:] or "body", str(messages)
+
+
+def _check_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(MOST_NESTING):
+        parents = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
+        level = [child for children in parents for child in children]
+    if any(isinstance(each, dict | list) for each in level):
+        raise Refusal("malformed_json", f"The body is nested more than {MOST_NESTING} deep.")
+
+
+def _too_large() -> Refusal:
+    return Refusal("too_large", f"A body may be at most {MOST_BODY_BYTES // 1024} KiB.")

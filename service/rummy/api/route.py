@@ -1,0 +1,86 @@
+"""Declares a route once: the same facts check each request and describe the operation in the spec."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import orjson
+from flask import Request, Response, current_app, request
+from flask_smorest import Blueprint
+from marshmallow import Schema
+
+from rummy.api.call import Call
+from rummy.api.callers import Caller, bearer, forbidden, identify, identify_token
+from rummy.api.operation import Operation, describe
+from rummy.api.reading import load, read_json, read_query
+from rummy.api.service import Service, service_of
+from rummy.rules.events import Json
+from rummy.rules.refusal import Refusal
+
+Handler: TypeAlias = Callable[..., Json | Response]
+
+
+def json_response(body: Json, status: int = 200) -> Response:
+    # Replies are written directly, since marshmallow takes far longer to dump them. Tests hold them to the spec.
+    return Response(orjson.dumps(body), status, [("Content-Type", "application/json"), ("Cache-Control", "no-store")])
+
+
+def route(blueprint: Blueprint, method: str, rule: str, **facts: Any) -> Callable[[Handler], Handler]:
+    """`facts` are the fields of `Operation`. The handler's name is the operation's id, and its docstring the summary.
+
+    A handler takes a `Call` and the path's parameters. One for a route with no `roles` takes the `Service` instead.
+    """
+
+    def register(handler: Handler) -> Handler:
+        operation = Operation(handler.__name__, method, rule, **facts)
+        gate = _Gate(operation, *(schema() if schema else None for schema in (operation.query, operation.body)))
+
+        @functools.wraps(handler)
+        def answer(**path: Any) -> Response:
+            service = service_of(current_app)
+            sent: Request = request._get_current_object()  # type: ignore[attr-defined]
+            reply = handler(gate.let_in(service, sent, path.get("id")) if operation.roles else service, **path)
+            return reply if isinstance(reply, Response) else json_response(reply, operation.status)
+
+        blueprint.route(rule, methods=[method])(blueprint.doc(**describe(operation))(answer))
+        return handler
+
+    return register
+
+
+@dataclass(frozen=True)
+class _Gate:
+    operation: Operation
+    query: Schema | None
+    body: Schema | None
+
+    def let_in(self, service: Service, sent: Request, id: str | None) -> Call:
+        caller = self._identify(service, sent)
+        service.rate_limit.spend(caller.id)
+        call, allowed = Call(service, sent, caller), caller.role in self.operation.roles
+
+        # A game's own handler admits the caller. Elsewhere a replaced token, or a stranger's 404, is found here.
+        if self.operation.is_about_a_game and id is not None:
+            if not allowed:
+                call.game(id)
+        elif caller.token:
+            call.game(caller.token.game)
+        if not allowed:
+            raise forbidden(caller, self.operation.roles)
+
+        if self.query:
+            call.query = read_query(sent, self.query)
+        if self.body and not self.operation.reads_own_body:
+            call.body = load(self.body, read_json(sent))
+        return call
+
+    def _identify(self, service: Service, sent: Request) -> Caller:
+        authorization = sent.environ.get("HTTP_AUTHORIZATION", "")
+        if authorization or not (self.operation.takes_token_in_query and sent.args.get("token")):
+            return identify(service.referee, bearer(authorization))
+        if caller := identify_token(service.referee, sent.args["token"].strip()):
+            return caller
+        raise Refusal(
+            "unauthorized", "?token= takes a seat or spectator token. Send a key in the Authorization header."
+        )

@@ -1,0 +1,21 @@
+"""The routes, a blueprint for each subject, in the order of the spec."""
+
+from rummy.api.routes import (
+    disputes,
+    events,
+    evidence,
+    games,
+    hands,
+    health,
+    leads,
+    moves,
+    pages,
+    players,
+    rulings,
+    webhooks,
+)
+
+BLUEPRINTS = [
+    module.blueprint
+    for module in (games, moves, events, hands, players, disputes, evidence, rulings, leads, webhooks, health, pages)
+]

@@ -1,0 +1,76 @@
+"""The rules, with no game: the variants, and judging any hand."""
+
+from flask_smorest import Blueprint
+
+from rummy.api.call import Call
+from rummy.api.callers import ANYONE
+from rummy.api.route import route
+from rummy.api.schemas.catalogue import VariantList
+from rummy.api.schemas.hands import Evaluation
+from rummy.api.schemas.requests import Hand
+from rummy.rules.decide.stacking import check_pack_holds
+from rummy.rules.events import Json
+from rummy.rules.hands import best_arrangement, best_discard, judge_groups
+from rummy.rules.options import Option, fill_options
+from rummy.rules.score_sheet import counted_cards
+from rummy.rules.variants import VARIANTS
+
+blueprint = Blueprint("rules", __name__, description="Ask about the rules, with no game.")
+
+
+@route(blueprint, "POST", "/v1/hands/evaluate", roles=ANYONE, body=Hand, reply=Evaluation)
+def evaluate_hand(call: Call) -> Json:
+    """Judge a hand
+
+    Send `cards` to have them arranged as well as possible, or `melds` to have them judged as grouped.
+    """
+    hand, variant = call.body, VARIANTS[call.body["variant"]]
+    options = fill_options(variant.options, hand.get("options") or {}, seats=variant.seats[-1])
+    rules, discard = variant.hand_rules(options, hand.get("wild_rank")), None
+    if groups := hand.get("melds"):
+        check_pack_holds([card for group in groups for card in group], options, "melds")
+        judged = judge_groups(groups, rules)
+    else:
+        check_pack_holds(hand["cards"], options, "cards")
+        if hand.get("discard"):
+            discard, judged = best_discard(hand["cards"], rules)
+        else:
+            judged = best_arrangement(hand["cards"], rules)
+    return {
+        "points": judged.points,
+        "uncapped_points": judged.uncapped_points,
+        "can_declare": judged.can_declare,
+        "reasons": judged.reasons,
+        "discard": discard,
+        "melds": [meld.as_json() for meld in judged.melds],
+        "loose": judged.loose,
+        "counted": counted_cards(judged),
+    }
+
+
+@route(blueprint, "GET", "/v1/variants", roles=ANYONE, reply=VariantList)
+def list_variants(call: Call) -> Json:
+    """List the variants and their options"""
+    return {
+        "variants": [
+            {
+                "name": variant.name,
+                "title": variant.title,
+                "min_players": variant.seats[0],
+                "max_players": variant.seats[-1],
+                "totals_are": variant.totals_are,
+                "options": [_option(option) for option in variant.options],
+            }
+            for variant in VARIANTS.values()
+        ]
+    }
+
+
+def _option(option: Option) -> Json:
+    default = None if callable(option.default) else option.default
+    described: Json = {"name": option.name, "type": "integer", "default": default, "description": option.meaning}
+    if option.allowed is None:
+        return {**described, "type": "boolean"}
+    if isinstance(option.allowed, range):
+        return {**described, "minimum": option.allowed[0], "maximum": option.allowed[-1]}
+    return {**described, "choices": option.allowed}

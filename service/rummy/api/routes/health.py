@@ -1,0 +1,36 @@
+"""What the service says about itself, to anyone."""
+
+from flask_smorest import Blueprint
+
+from rummy.api.route import route
+from rummy.api.schemas.catalogue import Health, PublicKeys
+from rummy.api.service import Service
+from rummy.rules.events import Json
+from rummy.rules.refusal import Refusal
+from rummy.store.health import has_pulse
+
+blueprint = Blueprint("service", __name__, description="Health and public keys. These take no credential.")
+
+
+@route(blueprint, "GET", "/healthz", reply=Health)
+def check_health(service: Service) -> Json:
+    """Check that this process is up"""
+    return {"status": "ok"}
+
+
+@route(blueprint, "GET", "/readyz", reply=Health, refusals=("store_unavailable", "no_worker"))
+def check_readiness(service: Service) -> Json:
+    """Check that Redis and a worker both answer"""
+    service.referee.store.on_each_primary("PING")
+    if not has_pulse(service.referee.store, "games"):
+        raise Refusal("no_worker", "No worker is running, so rounds wait to be scored. Start rummy-worker.")
+    return {"status": "ok"}
+
+
+@route(blueprint, "GET", "/.well-known/jwks.json", reply=PublicKeys)
+def get_public_keys(service: Service) -> Json:
+    """Fetch the keys that check signed heads
+
+    An auditor saves this once, by a route that they trust, and gives it to `rummy verify --keys`.
+    """
+    return service.referee.keyring.jwks()

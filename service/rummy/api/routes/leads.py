@@ -1,0 +1,3 @@
+from flask_smorest import Blueprint
+
+blueprint = Blueprint("leads", __name__)

@@ -1,0 +1,143 @@
+"""Making moves, singly or in batches."""
+
+from contextlib import suppress
+from typing import Any
+
+from flask_smorest import Blueprint
+
+from rummy.api.call import Call
+from rummy.api.callers import OPERATOR, SEAT, Caller, forbidden, identify_token
+from rummy.api.problems import problem
+from rummy.api.reading import load, read_idempotency_key, read_json
+from rummy.api.rendering import render_outcome
+from rummy.api.route import route
+from rummy.api.schemas import requests
+from rummy.api.schemas.games import MoveResults, ViewWithEvents
+from rummy.referee import Order, Referee
+from rummy.rules.commands import Move
+from rummy.rules.events import Json
+from rummy.rules.refusal import Refusal
+from rummy.rules.times import write_time
+from rummy.store.attempts import record_attempt
+from rummy.store.connection import StoreUnavailable
+from rummy.store.game import Game
+from rummy.store.games import no_such_game
+from rummy.store.idempotency import Once
+
+blueprint = Blueprint("moves", __name__, description="Play.")
+
+_MOVE, _BATCHED_MOVE = requests.Move(), requests.BatchedMove()
+_REFUSALS = (
+    *("not_your_turn", "wrong_phase", "game_over", "stale_turn", "drop_not_allowed", "discard_not_available"),
+    *("card_not_in_hand", "invalid_declaration"),
+)
+
+
+class _SentMove:
+    """A seat's move on its way to the referee. One that cannot be read is refused only once the seat is admitted."""
+
+    def __init__(self, caller: Caller, game: str, sent: Any, key: bytes | None, app: str | None = None) -> None:
+        if caller.token is None or caller.token.game != game:
+            raise no_such_game()
+        self._caller, self._app = caller, app
+        self._table: Game | None = None
+        self._move: Json | None = None
+        self._unreadable: Refusal | None = None
+        try:
+            self._move = {name: value for name, value in load(_MOVE, sent).items() if value is not None}
+        except Refusal as refusal:
+            self._unreadable = refusal
+        once = Once.of(f"seat:{caller.id}", key, self._move) if key and self._move else None
+        self.order = Order(game, self._command, self._admit, once)
+
+    def _admit(self, game: Game) -> None:
+        self._table = None
+        if self._app is not None and game.state.app != self._app:
+            raise no_such_game()
+        self._caller.admit(game)
+        if self._caller.seat is None:
+            raise forbidden(self._caller, SEAT)
+        self._table = game
+
+    def _command(self, _: Game) -> Move:
+        if self._unreadable:
+            raise self._unreadable
+        return Move(self._caller.seat, **self._move)  # type: ignore[arg-type]
+
+    def answer(self, referee: Referee, result: Game | Exception) -> Json:
+        if isinstance(result, Game):
+            return render_outcome(result, self._caller.sight(result))
+        if isinstance(result, Refusal) and self._table:
+            self._record(referee, result, self._table)
+        raise result
+
+    def _record(self, referee: Referee, refusal: Refusal, table: Game) -> None:
+        attempt = {
+            "at": write_time(referee.clock()),
+            "seat": self._caller.seat,
+            "code": refusal.code,
+            "version": table.state.version,
+            "type": self._move["type"] if self._move else None,
+            "move": self._move,
+            "detail": refusal.detail,
+        }
+        # The refusal stands even if it cannot be noted.
+        with suppress(StoreUnavailable):
+            record_attempt(referee.store, table.id, attempt)
+
+
+@route(
+    blueprint,
+    "POST",
+    "/v1/games/<id>/moves",
+    roles=SEAT,
+    body=requests.Move,
+    reads_own_body=True,
+    reply=ViewWithEvents,
+    idempotent=True,
+    refusals=_REFUSALS,
+)
+def make_move(call: Call, id: str) -> Json:
+    """Make a move
+
+    The reply comes once the move is stored. Its `head` is a receipt for it.
+    """
+    sent = _SentMove(call.caller, id, read_json(call.request), read_idempotency_key(call.request))
+    return sent.answer(call.referee, *call.referee.submit_all([sent.order]))
+
+
+@route(blueprint, "POST", "/v1/moves", roles=OPERATOR, body=requests.MoveBatch, reply=MoveResults, idempotent=True)
+def make_moves(call: Call) -> Json:
+    """Make many moves at once
+
+    Each is judged alone, under its seat's token. An `Idempotency-Key` header stands for the moves that have no
+    `idempotency_key` of their own.
+    """
+    key = read_idempotency_key(call.request)
+    if key:
+        call.claim_once()
+    batch = [_read_item(call, item, key and b"%b#%d" % (key, place)) for place, item in enumerate(call.body["moves"])]
+    outcomes = iter(call.referee.submit_all([sent.order for sent in batch if isinstance(sent, _SentMove)]))
+    results = []
+    for sent in batch:
+        try:
+            if isinstance(sent, Refusal):
+                raise sent
+            results.append({"status": 200, "body": sent.answer(call.referee, next(outcomes))})
+        except Exception as error:
+            body = problem(error)
+            results.append({"status": body["status"], "body": body})
+    return {"results": results}
+
+
+def _read_item(call: Call, sent: Any, default_key: bytes | None) -> _SentMove | Refusal:
+    try:
+        item = load(_BATCHED_MOVE, sent)
+        caller = identify_token(call.referee, item["token"].strip())
+        if caller is None:
+            raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")
+        call.service.rate_limit.spend(caller.id)
+        key = item["idempotency_key"].encode() if item.get("idempotency_key") else default_key
+        return _SentMove(caller, item["game"], item["move"], key, call.caller.app)
+    except Refusal as refusal:
+        return refusal

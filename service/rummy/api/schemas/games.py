@@ -1,0 +1,145 @@
+"""Views, events and lists of games."""
+
+from marshmallow import Schema
+
+from rummy.api.schemas.shapes import boolean, card, integer, many, mapping, moment, nested, one_of, string
+from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES
+from rummy.rules.events import ACTORS
+from rummy.rules.evolve import EVENT_TYPES
+from rummy.rules.state import PLAYER_STATES, STATUSES
+from rummy.rules.variants import VARIANTS
+
+
+class Head(Schema):
+    game = string()
+    seq = integer()
+    hash = string()
+    key_id = string("A `kid` in `/.well-known/jwks.json`.")
+    signature = string()
+
+
+class Damage(Schema):
+    first_bad_seq = integer()
+    reason = string()
+
+
+class Event(Schema):
+    seq = integer()
+    at = moment()
+    type = one_of(EVENT_TYPES)
+    actor = one_of(ACTORS)
+    data = mapping("Public. The event after which a turn begins has it as `turn`.")
+    secret = mapping("Whole, or null if there is none or the caller may not see it.", null=True)
+    seal = string("The hash of the secret.", null=True)
+    hash = string()
+
+
+class Round(Schema):
+    number = integer()
+    dealer = integer()
+    wild_rank = string(null=True)
+    cut_card = card(null=True)
+    stock_count = integer()
+    stock = many(card(), "Top card first. Null where hidden.", null=True)
+    discards = many(card(), "Top card last.")
+    first_out = integer("The seat that went out first.", null=True)
+
+
+class Turn(Schema):
+    number = integer("Counts through the whole game.")
+    seat = integer()
+    phase = one_of(("draw", "discard"))
+    deadline = moment(null=True)
+
+
+class Player(Schema):
+    seat = integer()
+    id = string()
+    state = one_of(PLAYER_STATES)
+    hand_count = integer()
+    hand = many(card(), "Null where hidden.", null=True)
+    taken = many(card(), "Cards taken from the discards this round and still held.")
+    turns = integer("Turns begun this round.")
+    total = integer()
+    misses = integer("Turns missed in a row.")
+    ready = boolean()
+    bot = one_of(BOT_LEVELS, null=True)
+
+
+class View(Schema):
+    id = string()
+    variant = one_of(VARIANTS)
+    options = mapping("Every option, with defaults filled in.")
+    reference = string(null=True)
+    status = one_of(STATUSES)
+    version = integer("The last event's `seq`.")
+    stacked = boolean()
+    created_at = moment()
+    at = moment("The last event's time.")
+    round = nested(Round, null=True)
+    turn = nested(Turn, null=True)
+    players = many(Player)
+    you = integer("The seat whose view this is.", null=True)
+    legal_moves = many(one_of(MOVE_TYPES), "The kinds of move open to `you`.")
+    drop_points = integer("What a drop would cost now.", null=True)
+    winners = many(integer())
+    head = nested(Head, "Keep it as a receipt. Null only if the log is damaged.", null=True)
+    damage = nested(
+        Damage, "Present only if the log fails its check. Nothing else is then to be trusted.", optional=True
+    )
+
+
+class ViewWithEvents(View):
+    events = many(Event, "What this request added to the log.")
+
+
+class Tokens(Schema):
+    seats = many(string(null=True), "By seat. Null for a bot.")
+    spectator = string()
+
+
+class CreatedGame(View):
+    tokens = nested(Tokens)
+
+
+class NewToken(Schema):
+    token = string()
+
+
+class EventPage(Schema):
+    events = many(Event)
+    version = integer("The last `seq` in the whole log.")
+    damage = nested(Damage, "Present only if the log fails its check.", optional=True)
+
+
+class MoveResult(Schema):
+    status = integer("As the single move would have answered.")
+    body = mapping("A `ViewWithEvents` if `status` is 200, else a `Problem`.")
+
+
+class MoveResults(Schema):
+    results = many(MoveResult, "In the order sent.")
+
+
+class Seat(Schema):
+    seat = integer()
+    id = string()
+    bot = one_of(BOT_LEVELS, null=True)
+    total = integer()
+
+
+class GameSummary(Schema):
+    id = string()
+    variant = one_of(VARIANTS)
+    status = one_of(STATUSES)
+    reference = string(null=True)
+    stacked = boolean()
+    created_at = moment()
+    ended_at = moment(null=True)
+    players = many(Seat)
+    winners = many(integer())
+
+
+class GamePage(Schema):
+    games = many(GameSummary, "Newest first.")
+    next_cursor = string("Null on the last page. Any other page may be short.", null=True)

@@ -1,0 +1,71 @@
+"""Melds, judged hands and score sheets."""
+
+from marshmallow import Schema
+
+from rummy.api.schemas.shapes import boolean, card, integer, many, moment, nested, one_of, string
+from rummy.rules.commands import RULING_KINDS
+from rummy.rules.state import OUTCOMES
+
+
+class Meld(Schema):
+    kind = one_of(("pure_sequence", "impure_sequence", "set", "invalid"))
+    cards = many(card())
+    reason = string("Why the group is invalid.", null=True, optional=True)
+
+
+class CountedCard(Schema):
+    card = card()
+    points = integer()
+
+
+class Evaluation(Schema):
+    points = integer("What the hand would score.")
+    uncapped_points = integer("The sum of `counted`.")
+    can_declare = boolean()
+    reasons = many(string(), "Why it cannot be declared.")
+    discard = card("The best discard, if one was asked for.", null=True)
+    melds = many(Meld)
+    loose = many(card(), "Cards in no valid meld.")
+    counted = many(CountedCard, "The cards that count, and for how much.")
+
+
+class HandScore(Schema):
+    seat = integer()
+    outcome = one_of(OUTCOMES)
+    points = integer()
+    total = integer("The seat's total after this round.")
+    basis = one_of(("cards", "cap", "penalty", "winner"), "Where `points` comes from.")
+    uncapped_points = integer("The sum of `counted`.", null=True)
+    counted = many(CountedCard, "The cards that counted, and for how much.")
+    melds = many(Meld, "Empty if the hand was not shown.")
+    loose = many(card())
+
+
+class RoundScore(Schema):
+    number = integer()
+    seq = integer("The `round_scored` event.")
+    wild_rank = string(null=True)
+    winner = integer()
+    eliminated = many(integer())
+    players = many(HandScore, "The seats that were dealt in.")
+
+
+class Ruling(Schema):
+    seq = integer()
+    at = moment()
+    kind = one_of(RULING_KINDS)
+    reason = string()
+    key_id = string("The key that made the ruling.")
+    seat = integer(null=True)
+    amount = integer(null=True)
+    from_seat = integer(null=True)
+    totals = many(integer(), "After an adjustment.", optional=True)
+    winners = many(integer(), "After an adjustment.", optional=True)
+
+
+class ScoreSheet(Schema):
+    totals_are = one_of(("penalty_points", "chips", "net_points"))
+    rounds = many(RoundScore)
+    rulings = many(nested(Ruling))
+    totals = many(integer(), "By seat, with every adjustment.")
+    winners = many(integer(), "Seats. Empty until the game has finished.")

@@ -1,0 +1,165 @@
+"""The bodies and queries of the routes that play games."""
+
+from typing import Any
+
+from marshmallow import ValidationError, fields, validate, validates_schema
+
+from rummy.api.reading import LONGEST_IDEMPOTENCY_KEY
+from rummy.api.schemas.fields import (
+    Bounded,
+    CardField,
+    Choice,
+    Moment,
+    RankField,
+    Request,
+    Switch,
+    about,
+    counting,
+    text,
+    variant_name,
+    whole,
+)
+from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
+from rummy.rules.events import Json
+from rummy.rules.state import STATUSES
+
+MOST_CARDS = 14
+MOST_MOVES_IN_A_BATCH = 100
+LAST_SEQ = 2**31 - 1
+
+_FIELDS_OF_MOVE = {"discard": {"card"}, "declare": {"card", "melds"}, "ready": {"entropy"}}
+
+
+def _options() -> fields.Dict:
+    return fields.Dict(allow_none=True, metadata=about("By name. `GET /v1/variants` lists them, with their defaults."))
+
+
+def _melds(description: str) -> Bounded:
+    group = Bounded(CardField(), 1, MOST_CARDS, "One group of cards, in any order.")
+    return Bounded(group, 0, MOST_CARDS, description, allow_none=True)
+
+
+class NewPlayer(Request):
+    id = text(64, "The app's own name for the player. It stays in the log for good, so keep it opaque.", required=True)
+    bot = Choice(BOT_LEVELS, "Has the service play this seat.", allow_none=True)
+
+
+class StackedRound(Request):
+    hands = Bounded(Bounded(CardField(), 0, 13, "A hand.", allow_none=True), 0, 6, "By seat.", allow_none=True)
+    discard = CardField("The card that starts the discards.", allow_none=True)
+    cut = CardField("The card whose rank is wild.", allow_none=True)
+    stock = Bounded(CardField(), 0, 216, "The top of the stock, top card first.", allow_none=True)
+
+
+class NewGame(Request):
+    variant = variant_name(required=True)
+    players = Bounded(fields.Nested(NewPlayer), 2, 6, "In seat order.", required=True)
+    options = _options()
+    reference = text(128, "The app's own name for the game, to find it by.", allow_none=True)
+    stacked_rounds = Bounded(
+        fields.Nested(StackedRound), 0, 200, "Sandbox only. What is left out is shuffled.", allow_none=True
+    )
+
+
+class Move(Request):
+    type = Choice(MOVE_TYPES, "The kind of move.", required=True)
+    card = CardField("The card to discard. Needed by `discard` and `declare`.", allow_none=True)
+    melds = _melds("For `declare`: the hand less the discard, as grouped. Left out, the best arrangement is judged.")
+    entropy = text(256, "For `ready`: any text, mixed into every shuffle.", shortest=0, allow_none=True)
+    expected_turn = whole(1, LAST_SEQ, "Refuse the move unless this turn is being played.", allow_none=True)
+
+    @validates_schema
+    def _fits_its_type(self, move: Json, **_: Any) -> None:
+        takes = _FIELDS_OF_MOVE.get(move["type"], set())
+        if "card" in takes and move.get("card") is None:
+            raise ValidationError(f"A {move['type']} needs the card to discard.", "card")
+        for name in ("card", "melds", "entropy"):
+            if name not in takes and move.get(name) is not None:
+                raise ValidationError(f"A {move['type']} takes no {name}.", name)
+
+
+class _Unread(fields.Nested):
+    """Shown in the spec, but read later and alone, so that one bad item does not spoil its batch."""
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        return value
+
+
+class BatchedMove(Request):
+    game = text(64, "The game's id.", required=True)
+    token = text(256, "The token of the seat that moves.", required=True)
+    move = _Unread(Move, required=True)
+    idempotency_key = text(LONGEST_IDEMPOTENCY_KEY, "As the header of a single move.", allow_none=True)
+
+
+class MoveBatch(Request):
+    moves = Bounded(_Unread(BatchedMove), 1, MOST_MOVES_IN_A_BATCH, "One game's moves run in order.", required=True)
+
+
+class NewRuling(Request):
+    kind = Choice(RULING_KINDS, "`note` and `adjust` also work after the game has ended.", required=True)
+    reason = text(1000, "Why. Everyone at the table can read it, for good.", required=True)
+    seat = whole(0, 5, "Whose total to adjust, whom to remove, or whom a note is about.", allow_none=True)
+    amount = whole(-1_000_000, 1_000_000, "What `adjust` adds to the seat's total.", allow_none=True)
+    from_seat = whole(0, 5, "In Deals and Points, the seat that the amount is taken from.", allow_none=True)
+
+    @validates_schema
+    def _has_a_reason(self, ruling: Json, **_: Any) -> None:
+        if not ruling["reason"].strip():
+            raise ValidationError("Must not be blank.", "reason")
+
+
+class Hand(Request):
+    variant = variant_name("Whose rules to judge by.", required=True)
+    options = _options()
+    wild_rank = RankField("The wild rank. If null, only printed jokers are wild.", allow_none=True)
+    cards = Bounded(CardField(), 1, MOST_CARDS, "To be arranged as well as possible.", allow_none=True)
+    melds = _melds("Instead of `cards`: groups to be judged as they are.")
+    discard = Switch(allow_none=True, metadata=about("With `cards`: first pick the best discard."))
+
+    @validates_schema
+    def _has_one_form(self, hand: Json, **_: Any) -> None:
+        if (hand.get("cards") is None) == (hand.get("melds") is None):
+            raise ValidationError("Send either cards or melds.", "cards")
+        if hand.get("melds") is not None:
+            if hand.get("discard"):
+                raise ValidationError("Goes with cards, not with melds.", "discard")
+            if not 1 <= sum(map(len, hand["melds"])) <= MOST_CARDS:
+                raise ValidationError(f"Must hold 1 to {MOST_CARDS} cards in all.", "melds")
+
+
+class GameSearch(Request):
+    player = text(64, "A player's id.")
+    status = Choice(STATUSES, "Only games with this status.")
+    variant = variant_name("Only games of this variant.")
+    reference = text(128, "The reference that the game was created with.")
+    since = Moment("Created at or after.")
+    until = Moment("Created before.")
+    cursor = text(64, "The `next_cursor` of the page before.")
+    limit = counting(1, 200, "Games on a page.", load_default=50)
+
+
+class ViewQuery(Request):
+    at = counting(1, LAST_SEQ, "The table just after this event.")
+    seat = counting(0, 5, "The table as this seat saw it.")
+
+
+class EventsQuery(Request):
+    after = counting(0, LAST_SEQ, "Only events with a higher `seq`.", load_default=0)
+    limit = counting(1, 1000, "Events on a page.", load_default=1000)
+    seat = counting(0, 5, "The events as this seat saw them.")
+    wait = fields.Float(
+        validate=validate.Range(0, 60),
+        load_default=0,
+        metadata=about("If there is no event yet, seconds to wait for one."),
+    )
+
+
+class StreamQuery(Request):
+    after = counting(0, LAST_SEQ, "Start after this `seq`. The header `Last-Event-ID` overrides it.", load_default=0)
+    token = text(256, "A seat or spectator token, for clients that cannot set headers.")
+
+
+class LeaderboardQuery(Request):
+    variant = variant_name("Count only this variant.")
+    limit = counting(1, 200, "Players to list.", load_default=50)

@@ -1,0 +1,3 @@
+from rummy_worker.main import main
+
+main()

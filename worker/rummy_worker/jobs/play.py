@@ -1,0 +1,52 @@
+"""Does what a game is owed: scores its round, calls time, or moves for a bot."""
+
+from rummy.bots import choose_move
+from rummy.referee import Order, Referee
+from rummy.rules.commands import CallTime, Command, ScoreRound
+from rummy.rules.owed import Owed, owed
+from rummy.rules.refusal import Refusal
+from rummy.rules.sight import Sight
+from rummy.rules.views import view
+from rummy.store import due
+from rummy.store.game import Game
+from rummy_worker.jobs.due_game import load_due_game
+
+# A table of bots then waits its turn, like any other.
+_MOST_STEPS = 12
+
+
+class _NothingOwed(Refusal):
+    pass
+
+
+def play(referee: Referee, id: str) -> None:
+    game = load_due_game(referee, due.PLAY, id)
+    if game is None:
+        return
+    if not _owed_now(referee, game):
+        work = owed(game.state)
+        due.settle(referee.store, due.PLAY, game, work.due if work else None, referee.clock())
+        return
+    # Each append sets when the game is next due, whoever makes it, so there is nothing to settle after one.
+    for _ in range(_MOST_STEPS):
+        try:
+            game = referee.submit(Order(id, lambda latest: _command(referee, latest)))
+        except _NothingOwed:
+            return
+        if not _owed_now(referee, game):
+            return
+
+
+def _owed_now(referee: Referee, game: Game) -> Owed | None:
+    work = owed(game.state)
+    return work if work and work.due <= referee.clock() else None
+
+
+def _command(referee: Referee, game: Game) -> Command:
+    work = _owed_now(referee, game)
+    if work is None:
+        raise _NothingOwed("wrong_phase", "Someone else has done it.")
+    if work.work == "bot":
+        bot = game.state.players[game.state.turn.seat]
+        return choose_move(str(bot.bot), view(game.state, Sight(bot.seat)))
+    return ScoreRound() if work.work == "score" else CallTime()

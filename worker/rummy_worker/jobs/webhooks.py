@@ -1,0 +1,3 @@
+from rummy_worker.jobs.work import QueuePlan
+
+PLAN = QueuePlan({})

@@ -1,0 +1,52 @@
+"""The `rummy-worker` command."""
+
+import logging
+import signal
+import threading
+import time
+
+import click
+
+from rummy.logs import configure_logging
+from rummy.referee import Referee
+from rummy.settings import Settings, SetupError
+from rummy.store.health import check_server
+from rummy_worker.dispatcher import Dispatcher
+from rummy_worker.executor import Executor, open_queue
+from rummy_worker.jobs import QUEUES
+
+logger = logging.getLogger(__name__)
+
+_GRACE_SECONDS = 3
+
+
+@click.command()
+@click.option("--queue", "names", type=click.Choice(list(QUEUES)), multiple=True, help="Serve this queue, not all.")
+def main(names: tuple[str, ...]) -> None:
+    """Score rounds, run clocks and bots, keep tallies and send webhooks, on RUMMY_REDIS_URL."""
+    try:
+        settings = Settings.from_env()
+        configure_logging(settings.log_level)
+        referee = Referee.from_settings(settings)
+        queues = [open_queue(settings, name) for name in dict.fromkeys(names or QUEUES)]
+        for warning in check_server(referee.store):
+            logger.warning(warning)
+    except SetupError as error:
+        raise click.ClickException(str(error)) from None
+
+    stop = threading.Event()
+    for signum in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signum, lambda *_: stop.set())
+    executors = [Executor(referee, queue, stop) for queue in queues for _ in range(QUEUES[queue.name].threads)]
+    threads = [*executors, *(Dispatcher(referee, queue, stop) for queue in queues)]
+    for thread in threads:
+        thread.start()
+    while not stop.is_set():
+        if not all(thread.is_alive() or stop.is_set() for thread in threads):
+            raise click.ClickException("A thread of the worker has failed.")
+        time.sleep(0.1)
+
+    # Whatever is cut short comes back when its lease ends.
+    give_up = time.monotonic() + _GRACE_SECONDS
+    while any(executor.is_busy for executor in executors) and time.monotonic() < give_up:
+        time.sleep(0.02)
