@@ -59,17 +59,24 @@ def pip(bin, *args, **options):
     run(bin / "python", "-m", "pip", *args, "--no-deps", **options)
 
 
-def assert_serves_from_its_own_copy(bin):
+def files_in(folder):
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path for path in paths if "__pycache__" not in path.parts and not path.name.startswith(".")}
+
+
+def assert_serves_from_its_own_copy(bin, source):
+    [installed] = bin.parent.glob("lib/*/site-packages/rummy")
+    assert files_in(installed) == files_in(source / "service/rummy")
+    shutil.rmtree(source)
     assert run(bin / "python", "-c", "import rummy; print(rummy.__file__)", cwd="/").startswith(str(bin.parent))
     with Service(program=[bin / "rummy"]) as service:
-        assert [path for path in ("/readyz", "/", "/docs", "/openapi.json") if not service.answers(path)] == []
+        assert service.answers("/openapi.json")
 
 
 def test_the_service_runs_when_installed_from_a_wheel(source, bin, tmp_path):
     pip(bin, "wheel", source, "--wheel-dir", tmp_path)
-    shutil.rmtree(source)
     pip(bin, "install", "--ignore-installed", *tmp_path.glob("*.whl"))
-    assert_serves_from_its_own_copy(bin)
+    assert_serves_from_its_own_copy(bin, source)
 
 
 def test_the_service_runs_when_installed_from_a_git_url(source, bin):
@@ -79,8 +86,7 @@ def test_the_service_runs_when_installed_from_a_git_url(source, bin):
     for args in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
         run(*git, *args)
     pip(bin, "install", "--ignore-installed", f"git+{source.as_uri()}")
-    shutil.rmtree(source)
-    assert_serves_from_its_own_copy(bin)
+    assert_serves_from_its_own_copy(bin, source)
 
 
 def test_the_install_service_and_health_commands_of_the_containers_work(source, bin):

@@ -11,7 +11,7 @@ import redis
 from rummy.cli.data_dir import DataDir
 from tests.support.processes import living, require
 from tests.support.redis_server import RedisServer
-from tests.support.service import Service, environment
+from tests.support.service import Service, environment, run_rummy
 
 NOTHING_GIVEN = {"RUMMY_API_KEY": "", "RUMMY_SECRET": ""}
 GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}
@@ -100,3 +100,15 @@ def test_with_a_redis_url_no_private_redis_runs_and_unsafe_settings_get_warnings
             assert all(word in warnings for word in ("allkeys-lru", "RUMMY_SECRET is short", "RUMMY_API_KEY is short"))
             assert "hunter2" not in service.output
             assert service.stop(signal.SIGHUP) == 0
+
+
+@pytest.mark.parametrize(
+    ("kept", "given", "words"), [("old", "new" * 10, "is not the secret in"), ("", "", "now unset")]
+)
+def test_a_change_of_secret_gets_a_warning(tmp_path, kept, given, words):
+    (tmp_path / "redis").mkdir()
+    (tmp_path / "secret").write_text(kept)
+    # The absent Redis ends the start early, after the warning.
+    env = {"RUMMY_SECRET": given, "RUMMY_REDIS_URL": f"unix://{tmp_path}/absent"}
+    said = run_rummy("serve", "--port", 0, "--data-dir", tmp_path, env=env).stderr
+    assert re.match(f"Warning: .*{words}.*RUMMY_RETIRED_SECRETS", said)

@@ -64,6 +64,8 @@ class Child:
                 )
             except OSError as error:
                 raise SetupError(f"Cannot run {self.argv[0]}: {error.strerror}.") from None
+            except subprocess.SubprocessError:
+                raise SetupError(f"Cannot write {pid_file}. Check that the disk is not full.") from None
         self.started_at = time.monotonic()
 
     def ending(self) -> str | None:

@@ -126,13 +126,20 @@ class DataDir:
     def keep(self, name: str) -> str:
         """Like `kept`, but makes the value if there is none. It is on disk before anything is signed with it."""
         if not self.kept(name):
-            draft = self.path / f"{name}.new"
-            with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(f"{secrets.token_hex(32)}\n")
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.path / name)
-            folder = os.open(self.path, os.O_RDONLY)
-            os.fsync(folder)
-            os.close(folder)
+            try:
+                _write_privately(self.path / name, f"{secrets.token_hex(32)}\n")
+            except OSError as error:
+                raise SetupError(f"Cannot write {self.path / name}: {error.strerror}.") from None
         return self.kept(name)
+
+
+def _write_privately(path: Path, text: str) -> None:
+    draft = path.with_suffix(".new")
+    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)
