@@ -65,3 +65,15 @@ def test_stopping_ends_open_streams_properly_and_hangs_up_idle_connections(api, 
             assert api.stop(sent) == 0
             list(lines)  # A stream that was cut, rather than ended, raises here.
     assert "still open" not in api.output
+
+
+def test_a_stop_that_comes_just_after_the_fork_is_not_swallowed():
+    script = """
+import os, signal
+from rummy.cli.gunicorn_master import let_new_workers_be_stopped
+signal.signal(signal.SIGTERM, lambda *_: None)
+os.register_at_fork(after_in_child=lambda: os.kill(os.getpid(), signal.SIGTERM))
+let_new_workers_be_stopped()
+print("master" if os.fork() and os.wait() else "worker")
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "master\n"

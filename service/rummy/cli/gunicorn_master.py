@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import resource
+import signal
 import sys
 from contextlib import suppress
 from typing import Any
@@ -75,9 +76,29 @@ def allow_open_files(wanted: int) -> None:
             return
 
 
+def let_new_workers_be_stopped() -> None:
+    """A fresh fork still has the master's handlers, which would swallow a stop and leave it to the graceful timeout."""
+    stops = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+
+    def unblock() -> None:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, stops)
+
+    def in_worker() -> None:
+        for number in stops:
+            signal.signal(number, lambda *_: os._exit(0))
+        unblock()
+
+    os.register_at_fork(
+        before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, stops),
+        after_in_parent=unblock,
+        after_in_child=in_worker,
+    )
+
+
 def main() -> None:
     settings = Settings.from_env()
     configure_logging(settings.log_level)
+    let_new_workers_be_stopped()
     Master(settings, int(sys.argv[1])).run()
 
 
