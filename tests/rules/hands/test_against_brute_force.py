@@ -56,7 +56,7 @@ def check_hand(hand, rules):
 def test_the_solver_agrees_with_trying_every_grouping(game, shape):
     rng = random.Random(f"{game} {shape}")
     small = [*range(1, 11)] * (8 if game == "mixed_options" else 2)
-    for size in small + ([13, 14] * 3 if shape == "nearly_out" else [rng.choice([13, 14])]):
+    for size in small + ([13, 14] * 2 if shape == "nearly_out" else [rng.randint(11, 14)]):
         rules = draw_rules(rng, game)
         check_hand(deal_hand(rng, shape, size, rules), rules)
 

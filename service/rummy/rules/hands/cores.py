@@ -97,12 +97,15 @@ def _limited_runs(
 ) -> Iterator[Core]:
     """Under the limit another meld may need a held card as its natural, so any may be passed over."""
     gaps = span - count
+    # Once each half has three natural cards, and as many as there are wilds to use, the halves do as well apart.
+    if count >= 2 * max(SHORTEST_MELD, wilds - own):
+        return
     for step, (copy, mask, is_wild) in enumerate(path[: wilds - own - gaps + 1], start=1):
         if cards & mask and own + is_wild + gaps + step - 1 <= wilds:
             yield from _limited_runs(naturals + copy, count + 1, own + is_wild, span + step, path[step:], cards, wilds)
     need = max(span, SHORTEST_MELD) - count
     room = min(count, LONGEST_SEQUENCE - count) - need
-    if room >= 0 and need + own <= wilds:
+    if room >= 0 and need + own <= wilds and count < 2 * max(SHORTEST_MELD, gaps):
         yield naturals, own, need, room, True
 
 
