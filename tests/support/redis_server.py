@@ -12,12 +12,13 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from rummy.cli.private_redis import find_redis_server
+from tests.support.running import Running
 from tests.support.waiting import free_port, wait_until
 
 redis_program = functools.cache(find_redis_server)
 
 
-class RedisServer:
+class RedisServer(Running):
     """On a Unix socket, or on a loopback port with `tcp=True` or `port=N`. Its data lasts until `close()`.
 
     `args` go last on the command line, so they win: `RedisServer("--appendfsync", "no", tcp=True)`.
@@ -87,13 +88,3 @@ class RedisServer:
         if self.process:
             self.kill()
         shutil.rmtree(self.dir, ignore_errors=True)
-
-    def __enter__(self):
-        try:
-            return self.start()
-        except BaseException:
-            self.close()
-            raise
-
-    def __exit__(self, *_):
-        self.close()

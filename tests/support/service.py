@@ -19,6 +19,7 @@ from pathlib import Path
 import httpx
 
 from rummy.cli.data_dir import DataDir
+from tests.support.running import Running
 from tests.support.waiting import free_port, wait_until
 
 __all__ = ["KEY", "SECRET", "Api", "Service", "Worker", "environment", "free_port", "run_rummy", "wait_until"]
@@ -40,7 +41,7 @@ def run_rummy(*args, env=None, **options):
     return subprocess.run([*RUMMY, *map(str, args)], env=environment(env), **options)
 
 
-class Process:
+class Process(Running):
     """One of the product's processes, with the tests' key and secret and no rate limit unless `env` says otherwise."""
 
     def __init__(self, argv, env):
@@ -103,16 +104,6 @@ class Process:
                 self.stop()
             self.kill()
         shutil.rmtree(self.dir, ignore_errors=True)
-
-    def __enter__(self):
-        try:
-            return self.start()
-        except BaseException:
-            self.close()
-            raise
-
-    def __exit__(self, *_):
-        self.close()
 
 
 class Server(Process):
