@@ -2,10 +2,13 @@
 
 import logging
 import traceback
+from contextvars import ContextVar
 
 import orjson
 
 from rummy.rules.times import write_time
+
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 
 class JsonFormatter(logging.Formatter):
@@ -19,6 +22,8 @@ class JsonFormatter(logging.Formatter):
             "message": record.getMessage(),
             **getattr(record, "facts", {}),
         }
+        if id := request_id.get():
+            line["request_id"] = id
         if record.exc_info and (error := record.exc_info[1]):
             # An exception's own message may quote a card or a secret, so only its type and path are written.
             line["error"] = type(error).__name__

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from rummy import metrics
 from rummy.audit.chain import link
 from rummy.audit.keyring import Keyring
-from rummy.rules.commands import Command, CreateGame
+from rummy.rules.commands import Command, CreateGame, Move
 from rummy.rules.decide import decide
 from rummy.rules.evolve import evolve
 from rummy.rules.refusal import Refusal
@@ -44,6 +45,7 @@ class _Errand:
     order: Order
     known: Game | None = None
     is_fresh: bool = False  # `known` has just come from Redis, rather than from the cache
+    command: Command | None = None
     proposed: Game | None = None
     tries: int = 0
     result: Game | Exception | None = None
@@ -109,7 +111,8 @@ class Referee:
             try:
                 if order.admit:
                     order.admit(errand.known)
-                errand.proposed, append = self._propose(errand.known, order.command(errand.known), order.once)
+                errand.command = order.command(errand.known)
+                errand.proposed, append = self._propose(errand.known, errand.command, order.once)
                 return append
             except Refusal as refusal:
                 if errand.is_fresh:
@@ -139,6 +142,8 @@ class Referee:
             raise Refusal("log_damaged", detail, first_bad_seq=errand.proposed.events[0]["seq"])
         elif reply:
             self.games.remember(errand.proposed, errand.known)
+            if isinstance(errand.command, Move):
+                metrics.count("moves", errand.command.type)
             errand.result = self._acknowledge(errand.proposed)
         else:
             errand.is_fresh = False

@@ -65,7 +65,9 @@ def identify(referee: Referee, credential: str) -> Caller:
 
 def identify_token(referee: Referee, credential: str) -> Caller | None:
     if token := read_token(referee.keyring, credential):
-        return Caller("spectator" if token.seat is None else "seat", f"{token.game}:{token.seat}", token=token)
+        if token.seat is None:
+            return Caller("spectator", f"{token.game}:spectator", token=token)
+        return Caller("seat", f"{token.game}:{token.seat}", token=token)
     return None
 
 

@@ -7,6 +7,7 @@ import orjson
 from flask import Response
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
+from rummy import metrics
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.store.connection import StoreUnavailable
@@ -44,6 +45,7 @@ STATUS_OF = {
 
 def problem(error: Exception) -> Json:
     refusal = _as_refusal(error)
+    metrics.count("refusals", refusal.code)
     status = STATUS_OF[refusal.code]
     heading = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
     return {**heading, "code": refusal.code, "detail": refusal.detail, **refusal.extra}

@@ -14,9 +14,11 @@ from rummy.api.call import Call
 from rummy.api.callers import Caller, bearer, forbidden, identify, identify_token
 from rummy.api.operation import Operation, describe
 from rummy.api.reading import load, read_json, read_query
+from rummy.api.request_log import FACTS
 from rummy.api.service import Service, service_of
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
+from rummy.store.keyspace import is_game_id
 
 Handler: TypeAlias = Callable[..., Json | Response]
 
@@ -40,6 +42,7 @@ def route(blueprint: Blueprint, method: str, rule: str, **facts: Any) -> Callabl
         def answer(**path: Any) -> Response:
             service = service_of(current_app)
             sent: Request = request._get_current_object()  # type: ignore[attr-defined]
+            sent.environ[FACTS]["operation"] = operation.id
             reply = handler(gate.let_in(service, sent, path.get("id")) if operation.roles else service, **path)
             return reply if isinstance(reply, Response) else json_response(reply, operation.status)
 
@@ -57,11 +60,13 @@ class _Gate:
 
     def let_in(self, service: Service, sent: Request, id: str | None) -> Call:
         caller = self._identify(service, sent)
+        sent.environ[FACTS]["caller"] = caller.id
         service.rate_limit.spend(caller.id)
         call, allowed = Call(service, sent, caller), caller.role in self.operation.roles
 
         # A game's own handler admits the caller. Elsewhere a replaced token, or a stranger's 404, is found here.
         if self.operation.is_about_a_game and id is not None:
+            sent.environ[FACTS]["game"] = id if is_game_id(id) else None
             if not allowed:
                 call.game(id)
         elif caller.token:

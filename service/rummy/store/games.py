@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rummy import metrics
 from rummy.audit.keyring import Keyring
 from rummy.rules.events import Event
 from rummy.rules.evolve import replay
@@ -74,6 +75,7 @@ class Games:
         if game is None or game.head is None:
             if known.head:
                 facts = {"game": known.id, "cached_seq": known.state.version, "stored_seq": reading.length}
+                metrics.count("log_rollbacks")
                 logger.warning("A log no longer holds what this process saw in it", extra={"facts": facts})
             return self.load_whole(known.id)
         self.remember(game, known)

@@ -7,6 +7,7 @@ from hashlib import sha256
 SHARDS = "0123456789abcdef"
 APPENDED_CHANNEL = "rummy:appended"
 DUE_CHANNEL = "rummy:due"
+METRICS = "rummy:{metrics}:totals"
 API_KEYS = "rummy:{apps}:keys"
 
 _GAME_ID = re.compile(r"[0-9a-f]{24}")

@@ -1,7 +1,10 @@
 """What the service says about itself, to anyone."""
 
+from flask import Response
 from flask_smorest import Blueprint
+from prometheus_client import generate_latest
 
+from rummy.api.exposition import Totals
 from rummy.api.route import route
 from rummy.api.schemas.catalogue import Health, PublicKeys
 from rummy.api.service import Service
@@ -9,7 +12,7 @@ from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.store.health import has_pulse
 
-blueprint = Blueprint("service", __name__, description="Health and public keys. These take no credential.")
+blueprint = Blueprint("service", __name__, description="Health, metrics and public keys. These take no credential.")
 
 
 @route(blueprint, "GET", "/healthz", reply=Health)
@@ -25,6 +28,15 @@ def check_readiness(service: Service) -> Json:
     if not has_pulse(service.referee.store, "games"):
         raise Refusal("no_worker", "No worker is running, so rounds wait to be scored. Start rummy-worker.")
     return {"status": "ok"}
+
+
+@route(blueprint, "GET", "/metrics", media={"text/plain": "Prometheus's text format."}, refusals=("store_unavailable",))
+def get_metrics(service: Service) -> Response:
+    """Read the metrics
+
+    They are totals over every API process and worker, so scrape one address.
+    """
+    return Response(generate_latest(Totals(service.referee)), content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 @route(blueprint, "GET", "/.well-known/jwks.json", reply=PublicKeys)
