@@ -94,7 +94,7 @@ def test_with_a_redis_url_no_private_redis_runs_and_unsafe_settings_get_warnings
     with RedisServer("--maxmemory-policy", "allkeys-lru", tcp=True, password="hunter2") as server:
         env = {"RUMMY_REDIS_URL": server.url, "RUMMY_API_KEY": "abc", "RUMMY_SECRET": "xyz"}
         with Service("--workers", "2", env=env) as service:
-            assert set(service.children()) == {"api", "worker-games", "worker-webhooks"}
+            assert set(service.children()) == {"api", "worker-games", "worker-tallies", "worker-webhooks"}
             assert len(living({service.children()["api"]})) == 3
             warnings = "".join(re.findall(r"^Warning: .*", service.output, re.MULTILINE))
             assert all(word in warnings for word in ("allkeys-lru", "RUMMY_SECRET is short", "RUMMY_API_KEY is short"))

@@ -32,7 +32,7 @@ def test_every_child_that_is_killed_comes_back_and_due_work_goes_on(supervised):
     with supervised.client() as client:
         game = client.post("/v1/games", json=GAME).json()
     before = supervised.children()
-    assert set(before) == {"api", "redis", "worker-games", "worker-webhooks"}
+    assert set(before) == {"api", "redis", "worker-games", "worker-tallies", "worker-webhooks"}
     for pid in before.values():
         os.kill(pid, signal.SIGKILL)
 

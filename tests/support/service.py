@@ -150,7 +150,7 @@ class Service(Server):
         return self
 
     def children(self):
-        """The pids of `api`, `worker-games`, `worker-webhooks` and `redis`. Each leads its own process group."""
+        """The pids of `api`, `redis` and each `worker-QUEUE`. Each leads its own process group."""
         pids = {}
         for file in (self.data_dir / "run").glob("*.pid"):
             with suppress(FileNotFoundError, ValueError):

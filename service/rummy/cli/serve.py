@@ -89,7 +89,7 @@ def _secret(given: Settings, data_dir: DataDir) -> str:
 @contextmanager
 def _api_and_workers(listener: socket.socket, data_dir: DataDir, env: dict[str, str]) -> Iterator[list[Child]]:
     children = [Child("api", gunicorn_argv(listener), data_dir, env, pass_fds=[listener.fileno()])]
-    for queue in ("games", "webhooks"):
+    for queue in ("games", "tallies", "webhooks"):
         argv = [sys.executable, "-P", "-m", "rummy_worker", "--queue", queue]
         children.append(Child(f"worker-{queue}", argv, data_dir, env))
     try:

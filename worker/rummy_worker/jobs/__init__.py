@@ -8,6 +8,7 @@ from rummy_worker.jobs.work import QueuePlan, Work
 
 # Slow work has queues of its own, so that it cannot hold up a table.
 QUEUES = {
-    "games": QueuePlan({due.PLAY: Work(play), due.TALLIES: Work(tally)}),
+    "games": QueuePlan({due.PLAY: Work(play)}),
+    "tallies": QueuePlan({due.TALLIES: Work(tally)}),
     "webhooks": webhooks.PLAN,
 }
