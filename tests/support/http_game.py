@@ -5,7 +5,7 @@ from tests.support.waiting import wait_until
 
 # Deals, with twos wild: a hand that can be declared as it is, and one worth 32 points.
 WINNING_HAND = "3S 4S 5S 6S 7S 8H 9H TH JH QH KS KD KC".split()
-LOSING_HAND = "AC JC QC 5H 6H 7H 9C 9D 9S AD KH 4D 8C".split()
+LOSING_HAND = "4C 5C 6C 5H 6H 7H 9C 9D 9S AD KH 4D 8C".split()
 
 
 def bearer(credential):
