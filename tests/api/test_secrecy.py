@@ -1,0 +1,86 @@
+"""Reads a live game by every route, looking for cards that the reader may not see."""
+
+import re
+
+import pytest
+
+from tests.support.http_game import HttpGame, ok, refused
+from tests.support.staging import staged
+
+# No card is in two of these, so finding one says whose it was.
+HANDS = [[rank + suit for rank in "A3579JK"] + [rank + suit for rank in "A3579J"] for suit in "SHD"]
+FACE_UP = {"2C", "4C", "6C", "8C"}
+CARD = re.compile(r"\b([A2-9TJQK][SHDC])\b|\b(10|[A2-9JQK])([♠♥♦♣])")
+
+
+def cards_in(text):
+    suits = dict(zip("♠♥♦♣", "SHDC", strict=True))
+    return {card or rank.replace("10", "T") + suits[suit] for card, rank, suit in CARD.findall(text)}
+
+
+@pytest.fixture
+def game(client):
+    game = HttpGame(client, players=3, stacked=[staged(*HANDS, cut="2C", discard="4C", stock="6C 8C TC QC")])
+    game.draw_and_throw(0)
+    game.move(1, "draw_stock")
+    refused(game.send(1, "declare", card="8C", melds=[HANDS[1][:3]]))
+    game.move(1, "declare", card="8C", melds=[HANDS[1][:3], HANDS[1][3:]])
+    game.move(2, "draw_stock")
+    return game
+
+
+def read_everything(game, who):
+    version = game.view()["version"]
+    routes = ("/events", "/scores", "/evidence", "/verification", "/transcript", "/attempts", "/declarations")
+    replies = [game.get(route, who) for route in routes]
+    replies += [game.get("/transcript", who, format=format) for format in ("csv", "json")]
+    for seat in ({}, *({"seat": seat} for seat in range(3))):
+        replies += [game.get("", who, at=at, **seat) for at in range(1, version + 1)]
+        replies += [game.get(route, who, **seat) for route in ("/events", "/transcript")]
+    replies += [game.send(who, "ready"), game.send(who, "discard", card="2C")]
+    assert all(reply.status_code < 500 for reply in replies)
+    streamed = ""
+    with game.client.stream("GET", f"{game.path}/stream", headers=game.headers(who)) as stream:
+        chunks = stream.iter_text()
+        while f"id: {version}\n" not in streamed or not streamed.endswith("\n\n"):
+            streamed += next(chunks)
+    return "\n".join([streamed, *(reply.text for reply in replies)])
+
+
+@pytest.mark.parametrize(
+    ("who", "own"), [(0, HANDS[0]), (1, HANDS[1]), (2, [*HANDS[2], "TC"]), ("spectator", []), (None, [])]
+)
+def test_no_route_of_a_live_game_shows_another_hand_the_stock_or_the_seed(game, who, own):
+    read = read_everything(game, who)
+    assert cards_in(read) == FACE_UP | set(own)
+    ok(game.rule("abort"))
+    assert game.events()[0]["secret"]["seed"] not in read
+
+
+def test_a_key_reads_each_scored_round_but_not_the_one_in_play(game):
+    game.move(2, "leave")
+    dealt = game.wait_for("playing")
+    assert [player["hand"] for player in dealt["players"]] == [None] * 3
+    assert [player["hand"] for player in game.view(at=5)["players"]] == HANDS
+    assert game.view(at=5, seat=1)["you"] == 1
+    assert refused(game.get(seat=1)) == (403, "forbidden")
+    events = game.events()
+    scored = next(event["seq"] for event in events if event["type"] == "round_scored")
+    assert [event["seq"] for event in events if event["secret"]] == [
+        event["seq"] for event in events if event["seal"] and 1 < event["seq"] < scored
+    ]
+
+
+def test_after_the_end_players_see_everything_and_a_spectator_still_does_not(game):
+    ok(game.rule("abort"))
+    assert all(event["secret"] for event in game.events(0) if event["seal"])
+    assert cards_in(read_everything(game, "spectator")) == FACE_UP
+
+
+def test_logs_and_metrics_hold_no_card_and_no_credential(game, service, client):
+    game.get("/stream", token=game.tokens["seats"][0], after="x")
+    written = service.output + client.get("/metrics").text
+    assert game.id in written
+    assert cards_in(written) == set()
+    credentials = [*game.tokens["seats"], client.headers["Authorization"].split()[1], service.key, service.secret]
+    assert [credential for credential in credentials if credential in written] == []

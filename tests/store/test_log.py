@@ -1,0 +1,63 @@
+"""The write path against a real Redis, with a clock that the test holds."""
+
+import pytest
+
+from rummy.referee import Order, Referee
+from rummy.rules.commands import CreateGame, Move
+from rummy.settings import Settings
+from rummy.store.connection import connect
+from rummy.store.index import Search, find_games
+
+
+def referee_on(server, **settings):
+    return Referee(Settings(secret="a secret", **settings), connect(server.url), clock=lambda: 1_900_000_000_000)
+
+
+def create(referee, variant="deals"):
+    return referee.create(CreateGame("shop", variant, [{"id": "a"}, {"id": "b"}], "00" * 32, {"first_dealer": 1}))
+
+
+def draw(referee, game):
+    return referee.submit(Order(game.id, lambda _: Move(0, "draw_stock")))
+
+
+def test_entries_are_numbered_by_seq_and_a_games_keys_share_one_slot_and_never_expire(redis_server):
+    referee, redis = referee_on(redis_server), redis_server.client()
+    game = draw(referee, create(referee))
+    tag = f"rummy:{{s{game.id[0]}}}:"
+    assert [id for id, _ in redis.xrange(f"{tag}log:{game.id}")] == [b"1-0", b"2-0", b"3-0", b"4-0", b"5-0"]
+    assert {(key.decode().startswith(tag), redis.ttl(key)) for key in redis.scan_iter()} == {(True, -1)}
+
+
+def test_another_process_replays_the_same_state_and_head(redis_server):
+    writer = referee_on(redis_server)
+    written = draw(writer, create(writer))
+    read = referee_on(redis_server).games.load(written.id)
+    assert (read.state, read.head) == (written.state, written.head)
+
+
+def test_a_move_on_a_cached_game_is_one_command(redis_server):
+    referee, redis = referee_on(redis_server), redis_server.client()
+    game = create(referee)
+    redis.config_resetstat()
+    draw(referee, game)
+    assert redis.info("commandstats")["cmdstat_evalsha"]["calls"] == 1
+
+
+def test_the_cache_is_bounded_and_a_game_that_left_it_plays_on(redis_server):
+    referee = referee_on(redis_server, cached_games=2)
+    games = [create(referee) for _ in range(3)]
+    assert [referee.games.cached(game.id) is not None for game in games] == [False, True, True]
+    assert draw(referee, games[0]).state.version == 5
+
+
+@pytest.mark.parametrize("limit", [1, 7, 200])
+def test_pages_of_games_from_one_millisecond_have_no_gap_and_no_repeat(redis_server, limit):
+    referee = referee_on(redis_server)
+    ids = [create(referee, "pool" if number % 9 else "deals").id for number in range(45)]
+    for search, wanted in ((Search(), ids), (Search(player="a", variant="deals"), ids[::9])):
+        found, after = find_games(referee.store, "shop", search, None, limit)
+        while after:
+            page, after = find_games(referee.store, "shop", search, after, limit)
+            found += page
+        assert [game["id"] for game in found] == sorted(wanted, reverse=True)
