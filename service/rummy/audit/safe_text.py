@@ -1,12 +1,14 @@
 """Users' text, made safe to show in a terminal or a spreadsheet."""
 
+import re
 import unicodedata
 
 # Controls, invisible formatting such as bidi overrides, lone surrogates, and line and paragraph separators.
 _UNSAFE_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 # Joiners are part of ordinary Persian, Indic and emoji text, and move nothing.
 _JOINERS = "\u200c\u200d"
-_FORMULA_STARTS = ("=", "+", "-", "@")
+# In many locales a semicolon starts a cell too. Some spreadsheets skip spaces, and read full-width signs as plain.
+_BEFORE_A_FORMULA = re.compile(rf'(?:^|(?<=;))(?=[\s"{_JOINERS}]*[-=+@－＝＋＠])')
 
 
 def for_terminal(text: str) -> str:
@@ -17,11 +19,8 @@ def for_terminal(text: str) -> str:
 
 
 def for_spreadsheet(text: str) -> str:
-    """The text of a CSV cell, behind an apostrophe if a spreadsheet would take it for a formula."""
-    shown = for_terminal(text)
-    # Some spreadsheets skip leading spaces, and some read the full-width signs as the plain ones.
-    start = unicodedata.normalize("NFKC", shown).lstrip(" " + _JOINERS)
-    return "'" + shown if start.startswith(_FORMULA_STARTS) else shown
+    """The text of a CSV cell, with an apostrophe before whatever a spreadsheet would take for a formula."""
+    return _BEFORE_A_FORMULA.sub("'", for_terminal(text))
 
 
 def _visible(character: str) -> str:

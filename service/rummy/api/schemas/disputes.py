@@ -1,0 +1,74 @@
+"""Refused moves, declarations and transcripts."""
+
+from marshmallow import Schema
+
+from rummy.api.schemas.fields import Choice, Request, counting
+from rummy.api.schemas.hands import Meld
+from rummy.api.schemas.shapes import boolean, card, integer, many, mapping, moment, nested, one_of, string
+from rummy.rules.events import ACTORS
+from rummy.rules.evolve import EVENT_TYPES
+
+
+class AttemptsQuery(Request):
+    seat = counting(0, 5, "Only this seat's.")
+
+
+class TranscriptQuery(Request):
+    format = Choice(("text", "csv", "json"), "How to write it.", load_default="text")
+    seat = counting(0, 5, "The game as this seat saw it.")
+
+
+class Attempt(Schema):
+    at = moment("When the move was refused.")
+    seat = integer()
+    code = string("The `code` of the refusal.")
+    version = integer("The last event at that time.")
+    type = string("The kind of move. Null if it could not be read.", null=True)
+    move = mapping("The move as it was read. Null where hidden, or if it could not be read.", null=True)
+    detail = string("What the player was told. Null where hidden.", null=True)
+
+
+class Attempts(Schema):
+    attempts = many(Attempt, "Oldest first.")
+
+
+class BestPlay(Schema):
+    discard = card("The player's own, if the hand could have gone out with it.")
+    melds = many(Meld)
+    loose = many(card())
+    points = integer()
+
+
+class Declaration(Schema):
+    seq = integer("The `hand_declared` event. Null if the declaration was refused.", null=True)
+    version = integer("The last event before it.")
+    at = moment()
+    round = integer()
+    seat = integer()
+    card = card("The discard. Null where hidden.", null=True)
+    verdict = one_of(("valid", "wrong", "refused"))
+    melds = many(Meld, "As sent, or else the best arrangement. Null where hidden.", null=True)
+    melds_sent = boolean("Whether the player grouped the cards. Null where hidden or valid.", null=True)
+    loose = many(card(), "Cards in no valid meld. Empty where hidden.")
+    reasons = many(string(), "Why it was not valid. Empty where hidden.")
+    could_have_won = boolean("Whether any discard and arrangement was valid. Null where hidden.", null=True)
+    best = nested(BestPlay, "The best that the hand allowed. Null where hidden or valid.", null=True)
+
+
+class Declarations(Schema):
+    declarations = many(Declaration, "Oldest first.")
+
+
+class TranscriptLine(Schema):
+    seq = integer()
+    at = moment()
+    round = integer(null=True)
+    actor = one_of(ACTORS)
+    type = one_of(EVENT_TYPES)
+    seat = integer("The seat that the event is about.", null=True)
+    player = string("That seat's id.", null=True)
+    text = string("For people to read. Its wording may change.")
+
+
+class Transcript(Schema):
+    lines = many(TranscriptLine, "One for each event.")

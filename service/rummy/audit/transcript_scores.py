@@ -1,0 +1,44 @@
+"""A scored round in words, with the working behind each hand's points."""
+
+from dataclasses import replace
+
+from rummy.audit import transcript_words as words
+from rummy.rules.events import Json
+from rummy.rules.evolve import HIDDEN
+from rummy.rules.score_sheet import score_sheet
+from rummy.rules.sight import Sight
+from rummy.rules.state import State
+
+_OUTCOMES = {
+    "declared": "declared",
+    "last_left": "was the last one left",
+    "shown": "shows the hand",
+    "dropped": "dropped",
+    "wrong_declaration": "declared wrongly",
+    "removed": "was removed",
+}
+
+
+def scored_round(state: State) -> list[str]:
+    """The round that was scored last: its result, then each hand."""
+    sight = Sight(everything=not any(HIDDEN in hand for hand in state.scored[-1].hands))
+    [sheet] = score_sheet(replace(state, scored=state.scored[-1:]), sight)["rounds"]
+    said = f"The referee scores round {sheet['number']}, which {words.name(state, sheet['winner'])} wins."
+    if out := sheet["eliminated"]:
+        said += f" {words.names(state, out)} {'is' if len(out) == 1 else 'are'} eliminated."
+    return [said, *(_hand(state, row) for row in sheet["players"])]
+
+
+def _hand(state: State, row: Json) -> str:
+    points = words.count(row["points"], "point")
+    cost = f"a penalty of {points}" if row["basis"] == "penalty" else points
+    said = f"{words.name(state, row['seat'])} {_OUTCOMES[row['outcome']]}: {cost}, total {row['total']}."
+    if row["melds"]:
+        said += f" Melds: {words.melds(row['melds'])}."
+    if row["loose"]:
+        said += f" Loose: {words.cards(row['loose'])}."
+    if row["counted"]:
+        each = " + ".join(f"{counted['card']} {counted['points']}" for counted in row["counted"])
+        cap = f", capped at {row['points']}" if row["basis"] == "cap" else ""
+        said += f" Counted: {each} = {row['uncapped_points']}{cap}."
+    return said
