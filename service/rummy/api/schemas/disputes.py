@@ -45,7 +45,6 @@ class Declaration(Schema):
     at = moment()
     round = integer()
     seat = integer()
-    card = card("The discard. Null where hidden.", null=True)
     verdict = one_of(("valid", "wrong", "refused"))
     melds = many(Meld, "As sent, or else the best arrangement. Null where hidden.", null=True)
     melds_sent = boolean("Whether the player grouped the cards. Null where hidden or valid.", null=True)
@@ -53,6 +52,7 @@ class Declaration(Schema):
     reasons = many(string(), "Why it was not valid. Empty where hidden.")
     could_have_won = boolean("Whether any discard and arrangement was valid. Null where hidden.", null=True)
     best = nested(BestPlay, "The best that the hand allowed. Null where hidden or valid.", null=True)
+    card = card("The discard. Null where hidden.", null=True)
 
 
 class Declarations(Schema):
