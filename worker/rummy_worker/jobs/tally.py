@@ -1,12 +1,18 @@
-"""Counts an ended game in its players' tallies."""
+"""Counts an ended game in its players' tallies, and in the signs that leads are drawn from."""
 
+from rummy.audit.leads.signs import can_show_signs
 from rummy.referee import Referee
 from rummy.store import due
+from rummy.store.leads import count_signs
 from rummy.store.tallies import count_game
 from rummy_worker.jobs.due_game import load_due_game
 
 
 def tally(referee: Referee, id: str) -> None:
-    if game := load_due_game(referee, due.TALLIES, id):
+    game = load_due_game(referee, due.TALLIES, id)
+    if game and can_show_signs(game.state) and game.events_after(0) is None:
+        game = load_due_game(referee, due.TALLIES, id, whole=True)
+    if game:
         count_game(referee.store, id, game.state)
+        count_signs(referee.store, game)
         due.settle(referee.store, due.TALLIES, game, None, referee.clock())

@@ -1,0 +1,44 @@
+"""Leads on collusion."""
+
+from marshmallow import Schema
+
+from rummy.api.schemas.fields import Request, counting, text
+from rummy.api.schemas.shapes import integer, many, moment, number, one_of, string
+from rummy.audit.leads.scoring import LEAD_SCORE
+from rummy.audit.leads.signs import KINDS, SIGNS
+from rummy.store.leads import EVENTS_KEPT
+
+
+class LeadsQuery(Request):
+    player = text(64, "Only pairs with this player.")
+    min_score = counting(0, 1000, "The lowest score to list. 0 shows ordinary pairs too.", load_default=LEAD_SCORE)
+    limit = counting(1, 100, "The most leads to list.", load_default=20)
+
+
+class LeadEvent(Schema):
+    game = string()
+    seq = integer("The giver's move. Read the game with `at` one less to see the table before it.")
+    at = moment()
+    kind = one_of(KINDS)
+
+
+class LeadSign(Schema):
+    sign = one_of(SIGNS)
+    giver = string("The player who discarded, or who threw the round.")
+    receiver = string("The player who took the card, or who won the round.")
+    chances = integer("The sample size: the giver's discards that the receiver drew after, or rounds lost to them.")
+    seen = integer("How many of the chances showed the sign.")
+    expected = number("How many would have, going by these two players' games with others.")
+    events = many(LeadEvent, f"The latest {EVENTS_KEPT}, newest first.")
+
+
+class Lead(Schema):
+    players = many(string(), "The pair's two ids.")
+    score = number("At n, about one honest pair in 10 to the n looks as odd.")
+    games = integer("Finished games in which either had a chance to favour the other.")
+    signs = many(LeadSign, "The most unusual first.")
+
+
+class LeadList(Schema):
+    notice = string("A caution to show with the leads.")
+    leads = many(Lead, "The highest score first.")
