@@ -64,6 +64,8 @@ class Master(BaseApplication):  # type: ignore[misc]
         app = create_app(self.settings)
         # Spares every later collection a walk over the modules and schemas.
         gc.freeze()
+        # Most objects die with their request. Collecting less often lets them, rather than walking them first.
+        gc.set_threshold(20_000)
         return app
 
 

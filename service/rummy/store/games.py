@@ -88,7 +88,7 @@ class Games:
     def remember(self, game: Game, before: Game | None = None) -> None:
         if game is not before:
             events = (*before.events, *game.events[-_EVENTS_KEPT:]) if before else game.events
-            game = replace(game, events=events[-_EVENTS_KEPT:])
+            game = Game(game.id, game.state, game.head, game.stored_head, events[-_EVENTS_KEPT:])
         self._cache.pop(game.id, None)
         self._cache[game.id] = game
         if len(self._cache) > self._capacity:

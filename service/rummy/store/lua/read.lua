@@ -8,10 +8,12 @@ local head, length = redis.pcall('GET', KEYS[2]) or '', redis.pcall('XLEN', KEYS
 if type(head) ~= 'string' then head = '?' end
 if type(length) ~= 'number' then return {head, 1, '', {''}} end
 
-local entries = {}
-for i, entry in ipairs(redis.call('XRANGE', KEYS[1], ARGV[1], '+')) do
-  -- An entry that is out of place is returned as one that cannot be read.
-  entries[i] = entry[1] == (ARGV[1] + i - 1) .. '-0' and entry[2][2] or ''
+-- An entry that is out of place is returned as one that cannot be read. Each id is looked at only if the last is wrong.
+local found, entries = redis.call('XRANGE', KEYS[1], ARGV[1], '+'), {}
+local function in_place(i) return found[i][1] == (ARGV[1] + i - 1) .. '-0' end
+local all_in_place = #found == 0 or in_place(#found)
+for i = 1, #found do
+  entries[i] = (all_in_place or in_place(i)) and found[i][2][2] or ''
 end
 local record = KEYS[3] and redis.call('GET', KEYS[3])
 return {head, length, record or '', entries}
