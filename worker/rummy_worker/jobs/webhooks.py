@@ -1,3 +1,58 @@
-from rummy_worker.jobs.work import QueuePlan
+"""Turns a game's new events into deliveries, and starts those that are due."""
 
-PLAN = QueuePlan({})
+import logging
+
+from rummy import metrics
+from rummy.referee import Referee
+from rummy.store import due
+from rummy.store.webhooks.cursors import move_cursor, read_cursor
+from rummy.store.webhooks.endpoints import Endpoints
+from rummy.store.webhooks.messages import messages_for
+from rummy.store.webhooks.outbox import DELIVERIES, Outbox
+from rummy_worker.jobs.due_game import load_due_game
+from rummy_worker.jobs.webhook_attempt import Attempt, room_for_attempts
+from rummy_worker.jobs.work import QueuePlan, Work
+
+logger = logging.getLogger(__name__)
+
+_HELD_MS = 30_000
+_CROWDED_MS = 500
+
+
+def follow_log(referee: Referee, id: str) -> None:
+    store, keyring = referee.store, referee.keyring
+    game = load_due_game(referee, due.WEBHOOKS, id)
+    if game is None:
+        return
+    game, events = referee.games.events_after(game, read_cursor(store, id))
+    if game.damage:
+        return
+    for endpoint in Endpoints(store, keyring, game.state.app).list():
+        if not endpoint.disabled_at:
+            outbox = Outbox(store, keyring, endpoint.app, endpoint.id)
+            for _ in range(outbox.add(list(messages_for(endpoint, game, events)), referee.clock())):
+                metrics.count("webhook_failures")
+                logger.warning("A webhook has too many deliveries pending", extra={"facts": {"webhook": endpoint.id}})
+    # Last, so that a crash repeats the events. An outbox skips what it already holds.
+    move_cursor(store, id, game.state.version)
+    due.settle(store, due.WEBHOOKS, game, None, referee.clock())
+
+
+def deliver(referee: Referee, name: str) -> None:
+    """Waits for no receiver, so however slow some are, the queue's threads stay free for the others."""
+    app, _, id = name.partition(" ")
+    endpoints, outbox = Endpoints(referee.store, referee.keyring, app), Outbox(referee.store, referee.keyring, app, id)
+    endpoint = endpoints.get(id)
+    if endpoint is None and not endpoints.is_stored(id):
+        outbox.clear()
+    elif endpoint is None or endpoint.disabled_at:
+        # It may be enabled again, or this worker may have the wrong secret.
+        outbox.look_at(referee.clock() + _HELD_MS)
+    elif room := room_for_attempts():
+        for delivery in outbox.take(referee.clock(), room):
+            Attempt(referee, endpoint, outbox, delivery).start()
+    else:
+        outbox.look_at(referee.clock() + _CROWDED_MS)
+
+
+PLAN = QueuePlan({due.WEBHOOKS: Work(follow_log), DELIVERIES: Work(deliver)}, threads=2)
