@@ -6,8 +6,10 @@ from http import HTTPStatus
 
 from marshmallow import Schema
 
+from rummy.api.callers import ANYONE
+from rummy.api.examples.problems import forbidden_example, invalid_request_example
+from rummy.api.parameters import IDEMPOTENCY_KEY, LAST_EVENT_ID, reply_headers
 from rummy.api.problems import STATUS_OF
-from rummy.api.reading import LONGEST_IDEMPOTENCY_KEY
 from rummy.api.schemas.problem import Problem
 from rummy.rules.events import Json
 
@@ -33,12 +35,18 @@ class Operation:
         return self.rule.startswith("/v1/games/<id>")
 
     @property
+    def is_a_stream(self) -> bool:
+        return "text/event-stream" in self.media
+
+    @property
     def codes(self) -> list[str]:
         codes = [*self.refusals]
         if self.roles:
-            codes += ["unauthorized", "forbidden", "not_found", "log_damaged", "rate_limited", "store_unavailable"]
+            codes += ["unauthorized", "not_found", "log_damaged", "rate_limited", "internal_error", "store_unavailable"]
+        if self.roles and (self.roles != ANYONE or self.is_about_a_game):
+            codes.append("forbidden")
         if self.body:
-            codes += ["malformed_json", "too_large", "not_json"]
+            codes += ["bad_request", "malformed_json", "too_large", "not_json"]
         if self.body or self.query or self.idempotent:
             codes.append("invalid_request")
         if self.idempotent:
@@ -47,27 +55,48 @@ class Operation:
 
 
 def describe(operation: Operation) -> Json:
-    content: Json = {"application/json": {"schema": operation.reply}} if operation.reply else {}
-    content |= {media: {"schema": {"type": "string", "description": text}} for media, text in operation.media.items()}
-    success = {"description": HTTPStatus(operation.status).phrase, **({"content": content} if content else {})}
-    responses: Json = {str(operation.status): success}
-    for status in sorted({STATUS_OF[code] for code in operation.codes}):
-        responses[str(status)] = {
-            "description": ", ".join(f"`{code}`" for code in operation.codes if STATUS_OF[code] == status),
-            "content": {"application/problem+json": {"schema": Problem}},
-        }
-
+    """All but the examples that take a game to make, which are added when the spec is first asked for."""
     parameters: list[Json] = [{"in": "query", "schema": operation.query}] if operation.query else []
-    if operation.idempotent:
-        key = {"type": "string", "minLength": 1, "maxLength": LONGEST_IDEMPOTENCY_KEY}
-        meaning = "Makes a retry safe: a repeat gets the first answer and changes nothing."
-        parameters.append({"in": "header", "name": "Idempotency-Key", "description": meaning, "schema": key})
+    parameters += [IDEMPOTENCY_KEY] * operation.idempotent + [LAST_EVENT_ID] * operation.is_a_stream
     described: Json = {
         "operationId": operation.id,
         "security": [{"bearer": []}] if operation.roles else [],
+        "x-roles": operation.roles,
         "parameters": parameters,
-        "responses": responses,
+        "responses": _successes(operation) | _errors(operation),
     }
     if operation.body:
         described["requestBody"] = {"required": True, "content": {"application/json": {"schema": operation.body}}}
     return described
+
+
+def _successes(operation: Operation) -> Json:
+    content: Json = {"application/json": {"schema": operation.reply}} if operation.reply else {}
+    content |= {media: {"schema": {"type": "string", "description": text}} for media, text in operation.media.items()}
+    located = ("Location",) if (operation.method, operation.rule) == ("POST", "/v1/games") else ()
+    success = {"description": HTTPStatus(operation.status).phrase, "headers": reply_headers(operation.status, *located)}
+    responses: Json = {str(operation.status): success | ({"content": content} if content else {})}
+    if operation.is_a_stream:
+        meaning = "The game has ended and no event is left to send. This stops an `EventSource` from reconnecting."
+        responses["204"] = {"description": meaning, "headers": reply_headers(204)}
+    return responses
+
+
+def _errors(operation: Operation) -> Json:
+    responses: Json = {}
+    for status in sorted({STATUS_OF[code] for code in operation.codes}):
+        examples = {code: _example(operation, code) for code in operation.codes if STATUS_OF[code] == status}
+        responses[str(status)] = {
+            "description": f"{HTTPStatus(status).phrase}: {', '.join(f'`{code}`' for code in examples)}",
+            "headers": reply_headers(status),
+            "content": {"application/problem+json": {"schema": Problem, "examples": examples}},
+        }
+    return responses
+
+
+def _example(operation: Operation, code: str) -> Json:
+    if code == "forbidden":
+        return forbidden_example(operation.roles)
+    if code == "invalid_request":
+        return invalid_request_example(operation.body or operation.query)
+    return {"$ref": f"#/components/examples/{code}"}

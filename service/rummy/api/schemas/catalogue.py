@@ -9,7 +9,10 @@ from rummy.rules.variants import VARIANTS
 class VariantOption(Schema):
     name = string()
     type = one_of(("boolean", "integer"))
-    default = fields.Raw(required=True, allow_none=True, metadata={"description": "Null if it has none or it varies."})
+    default = fields.Raw(
+        required=True,
+        metadata={"type": ["boolean", "integer", "null"], "description": "Null if it has none or it varies."},
+    )
     minimum = integer(optional=True)
     maximum = integer(optional=True)
     choices = many(integer(), optional=True)

@@ -2,7 +2,8 @@
 
 from marshmallow import Schema
 
-from rummy.api.schemas.shapes import boolean, card, integer, many, mapping, moment, nested, one_of, string
+from rummy.api.schemas.options import Options
+from rummy.api.schemas.shapes import boolean, card, either, integer, many, mapping, moment, nested, one_of, string
 from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES
 from rummy.rules.events import ACTORS
 from rummy.rules.evolve import EVENT_TYPES
@@ -15,7 +16,7 @@ class Head(Schema):
     seq = integer()
     hash = string()
     key_id = string("A `kid` in `/.well-known/jwks.json`.")
-    signature = string()
+    signature = string("Ed25519, in unpadded base64url.")
 
 
 class Damage(Schema):
@@ -24,14 +25,16 @@ class Damage(Schema):
 
 
 class Event(Schema):
-    seq = integer()
+    """What all events share. `schemas.events` has each type's own `data` and `secret`."""
+
+    seq = integer("Counts from 1, with no gap.")
     at = moment()
     type = one_of(EVENT_TYPES)
     actor = one_of(ACTORS)
     data = mapping("Public. The event after which a turn begins has it as `turn`.")
     secret = mapping("Whole, or null if there is none or the caller may not see it.", null=True)
     seal = string("The hash of the secret.", null=True)
-    hash = string()
+    hash = string("Covers this event, its seal and the hash before it.")
 
 
 class Round(Schema):
@@ -49,7 +52,7 @@ class Turn(Schema):
     number = integer("Counts through the whole game.")
     seat = integer()
     phase = one_of(("draw", "discard"))
-    deadline = moment(null=True)
+    deadline = moment("By the service's clock. Null if the game has no clock.", null=True)
 
 
 class Player(Schema):
@@ -69,20 +72,20 @@ class Player(Schema):
 class View(Schema):
     id = string()
     variant = one_of(VARIANTS)
-    options = mapping("Every option, with defaults filled in.")
+    options = nested(Options, "Every option of the variant, with defaults filled in.")
     reference = string(null=True)
     status = one_of(STATUSES)
     version = integer("The last event's `seq`.")
     stacked = boolean()
     created_at = moment()
     at = moment("The last event's time.")
-    round = nested(Round, null=True)
-    turn = nested(Turn, null=True)
+    round = nested(Round, "Null before the first deal.", null=True)
+    turn = nested(Turn, "Null unless the status is `playing`.", null=True)
     players = many(Player)
     you = integer("The seat whose view this is.", null=True)
     legal_moves = many(one_of(MOVE_TYPES), "The kinds of move open to `you`.")
     drop_points = integer("What a drop would cost now.", null=True)
-    winners = many(integer())
+    winners = many(integer(), "Seats. Empty until the game has finished.")
     head = nested(Head, "Keep it as a receipt. Null only if the log is damaged.", null=True)
     damage = nested(
         Damage, "Present only if the log fails its check. Nothing else is then to be trusted.", optional=True
@@ -114,7 +117,7 @@ class EventPage(Schema):
 
 class MoveResult(Schema):
     status = integer("As the single move would have answered.")
-    body = mapping("A `ViewWithEvents` if `status` is 200, else a `Problem`.")
+    body = either("ViewWithEvents", "Problem", "The view if `status` is 200, else the problem.")
 
 
 class MoveResults(Schema):

@@ -29,16 +29,19 @@ class Evaluation(Schema):
     counted = many(CountedCard, "The cards that count, and for how much.")
 
 
-class HandScore(Schema):
+class ScoredHand(Schema):
     seat = integer()
     outcome = one_of(OUTCOMES)
     points = integer()
     total = integer("The seat's total after this round.")
+    melds = many(Meld, "Empty if the hand was not shown.")
+    loose = many(card())
+
+
+class HandScore(ScoredHand):
     basis = one_of(("cards", "cap", "penalty", "winner"), "Where `points` comes from.")
     uncapped_points = integer("The sum of `counted`.", null=True)
     counted = many(CountedCard, "The cards that counted, and for how much.")
-    melds = many(Meld, "Empty if the hand was not shown.")
-    loose = many(card())
 
 
 class RoundScore(Schema):
@@ -50,9 +53,7 @@ class RoundScore(Schema):
     players = many(HandScore, "The seats that were dealt in.")
 
 
-class Ruling(Schema):
-    seq = integer()
-    at = moment()
+class RulingMade(Schema):
     kind = one_of(RULING_KINDS)
     reason = string()
     key_id = string("The key that made the ruling.")
@@ -61,6 +62,11 @@ class Ruling(Schema):
     from_seat = integer(null=True)
     totals = many(integer(), "After an adjustment.", optional=True)
     winners = many(integer(), "After an adjustment.", optional=True)
+
+
+class Ruling(RulingMade):
+    seq = integer()
+    at = moment()
 
 
 class ScoreSheet(Schema):

@@ -19,6 +19,7 @@ from rummy.api.schemas.fields import (
     variant_name,
     whole,
 )
+from rummy.api.schemas.options import OptionsField
 from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
 from rummy.rules.events import Json
 from rummy.rules.state import STATUSES
@@ -28,10 +29,6 @@ MOST_MOVES_IN_A_BATCH = 100
 LAST_SEQ = 2**31 - 1
 
 _FIELDS_OF_MOVE = {"discard": {"card"}, "declare": {"card", "melds"}, "ready": {"entropy"}}
-
-
-def _options() -> fields.Dict:
-    return fields.Dict(allow_none=True, metadata=about("By name. `GET /v1/variants` lists them, with their defaults."))
 
 
 def _melds(description: str) -> Bounded:
@@ -54,7 +51,7 @@ class StackedRound(Request):
 class NewGame(Request):
     variant = variant_name(required=True)
     players = Bounded(fields.Nested(NewPlayer), 2, 6, "In seat order.", required=True)
-    options = _options()
+    options = OptionsField()
     reference = text(128, "The app's own name for the game, to find it by.", allow_none=True)
     stacked_rounds = Bounded(
         fields.Nested(StackedRound), 0, 200, "Sandbox only. What is left out is shuffled.", allow_none=True
@@ -111,7 +108,7 @@ class NewRuling(Request):
 
 class Hand(Request):
     variant = variant_name("Whose rules to judge by.", required=True)
-    options = _options()
+    options = OptionsField()
     wild_rank = RankField("The wild rank. If null, only printed jokers are wild.", allow_none=True)
     cards = Bounded(CardField(), 1, MOST_CARDS, "To be arranged as well as possible.", allow_none=True)
     melds = _melds("Instead of `cards`: groups to be judged as they are.")

@@ -49,3 +49,12 @@ def nested(schema: type[Schema], description: str = "", **marks: Any) -> fields.
 
 def many(item: fields.Field[Any] | type[Schema], description: str = "", **marks: Any) -> fields.List[Any]:
     return fields.List(fields.Nested(item) if isinstance(item, type) else item, **_marks(description, **marks))
+
+
+def reference(name: str) -> dict[str, str]:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def either(first: str, second: str, description: str) -> fields.Raw:
+    """One of two schemas that the spec has by name."""
+    return fields.Raw(**_marks(description, oneOf=[reference(first), reference(second)]))

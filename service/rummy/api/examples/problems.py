@@ -1,0 +1,82 @@
+"""An example of each error."""
+
+from http import HTTPStatus
+
+from marshmallow import Schema
+
+from rummy.api.callers import ANYONE, Caller, forbidden
+from rummy.api.examples.game import ExampleGame
+from rummy.api.problems import STATUS_OF
+from rummy.api.reading import load
+from rummy.rules.commands import Command, MakeRuling, Move
+from rummy.rules.events import Json
+from rummy.rules.refusal import Refusal, invalid
+from rummy.store.games import no_such_game
+
+# These need a request, a store or a fault to come about.
+_WRITTEN = (
+    Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again."),
+    Refusal("malformed_json", "The body is empty. Send a JSON object."),
+    Refusal("unauthorized", "Send the header Authorization: Bearer, with a key or a token."),
+    Refusal("limit_reached", "A game takes at most 200 rulings."),
+    Refusal("log_damaged", "This game's log is damaged. A key can still read it.", first_bad_seq=12),
+    Refusal("too_large", "A body may be at most 64 KiB."),
+    Refusal("not_json", "The body was sent as text/plain. Send JSON, with Content-Type: application/json."),
+    Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Send a new one."),
+    Refusal("rate_limited", "A credential may make 500 requests a second. Wait, then retry.", retry_after=1),
+    Refusal("internal_error", "The service failed. Retry with the same Idempotency-Key, and tell its operator."),
+    Refusal("store_unavailable", "The store is unavailable. Retry with the same Idempotency-Key."),
+    Refusal("no_worker", "No worker is running, so rounds wait to be scored. Start rummy-worker."),
+    Refusal("too_many_streams", "This process has all the streams it can hold. Retry, or poll /events."),
+)
+
+
+def general_examples() -> Json:
+    """By code, for the errors that read alike on every route."""
+    draw, wild_on_top = Move(0, "draw_stock"), [{"cut": "7D", "stock": ["JK"]}]
+    no_meld = [{"hands": [["2S", "9H", "KD"]], "stock": ["5C"]}]
+    three = {"variant": "three_thirteen", "players": [{"id": id} for id in "abc"], "options": {"first_dealer": 2}}
+    played = [
+        _refusal_of(ExampleGame(), Move(1, "draw_stock")),
+        _refusal_of(ExampleGame(), draw, draw),
+        _refusal_of(ExampleGame(), MakeRuling("abort", "Called off.", "default"), draw),
+        _refusal_of(ExampleGame(), Move(0, "draw_stock", expected_turn=2)),
+        _refusal_of(ExampleGame(), Move(0, "drop")),
+        _refusal_of(ExampleGame(stacked_rounds=wild_on_top), draw, Move(0, "discard", "JK"), Move(1, "draw_discard")),
+        _refusal_of(ExampleGame(**three, stacked_rounds=no_meld), draw, Move(0, "discard", "AS")),
+        _refusal_of(ExampleGame(**three, stacked_rounds=no_meld), draw, Move(0, "declare", "KD")),
+    ]
+    return {refusal.code: as_example(refusal) for refusal in (*_WRITTEN, no_such_game(), *played)}
+
+
+def forbidden_example(roles: tuple[str, ...]) -> Json:
+    if stranger := next((role for role in reversed(ANYONE) if role not in roles), None):
+        return as_example(forbidden(Caller(stranger, ""), roles))
+    return as_example(Refusal("forbidden", "This credential may not see the cards of seat 1 at that point."))
+
+
+def invalid_request_example(schema: type[Schema] | None) -> Json:
+    """For a route with this body or query, or with neither."""
+    refusal = invalid("Idempotency-Key", "Must be 1 to 255 characters.")
+    try:
+        if schema:
+            load(schema(), {"colour": "red"})
+    except Refusal as real:
+        refusal = real
+    return as_example(refusal)
+
+
+def as_example(refusal: Refusal) -> Json:
+    # `problems.problem` would count it among the real refusals.
+    status = STATUS_OF[refusal.code]
+    heading = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    return {"value": {**heading, "code": refusal.code, "detail": refusal.detail, **refusal.extra}}
+
+
+def _refusal_of(game: ExampleGame, *commands: Command) -> Refusal:
+    try:
+        for command in commands:
+            game.do(command)
+    except Refusal as refusal:
+        return refusal
+    raise AssertionError(f"The rules now allow {commands}.")

@@ -1,0 +1,64 @@
+"""How the spec describes path parameters and headers, which no schema does."""
+
+import re
+
+from rummy.api.examples.game import GAME_ID
+from rummy.api.reading import LONGEST_IDEMPOTENCY_KEY
+from rummy.rules.events import Json
+
+# By the part of the path that comes before the parameter.
+_IN_PATH = {
+    "games": ("The game's `id`.", GAME_ID),
+    "seats": ("A seat's number, or `spectator`.", "0"),
+    "players": ("The player's id, percent-encoded.", "asha"),
+    "webhooks": ("The webhook's `id`.", "x"),
+    "deliveries": ("The delivery's `id`.", "x"),
+}
+
+IDEMPOTENCY_KEY = {
+    "in": "header",
+    "name": "Idempotency-Key",
+    "description": "Makes a retry safe for 24 hours: a repeat of a success gets the first answer and changes nothing.",
+    "schema": {"type": "string", "minLength": 1, "maxLength": LONGEST_IDEMPOTENCY_KEY},
+}
+LAST_EVENT_ID = {
+    "in": "header",
+    "name": "Last-Event-ID",
+    "description": "The `seq` of the last event received. An `EventSource` sends it when it reconnects.",
+    "schema": {"type": "string", "pattern": "^[0-9]{1,9}$"},
+}
+
+_REPLY_HEADERS = {
+    "X-Request-Id": (
+        "Names this request in the service's log. It is the request's own `X-Request-Id` if that was 1 to 64 letters, "
+        "digits and `_.:=-`.",
+        {"type": "string"},
+    ),
+    "Location": ("The new game's path.", {"type": "string"}),
+    "Retry-After": ("Seconds to wait before trying again.", {"type": "integer", "minimum": 1}),
+    "WWW-Authenticate": ("The scheme to use.", {"type": "string", "const": "Bearer"}),
+}
+_HEADER_OF_STATUS = {401: "WWW-Authenticate", 429: "Retry-After", 503: "Retry-After"}
+
+
+def path_parameters(path: str) -> list[Json]:
+    parameters = []
+    for before, name in re.findall(r"([^/]+)/\{(\w+)\}", path):
+        meaning, example = _IN_PATH[before]
+        schema = {"type": "string", "minLength": 1}
+        parameters.append(
+            {"in": "path", "name": name, "required": True, "description": meaning, "schema": schema, "example": example}
+        )
+    return parameters
+
+
+def reply_headers(status: int, *more: str) -> Json:
+    names = filter(None, ("X-Request-Id", _HEADER_OF_STATUS.get(status), *more))
+    return {name: {"$ref": f"#/components/headers/{name}"} for name in names}
+
+
+def header_components() -> Json:
+    return {
+        name: {"description": meaning, "required": True, "schema": schema}
+        for name, (meaning, schema) in _REPLY_HEADERS.items()
+    }

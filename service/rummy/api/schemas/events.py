@@ -1,0 +1,180 @@
+"""What each type of event holds. The spec shows `Event` as the choice between them."""
+
+from marshmallow import Schema, fields, validate
+
+from rummy.api.schemas.games import Event, Turn
+from rummy.api.schemas.hands import Meld, RulingMade, ScoredHand
+from rummy.api.schemas.options import Options
+from rummy.api.schemas.shapes import boolean, card, integer, many, moment, nested, one_of, string
+from rummy.rules.commands import BOT_LEVELS
+from rummy.rules.variants import VARIANTS
+
+
+class Entrant(Schema):
+    id = string()
+    bot = one_of(BOT_LEVELS, null=True)
+
+
+class GameCreated(Schema):
+    format = integer("The version of the log's format.")
+    rules = integer("The version of the rules that the game is played by.")
+    app = string()
+    variant = one_of(VARIANTS)
+    options = nested(Options)
+    players = many(Entrant, "By seat.")
+    starting_total = integer()
+    reference = string(null=True)
+    stacked = boolean()
+
+
+class PlayerReady(Schema):
+    seat = integer()
+    entropy = string(null=True)
+
+
+class HandDealt(Schema):
+    seat = integer()
+    count = integer()
+
+
+class RoundDealt(Schema):
+    round = integer()
+    dealer = integer()
+    wild_rank = string(null=True)
+    cut_card = card(null=True)
+    discard = card("The card that starts the discards.")
+    stock_count = integer()
+    turn = nested(Turn, "The round's first turn.")
+
+
+class CardDrawn(Schema):
+    seat = integer()
+    source = one_of(("stock", "discard"))
+    source.data_key = "from"
+    card = card("Only if it came from the discards.", optional=True)
+
+
+class _MayEndATurn(Schema):
+    turn = nested(Turn, "Present if a turn begins after this event.", optional=True)
+    round_over = one_of(("declared", "last_left", "turn_limit"), "Present if the round ends here.", optional=True)
+
+
+class CardDiscarded(_MayEndATurn):
+    seat = integer()
+    card = card()
+
+
+class HandDeclared(CardDiscarded):
+    verdict = one_of(("valid", "wrong"))
+    melds = many(Meld, "Only if valid.", optional=True)
+
+
+class StockReshuffled(Schema):
+    count = integer()
+    turn = nested(Turn, "The turn that begins with the new stock.")
+
+
+class PlayerDropped(_MayEndATurn):
+    seat = integer()
+    points = integer()
+
+
+class TurnMissed(_MayEndATurn):
+    seat = integer()
+    misses = integer("In a row, with this one.")
+    phase = one_of(("draw", "discard"))
+    deadline = moment()
+
+
+class PlayerRemoved(_MayEndATurn):
+    seat = integer()
+    reason = one_of(("left", "misses", "ruling"))
+
+
+class TokenReissued(Schema):
+    seat = integer("Null for the spectator's token.", null=True)
+    key_id = string()
+
+
+class RoundScored(Schema):
+    round = integer()
+    winner = integer()
+    players = many(ScoredHand, "The seats that were dealt in.")
+    eliminated = many(integer())
+
+
+class GameFinished(Schema):
+    winners = many(integer())
+    totals = many(integer(), "By seat.")
+
+
+class GameAborted(Schema):
+    reason = one_of(("not_ready", "left_before_deal", "abandoned", "ruling"))
+
+
+class _Secret(Schema):
+    salt = string("Keeps the seal from giving the secret away.")
+
+
+class Staging(Schema):
+    hands = many(many(card(), null=True), null=True, optional=True)
+    discard = card(null=True, optional=True)
+    cut = card(null=True, optional=True)
+    stock = many(card(), null=True, optional=True)
+
+
+class SeedSecret(_Secret):
+    seed = string("Every shuffle of the game follows from it.")
+    stacked_rounds = many(Staging, optional=True)
+
+
+class HandSecret(_Secret):
+    cards = many(card())
+
+
+class StockSecret(_Secret):
+    stock = many(card(), "Top card first.")
+
+
+class CardSecret(_Secret):
+    card = card()
+
+
+class WrongDeclarationSecret(_Secret):
+    melds = many(Meld)
+    loose = many(card())
+    reasons = many(string())
+    melds_sent = boolean("False if the referee arranged the hand.")
+
+
+def _event(type: str, data: type[Schema], secret: type[Schema] | None = None) -> tuple[str, type[Schema]]:
+    own = {
+        "type": fields.String(required=True, validate=validate.Equal(type)),
+        "data": nested(data),
+        "secret": nested(secret, "Null if there is none or the caller may not see it.", null=True)
+        if secret
+        else fields.Raw(required=True, metadata={"type": "null"}),
+    }
+    return type, Event.from_dict(own, name=f"{data.__name__}Event")
+
+
+EVENTS = dict(
+    [
+        _event("game_created", GameCreated, SeedSecret),
+        _event("player_ready", PlayerReady),
+        _event("hand_dealt", HandDealt, HandSecret),
+        _event("round_dealt", RoundDealt, StockSecret),
+        _event("card_drawn", CardDrawn, CardSecret),
+        _event("card_discarded", CardDiscarded),
+        _event("hand_declared", HandDeclared, WrongDeclarationSecret),
+        _event("stock_reshuffled", StockReshuffled, StockSecret),
+        _event("player_dropped", PlayerDropped),
+        _event("turn_missed", TurnMissed),
+        _event("player_removed", PlayerRemoved),
+        _event("token_reissued", TokenReissued),
+        _event("ruling_made", RulingMade),
+        _event("round_scored", RoundScored),
+        _event("game_finished", GameFinished),
+        _event("game_aborted", GameAborted),
+    ]
+)
