@@ -1,0 +1,23 @@
+"""A stored game as evidence."""
+
+from rummy.audit.bundles import BUNDLE_FORMAT, Bundle
+from rummy.audit.keyring import Keyring
+from rummy.rules.sight import Sight
+from rummy.rules.state import State
+from rummy.store import log
+from rummy.store.connection import Store
+from rummy.store.game import Damage, Game
+
+
+def bundle_of(whole: Game, sight: Sight) -> Bundle:
+    events = [sight.redact(event) for event in whole.events]
+    bundle: Bundle = {"format": BUNDLE_FORMAT, "game": whole.id, "events": events, "head": whole.head}
+    if whole.damage:
+        bundle["damage"] = {"first_bad_seq": whole.damage.first_bad_seq, "reason": whole.damage.reason}
+    return bundle
+
+
+def read_listed(store: Store, id: str, keyring: Keyring, app: str = "") -> Game:
+    """A game that a listing named. It goes around the cache, which a long listing would empty of live games."""
+    gone = Damage(1, "The game is listed, but its log is gone.", ending_is_signed=False)
+    return log.read_whole(store, id, keyring) or Game(id, State(app=app), None, b"", (), gone)
