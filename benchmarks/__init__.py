@@ -1,0 +1,1 @@
+"""Measures the service beside its peers. Run `python -m benchmarks --help` from the checkout."""

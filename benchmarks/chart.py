@@ -1,0 +1,58 @@
+"""The bar chart of moves a second, drawn from saved results."""
+
+from typing import Any
+
+_OURS, _OTHERS, _INK, _FAINT = "#17694a", "#aab2bb", "#1f2328", "#59636e"
+_WIDTH, _BARS_FROM, _LONGEST = 720, 290, 360
+# For each measure: its heading, and each bar's contender and label.
+_GROUPS = {
+    "moves": (
+        "One move a request",
+        {
+            "ours": "Rummy Referee, synced to disk",
+            "peer_files": "boardgame.io on files, not synced",
+            "empty_route": "An empty route with one synced append",
+        },
+    ),
+    "batch": (
+        "Batches against memory",
+        {"ours": "Rummy Referee, 32 a request, synced", "peer_memory": "boardgame.io in memory, one at a time"},
+    ),
+}
+
+
+def draw(results: dict[str, Any]) -> str:
+    if missing := [measure for measure in _GROUPS if measure not in results]:
+        raise SystemExit(f"The chart needs results. Run `python -m benchmarks {' '.join(missing)}` first.")
+    rates = {
+        (measure, name): results[measure]["details"][name]["per_second"]
+        for measure, (_, bars) in _GROUPS.items()
+        for name in bars
+    }
+    parts, y = [_text(16, 28, "Moves a second, with the server on one core", 'font-size="16" font-weight="600"')], 34
+    for measure, (heading, bars) in _GROUPS.items():
+        y += 26
+        parts.append(_text(16, y, heading, f'font-weight="600" fill="{_FAINT}"'))
+        for name, label in bars.items():
+            y += 26
+            rate, colour = rates[measure, name], _OURS if name == "ours" else _OTHERS
+            length = round(rate / max(rates.values()) * _LONGEST)
+            parts.append(_text(16, y, label))
+            parts.append(f'<rect x="{_BARS_FROM}" y="{y - 14}" width="{length}" height="19" fill="{colour}"/>')
+            parts.append(_text(_BARS_FROM + length + 6, y, f"{rate:,.0f}"))
+        y += 8
+    size = f'width="{_WIDTH}" height="{y + 12}"'
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {_WIDTH} {y + 12}" role="img"',
+            f' font-family="Helvetica, Arial, sans-serif" font-size="13" fill="{_INK}">',
+            "<title>Moves a second of Rummy Referee and boardgame.io</title>",
+            f'<rect {size} fill="#fff"/>',
+            *parts,
+            "</svg>\n",
+        ]
+    )
+
+
+def _text(x: int, y: int, words: str, style: str = "") -> str:
+    return f'<text x="{x}" y="{y}" {style}>{words}</text>'

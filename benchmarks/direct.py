@@ -1,0 +1,33 @@
+"""Games made through the referee in this process: the real write path, without HTTP."""
+
+import os
+from collections.abc import Callable, Sequence
+
+from rummy.referee import Order, Referee
+from rummy.rules.commands import Command, CreateGame, Move
+from rummy.rules.variants import VARIANTS
+from rummy.store.game import Game
+from rummy.store.idempotency import Once
+
+
+def create(referee: Referee, variant: str, players: Sequence[str] = (), seed: str = "") -> Game:
+    """With no players named, it seats as few new ones as the variant allows."""
+    ids = players or [os.urandom(6).hex() for _ in range(VARIANTS[variant].seats[0])]
+    return referee.create(CreateGame("default", variant, [{"id": id} for id in ids], seed or os.urandom(32).hex()))
+
+
+def step(
+    referee: Referee, games: Sequence[Game], command: Callable[[Game], Command], keyed: bool = False
+) -> list[Game]:
+    """One command for each game, in one round trip."""
+    orders = [Order(game.id, command, once=Once.of(game.id, os.urandom(16), {}) if keyed else None) for game in games]
+    results = referee.submit_all(orders)
+    for result in results:
+        if isinstance(result, Exception):
+            raise result
+    return results
+
+
+def draw_or_throw(game: Game) -> Move:
+    state = game.state
+    return Move(state.turn.seat, "discard", state.drawn) if state.drawn else Move(state.turn.seat, "draw_stock")

@@ -1,0 +1,82 @@
+"""Redis memory for each stored move and each game, and for each idempotency record.
+
+Seeded games of each variant, with default options and as few seats as it allows, are played to the end through the
+referee, choosing as the easy bot does, and are then tallied. The figure is the growth of Redis's `used_memory`, less
+its buffers. So it holds everything: logs with their deals and scores, heads, summaries, indexes and tallies. Every game
+has new players, each with an index and tallies of their own. The judged figure is all the bytes over all the players'
+moves, with the same number of games of each variant.
+
+An idempotency record is the extra growth when moves carry keys. Records expire, so they are in no other figure.
+"""
+
+from hashlib import sha256
+
+from redis import Redis
+
+from benchmarks.direct import create, draw_or_throw, step
+from benchmarks.rig import redis_on_disk, referee_on
+from benchmarks.rounds import Result, Row, judged
+from rummy.bots import choose_move
+from rummy.referee import Referee
+from rummy.rules.commands import Command, ScoreRound
+from rummy.rules.sight import Sight
+from rummy.rules.variants import VARIANTS
+from rummy.rules.views import view
+from rummy.store.game import Game
+from rummy.store.idempotency import KEEP_SECONDS
+from rummy_worker.jobs.tally import tally
+
+
+def measure(quick: bool) -> Result:
+    games, seen = 4 if quick else 50, {}
+    # Without these, Redis would grow its slow log and a histogram for each command that it meets.
+    with redis_on_disk("--latency-tracking", "no", "--slowlog-max-len", "0") as redis, redis.client() as client:
+        referee = referee_on(redis.url)
+        _play_out(referee, "points", 1)
+        for variant in VARIANTS:
+            before = _used(client)
+            seen[variant] = {
+                "games": games,
+                "moves": _play_out(referee, variant, games),
+                "bytes": _used(client) - before,
+            }
+        plain, keyed = (_bytes_a_move(referee, client, games, keyed) for keyed in (False, True))
+
+    stored, moves = (sum(each[name] for each in seen.values()) for name in ("bytes", "moves"))
+    rows = [judged("Redis memory for a stored move", stored / moves, "under", 400, "bytes")]
+    for variant, each in seen.items():
+        figure = f"{each['bytes'] / games:,.0f} bytes: {each['moves'] / games:.0f} moves"
+        rows.append(Row(f"  a game of {variant}", f"{figure}, {each['bytes'] / each['moves']:.0f} bytes a move"))
+    rows.append(Row("  an idempotency record", f"{keyed - plain:.0f} bytes, for {KEEP_SECONDS // 3600} hours"))
+    return Result(rows, {"variants": seen, "idempotency_record_bytes": round(keyed - plain)})
+
+
+def _used(client: Redis) -> int:
+    stats = client.memory_stats()
+    return stats["total.allocated"] - stats["clients.normal"] - stats["aof.buffer"]
+
+
+def _play_out(referee: Referee, variant: str, games: int) -> int:
+    """Returns the number of moves."""
+    seeds = [sha256(f"{variant} {number}".encode()).hexdigest() for number in range(games)]
+    live, moves = [create(referee, variant, seed=seed) for seed in seeds], 0
+    ids = [game.id for game in live]
+    while live:
+        moves += sum(game.state.status == "playing" for game in live)
+        live = [game for game in step(referee, live, _next_command) if not game.state.ended]
+    for id in ids:
+        tally(referee, id)
+    return moves
+
+
+def _next_command(game: Game) -> Command:
+    state = game.state
+    return ScoreRound() if state.status == "scoring" else choose_move("easy", view(state, Sight(state.turn.seat)))
+
+
+def _bytes_a_move(referee: Referee, client: Redis, games: int, keyed: bool) -> float:
+    live, moves = [create(referee, "deals") for _ in range(games)], 100
+    before = _used(client)
+    for _ in range(moves):
+        live = step(referee, live, draw_or_throw, keyed)
+    return (_used(client) - before) / games / moves
