@@ -45,7 +45,7 @@ def read_bundle(document: Json) -> Bundle:
 
 def read_keys(path: str | os.PathLike[str]) -> dict[str, bytes]:
     """The Ed25519 keys, by id, of one key set or of several that were joined."""
-    keys = {}
+    keys: dict[str, bytes] = {}
     for document in read_documents(path):
         listed = [document] if "kty" in document else document.get("keys")
         if not isinstance(listed, list):

@@ -16,7 +16,7 @@ def is_well_formed(event: Any) -> bool:
     try:
         # The lists leave room for the replies that an event is nested in.
         canonical([[[event]]])
-        return is_seq(event["seq"]) and all(isinstance(event[name], kind) for name, kind in _FIELDS.items())  # type: ignore[arg-type]
+        return is_seq(event["seq"]) and all(isinstance(event[name], kind) for name, kind in _FIELDS.items())
     except (TypeError, KeyError):
         return False
 

@@ -1,5 +1,6 @@
 """The signed list of a period's games. Its signature covers a digest of the list, so no one need hold it whole."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from rummy.audit.bundles import Unreadable, is_name, is_seq, require_format
+from rummy.audit.bundles import Unreadable, is_name, is_seq, read_documents, require_format
 from rummy.audit.chain import canonical
 from rummy.audit.documents import Spool
 from rummy.audit.integrity import fault_in_signing
@@ -85,7 +86,16 @@ def read_manifest(document: Json) -> Manifest:
         and isinstance(document.get("heads"), list | Spool)
     ):
         raise Unreadable("The manifest lacks a field, or has one of the wrong type.")
+    for head in document["heads"]:
+        _read_entry(head)
     return Manifest(document)
+
+
+def read_manifests(path: str | os.PathLike[str]) -> list[Manifest]:
+    """From a file that holds one alone, or from a whole period's evidence."""
+    if manifests := [read_manifest(document) for document in read_documents(path) if is_manifest(document)]:
+        return manifests
+    raise Unreadable("The file holds no manifest. Give an earlier reply of GET /v1/evidence, or its last line.")
 
 
 def write_manifest(keyring: Keyring, app: str, period: Period, made_at: str, entries: Spool) -> Iterator[bytes]:

@@ -1,11 +1,13 @@
 """What the verifier found. No sentence in a report names a card, so a report can be shown to anyone."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from rummy.rules.events import Json
 
 RESULTS = ("passed", "failed", "skipped")
+SOUND, SOUND_SO_FAR, NOT_SOUND = VERDICTS = ("sound", "sound so far", "not sound")
 
 
 class Check(NamedTuple):
@@ -29,6 +31,10 @@ class Report:
     @property
     def complete(self) -> bool:
         return all(check.result == "passed" for check in self.checks)
+
+    @property
+    def verdict(self) -> str:
+        return SOUND if self.complete else SOUND_SO_FAR if self.valid else NOT_SOUND
 
     @property
     def first_bad_seq(self) -> int | None:
@@ -57,3 +63,8 @@ class Report:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def sum_up(verdicts: Counter[str]) -> str:
+    each = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS if verdicts[verdict])
+    return f"{counted(verdicts.total(), 'game')}: {each}." if each else "No games."

@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from rummy.audit.chain import hash_of
+from rummy.audit.integrity import is_well_formed
 from rummy.audit.keyring import Keyring
 from rummy.audit.signatures import Head
 from rummy.rules.events import ENDINGS, Event
@@ -12,9 +13,12 @@ from rummy.rules.state import State
 from rummy.store.entries import head_is_ours, unpack_events, unpack_head
 from rummy.store.game import Damage, Game
 
+# A fold makes a stand-in for each card that an event counts, and a forged count could fill the memory.
+_COUNTS, _POSSIBLE = ("count", "stock_count"), range(1000)
+
 
 def damaged_game(id: str, stored_head: bytes, entries: list[bytes], keyring: Keyring) -> Game:
-    events = list(takewhile(_is_well_formed, unpack_events(entries, 1)))
+    events = list(takewhile(is_well_formed, unpack_events(entries, 1)))
     head = unpack_head(id, stored_head)
     signed = head if head_is_ours(id, stored_head, keyring) else None
     hashes = [None, *(event["hash"] for event in events)]
@@ -48,15 +52,12 @@ def _fault_in_head(events: list[Event], head: Head | None, signed: Head | None, 
     return signed["seq"], f"The log up to event {signed['seq']} is not the one that was signed."
 
 
-def _is_well_formed(event: Event) -> bool:
-    texts = all(isinstance(text, str) for text in (event["at"], event["type"], event["actor"]))
-    return texts and isinstance(event["data"], dict) and isinstance(event["secret"], dict | None)
-
-
 def _fold_what_folds(events: list[Event]) -> State:
     state = State()
     with suppress(LookupError, TypeError, ValueError, AttributeError):
         for event in events:
+            if any(event["data"].get(name, 0) not in _POSSIBLE for name in _COUNTS):
+                break
             folded = state.copy()
             evolve(folded, event)
             state = folded

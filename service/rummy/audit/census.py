@@ -1,0 +1,72 @@
+"""Holds a file's games against its manifest and earlier ones. The lists are on disk, so memory does not grow."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from rummy.audit.bundles import Bundle
+from rummy.audit.integrity import departure
+from rummy.audit.manifest import Manifest, Period
+from rummy.audit.report import Check
+
+_TABLES = """
+    CREATE TABLE filed (game TEXT PRIMARY KEY, hash TEXT, copies INTEGER, listed INTEGER);
+    CREATE TABLE earlier (game TEXT, seq INTEGER, hash TEXT, ended_at TEXT, since TEXT, until TEXT);
+    CREATE INDEX earlier_by_game ON earlier (game, seq);
+"""
+
+
+class Census:
+    """Give it the earlier manifests, then the file's games, and then ask. A manifest's signature is checked first."""
+
+    def __init__(self) -> None:
+        # With no name, SQLite uses a temporary file and a fixed cache.
+        self._lists = sqlite3.connect("")
+        self._lists.executescript(_TABLES)
+        self.outside_period = 0  # games of earlier manifests that the file was not meant to hold
+
+    def close(self) -> None:
+        self._lists.close()
+
+    def recall(self, earlier: Manifest) -> None:
+        rows = ((*entry, *earlier.period) for entry in earlier.entries())
+        self._lists.executemany("INSERT INTO earlier VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def count(self, bundle: Bundle, hash: str | None) -> Check | None:
+        """`hash` is the head's, if the game is valid. Tells how the game stands to earlier manifests that list it."""
+        game = bundle["game"]
+        self._lists.execute(
+            "INSERT INTO filed VALUES (?, ?, 1, 0) ON CONFLICT (game) DO UPDATE SET copies = copies + 1", (game, hash)
+        )
+        query = "SELECT seq, hash FROM earlier WHERE game = ? AND seq IS NOT NULL ORDER BY seq"
+        heads = self._lists.execute(query, (game,)).fetchall()
+        for seq, listed in heads:
+            # A later ruling may have made the log longer, but it must still pass through that head.
+            if found := departure(bundle["events"], seq, listed, "an earlier manifest"):
+                return Check("manifest", "failed", *found)
+        return Check("manifest", "passed", "The log agrees with the earlier manifest.") if heads else None
+
+    def faults(self, manifest: Manifest | None) -> Iterator[str]:
+        for game, copies in self._lists.execute("SELECT game, copies FROM filed WHERE copies > 1"):
+            yield f"Game {game} is in the file {copies} times."
+        if manifest:
+            yield from self._against_its_own(manifest)
+            yield from self._lost_since_earlier(manifest.period)
+
+    def _against_its_own(self, manifest: Manifest) -> Iterator[str]:
+        for entry in manifest.entries():
+            filed = self._lists.execute("SELECT hash FROM filed WHERE game = ?", (entry.game,)).fetchone()
+            self._lists.execute("UPDATE filed SET listed = 1 WHERE game = ?", (entry.game,))
+            if filed is None:
+                yield f"Game {entry.game} is in the manifest but missing from the file."
+            elif filed[0] not in (None, entry.hash):
+                yield f"Game {entry.game} does not have the head that the manifest lists for it."
+        for (game,) in self._lists.execute("SELECT game FROM filed WHERE NOT listed"):
+            yield f"Game {game} is in the file but missing from the manifest."
+
+    def _lost_since_earlier(self, period: Period) -> Iterator[str]:
+        query = "SELECT game, max(ended_at), since, until FROM earlier WHERE game NOT IN (SELECT game FROM filed)"
+        for game, ended_at, since, until in self._lists.execute(query + " GROUP BY game"):
+            if period.holds(ended_at) if ended_at else period.covers(Period(since, until)):
+                yield f"Game {game} is in an earlier manifest but missing from the file."
+            else:
+                self.outside_period += 1

@@ -1,0 +1,83 @@
+"""`rummy audit`"""
+
+import csv
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from rummy.audit.report import NOT_SOUND, sum_up
+from rummy.audit.safe_text import for_spreadsheet, for_terminal
+from rummy.audit.verifier import verify
+from rummy.cli.store_access import data_dir_option, open_referee
+from rummy.referee import Referee
+from rummy.rules.events import Json
+from rummy.rules.sight import Sight
+from rummy.store.evidence import bundle_of, every_game, read_listed
+
+_COLUMNS = ("game", "app", "variant", "reference", "status", "events", "stacked", "verdict", "first_bad_seq", "reason")
+
+
+def _write_text(rows: Iterable[Json], output: TextIO) -> None:
+    for row in rows:
+        if not row["valid"]:
+            line = f"Game {row['game']} is not sound. First bad event: {row['first_bad_seq']}. {row['reason']}"
+            click.echo(for_terminal(line), output)
+
+
+def _write_json(rows: Iterable[Json], output: TextIO) -> None:
+    output.write('{"games": [')
+    for place, row in enumerate(rows):
+        output.write(("," if place else "") + "\n" + json.dumps(row))
+    output.write("\n]}\n")
+
+
+def _write_csv(rows: Iterable[Json], output: TextIO) -> None:
+    table = csv.writer(output, lineterminator="\n")
+    table.writerow(_COLUMNS)
+    for row in rows:
+        cells = (json.dumps(cell) if isinstance(cell, int) else cell or "" for cell in map(row.get, _COLUMNS))
+        table.writerow(map(for_spreadsheet, cells))
+
+
+_WRITERS = {"text": _write_text, "json": _write_json, "csv": _write_csv}
+
+
+@click.command("audit")
+@click.option(
+    "--format",
+    type=click.Choice(list(_WRITERS), case_sensitive=False),
+    help="text lists the unsound games; json and csv list all.  [default: by the ending of --output, else text]",
+)
+@click.option("--output", type=click.File("w", "utf-8"), default="-", metavar="FILE", help="Write the report here.")
+@click.option("--app", metavar="NAME", help="Only this app's games.")
+@data_dir_option
+def command(format: str | None, output: TextIO, app: str | None, data_dir: Path | None) -> None:
+    """Verify every stored game, live ones too. Exits with 1 if any is not sound."""
+    write = _WRITERS.get(format or Path(output.name).suffix[1:].lower(), _write_text)
+    verdicts: Counter[str] = Counter()
+    with open_referee(data_dir) as referee:
+        write(_rows(referee, app, verdicts), output)
+    click.echo(sum_up(verdicts), err=write is not _write_text)
+    sys.exit(1 if verdicts[NOT_SOUND] else 0)
+
+
+def _rows(referee: Referee, app: str | None, verdicts: Counter[str]) -> Iterator[Json]:
+    store, keyring = referee.store, referee.keyring
+    games, hidden = every_game(store), not sys.stderr.isatty()
+    with click.progressbar(games, label="Verifying", show_pos=True, file=sys.stderr, hidden=hidden) as ids:
+        for id in ids:
+            game = read_listed(store, id, keyring)
+            # A damaged log may have lost its app, and must not be passed over for that.
+            if app and game.state.app != app and (game.state.app or not game.damage):
+                continue
+            # The report names no card, so a live game can be checked against all of its secrets.
+            report = verify(bundle_of(game, Sight(everything=True)), keyring.public_keys)
+            verdicts[report.verdict] += 1
+            facts = {name: getattr(game.state, name) for name in ("app", "variant", "reference", "status")}
+            texts = {name: fact if fact and isinstance(fact, str) else None for name, fact in facts.items()}
+            yield {"game": id, **texts, "events": len(game.events), "verdict": report.verdict, **report.as_json()}

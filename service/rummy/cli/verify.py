@@ -1,0 +1,118 @@
+"""`rummy verify`"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TypeVar
+
+import click
+
+from rummy.audit.bundles import Unreadable, read_documents, read_keys, read_receipts
+from rummy.audit.inquiry import Inquiry, Verified
+from rummy.audit.manifest import Manifest, read_manifests
+from rummy.audit.report import NOT_SOUND, SOUND, SOUND_SO_FAR, counted, sum_up
+from rummy.audit.safe_text import for_terminal
+
+T = TypeVar("T")
+
+_EXIT_STATUS = {SOUND: 0, NOT_SOUND: 1, SOUND_SO_FAR: 3}
+
+
+class _UnreadableFile(click.ClickException):
+    exit_code = 2
+
+
+@click.command("verify")
+@click.argument("file")
+@click.option(
+    "--keys",
+    required=True,
+    metavar="JWKS_FILE",
+    envvar="RUMMY_KEYS",
+    help="The service's /.well-known/jwks.json, from a source that you trust.  [RUMMY_KEYS]",
+)
+@click.option("--receipt", "receipts", multiple=True, metavar="FILE", help="A saved head or reply. May repeat.")
+@click.option("--manifest", "manifests", multiple=True, metavar="FILE", help="An earlier manifest. May repeat.")
+@click.option("--without-manifest", is_flag=True, help="FILE is games gathered one by one, so expect no manifest.")
+def command(
+    file: str, keys: str, receipts: tuple[str, ...], manifests: tuple[str, ...], without_manifest: bool
+) -> None:
+    """Check the evidence of one game or many, with no Redis and no network. FILE may be - for standard input.
+
+    \b
+    Exit status:
+      0  sound
+      1  not sound
+      2  a file is unreadable
+      3  sound so far, but live or redacted, so some checks could not be made
+    """
+    with _reading(keys):
+        public_keys = read_keys(keys)
+    inquiry = Inquiry(public_keys, _read_all(read_receipts, receipts), _read_all(read_manifests, manifests))
+    with closing(inquiry):
+        last = None
+        with _reading(file):
+            for last in inquiry.games(read_documents(file)):
+                if not last.report.complete or last.report.stacked:
+                    _say(_headline(last))
+        is_one_game = last is not None and inquiry.verdicts.total() == 1 and not inquiry.manifest
+        if last and is_one_game:
+            if last.report.complete and not last.report.stacked:
+                _say(_headline(last))
+            for check in last.report.checks:
+                _say(f"  {check.result:<8}{check.name:<10}{check.detail}")
+
+        faults = 0
+        for fault in inquiry.faults(needs_manifest=not without_manifest):
+            _say(fault)
+            faults += 1
+        verdict = _verdict(inquiry, faults)
+        if inquiry.manifest:
+            _say(_scope(inquiry.manifest))
+        if unsought := inquiry.census.outside_period:
+            _say(f"Not looked for: {counted(unsought, 'game')} of an earlier manifest, outside this file's period.")
+        if faults or not is_one_game:
+            _say(f"{sum_up(inquiry.verdicts)} The file is {verdict}.")
+    sys.exit(_EXIT_STATUS[verdict])
+
+
+def _verdict(inquiry: Inquiry, faults: int) -> str:
+    if faults or inquiry.verdicts[NOT_SOUND]:
+        return NOT_SOUND
+    return SOUND_SO_FAR if inquiry.verdicts[SOUND_SO_FAR] or inquiry.census.outside_period else SOUND
+
+
+def _headline(verified: Verified) -> str:
+    game, report = verified
+    headline = f"Game {game}{' (stacked)' if report.stacked else ''} is {report.verdict}."
+    if not report.valid:
+        where = f" First bad event: {report.first_bad_seq}." if report.first_bad_seq else ""
+        return f"{headline}{where} {report.reason}"
+    skipped = ", ".join(check.name for check in report.checks if check.result == "skipped")
+    return f"{headline} Could not be checked in full: {skipped}." if skipped else headline
+
+
+def _scope(manifest: Manifest) -> str:
+    since, until = manifest.period
+    period = f"ended from {since or 'the start'} until {until or 'it was made'}"
+    return f"The manifest is of app {manifest.app}, made at {manifest.document['made_at']}, for games {period}."
+
+
+def _read_all(read: Callable[[str], list[T]], paths: tuple[str, ...]) -> list[T]:
+    found = []
+    for path in paths:
+        with _reading(path):
+            found += read(path)
+    return found
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise _UnreadableFile(for_terminal(f"{path}: {error}")) from None
+
+
+def _say(line: str) -> None:
+    click.echo(for_terminal(line))
