@@ -38,8 +38,8 @@ class Dispatcher(threading.Thread):
             self._woken.clear()
             try:
                 self._dispatch()
-            except (StoreUnavailable, RedisError) as error:
-                logger.warning("Work cannot be dispatched", extra={"facts": {"cause": str(error)}})
+            except RedisError as error:
+                logger.warning("The queue is unavailable", extra={"facts": {"cause": str(error)}})
                 self._stopping.wait(0.5)
             wait_ms = min([*self._next_look.values(), self._referee.clock() + _LOOK_EVERY_MS]) - self._referee.clock()
             self._woken.wait(wait_ms / 1000)
@@ -54,8 +54,8 @@ class Dispatcher(threading.Thread):
         is_backlogged = self._queue.count > self._plan.threads
         now = self._referee.clock()
         if abs(now - self._last_pulse) >= _PULSE_EVERY_MS:
-            send_pulse(self._referee.store, self._queue.name)
             self._last_pulse = now
+            self._send_pulse()
         if is_backlogged:
             self._stopping.wait(_BACKLOG_PAUSE_SECONDS)
             return
@@ -63,6 +63,13 @@ class Dispatcher(threading.Thread):
             names = self._claim(kind, work.lease_ms, now)
             for start in range(0, len(names), work.names_in_a_job):
                 enqueue(self._queue, kind, names[start : start + work.names_in_a_job])
+
+    def _send_pulse(self) -> None:
+        """Its failure stops nothing: on a Cluster, the other nodes' games go on."""
+        try:
+            send_pulse(self._referee.store, self._queue.name)
+        except StoreUnavailable as error:
+            logger.warning("The store is unavailable", extra={"facts": {"cause": str(error)}})
 
     def _claim(self, kind: str, lease_ms: int, now: int) -> list[str]:
         # A look that is planned too far ahead means that the clock was set back.

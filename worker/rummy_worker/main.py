@@ -11,6 +11,7 @@ from rummy.logs import configure_logging
 from rummy.referee import Referee
 from rummy.settings import Settings, SetupError
 from rummy.store.health import check_server
+from rummy.store.metrics import start_flushing
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.executor import Executor, open_queue
 from rummy_worker.jobs import QUEUES
@@ -29,11 +30,12 @@ def main(names: tuple[str, ...]) -> None:
         configure_logging(settings.log_level)
         referee = Referee.from_settings(settings)
         queues = [open_queue(settings, name) for name in dict.fromkeys(names or QUEUES)]
-        for warning in check_server(referee.store):
+        for warning in check_server(referee.store, settings.min_replicas):
             logger.warning(warning)
     except SetupError as error:
         raise click.ClickException(str(error)) from None
 
+    start_flushing(referee.store)
     stop = threading.Event()
     for signum in (signal.SIGINT, signal.SIGTERM):
         signal.signal(signum, lambda *_: stop.set())

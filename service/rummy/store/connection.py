@@ -4,31 +4,23 @@ import time
 from collections.abc import Iterator, Sequence
 from hashlib import sha1
 from importlib.resources import files
-from typing import Any, TypeAlias
+from typing import Any
 
 from redis import ConnectionPool
 from redis import exceptions as errors
+from redis.crc import key_slot
 
-from rummy.store.topology import TIMEOUT_SECONDS, Cluster, OnePrimary, find_topology
+from rummy.store.cluster import Cluster
+from rummy.store.exchange import Argument, Command, StoreUnavailable, exchange
+from rummy.store.topology import OnePrimary, find_topology
 
-Argument: TypeAlias = str | bytes | int
-Command: TypeAlias = tuple[Argument, ...]
+__all__ = ["Argument", "Command", "Script", "Store", "StoreUnavailable", "connect"]
 
-_OUTAGES = (errors.RedisError, errors.RedisClusterException, OSError)
 _NOT_RUN = (errors.NoScriptError, errors.AskError, errors.TryAgainError)
-_REFUSALS = {
-    errors.OutOfMemoryError: "Redis has reached its maxmemory",
-    errors.ReadOnlyError: "Redis is a read-only replica",
-    errors.ClusterDownError: "The Redis Cluster is down",
-    errors.MasterDownError: "Redis has lost its primary",
-    errors.NoPermissionError: "The Redis user lacks a permission",
-}
-_REFUSAL_CODES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
 _SCRIPTS: dict[Argument, str] = {}
-
-
-class StoreUnavailable(Exception):
-    """Redis is away or cannot take writes. A write that ends this way may or may not have happened."""
+# How long a command waits for replicas, or for its slot to finish moving. When that was in vain, those that
+# follow close behind do not wait, or a batch would take this long for each of its moves.
+_PATIENCE_SECONDS = 1
 
 
 class Script:
@@ -48,17 +40,15 @@ class Store:
 
     def __init__(self, topology: OnePrimary | Cluster) -> None:
         self.topology = topology
+        self._moving_until: dict[int, float] = {}
+        self._short_of_replicas_until: dict[ConnectionPool, float] = {}
 
     def call(self, *command: Argument) -> Any:
         return self.batch([command])[0]
 
     def batch(self, commands: Sequence[Command]) -> list[Any]:
         """One round trip for each server. It is not a transaction, and its commands may run in any order."""
-        replies = self.try_batch(commands)
-        for reply in replies:
-            if isinstance(reply, Exception):
-                raise reply
-        return replies
+        return _or_raise(self.try_batch(commands))
 
     def try_batch(self, commands: Sequence[Command]) -> list[Any]:
         """As `batch`, with each failure in place of its reply."""
@@ -67,98 +57,71 @@ class Store:
         try:
             for place, command in enumerate(commands):
                 places.setdefault(self.topology.pool_for(_key_of(command)), []).append(place)
-        except _OUTAGES as error:
-            return [self._outage(error)] * len(commands)
+        except StoreUnavailable as outage:
+            return [outage] * len(commands)
         for pool, chosen in places.items():
             for place, reply in zip(chosen, self._exchange(pool, [commands[at] for at in chosen]), strict=True):
                 if isinstance(reply, _NOT_RUN):
-                    reply = self._send_until_run(commands[place])[0]
+                    reply = self._send_until_run(pool, commands[place])[0]
                 replies[place] = reply
         return replies
 
     def call_and_replicate(self, command: Command, replicas: int) -> Any:
         """Runs a write, and returns once that many replicas have it and all that came before it."""
-        reply, *copies = self._send_until_run(command, ("WAIT", replicas, TIMEOUT_SECONDS * 500))
-        for failure in (reply, *copies):
-            if isinstance(failure, Exception):
-                raise failure
-        if copies[0] < replicas:
-            raise StoreUnavailable(f"Only {copies[0]} of {replicas} Redis replicas answered in time")
-        return reply
+        pool = self.topology.pool_for(_key_of(command))
+        if time.monotonic() > self._short_of_replicas_until.get(pool, 0):
+            reply, copies = _or_raise(self._send_until_run(pool, command, ("WAIT", replicas, _PATIENCE_SECONDS * 1000)))
+            if copies >= replicas:
+                return reply
+            self._short_of_replicas_until[pool] = time.monotonic() + _PATIENCE_SECONDS / 2
+            self.topology.forget()
+        raise StoreUnavailable(f"Fewer than {replicas} Redis replicas answered in time")
 
     def on_each_primary(self, *command: Argument) -> list[Any]:
-        return [self._on(pool, command) for pool in self._primaries()]
+        return [self._on(pool, command) for pool in self.topology.primaries()]
 
     def scan(self, pattern: str) -> Iterator[str]:
         """Every key that matches, on every primary. A key may come twice."""
-        for pool in self._primaries():
+        layout = self.topology.layout()
+        for pool in self.topology.primaries():
             cursor = None
             while cursor != b"0":
                 cursor, keys = self._on(pool, ("SCAN", cursor or 0, "MATCH", pattern, "COUNT", 1000))
                 yield from (key.decode(errors="replace") for key in keys)
-
-    def _primaries(self) -> list[ConnectionPool]:
-        try:
-            return self.topology.primaries()
-        except _OUTAGES as error:
-            raise self._outage(error) from None
+        if self.topology.layout() != layout:
+            raise StoreUnavailable("A Redis Cluster slot was moved meanwhile, so games may be missing. Try again")
 
     def _on(self, pool: ConnectionPool, command: Command) -> Any:
-        [reply] = self._exchange(pool, [command])
-        if isinstance(reply, Exception):
-            raise reply
-        return reply
+        return _or_raise(self._exchange(pool, [command]))[0]
 
-    def _send_until_run(self, command: Command, *after: Command) -> list[Any]:
+    def _send_until_run(self, pool: ConnectionPool, command: Command, *after: Command) -> list[Any]:
         """The slow way: with a script's source, and following a Cluster's redirections."""
         if command[0] == "EVALSHA":
             command = ("EVAL", _SCRIPTS[command[1]], *command[2:])
-        give_up = time.monotonic() + TIMEOUT_SECONDS
-        while time.monotonic() < give_up:
-            try:
-                replies = self._exchange(self.topology.pool_for(_key_of(command)), [command, *after])
-            except _OUTAGES as error:
-                return [self._outage(error)]
-            if type(moved := replies[0]) is errors.AskError and isinstance(self.topology, Cluster):
-                replies = self._exchange(self.topology.pool_at(*moved.node_addr), [("ASKING",), command, *after])[1:]
-            if not isinstance(replies[0], _NOT_RUN):
-                return replies
-            if isinstance(replies[0], errors.MovedError):
-                if not isinstance(self.topology, Cluster):
-                    return [StoreUnavailable("This Redis is part of a Cluster, so its URL needs redis+cluster://")]
-                self.topology.forget()
-            time.sleep(0.01)
-        return [StoreUnavailable("A Redis Cluster slot is being moved")]
-
-    def _exchange(self, pool: ConnectionPool, commands: Sequence[Command]) -> list[Any]:
-        replies: list[Any] = []
-        try:
-            connection = pool.get_connection()
-            try:
-                connection.send_packed_command(connection.pack_commands(commands), False)
-                for _ in commands:
-                    try:
-                        replies.append(connection.read_response())
-                    except errors.ResponseError as error:
-                        replies.append(self._refusal(error))
-            finally:
-                if len(replies) < len(commands):
-                    connection.disconnect()
-                pool.release(connection)
-        except _OUTAGES as error:
-            replies += [self._outage(error)] * (len(commands) - len(replies))
+        slot, now = key_slot(_key_of(command) or b""), time.monotonic()
+        give_up = now if now < self._moving_until.get(slot, 0) else now + _PATIENCE_SECONDS
+        while isinstance((replies := self._follow(pool, [command, *after]))[0], _NOT_RUN):
+            if time.monotonic() >= give_up:
+                self._moving_until[slot] = time.monotonic() + _PATIENCE_SECONDS
+                return [StoreUnavailable("A Redis Cluster slot is being moved")]
+            time.sleep(0.02)
         return replies
 
-    def _refusal(self, error: errors.ResponseError) -> Exception:
-        if reason := _REFUSALS.get(type(error)):
-            self.topology.forget()
-            return StoreUnavailable(reason)
-        code = str(error).partition(" ")[0]
-        return StoreUnavailable(f"Redis answered {code}") if code in _REFUSAL_CODES else error
+    def _follow(self, pool: ConnectionPool, commands: list[Command]) -> list[Any]:
+        replies = self._exchange(pool, commands)
+        if isinstance(moved := replies[0], errors.AskError):
+            if not isinstance(self.topology, Cluster):
+                return [StoreUnavailable("This Redis is part of a Cluster, so its URL needs redis+cluster://")]
+            if isinstance(moved, errors.MovedError):
+                self.topology.forget()
+            replies = self._exchange(self.topology.pool_at(*moved.node_addr, pool), [("ASKING",), *commands])[1:]
+        return replies
 
-    def _outage(self, error: Exception) -> StoreUnavailable:
-        self.topology.forget()
-        return StoreUnavailable(f"Redis did not answer: {str(error).rstrip('.')}")
+    def _exchange(self, pool: ConnectionPool, commands: Sequence[Command]) -> list[Any]:
+        replies = exchange(pool, commands)
+        if StoreUnavailable in map(type, replies):
+            self.topology.forget()
+        return replies
 
 
 def connect(url: str) -> Store:
@@ -166,6 +129,15 @@ def connect(url: str) -> Store:
     return Store(find_topology(url))
 
 
-def _key_of(command: Command) -> str | None:
+def _or_raise(replies: list[Any]) -> list[Any]:
+    for reply in replies:
+        if isinstance(reply, Exception):
+            raise reply
+    return replies
+
+
+def _key_of(command: Command) -> bytes | None:
     place = 3 if command[0] in ("EVALSHA", "EVAL") else 1
-    return str(command[place]) if len(command) > place else None
+    if len(command) <= place:
+        return None
+    return key if isinstance(key := command[place], bytes) else str(key).encode()

@@ -1,9 +1,12 @@
 """Whether Redis is fit to hold logs, and whether a worker is there."""
 
+import re
+
 from redis.exceptions import ResponseError
 
 from rummy.settings import SetupError
 from rummy.store import keyspace
+from rummy.store.cluster import Cluster
 from rummy.store.connection import Store, StoreUnavailable
 
 _PULSE_MS = 3000
@@ -15,15 +18,27 @@ _SAFE_SETTINGS = {
 }
 
 
-def check_server(store: Store) -> list[str]:
-    """Warnings about settings that could lose a log. A server that is away or too old is a `SetupError`."""
+def check_server(store: Store, min_replicas: int = 0) -> list[str]:
+    """Warnings about what could lose a log or stop play. A server that is away or unfit is a `SetupError`."""
     try:
-        for info in store.on_each_primary("INFO", "server"):
-            version = info.decode().partition("redis_version:")[2].split()[0]
-            if int(version.partition(".")[0]) < 7:
-                raise SetupError(f"Redis is version {version}, and Rummy Referee needs 7 or newer.")
+        replies = store.on_each_primary("INFO")
     except (StoreUnavailable, ResponseError) as error:
         raise SetupError(f"{error}. Check RUMMY_REDIS_URL, and that the server is running.") from None
+    infos = [dict(re.findall(r"(\w+):(.*)\r", reply.decode(errors="replace"))) for reply in replies]
+    for info in infos:
+        if int(info["redis_version"].partition(".")[0]) < 7:
+            raise SetupError(f"Redis is version {info['redis_version']}, and Rummy Referee needs 7 or newer.")
+        mode = info.get("redis_mode") or info.get("server_mode")  # the second is Valkey's name
+        if mode in ("cluster", "sentinel") and not isinstance(store.topology, Cluster):
+            raise SetupError(f"This Redis is in {mode} mode, so RUMMY_REDIS_URL must start with redis+{mode}://.")
+
+    warnings = _unsafe_settings(store)
+    if (replicas := min(int(info.get("connected_slaves", 0)) for info in infos)) < min_replicas:
+        warnings.append(f"RUMMY_MIN_REPLICAS is {min_replicas}, and a Redis primary has {replicas}, so moves get 503.")
+    return warnings
+
+
+def _unsafe_settings(store: Store) -> list[str]:
     try:
         replies = store.on_each_primary("CONFIG", "GET", *_SAFE_SETTINGS)
     except (StoreUnavailable, ResponseError):
@@ -41,4 +56,6 @@ def send_pulse(store: Store, queue: str) -> None:
 
 
 def has_pulse(store: Store, queue: str) -> bool:
-    return bool(store.call("EXISTS", keyspace.worker_pulse(queue)))
+    # The second command changes nothing. It fails on a Redis that takes no writes, where a worker can leave no pulse.
+    key = keyspace.worker_pulse(queue)
+    return bool(store.call("EXISTS", key) or store.call("SET", key, 1, "XX", "KEEPTTL"))

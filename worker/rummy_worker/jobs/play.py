@@ -1,11 +1,13 @@
 """Does what a game is owed: scores its round, calls time, or moves for a bot."""
 
+from rummy import metrics
 from rummy.bots import choose_move
 from rummy.referee import Order, Referee
 from rummy.rules.commands import CallTime, Command, ScoreRound
 from rummy.rules.owed import Owed, owed
 from rummy.rules.refusal import Refusal
 from rummy.rules.sight import Sight
+from rummy.rules.times import read_time
 from rummy.rules.views import view
 from rummy.store import due
 from rummy.store.game import Game
@@ -30,11 +32,25 @@ def play(referee: Referee, id: str) -> None:
     # Each append sets when the game is next due, whoever makes it, so there is nothing to settle after one.
     for _ in range(_MOST_STEPS):
         try:
-            game = referee.submit(Order(id, lambda latest: _command(referee, latest)))
+            game = _step(referee, id)
         except _NothingOwed:
             return
         if not _owed_now(referee, game):
             return
+
+
+def _step(referee: Referee, id: str) -> Game:
+    owed_since = ""
+
+    def command(latest: Game) -> Command:
+        nonlocal owed_since
+        owed_since = latest.state.at
+        return _command(referee, latest)
+
+    game = referee.submit(Order(id, command))
+    if game.events[0]["type"] == "round_scored":
+        metrics.observe("scoring_lag_seconds", (read_time(game.events[0]["at"]) - read_time(owed_since)) / 1000)
+    return game
 
 
 def _owed_now(referee: Referee, game: Game) -> Owed | None:

@@ -1,0 +1,93 @@
+"""One round trip to one Redis server. Nothing here sends a command twice."""
+
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from redis import ConnectionPool
+from redis import exceptions as errors
+
+Argument: TypeAlias = str | bytes | int
+Command: TypeAlias = tuple[Argument, ...]
+
+TIMEOUT_SECONDS = 2
+_GRACE_SECONDS = 0.1
+
+_REFUSALS = {
+    errors.OutOfMemoryError: "Redis has reached its maxmemory",
+    errors.ReadOnlyError: "Redis is a read-only replica",
+    errors.ClusterDownError: "The Redis Cluster is down",
+    errors.MasterDownError: "Redis has lost its primary",
+    errors.NoPermissionError: "The Redis user lacks a permission",
+}
+_REFUSAL_CODES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
+
+# The servers that have let a caller time out, each with a signal for when that is over.
+_silent: dict[ConnectionPool, threading.Event] = {}
+
+
+class StoreUnavailable(Exception):
+    """Redis is away or cannot take writes. A write that ends this way may or may not have happened."""
+
+
+def exchange(pool: ConnectionPool, commands: Sequence[Command]) -> list[Any]:
+    """The replies, with each failure in its place. Callers do not queue up behind a server that has gone silent."""
+    if (answered := _silent.get(pool)) and not answered.wait(_GRACE_SECONDS):
+        return [StoreUnavailable("Redis has stopped answering")] * len(commands)
+    replies, timed_out = _send(pool, commands)
+    if timed_out and _silent.setdefault(pool, answered := threading.Event()) is answered:
+        threading.Thread(target=_await_answer, args=(pool,), name="silence", daemon=True).start()
+    return replies
+
+
+def is_silent(pool: ConnectionPool) -> bool:
+    return pool in _silent
+
+
+def _await_answer(pool: ConnectionPool) -> None:
+    try:
+        while _send(pool, [("PING",)])[1]:
+            pass
+    finally:
+        _silent.pop(pool).set()
+
+
+def _send(pool: ConnectionPool, commands: Sequence[Command]) -> tuple[list[Any], bool]:
+    """Also says whether it failed slowly."""
+    replies: list[Any] = []
+    began = time.monotonic()
+    try:
+        connection = pool.get_connection()
+        may_reuse = False
+        try:
+            connection.send_packed_command(connection.pack_commands(commands), False)
+            is_sound = True
+            for command in commands:
+                try:
+                    replies.append(connection.read_response())
+                    is_sound &= command[0] != "WAIT" or replies[-1] >= command[1]
+                except errors.ResponseError as error:
+                    replies.append(_refusal(error))
+                    is_sound &= not _may_be_deposed(error)
+            may_reuse = is_sound
+        finally:
+            # A new connection asks the Sentinels, or looks the name up, again.
+            if not may_reuse:
+                connection.disconnect()
+            pool.release(connection)
+    except (errors.RedisError, OSError) as error:
+        outage = StoreUnavailable(f"Redis did not answer: {str(error).rstrip('.')}")
+        return replies + [outage] * (len(commands) - len(replies)), time.monotonic() - began > TIMEOUT_SECONDS / 2
+    return replies, False
+
+
+def _refusal(error: errors.ResponseError) -> Exception:
+    if reason := _REFUSALS.get(type(error)):
+        return StoreUnavailable(reason)
+    code = str(error).partition(" ")[0]
+    return StoreUnavailable(f"Redis answered {code}") if code in _REFUSAL_CODES else error
+
+
+def _may_be_deposed(error: errors.ResponseError) -> bool:
+    return isinstance(error, errors.ReadOnlyError | errors.MasterDownError) or str(error).startswith("NOREPLICAS")

@@ -1,0 +1,124 @@
+"""One Redis server: reaching it, judging its settings, and riding out its absence."""
+
+from urllib.parse import quote
+
+import pytest
+
+from rummy.settings import SetupError
+from rummy.store.connection import StoreUnavailable, connect
+from rummy.store.health import check_server, has_pulse
+from tests.support.certificates import Certificates
+from tests.support.http_game import HttpGame
+from tests.support.local_game import LocalGame, once_available, open_referee
+from tests.support.proxy import Proxy
+from tests.support.redis_server import RedisServer
+from tests.support.redis_sets import ask, paused
+from tests.support.service import Api, Worker, free_port
+
+AWKWARD_PASSWORD = "p@ss:w/rd#1?%,é"
+
+
+def complaint(url):
+    with pytest.raises(SetupError) as refusal:
+        check_server(connect(url))
+    return str(refusal.value)
+
+
+def test_a_password_may_hold_any_character_and_a_wrong_one_is_not_repeated():
+    with RedisServer(tcp=True, password=AWKWARD_PASSWORD) as server:
+        for address in (f"redis://:%s@127.0.0.1:{server.port}/3", f"unix://:%s@{server.socket}"):
+            assert LocalGame(open_referee(address % quote(AWKWARD_PASSWORD, safe=""))).move(0, "draw_stock").head
+            assert "password" in complaint(address % "not-this-one")
+            assert "not-this-one" not in complaint(address % "not-this-one")
+        assert "Authentication required" in complaint(f"redis://127.0.0.1:{server.port}")
+
+
+def test_a_game_is_played_and_scored_over_tls_as_a_user_who_is_no_admin_and_the_warnings_are_logged(tmp_path):
+    ours, strangers, port = Certificates(tmp_path / "ours"), Certificates(tmp_path / "strangers"), free_port()
+    with RedisServer(*ours.serving(port), password="root") as server:
+        ask(server, "ACL", "SETUSER", "rummy", "on", ">pw", "~rummy:*", "~rq:*", "&*", "+@all", "-@admin")
+        address = f"rummy:pw@127.0.0.1:{port}"
+        url = f"rediss://{address}?{ours.query}"
+        with Worker(url) as worker, Api(url) as api, api.client() as client:
+            game = HttpGame(client, "points")
+            game.move(0, "drop")
+            assert game.wait_for("finished")["winners"] == [1]
+            assert "Redis does not show its settings" in worker.output
+            assert "Redis does not show its settings" in api.output
+
+        assert "CERTIFICATE_VERIFY_FAILED" in complaint(f"rediss://{address}?{strangers.query}")
+        assert "Hostname mismatch" in complaint(url.replace("127.0.0.1", "localhost"))
+        assert "RUMMY_REDIS_URL" in complaint(f"redis://{address}")
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://:hunter2@127.0.0.1",
+        "redis://:hunter2@127.0.0.1:port",
+        "redis://:hunter2@127.0.0.1?no_such_option=1",
+        "redis+sentinel://:hunter2@127.0.0.1",
+        "redis+sentinel://:hunter2@127.0.0.1/games?no_such_option=1",
+        "redis+cluster://:hunter2@127.0.0.1/2",
+        "redis+cluster://:hunter2@127.0.0.1?no_such_option=1",
+        "redis+other://:hunter2@127.0.0.1",
+    ],
+)
+def test_a_url_that_cannot_be_read_is_refused_without_its_password(url):
+    with pytest.raises(SetupError, match="RUMMY_REDIS_URL must look like") as refusal:
+        connect(url)
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_each_setting_that_could_lose_a_log_gets_a_warning(redis_server):
+    store = connect(redis_server.url)
+    assert check_server(store) == []
+    unsafe = {"maxmemory-policy": "volatile-lru", "appendonly": "no", "appendfsync": "everysec"}
+    for name, value in (unsafe | {"no-appendfsync-on-rewrite": "yes"}).items():
+        ask(redis_server, "CONFIG", "SET", name, value)
+        assert any(warning.startswith(f"Redis has {name} {value}, so") for warning in check_server(store))
+    assert len(check_server(store)) == 4
+
+
+def test_asking_for_more_replicas_than_there_are_gets_a_warning(redis_server):
+    [warning] = check_server(connect(redis_server.url), min_replicas=1)
+    assert "RUMMY_MIN_REPLICAS is 1, and a Redis primary has 0" in warning
+
+
+def test_a_move_whose_reply_was_lost_is_not_sent_again_and_its_key_gets_the_first_answer(redis_server):
+    with Proxy(redis_server.socket) as proxy:
+        game = LocalGame(open_referee(f"redis://127.0.0.1:{proxy.port}"))
+        proxy.lose = 1
+        with pytest.raises(StoreUnavailable):
+            game.move(0, "draw_stock", key="k")
+        proxy.lose = 0
+        assert proxy.lost == 1
+        [drawn] = game.events("card_drawn")
+        assert game.move(0, "draw_stock", key="k").events == [drawn]
+
+
+def test_only_the_first_caller_waits_for_a_silent_redis_and_it_is_used_again_when_it_wakes(redis_server):
+    store = connect(redis_server.url)
+    store.call("SET", "calls", 0)
+    with paused(redis_server):
+        with pytest.raises(StoreUnavailable, match="Timeout"):
+            store.call("INCR", "calls")
+        for _ in range(3):
+            with pytest.raises(StoreUnavailable, match="has stopped answering"):
+                store.call("INCR", "calls")
+    assert once_available(lambda: store.call("GET", "calls")) == b"1"
+
+
+def test_a_full_redis_refuses_a_move_whole_still_shows_the_game_and_does_not_blame_the_worker(redis_server):
+    game = LocalGame(open_referee(redis_server.url))
+    version = game.state.version
+    ask(redis_server, "CONFIG", "SET", "maxmemory", 1)
+    with pytest.raises(StoreUnavailable, match="maxmemory"):
+        game.move(0, "draw_stock", key="k")
+    assert game.state.version == version
+    with pytest.raises(StoreUnavailable, match="maxmemory"):
+        has_pulse(game.referee.store, "games")
+
+    ask(redis_server, "CONFIG", "SET", "maxmemory", 0)
+    assert game.move(0, "draw_stock", key="k").state.version == version + 1
+    assert not has_pulse(game.referee.store, "games")

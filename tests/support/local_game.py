@@ -1,0 +1,56 @@
+"""A game on a real store, played through a referee in the test's own process."""
+
+from contextlib import suppress
+from secrets import token_hex
+
+from rummy.referee import Order, Referee, now_ms
+from rummy.rules.commands import CreateGame, Move
+from rummy.settings import Settings
+from rummy.store import due
+from rummy.store.connection import StoreUnavailable, connect
+from rummy.store.idempotency import Once
+from tests.support.service import SECRET
+from tests.support.waiting import wait_until
+
+
+def open_referee(url, clock=now_ms, **settings):
+    return Referee(Settings(secret=SECRET, **settings), connect(url), clock)
+
+
+def once_available(action):
+    """The result of the first try that the store answers."""
+
+    def attempt():
+        with suppress(StoreUnavailable):
+            return [action()]
+
+    return wait_until(attempt, timeout=120, what="the store")[0]
+
+
+class LocalGame:
+    """Seat 0 plays first. `shard` is the first character of the game's id."""
+
+    def __init__(self, referee, variant="points", players=2, *, shard=None, **options):
+        seats = [{"id": f"p{seat}"} for seat in range(players)]
+        command = CreateGame("default", variant, seats, "5e" * 32, {"first_dealer": players - 1, **options})
+        once = shard and Once(shard + token_hex(), "create")
+        self.referee, self.id = referee, referee.create(command, once).id
+
+    def order(self, seat, kind, card=None, *, key=None):
+        once = key and Once.of(self.id, key.encode(), [seat, kind, card])
+        return Order(self.id, lambda _: Move(seat, kind, card), once=once)
+
+    def move(self, seat, kind, card=None, *, key=None):
+        return self.referee.submit(self.order(seat, kind, card, key=key))
+
+    @property
+    def state(self):
+        return self.referee.games.load(self.id).state
+
+    @property
+    def due_at(self):
+        score = self.referee.store.call("ZSCORE", due.due_key(due.PLAY, self.id[0]), self.id)
+        return score and int(score)
+
+    def events(self, *types):
+        return [event for event in self.referee.games.load_whole(self.id).events if event["type"] in types]
