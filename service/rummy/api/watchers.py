@@ -1,41 +1,44 @@
 """Wakes the streams and long polls of a process when their game's log grows, from one subscription."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import socket
+from typing import Any
+
+import gevent
+from gevent.event import Event
 
 from rummy.rules.refusal import Refusal
 from rummy.store.connection import Store
 from rummy.store.keyspace import APPENDED_CHANNEL
 from rummy.store.subscription import listen
 
+_READABLE = 1
+
 
 class Watchers:
     def __init__(self, store: Store, most: int) -> None:
         self._store, self._most = store, most
-        self._by_game: dict[str, set[threading.Event]] = {}
+        self._by_game: dict[str, set[Watch]] = {}
         self._listening = False
         self.count = 0
         self.closing = False
 
-    @contextmanager
-    def watching(self, game: str) -> Iterator[threading.Event]:
-        """An event that is set whenever the log may have grown. Clear it before each read."""
+    def watch(self, game: str, client: socket.socket | None) -> "Watch":
+        """Takes a place until the watch is closed. Read the log after this, so that no append falls between."""
         if self.count >= self._most:
             raise Refusal("too_many_streams", "This process has all the streams it can hold. Retry, or poll /events.")
+        watch = Watch(self, game, client)
+        self._by_game.setdefault(game, set()).add(watch)
+        self.count += 1
         if not self._listening:
             self._listening = True
             listen(self._store, APPENDED_CHANNEL, self._wake)
-        woken = threading.Event()
-        self._by_game.setdefault(game, set()).add(woken)
-        self.count += 1
-        try:
-            yield woken
-        finally:
-            self.count -= 1
-            self._by_game[game].discard(woken)
-            if not self._by_game[game]:
-                del self._by_game[game]
+        return watch
+
+    def release(self, watch: "Watch") -> None:
+        self.count -= 1
+        self._by_game[watch.game].remove(watch)
+        if not self._by_game[watch.game]:
+            del self._by_game[watch.game]
 
     def close(self) -> None:
         self.closing = True
@@ -43,5 +46,52 @@ class Watchers:
 
     def _wake(self, game: str | None) -> None:
         for each in list(self._by_game) if game is None else [game]:
-            for woken in list(self._by_game.get(each, ())):
-                woken.set()
+            for watch in list(self._by_game.get(each, ())):
+                watch.woken.set()
+
+
+class Watch:
+    """One client's wait for one game."""
+
+    __slots__ = ("_client", "_has_left", "_is_readable", "_watchers", "game", "woken")
+
+    def __init__(self, watchers: Watchers, game: str, client: socket.socket | None) -> None:
+        self._watchers, self.game, self._client = watchers, game, client
+        self._has_left = self._is_readable = False
+        self.woken = Event()
+
+    @property
+    def is_over(self) -> bool:
+        return self._has_left or self._watchers.closing
+
+    def wait(self, seconds: float) -> bool:
+        """True as soon as the log may have grown since the last wait, or the watch is over."""
+        if self._client is None:
+            self.woken.wait(seconds)
+        else:
+            # A write shows that a client has hung up only a heartbeat or two later. Its socket shows it at once.
+            with gevent.get_hub().loop.io(self._client.fileno(), _READABLE) as reader:
+                reader.start(self._notice_client, reader)
+                self.woken.wait(seconds)
+                reader.stop()
+            if self._is_readable:
+                self._has_left, self._client = _is_closed(self._client), None
+        was_woken: bool = self.woken.is_set()
+        self.woken.clear()
+        return was_woken
+
+    def close(self) -> None:
+        self._watchers.release(self)
+
+    def _notice_client(self, reader: Any) -> None:
+        reader.stop()
+        self._is_readable = True
+        self.woken.set()
+
+
+def _is_closed(readable: socket.socket) -> bool:
+    """The other cause of something to read is a client that has sent its next request early."""
+    try:
+        return not readable.recv(1, socket.MSG_PEEK)
+    except OSError:
+        return True

@@ -3,27 +3,29 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from threading import Event as Signal
+from contextlib import closing
 
 import orjson
 from flask import Response
 from flask_smorest import Blueprint
 
 from rummy.api.call import Call
-from rummy.api.callers import ANYONE
+from rummy.api.callers import ANYONE, bearer, identify
 from rummy.api.rendering import render_damage
 from rummy.api.route import route
 from rummy.api.schemas.games import EventPage
 from rummy.api.schemas.requests import EventsQuery, StreamQuery
-from rummy.rules.events import Event, Json
+from rummy.api.watchers import Watch
+from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid
 from rummy.store.connection import StoreUnavailable
-from rummy.store.game import Game
+from rummy.store.games import require_sound
 
 blueprint = Blueprint("events", __name__, description="Follow a game as it happens.")
 
 HEARTBEAT_SECONDS = 15
+_OUTAGE_RETRY_SECONDS = 2
+_STREAM_HEADERS = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 
 @route(
@@ -40,16 +42,16 @@ def list_events(call: Call, id: str) -> Json:
 
     With `wait`, an empty page is held back until there is an event or the time is up.
     """
-    after, give_up = call.query["after"], time.monotonic() + call.query["wait"]
-    game, events = _events_after(call, id, after)
-    if not events and call.query["wait"]:
-        with call.service.watchers.watching(id) as woken:
-            while True:
-                woken.clear()
-                game, events = _events_after(call, id, after)
-                if events or call.service.watchers.closing or not woken.wait(give_up - time.monotonic()):
-                    break
-    return {"events": events[: call.query["limit"]], "version": game.state.version, **render_damage(game)}
+    give_up = time.monotonic() + call.query["wait"]
+    page = _page(call, id)
+    if not page["events"] and call.query["wait"]:
+        with closing(_watch(call, id)) as watch:
+            page = _page(call, id)
+            while not page["events"] and not watch.is_over and (left := give_up - time.monotonic()) > 0:
+                watch.wait(left)
+                _require_current_key(call)
+                page = _page(call, id)
+    return page
 
 
 @route(
@@ -65,40 +67,77 @@ def list_events(call: Call, id: str) -> Json:
 def stream_events(call: Call, id: str) -> Response:
     """Follow the log as server-sent events
 
-    Reconnect with `Last-Event-ID` to go on with no gap and no repeat.
+    Reconnect with `Last-Event-ID` to go on with no gap and no repeat. The stream ends after the game's last event,
+    and a request for what follows that gets 204, which tells an `EventSource` to stop.
     """
     resume = call.request.headers.get("Last-Event-ID", "").strip()
-    if resume and not re.fullmatch(r"[0-9]{1,9}", resume):
+    if resume and not re.fullmatch(r"[0-9]{1,10}", resume):
         raise invalid("Last-Event-ID", "Must be the seq of an event.")
-    call.game(id)
-    watch = ExitStack()
-    woken = watch.enter_context(call.service.watchers.watching(id))
-    frames = _frames(call, id, int(resume or call.query["after"]), woken)
-    response = Response(frames, content_type="text/event-stream", headers={"Cache-Control": "no-store"})
+    after, game = int(resume or call.query["after"]), call.game(id)
+    require_sound(game)
+    if game.state.ended and after >= game.state.version:
+        return Response(status=204, headers=_STREAM_HEADERS)
+    if call.request.method == "HEAD":
+        return Response(iter(()), headers=_STREAM_HEADERS)
+    watch = _watch(call, id)
+    response = Response(_stream(call, watch, after), headers=_STREAM_HEADERS)
     response.call_on_close(watch.close)
     return response
 
 
-def _frames(call: Call, id: str, after: int, woken: Signal) -> Iterator[bytes]:
+def _stream(call: Call, watch: Watch, after: int) -> Iterator[bytes]:
     yield b"retry: 1000\n\n"
-    # A client that reconnects is told the reason.
-    with suppress(Refusal, StoreUnavailable):
-        while not call.service.watchers.closing:
-            woken.clear()
-            game, events = _events_after(call, id, after)
-            if events:
-                after = events[-1]["seq"]
-                yield b"".join(b"id: %d\ndata: %b\n\n" % (event["seq"], orjson.dumps(event)) for event in events)
-            if game.state.ended:
+    heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
+    while not watch.is_over:
+        try:
+            _require_current_key(call)
+            frames, after, has_ended = _frames_after(call, watch.game, after)
+        except Refusal as refusal:
+            yield f": {refusal.code}\n\n".encode()
+            return
+        except StoreUnavailable:
+            # The stream stays open: an EventSource that came back now would get 503, and give up for good.
+            watch.wait(_OUTAGE_RETRY_SECONDS)
+        else:
+            yield frames
+            if has_ended:
                 return
-            if not woken.wait(HEARTBEAT_SECONDS):
-                yield b": heartbeat\n\n"
+            # The server keeps what it was last given, which may be a whole log.
+            yield (frames := b"")
+            watch.wait(max(0, heartbeat_at - time.monotonic()))
+        if time.monotonic() >= heartbeat_at:
+            heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
+            yield b": heartbeat\n\n"
 
 
-def _events_after(call: Call, id: str, after: int) -> tuple[Game, list[Event]]:
+def _frames_after(call: Call, id: str, after: int) -> tuple[bytes, int, bool]:
+    """Also gives the new `after`, and whether the game has ended. No game or event is held while a stream waits."""
     game, events = call.referee.games.events_after(call.game(id), after)
+    call.caller.admit(game)
+    require_sound(game)
+    sight = call.caller.sight(game)
+    frames = (b"id: %d\ndata: %b\n\n" % (event["seq"], orjson.dumps(sight.redact(event))) for event in events)
+    return b"".join(frames), max(after, game.state.version), game.state.ended
+
+
+def _page(call: Call, id: str) -> Json:
+    game, events = call.referee.games.events_after(call.game(id), call.query["after"])
     call.caller.admit(game)
     sight = call.caller.sight(game)
     if (seat := call.query.get("seat")) is not None:
+        require_sound(game)
+        if seat >= len(game.state.players):
+            raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
         sight = sight.as_seat(seat, game.state.version)
-    return game, [sight.redact(event) for event in events]
+    shown = [sight.redact(event) for event in events[: call.query["limit"]]]
+    return {"events": shown, "version": game.state.version, **render_damage(game)}
+
+
+def _watch(call: Call, id: str) -> Watch:
+    return call.service.watchers.watch(id, call.request.environ.get("gunicorn.socket"))
+
+
+def _require_current_key(call: Call) -> None:
+    """A key may be revoked during a wait. A token is checked against its game with every read."""
+    if call.caller.token is None:
+        identify(call.referee, bearer(call.request.environ["HTTP_AUTHORIZATION"]))

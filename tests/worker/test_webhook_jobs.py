@@ -1,0 +1,218 @@
+"""The jobs on a real Redis, with a clock that the test moves."""
+
+import json
+import threading
+from base64 import b64decode
+from ipaddress import ip_network
+from itertools import pairwise
+
+import pytest
+from standardwebhooks import Webhook
+
+from rummy.referee import Referee, now_ms
+from rummy.rules.commands import CreateGame
+from rummy.rules.times import write_time
+from rummy.settings import Settings
+from rummy.store import due, keyspace
+from rummy.store.connection import connect
+from rummy.store.webhooks import outbox as outboxes
+from rummy.store.webhooks.cursors import move_cursor
+from rummy.store.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
+from rummy.store.webhooks.messages import MESSAGE_TYPES, Message
+from rummy.store.webhooks.outbox import DELIVERIES, STATUSES, Outbox
+from rummy_worker.jobs import QUEUES
+from rummy_worker.jobs.webhook_attempt import Attempt
+from tests.support.receiver import Receiver, reply
+from tests.support.service import SECRET
+
+
+class Rig:
+    def __init__(self, redis, receiver):
+        self.redis, self.receiver, self.store, self.now = redis.client(), receiver, connect(redis.url), now_ms()
+        self.restart()
+        keyring = self.referee.keyring
+        self.endpoint = Endpoint("wh_1", "app", receiver.url, [*MESSAGE_TYPES], write_time(self.now), keyring.key_id)
+        self.endpoints = Endpoints(self.store, keyring, "app")
+        self.outbox = Outbox(self.store, keyring, "app", "wh_1")
+        self.endpoints.add(self.endpoint)
+
+    def restart(self, **settings):
+        settings = {"secret": SECRET, "webhook_allowed_networks": (ip_network("127.0.0.1/32"),)} | settings
+        self.referee = Referee(Settings(**settings), self.store, lambda: self.now)
+
+    def new_game(self):
+        return self.referee.create(
+            CreateGame(app="app", seed="00" * 32, variant="deals", players=[{"id": "a"}, {"id": "b"}])
+        )
+
+    def run(self, kinds=(due.WEBHOOKS, DELIVERIES)):
+        """Does all that is due, as a worker would."""
+        for kind in kinds:
+            work = QUEUES["webhooks"].work[kind]
+            while names := [
+                name
+                for claim in due.claim(self.store, kind, keyspace.SHARDS, self.now, work.lease_ms, 100)
+                for name in claim.names
+            ]:
+                for name in names:
+                    work.do(self.referee, name)
+                for thread in threading.enumerate():
+                    if isinstance(thread, Attempt):
+                        thread.join()
+
+    def deliveries(self):
+        return self.outbox.page(STATUSES, None, 100)
+
+    def hooked(self):
+        return [self.redis.smembers(keyspace.hooked_apps(shard)) for shard in keyspace.SHARDS]
+
+
+@pytest.fixture
+def rig(redis_server):
+    with Receiver() as receiver:
+        yield Rig(redis_server, receiver)
+
+
+def test_a_delivery_is_retried_after_five_seconds_then_ever_later_for_over_a_day(rig):
+    rig.receiver.answer = 500
+    rig.new_game()
+    rig.run()
+    times = [rig.now]
+    while when := rig.deliveries()[0].next_attempt:
+        rig.now = when - 1
+        rig.run()
+        assert len(rig.receiver.received) == len(times)
+        times.append(when)
+        rig.now = when
+        rig.run()
+    waits = [(later - earlier) / 1000 for earlier, later in pairwise(times)]
+    assert 5 <= waits[0] <= 5.5
+    assert waits == sorted(waits)
+    assert 24 * 3600 < sum(waits) < 29 * 3600
+    assert [(each.status, each.attempt_count) for each in rig.deliveries()] == [("failed", 9)]
+    assert len({each.id for each in rig.receiver.received}) == 1
+    assert [int(each.headers["webhook-timestamp"]) for each in rig.receiver.received] == [at // 1000 for at in times]
+    rig.now += 60_000
+    rig.run()
+    assert rig.redis.keys("*due:deliveries") == rig.redis.keys("*due:webhooks") == []
+
+
+@pytest.mark.parametrize(("asked", "seconds"), [("120", 120), ("1", 5), ("999999", 3600), ("soon", 5), ("²", 5)])
+def test_retry_after_puts_the_next_attempt_off_by_up_to_an_hour(rig, asked, seconds):
+    rig.receiver.answer = lambda: [reply(429, f"Retry-After: {asked}")]
+    rig.new_game()
+    rig.run()
+    assert seconds <= (rig.deliveries()[0].next_attempt - rig.now) / 1000 <= seconds * 1.1
+
+
+def test_a_job_that_dies_before_it_moves_its_cursor_makes_no_second_delivery(rig):
+    game = rig.new_game()
+    rig.run()
+    move_cursor(rig.store, game.id, 0)
+    QUEUES["webhooks"].work[due.WEBHOOKS].do(rig.referee, game.id)
+    rig.run()
+    assert len(rig.deliveries()) == len(rig.receiver.received) == 1
+
+
+def test_an_attempt_keeps_its_delivery_only_while_it_renews_the_lease(rig):
+    rig.new_game()
+    rig.run([due.WEBHOOKS])
+    [taken] = rig.outbox.take(rig.now, 1)
+    rig.outbox.renew(taken.id, rig.now + 4000)
+    for step, sent in ((8000, []), (1000, [taken.id])):
+        rig.now += step
+        rig.run()
+        assert [each.id for each in rig.receiver.received] == sent
+
+
+def test_the_guard_is_asked_again_at_each_delivery(rig):
+    rig.restart(webhook_allowed_networks=())
+    rig.new_game()
+    rig.run()
+    assert "not public" in rig.deliveries()[0].attempts[0]["error"]
+    assert rig.receiver.received == []
+
+
+def test_pending_and_finished_deliveries_are_bounded_and_an_overflow_is_listed_as_failed(rig, monkeypatch):
+    monkeypatch.setattr(outboxes, "MOST_PENDING", 3)
+    monkeypatch.setattr(outboxes, "MOST_KEPT", 2)
+    assert rig.outbox.add([Message(f"msg_{n}", b"{}") for n in range(7)], rig.now) == 4
+    assert not rig.outbox.send_again("msg_6", rig.now)
+    rig.run()
+    kept = [(each.id, each.status) for each in rig.deliveries()]
+    assert kept == [("msg_6", "failed"), ("msg_5", "failed"), ("msg_2", "delivered"), ("msg_1", "delivered")]
+    assert [rig.redis.hlen(*rig.redis.keys(f"*:{part}")) for part in ("messages", "attempts")] == [4, 2]
+
+
+def test_a_long_log_is_added_whole(rig):
+    rig.outbox.add([Message(f"msg_{n}", b"{}") for n in range(4500)], rig.now)
+    assert rig.deliveries()[0][::4] == ("msg_4499", 4500)
+
+
+def test_a_deleted_webhook_is_sent_nothing_more_and_leaves_no_deliveries(rig):
+    rig.new_game()
+    rig.run([due.WEBHOOKS])
+    rig.endpoints.delete("wh_1")
+    rig.endpoints.replace(rig.endpoint)
+    rig.run()
+    assert rig.receiver.received == rig.redis.keys("*outbox*") == rig.endpoints.list() == []
+    assert rig.hooked() == [set()] * 16
+
+
+def test_the_secret_is_not_in_redis_and_outlives_a_rotation(rig, redis_server):
+    secret = rig.endpoint.secret(rig.referee.keyring)
+    rig.restart(secret="another-" + SECRET, retired_secrets=(SECRET,))
+    rig.new_game()
+    rig.run()
+    [received] = rig.receiver.received
+    assert Webhook(secret).verify(received.body, received.headers)["type"] == "turn_started"
+    written = b"".join(file.read_bytes() for file in redis_server.dir.glob("appendonlydir/*"))
+    assert rig.endpoint.url.encode() in written
+    assert secret[6:].encode() not in written
+    assert b64decode(secret[6:]) not in written
+
+
+def test_a_worker_with_the_wrong_secret_loses_nothing(rig):
+    rig.new_game()
+    rig.run([due.WEBHOOKS])
+    rig.new_game()
+    rig.restart(secret="another-" + SECRET)
+    rig.run()
+    assert rig.receiver.received == []
+    rig.restart()
+    rig.now += 30_000
+    rig.run()
+    assert len(rig.receiver.received) == 2
+
+
+def test_writing_to_redis_can_neither_redirect_a_webhook_nor_choose_what_is_signed(rig):
+    rig.new_game()
+    rig.run([due.WEBHOOKS])
+    [messages], id = rig.redis.keys("*:messages"), rig.deliveries()[0].id
+    rig.redis.hset(messages, id, rig.redis.hget(messages, id).replace(b"turn_started", b"game_aborted"))
+    rig.run()
+    assert rig.receiver.received == []
+    assert "altered" in rig.deliveries()[0].attempts[0]["error"]
+
+    stored = rig.redis.hget(keyspace.of_app("app", "webhooks"), "wh_1")
+    rig.redis.hset(keyspace.of_app("app", "webhooks"), "wh_1", stored.replace(b"/hooks", b"/other"))
+    rig.redis.hset(keyspace.of_app("other", "webhooks"), "wh_1", stored)
+    assert rig.endpoints.list() == Endpoints(rig.store, rig.referee.keyring, "other").list() == []
+
+
+def test_endpoints_are_restored_from_a_backup_once_and_only_as_they_were_stamped(rig):
+    [record], keyring = json.loads(json.dumps(list(export_endpoints(rig.store)))), rig.referee.keyring
+    rig.redis.flushall()
+    for bad in (record | {"endpoint": record["endpoint"].replace("/hooks", "/other")}, {"stamp": "z"}, []):
+        with pytest.raises(ValueError, match="webhook's record"):
+            import_endpoint(rig.store, keyring, bad)
+    assert [import_endpoint(rig.store, keyring, record) for _ in range(2)] == [True, False]
+    assert rig.endpoints.list() == [rig.endpoint]
+    assert rig.hooked() == [{b"app"}] * 16
+
+
+def test_the_apps_with_webhooks_are_rebuilt_from_their_records(rig):
+    rig.redis.delete(keyspace.hooked_apps("3"))
+    rig.redis.sadd(keyspace.hooked_apps("4"), "stale")
+    rebuild_hooked(rig.store)
+    assert rig.hooked() == [{b"app"}] * 16
