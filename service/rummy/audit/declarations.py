@@ -13,7 +13,7 @@ from rummy.rules.variants import VARIANTS
 
 # A declaration that was refused for any other reason, such as being out of turn, was never judged.
 _JUDGED = ("invalid_declaration", "card_not_in_hand")
-_WITHHELD = {"melds": None, "melds_sent": None, "loose": [], "reasons": [], "could_have_won": None, "best": None}
+_WITHHELD: Json = {"melds": None, "melds_sent": None, "loose": [], "reasons": [], "could_have_won": None, "best": None}
 
 
 def declarations(events: Iterable[Event], attempts: Iterable[Json], sight: Sight) -> list[Json]:

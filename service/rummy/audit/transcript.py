@@ -69,15 +69,14 @@ def csv_rows(game: str, lines: Iterable[Line]) -> list[Sequence[object]]:
     return [(game, *line.as_json().values()) for line in lines]
 
 
-def as_csv(rows: Iterable[Sequence[object]], header: Sequence[str] | None = CSV_COLUMNS) -> str:
-    """With no header, the text continues an earlier one."""
+def as_csv(rows: Iterable[Sequence[object]], header: Sequence[str] = CSV_COLUMNS) -> str:
     written = io.StringIO()
     writer = csv.writer(written)
-    writer.writerows([header] if header else [])
+    writer.writerow(header)
     writer.writerows([_cell(value) for value in row] for row in rows)
     text = written.getvalue()
     # Excel needs the byte-order mark to read UTF-8. Other readers are spared it where it makes no difference.
-    return "\ufeff" + text if header and not text.isascii() else text
+    return text if text.isascii() else "\ufeff" + text
 
 
 def _cell(value: object) -> object:

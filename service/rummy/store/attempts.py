@@ -2,6 +2,7 @@
 
 import orjson
 
+from rummy.audit.chain import canonical
 from rummy.rules.events import Json
 from rummy.store import keyspace
 from rummy.store.connection import Script, Store
@@ -9,6 +10,7 @@ from rummy.store.connection import Script, Store
 MOST_FOR_A_SEAT = 200
 
 _RECORD = Script("attempt")
+_MERGE = Script("merge_attempts")
 
 
 def attempts_key(game: str, seat: int) -> str:
@@ -16,10 +18,19 @@ def attempts_key(game: str, seat: int) -> str:
 
 
 def record_attempt(store: Store, game: str, attempt: Json) -> None:
-    store.call(*_RECORD([attempts_key(game, attempt["seat"])], [orjson.dumps(attempt), MOST_FOR_A_SEAT]))
+    store.call(*_RECORD([attempts_key(game, attempt["seat"])], [canonical(attempt), MOST_FOR_A_SEAT]))
+
+
+def merge_attempts(store: Store, game: str, attempts: list[Json]) -> None:
+    """Adds those of a backup to those that are stored. Safe to repeat."""
+    by_seat: dict[int, list[bytes]] = {}
+    for attempt in attempts:
+        by_seat.setdefault(attempt["seat"], []).append(canonical(attempt))
+    store.batch([_MERGE([attempts_key(game, seat)], [MOST_FOR_A_SEAT, *each]) for seat, each in by_seat.items()])
 
 
 def read_attempts(store: Store, game: str, seats: range | list[int]) -> list[Json]:
     """Oldest first, and with each seat's cards: redact before showing them."""
     lists = store.batch([("LRANGE", attempts_key(game, seat), 0, -1) for seat in seats])
-    return sorted((orjson.loads(entry) for entries in lists for entry in entries), key=lambda attempt: attempt["at"])
+    attempts = [orjson.loads(entry) for entries in lists for entry in entries]
+    return sorted(attempts, key=lambda attempt: (attempt["at"], attempt["version"]))

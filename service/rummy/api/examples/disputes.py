@@ -1,0 +1,61 @@
+"""Examples of looking into a game afterwards."""
+
+import orjson
+
+from rummy.api.examples.example import Example, Examples
+from rummy.api.examples.game import GAME_ID, KEYRING, ExampleGame
+from rummy.api.examples.problems import general_examples
+from rummy.audit.declarations import declarations
+from rummy.audit.documents import Spool
+from rummy.audit.leads.signs import FEEDING, KINDS
+from rummy.audit.manifest import Entry, Period, write_manifest
+from rummy.audit.transcript import as_csv, as_text, csv_rows, transcript
+from rummy.audit.verifier import verify
+from rummy.rules.sight import Sight
+from rummy.store.evidence import bundle_of
+from rummy.store.game import Game
+
+
+def examples() -> Examples:
+    game, sight = ExampleGame().play_out(), Sight(everything=True)
+    lines, deal = transcript(map(Sight(0).redact, game.events)), game.events[3]
+    refusal = general_examples()["not_your_turn"]["value"]
+    attempt = {
+        "at": deal["at"],
+        "seat": 1,
+        "code": refusal["code"],
+        "version": deal["seq"],
+        "type": "draw_stock",
+        "move": {"type": "draw_stock"},
+        "detail": refusal["detail"],
+    }
+    sign = {"sign": FEEDING, "giver": "bo", "receiver": "asha", "chances": 140, "seen": 71, "expected": 21.3}
+    sighting = {"game": GAME_ID, "seq": 8, "at": game.events[7]["at"], "kind": KINDS[0]}
+    lead = {"players": ["asha", "bo"], "score": 5.2, "games": 24, "signs": [{**sign, "events": [sighting]}]}
+    return _evidence(game) | {
+        "list_attempts": [Example("A move out of turn", {"attempts": [attempt]})],
+        "list_declarations": [Example("A valid declaration", {"declarations": declarations(game.events, [], sight)})],
+        "get_transcript": [
+            Example("As seat 0 saw it", {"lines": [line.as_json() for line in lines]}),
+            Example("As seat 0 saw it", as_text(GAME_ID, lines), media="text/plain"),
+            Example("As seat 0 saw it", as_csv(csv_rows(GAME_ID, lines)), media="text/csv"),
+        ],
+        "list_leads": [
+            Example("A made-up pair", {"notice": "Each of these is a lead, not a verdict.", "leads": [lead]})
+        ],
+    }
+
+
+def _evidence(game: Game) -> Examples:
+    bundle, entries = bundle_of(game, Sight(everything=True)), Spool()
+    entries.append(Entry(game.id, game.state.version, game.events[-1]["hash"], game.state.ended_at))
+    manifest = write_manifest(KEYRING, game.state.app, Period(None, None), game.state.at, entries)
+    period = b"".join([orjson.dumps(bundle), b"\n", *manifest]).decode()
+    return {
+        "get_evidence": [Example("A finished game", dict(bundle))],
+        "verify_game": [Example("A finished game", verify(bundle, KEYRING.public_keys).as_json())],
+        "stream_evidence": [
+            Example("One game and the manifest", period, media=media)
+            for media in ("application/x-ndjson", "text/plain")
+        ],
+    }

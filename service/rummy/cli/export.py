@@ -1,0 +1,93 @@
+"""`rummy export`"""
+
+import os
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import click
+import orjson
+
+from rummy.audit.report import counted
+from rummy.cli.progress import complain, progress_bar
+from rummy.cli.store_access import data_dir_option, open_referee
+from rummy.referee import Referee
+from rummy.store.backup import records
+from rummy.store.backup.exporting import export_records, unreadable_keys
+from rummy.store.census import every_game, require_the_stores_secret
+
+
+@click.command("export")
+@click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
+@click.option("--overwrite", is_flag=True, help="Replace FILE, once the new backup is whole.")
+@data_dir_option
+def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
+    """Back up every game, API key and webhook to FILE, or to standard output. Safe while games are played.
+
+    The backup shows the cards of live games, so keep it private. Restoring it takes the service's secret, which it
+    does not hold. Exits 1 if a log is damaged; the backup still holds all the rest.
+    """
+    if file == "-" and sys.stdout.isatty():
+        raise click.UsageError("Name a FILE for the backup, or redirect the output.")
+    if file != "-" and os.path.exists(file) and not (overwrite and os.path.isfile(file)):
+        raise click.UsageError(f"{file} exists. Choose a new name, or replace an old backup with --overwrite.")
+    with open_referee(data_dir) as referee:
+        require_the_stores_secret(referee.store, referee.keyring)
+        try:
+            with _standard_output() if file == "-" else _whole_or_nothing(Path(file).resolve()) as output:
+                kinds = _export(referee, output)
+        except OSError as error:
+            raise click.ClickException(f"Cannot write the backup: {error.strerror}.") from None
+        unreadable = unreadable_keys(referee.store, referee.keyring)
+
+    held = {"game": records.GAME, "API key": records.API_KEY, "webhook": records.WEBHOOK}
+    click.echo(f"Backed up {', '.join(counted(kinds[kind], noun) for noun, kind in held.items())}.", err=True)
+    if unreadable:
+        complain(f"Left out {counted(unreadable, 'API key')} from neither RUMMY_SECRET nor RUMMY_RETIRED_SECRETS.")
+    if damaged := kinds[records.DAMAGED_GAME]:
+        raise click.ClickException(
+            f"{counted(damaged, 'damaged game')} cannot be restored from it. Keep older backups."
+        )
+
+
+def _export(referee: Referee, output: IO[bytes]) -> Counter[str]:
+    store, keyring = referee.store, referee.keyring
+    total, kinds = sum(1 for _ in every_game(store)), Counter[str]()
+    with progress_bar("Exporting", total) as advance:
+        for record in records.framed(
+            export_records(store, keyring, every_game(store)), keyring, referee.clock(), total
+        ):
+            output.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+            kinds[record["kind"]] += 1
+            if record["kind"] == records.DAMAGED_GAME:
+                complain(f"Game {record['game']} is damaged. {record['reason']}")
+            if "game" in record:
+                advance()
+    return kinds
+
+
+@contextmanager
+def _standard_output() -> Iterator[IO[bytes]]:
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        yield output
+
+
+@contextmanager
+def _whole_or_nothing(path: Path) -> Iterator[IO[bytes]]:
+    """The file has mode 600 from the start, and gets its name only once all of it is on disk."""
+    descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".partial", dir=path.parent)
+    try:
+        with open(descriptor, "wb") as output:
+            yield output
+            output.flush()
+            os.fsync(descriptor)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)

@@ -1,0 +1,1 @@
+"""Backups: what a store holds, as a stream of records, and the way back."""

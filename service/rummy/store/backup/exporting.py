@@ -1,0 +1,32 @@
+"""Reads a store into a backup's records, one game at a time. Each game is as it stood at one moment."""
+
+from collections.abc import Iterable, Iterator
+
+from rummy.audit.bundles import BUNDLE_FORMAT
+from rummy.audit.keyring import Keyring
+from rummy.rules.events import Json
+from rummy.store import keyspace, log
+from rummy.store.api_keys import ApiKeys
+from rummy.store.attempts import read_attempts
+from rummy.store.backup import records
+from rummy.store.connection import Store
+from rummy.store.webhooks.endpoints import export_endpoints
+
+
+def export_records(store: Store, keyring: Keyring, games: Iterable[str]) -> Iterator[Json]:
+    for key in ApiKeys(store, keyring).list():
+        yield {"kind": records.API_KEY, "key": key._asdict()}
+    for endpoint in export_endpoints(store):
+        yield {"kind": records.WEBHOOK, "webhook": endpoint}
+    for id in games:
+        if (game := log.read_whole(store, id, keyring)) is None:
+            continue
+        bundle = {"format": BUNDLE_FORMAT, "game": id, "events": game.events, "head": game.head}
+        record = {"kind": records.GAME, **bundle, "attempts": read_attempts(store, id, range(len(game.state.players)))}
+        yield {**record, "kind": records.DAMAGED_GAME, "reason": game.damage.reason} if game.damage else record
+
+
+def unreadable_keys(store: Store, keyring: Keyring) -> int:
+    """API keys that were forged, or made under a secret that is not on the ring. No backup holds them."""
+    stored: int = store.call("HLEN", keyspace.API_KEYS)
+    return max(stored - len(ApiKeys(store, keyring).list()), 0)

@@ -1,0 +1,61 @@
+"""Checks one record of a backup, and writes it."""
+
+from rummy.audit.bundles import Unreadable, read_bundle
+from rummy.audit.keyring import Keyring
+from rummy.audit.verifier import verify
+from rummy.rules.events import Json
+from rummy.rules.evolve import replay
+from rummy.store import keyspace
+from rummy.store.api_keys import ApiKey, ApiKeys
+from rummy.store.attempts import merge_attempts
+from rummy.store.backup import records
+from rummy.store.backup.restoring import NotRestored, Repair, restore_log
+from rummy.store.connection import Store
+from rummy.store.entries import pack_head
+from rummy.store.game import Game
+from rummy.store.webhooks.endpoints import import_endpoint
+
+
+def import_record(store: Store, keyring: Keyring, record: Json, repair: Repair, now: int) -> str:
+    """Says what became of it, or raises `NotRestored`."""
+    # Before the stamp, since the verifier can name the event at fault.
+    game = _verified_game(record, keyring) if record.get("kind") == records.GAME else None
+    if not records.is_ours(record, keyring):
+        raise NotRestored("It was changed after the backup was made.")
+    if game:
+        outcome = restore_log(store, keyring, game, repair, now)
+        merge_attempts(store, game.id, record["attempts"])
+        return outcome
+    match record["kind"]:
+        case records.API_KEY:
+            return _import_key(store, keyring, ApiKey(**record["key"]))
+        case records.WEBHOOK:
+            try:
+                return "restored" if import_endpoint(store, keyring, record["webhook"]) else "present"
+            except ValueError as error:
+                raise NotRestored(str(error)) from None
+        case records.DAMAGED_GAME:
+            raise NotRestored(f"It was already damaged in this backup. {record['reason']} Import an earlier one.")
+    raise NotRestored("This release does not know its kind. Upgrade, and import again.")
+
+
+def _verified_game(record: Json, keyring: Keyring) -> Game:
+    try:
+        bundle = read_bundle(record)
+    except Unreadable as error:
+        raise NotRestored(str(error)) from None
+    report, head = verify(bundle, keyring.public_keys), bundle["head"]
+    if head is None or not report.valid:
+        raise NotRestored(f"It fails verification. {report.reason}")
+    return Game(bundle["game"], replay(bundle["events"]), head, pack_head(head, keyring), bundle["events"])
+
+
+def _import_key(store: Store, keyring: Keyring, key: ApiKey) -> str:
+    keys = ApiKeys(store, keyring)
+    stored = keys.get(key.id)
+    if stored and (stored.revoked or not key.revoked):
+        return "present"
+    if not stored and not key.revoked and store.call("HEXISTS", keyspace.API_KEYS, key.id):
+        raise NotRestored("The stored record of this key cannot be read, and may say that it is revoked.")
+    keys.save(key)
+    return "revoked" if stored else "restored"

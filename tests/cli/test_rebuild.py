@@ -1,0 +1,148 @@
+import threading
+
+import pytest
+
+from rummy.rules.times import read_time
+from rummy.store import due, keyspace
+from rummy.store.index import Search, find_games
+from rummy.store.rebuild import deriving
+from rummy.store.tallies import player_tallies
+from rummy.store.webhooks.cursors import move_cursor
+from tests.support.backups import Site
+from tests.support.redis_sets import ClusterSet
+from tests.support.table import Table
+
+DERIVED = ("*:summary:*", "*:index:*", "*:due:play", "*:tally:*", "*:leads:*")
+
+
+def dropped(seed, app="default"):
+    table = Table("points", seed=seed, app=app)
+    table.draw_and_throw()
+    table.move("drop")
+    table.score()
+    return table
+
+
+@pytest.fixture
+def tables():
+    return [dropped(0), dropped(1), dropped(2, "other"), Table("pool", 3, seed=3, turn_seconds=30)]
+
+
+@pytest.fixture
+def site(redis_server, tables):
+    site = Site(redis_server.url)
+    for table in tables:
+        site.put(table)
+    return site
+
+
+def derived(site):
+    found = {key: value for pattern in DERIVED for key, value in site.contents(pattern).items()}
+    # A ranking's scores depend on the order of counting, and only choose which pairs to score.
+    return {key: set(value[::2]) if ":leads:ranking" in key else value for key, value in found.items()}
+
+
+def rebuild(site):
+    result = site.run("rebuild")
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def test_everything_derived_comes_back_from_the_logs_alone(site):
+    before = derived(site)
+    assert all(site.contents(pattern) for pattern in DERIVED)
+    for key in site.contents():
+        if ":log:" not in key and ":head:" not in key:
+            site.store.call("DEL", key)
+    for _ in range(2):
+        assert rebuild(site).stdout == "Rebuilt from 4 games. Stale entries removed: 0.\n"
+        assert derived(site) == before
+
+
+def test_what_no_log_accounts_for_is_removed(site, tables):
+    before, id = derived(site), tables[0].id
+    index, ghost = keyspace.in_shard(id[0], "index"), id[0] * 24
+    site.store.batch(
+        [
+            ("ZADD", f"{index}:default:all", 1, ghost, 1, "junk", 1, id),
+            ("ZADD", f"{index}:default:player:{keyspace.digest('stranger')}", 1, id),
+            ("ZADD", f"{index}:other:all", 1, id),
+            ("ZADD", due.due_key(due.PLAY, id[0]), 1, id, 1, ghost),
+            ("SET", f"{index}:default:status:waiting", "junk"),
+            ("SET", keyspace.of_game(id, "summary"), "junk"),
+            ("HINCRBY", keyspace.of_app("default", f"tally:player:{keyspace.digest('p0')}"), "points:wins", 7),
+            ("ZADD", keyspace.of_app("gone", "tally:board:all"), -9, "stranger"),
+            ("HINCRBY", keyspace.of_app("default", "leads:app"), "junk", 1),
+        ]
+    )
+    assert "removed: 5." in rebuild(site).stdout
+    assert derived(site) == before
+
+
+def test_a_damaged_game_stays_listed_and_a_vanished_one_is_named(site, tables):
+    damaged, vanished, _, live = (table.id for table in tables)
+    site.lose_event(damaged, 3)
+    site.store.call("DEL", keyspace.of_game(vanished, "log"), keyspace.of_game(vanished, "head"))
+    result = site.run("rebuild")
+    assert result.exit_code == 1
+    assert f"{damaged} is damaged. Event 3" in result.stderr
+    assert f"{vanished} was listed, but its log is gone" in result.stderr
+    assert {game["id"] for game in find_games(site.store, "default", Search(), None, 9)[0]} == {damaged, live}
+    assert player_tallies(site.store, "default", "p0") is None
+    assert player_tallies(site.store, "other", "p0")["wins"] == 1
+
+
+def test_under_the_wrong_secret_it_touches_nothing(site):
+    before = site.contents()
+    assert "another secret" in site.run("rebuild", secret="another-secret-0123456789abcdef0123456789").stderr
+    assert site.contents() == before
+
+
+def test_webhooks_are_owed_again_only_where_some_were_left_unsent(site, tables):
+    move_cursor(site.store, tables[0].id, 4)
+    move_cursor(site.store, tables[1].id, len(tables[1].events))
+    rebuild(site)
+    assert [owed[0].decode() for owed in site.contents("*:due:webhooks").values()] == [tables[0].id]
+
+
+def test_a_move_made_between_its_read_and_its_write_is_not_undone(site, tables, monkeypatch):
+    live, read_cursor = tables[3], deriving.read_cursor
+
+    def move_meanwhile(store, id):
+        if id == live.id and live.state.turn.number == 1:
+            live.now += 5000
+            live.draw_and_throw()
+            site.put(live)
+        return read_cursor(store, id)
+
+    monkeypatch.setattr(deriving, "read_cursor", move_meanwhile)
+    rebuild(site)
+    assert live.state.turn.number == 2
+    assert int(site.store.call("ZSCORE", due.due_key(due.PLAY, live.id[0]), live.id)) == read_time(
+        live.state.turn.deadline
+    )
+
+
+def test_games_that_end_while_it_runs_are_counted_once(site):
+    def play():
+        for seed in range(10, 70):
+            site.put(dropped(seed))
+
+    playing = threading.Thread(target=play)
+    playing.start()
+    while playing.is_alive():
+        rebuild(site)
+    assert player_tallies(site.store, "default", "p0")["wins"] == 62
+
+
+def test_a_backup_is_restored_repaired_and_rebuilt_on_a_cluster(site, tables, tmp_path):
+    backup = site.export(tmp_path / "backup")
+    with ClusterSet() as servers:
+        cluster = Site(servers.url)
+        assert cluster.run("import", backup).exit_code == 0
+        cluster.lose_event(tables[0].id, 3)
+        assert cluster.run("import", backup, "--replace-damaged", tables[0].id).exit_code == 0
+        for _ in range(2):
+            rebuild(cluster)
+        assert derived(cluster) == derived(site)
+        assert "4 already there" in site.run("import", cluster.export(tmp_path / "again")).stdout

@@ -1,0 +1,79 @@
+"""Stores with games in them, and the commands that back them up, run in the test's own process."""
+
+import orjson
+from click.testing import CliRunner
+
+from rummy.cli.main import main
+from rummy.rules.evolve import replay
+from rummy.store import keyspace, log
+from rummy.store.entries import pack_head
+from rummy.store.game import Game
+from rummy.store.leads import count_signs
+from rummy.store.tallies import count_game
+from tests.support.local_game import open_referee
+from tests.support.service import SECRET
+
+
+def invoke(*args, env=None, **options):
+    return CliRunner().invoke(main, [str(arg) for arg in args], env=env, catch_exceptions=False, **options)
+
+
+def read_records(path):
+    return [orjson.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def write_records(path, records):
+    path.write_bytes(b"".join(orjson.dumps(record) + b"\n" for record in records))
+    return path
+
+
+class Site:
+    """One Redis, with no API and no worker."""
+
+    def __init__(self, url):
+        self.url, self.referee = url, open_referee(url)
+        self.store, self.keyring = self.referee.store, self.referee.keyring
+
+    def run(self, *args, secret=SECRET, retired=""):
+        return invoke(
+            *args, env={"RUMMY_REDIS_URL": self.url, "RUMMY_SECRET": secret, "RUMMY_RETIRED_SECRETS": retired}
+        )
+
+    def export(self, path):
+        result = self.run("export", path, "--overwrite")
+        assert result.exit_code == 0, result.output
+        return path
+
+    def put(self, table, through=None):
+        """Stores a game from memory, or more of it, and counts it as a worker would."""
+        events, before = table.events[:through], self.game(table.id) or log.unborn(table.id)
+        head = self.keyring.sign_head(table.id, len(events), events[-1]["hash"])
+        after = Game(table.id, replay(events), head, pack_head(head, self.keyring), events[before.state.version :])
+        assert self.store.call(*log.append_command(before, after, None, table.now)) == 1
+        count_game(self.store, table.id, after.state)
+        count_signs(self.store, self.game(table.id))
+
+    def game(self, id):
+        return log.read_whole(self.store, id, self.keyring)
+
+    def lose_event(self, id, seq):
+        assert self.store.call("XDEL", keyspace.of_game(id, "log"), f"{seq}-0") == 1
+
+    def contents(self, pattern="*"):
+        """Every key that matches, in a form that can be compared."""
+        return {key: self._read(key) for key in self.store.scan(pattern)}
+
+    def _read(self, key):
+        match self.store.call("TYPE", key):
+            case b"stream":
+                return self.store.call("XRANGE", key, "-", "+")
+            case b"zset":
+                return self.store.call("ZRANGE", key, 0, -1, "WITHSCORES")
+            case b"hash":
+                fields = self.store.call("HGETALL", key)
+                return dict(zip(fields[::2], fields[1::2], strict=True))
+            case b"set":
+                return set(self.store.call("SMEMBERS", key))
+            case b"list":
+                return self.store.call("LRANGE", key, 0, -1)
+        return self.store.call("GET", key)
