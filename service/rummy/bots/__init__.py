@@ -1,20 +1,23 @@
 """Players that the service provides. A bot is given its own seat's view and nothing else."""
 
+from rummy.bots import easy, hard
+from rummy.bots.position import Position
 from rummy.rules.commands import Move
 from rummy.rules.events import Json
-from rummy.rules.hands import best_discard, least_points
-from rummy.rules.variants import VARIANTS
+from rummy.rules.hands import best_discard
+
+_LEVELS = {"easy": easy, "hard": hard}
 
 
 def choose_move(level: str, view: Json) -> Move:
-    seat, table = view["you"], view["round"]
-    hand = tuple(view["players"][seat]["hand"])
-    rules = VARIANTS[view["variant"]].hand_rules(view["options"], table["wild_rank"])
-    if "discard" in view["legal_moves"]:
-        card, kept = best_discard(hand, rules)
-        return Move(seat, "declare" if kept.can_declare else "discard", card)
-    if "draw_discard" in view["legal_moves"]:
-        _, kept = best_discard((*hand, table["discards"][-1]), rules)
-        if kept.can_declare or kept.uncapped_points < least_points(hand, rules):
-            return Move(seat, "draw_discard")
-    return Move(seat, "draw_stock")
+    """The same view always gives the same move."""
+    position = Position(view)
+    # Greed can get stuck on a cheap hand that no one card improves.
+    bot = hard if position.round_drags else _LEVELS[level]
+    if not position.may("discard"):
+        return Move(position.seat, bot.choose_draw(position))
+    # Only the referee's own solver says when to declare, so no declaration is wrong.
+    cheapest, kept = best_discard(position.hand, position.rules)
+    if kept.can_declare:
+        return Move(position.seat, "declare", cheapest)
+    return Move(position.seat, "discard", bot.choose_discard(position, cheapest))

@@ -71,17 +71,18 @@ def find_leads(store: Store, app: str, player: str | None, min_score: float, lim
 
 def _sign(finding: Finding, events: dict[Favour, list[bytes]]) -> Json:
     stored = events[finding.favour]
-    sightings = [(*name.decode().split(), time) for name, time in zip(stored[::2], stored[1::2], strict=True)]
     return {
         **finding.favour._asdict(),
         "chances": finding.chances,
         "seen": finding.seen,
         "expected": round(finding.expected, 1),
-        "events": [
-            {"game": game, "seq": int(seq), "at": write_time(int(float(time))), "kind": kind}
-            for game, seq, kind, time in sightings
-        ],
+        "events": list(map(_event, stored[::2], stored[1::2])),
     }
+
+
+def _event(sighting: bytes, time: bytes) -> Json:
+    game, seq, kind = sighting.decode().split()
+    return {"game": game, "seq": int(seq), "at": write_time(int(float(time))), "kind": kind}
 
 
 def _rescore(store: Store, app: str, pairs: Sequence[Pair]) -> None:

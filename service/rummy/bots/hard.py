@@ -1,0 +1,72 @@
+"""The hard bot: it plays to go out soon, going by the cards that are still unseen."""
+
+from math import exp
+
+from rummy.bots.dropping import should_drop
+from rummy.bots.plans import Plan, Planner
+from rummy.bots.position import Position
+from rummy.rules.cards import JOKER, RANKS, Card
+from rummy.rules.hands import best_discard
+
+# The effort that a discard must save to be worth more than a draw from the stock.
+_WORTH_TAKING = 0.5
+# How much effort makes a plan count for a third as much as the best.
+_SOFTNESS = 0.3
+# What sways the choice between discards that the plans can spare, in effort, besides their points.
+_PARTNER = 0.01
+_DANGER = 0.05
+_SECOND_COPY = 0.1
+
+
+def choose_draw(position: Position) -> str:
+    hand, may_take = position.hand, position.may("draw_discard")
+    if may_take:
+        _, kept = best_discard((*hand, position.top_discard), position.rules)
+        if kept.can_declare or (position.is_final_turn and kept.points <= _points_after_stock(position)):
+            return "draw_discard"
+    if position.is_final_turn:
+        return "draw_stock"
+    planner = Planner(position)
+    effort = planner.plans(hand)[0].effort
+    taking = planner.plans((*hand, position.top_discard))[0].effort if may_take else effort
+    if position.may("drop") and should_drop(position, min(effort, taking + _WORTH_TAKING)):
+        return "drop"
+    # Late in a round every other draw is from the stock, so that two players cannot pass cards to and fro for ever.
+    must_draw = position.round_drags and position.player["turns"] % 2
+    return "draw_discard" if taking < effort - _WORTH_TAKING and not must_draw else "draw_stock"
+
+
+def choose_discard(position: Position, cheapest: Card) -> Card:
+    if position.is_final_turn:
+        return cheapest
+    planner, points = Planner(position), position.rules.card_points
+    plans = planner.plans(position.hand)
+    naturals = sorted(set(position.hand) - position.rules.wild_cards)
+    prospects = {card: _prospects(position, plans, card, planner.point_effort * points(card)) for card in naturals}
+    # A wild that no meld has room for must go, and the solver knows which.
+    if plans[0].spare_wilds and position.rules.is_wild(cheapest):
+        return cheapest
+    return max(prospects, key=prospects.__getitem__) if any(prospects.values()) else cheapest
+
+
+def _prospects(position: Position, plans: list[Plan], card: Card, relief: float) -> float:
+    """How good the hand is without the card. Several plans count for more than one, since any may come off."""
+    open_plans = sum(exp((plans[0].effort - plan.effort) / _SOFTNESS) for plan in plans if plan.spares(card))
+    partners = sum(copies for other, copies in position.unseen.items() if _could_meld(card, other))
+    danger = sum(_could_meld(card, taken) for rival in position.rivals[:1] for taken in rival["taken"])
+    sway = relief - _PARTNER * partners - _DANGER * danger
+    sway += _SECOND_COPY * (position.hand.count(card) - 1) * (not position.rules.sets_repeat_suits)
+    return open_plans * exp(sway / _SOFTNESS)
+
+
+def _could_meld(card: Card, other: Card) -> bool:
+    if other in (JOKER, card):
+        return False
+    return card[0] == other[0] or (card[1] == other[1] and abs(RANKS.index(card[0]) - RANKS.index(other[0])) <= 2)
+
+
+def _points_after_stock(position: Position) -> float:
+    """The mean, over every card that could be drawn."""
+    hand, unseen = position.hand, position.unseen
+    total = sum(copies * best_discard((*hand, card), position.rules)[1].points for card, copies in unseen.items())
+    return total / unseen.total()

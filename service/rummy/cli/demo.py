@@ -1,0 +1,90 @@
+"""`rummy demo`"""
+
+import time
+from pathlib import Path
+
+import click
+
+from rummy.audit.safe_text import for_terminal
+from rummy.audit.transcript import Teller
+from rummy.bots import choose_move
+from rummy.cli.address import local_url
+from rummy.cli.api_client import ApiClient
+from rummy.cli.store_access import data_dir_option, find_service
+from rummy.rules.events import Json
+from rummy.rules.variants import VARIANTS
+from rummy.settings import Settings, SetupError
+
+# The command plays seat 0 itself, since only a seat's token opens every hand of a finished game.
+_PLAYERS = [{"id": "demo-ada"}, {"id": "demo-ben", "bot": "easy"}, {"id": "demo-cy", "bot": "hard"}]
+# So that a demo that is interrupted still ends.
+_TURN_SECONDS = 60
+_WAIT_SECONDS = 3
+
+
+def _variant(context: click.Context, option: click.Parameter, typed: str) -> str:
+    name = typed.strip().lower().replace("-", "_").replace(" ", "_")
+    return str(click.Choice(VARIANTS).convert(name, option, context))
+
+
+@click.command("demo")
+@click.option("--variant", default="deals", callback=_variant, show_default=True, help=f"{', '.join(VARIANTS)}.")
+@click.option("--delay-ms", type=click.IntRange(0, 10_000), default=100, show_default=True, help="Before each move.")
+@click.option("--url", help="The service's address.  [default: that of the service on the data directory]")
+@click.option("--key", help="An operator key.  [RUMMY_API_KEY, or the data directory's]")
+@data_dir_option
+def command(variant: str, delay_ms: int, url: str | None, key: str | None, data_dir: Path | None) -> None:
+    """Play a game against two bots on a running service, then print its score sheet and a link to its replay."""
+    url, key = _service(url, key, data_dir)
+    api = ApiClient(url)
+    api.get("/readyz")
+    options = {"bot_delay_ms": delay_ms, "turn_seconds": _TURN_SECONDS}
+    table = {"variant": variant, "players": _PLAYERS, "options": options, "reference": "rummy demo"}
+    game = api.post("/v1/games", key.strip(), table)
+    path, token = f"/v1/games/{game['id']}", game["tokens"]["seats"][0]
+    click.echo(for_terminal(f"Game {game['id']}, as {_PLAYERS[0]['id']} sees it"))
+    _play(api, path, token, delay_ms)
+    click.echo(f"\n{_score_sheet(api.get(f'{path}/scores', token))}\n")
+    click.echo("Replay it, with every hand shown:")
+    click.echo(for_terminal(f"{api.url}/replay#game={game['id']}&token={token}"))
+
+
+def _service(url: str | None, key: str | None, data_dir: Path | None) -> tuple[str, str]:
+    if url and key:
+        return url, key
+    settings = Settings.from_env()
+    try:
+        found_url, found_key = find_service(data_dir)
+    except SetupError as error:
+        if not key:
+            raise SetupError(f"Start `rummy serve` first, or give --url and --key. {error}") from None
+        return local_url(settings.host, settings.port), key
+    return url or found_url, key or found_key
+
+
+def _play(api: ApiClient, path: str, token: str, delay_ms: int) -> None:
+    teller = Teller()
+    state = teller.state
+    while not state.ended:
+        page = api.get(f"{path}/events?after={state.version}&wait={_WAIT_SECONDS}", token)
+        if not page["events"]:
+            api.get("/readyz")
+        for line in map(teller.tell, page["events"]):
+            click.echo(f"{line.seq:>5}  " + f"\n{'':9}".join(line.paragraphs))
+        if state.status == "playing" and state.turn.seat == 0:
+            time.sleep(delay_ms / 1000)
+            move = choose_move("hard", api.get(path, token))
+            api.post(f"{path}/moves", token, {"type": move.type} | ({"card": move.card} if move.card else {}))
+
+
+def _score_sheet(sheet: Json) -> str:
+    ids = [player["id"] for player in _PLAYERS]
+    rows = [["Round", *ids]]
+    for scored in sheet["rounds"]:
+        cells = {row["seat"]: f"{row['points']} {row['outcome'].replace('_', ' ')}" for row in scored["players"]}
+        rows.append([str(scored["number"]), *(cells.get(seat, "-") for seat in range(len(ids)))])
+    rows.append([sheet["totals_are"].replace("_", " ").capitalize(), *map(str, sheet["totals"])])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+    winners = ", ".join(ids[seat] for seat in sheet["winners"]) or "nobody"
+    return "\n".join(map(for_terminal, ["Score sheet", *lines, f"Won by {winners}."]))
