@@ -1,6 +1,7 @@
-"""gunicorn's gevent worker, changed to stop at once and to answer unreadable requests with problem+json."""
+"""gunicorn's gevent worker, changed to stop at once, to hang up on long bodies and to answer with problem+json."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -12,7 +13,11 @@ from gevent.event import Event
 from gevent.pool import Pool
 from gevent.server import StreamServer
 from gunicorn.http import errors
+from gunicorn.util import close_graceful
 from gunicorn.workers.ggevent import GeventWorker
+
+_MOST_UNREAD_BYTES = 256 * 1024
+_LINGER_SECONDS = 2
 
 # The first match wins. gunicorn's own messages quote the request, which may hold a token, so none is passed on.
 _PROBLEMS: list[tuple[Any, int, str, str]] = [
@@ -75,6 +80,18 @@ class Worker(GeventWorker):  # type: ignore[misc]
                 yield
             finally:
                 del self.between_requests[connection]
+
+    def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
+        """gunicorn would read a refused body to its end, however long, to keep the connection."""
+        super().handle_request(listener_name, req, sock, addr)
+        if getattr(req.body.reader, "length", None) == 0:
+            return
+        with suppress(OSError, errors.ParseException), gevent.Timeout(_LINGER_SECONDS, False):
+            if len(req.body.read(_MOST_UNREAD_BYTES)) < _MOST_UNREAD_BYTES:
+                return
+        # A client that is still sending must get the chance to read its answer.
+        close_graceful(sock, _LINGER_SECONDS, max_drain=sys.maxsize)
+        raise StopIteration
 
     def _hang_up_idle_connections(self) -> None:
         for connection, timeout in list(self.between_requests.items()):

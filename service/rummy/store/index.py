@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import orjson
+from redis.exceptions import ResponseError
 
 from rummy.rules.events import Json
 from rummy.rules.state import STATUSES, State
@@ -69,8 +70,11 @@ def index_writes(game: str, state: State, is_new: bool) -> list[Command]:
 
 
 def app_of(store: Store, game: str) -> str | None:
-    stored = store.call("GET", keyspace.of_game(game, "summary"))
-    return orjson.loads(stored)["app"] if stored else None
+    """Asked about damaged games, whose summary may be damaged too."""
+    try:
+        return str(orjson.loads(store.call("GET", keyspace.of_game(game, "summary")))["app"])
+    except (ResponseError, ValueError, TypeError, KeyError):
+        return None
 
 
 def find_games(
@@ -111,7 +115,9 @@ def _page(
     args: list[Argument] = [least, most, int(newest_first), count, *(after or Place(-1, ""))]
     replies = store.batch([_PAGE([_key(shard, app, index)], args) for shard in keyspace.SHARDS])
     places = [
-        Place(int(time), game.decode()) for reply in replies for game, time in zip(reply[::2], reply[1::2], strict=True)
+        Place(int(float(time)), game.decode(errors="replace"))
+        for reply in replies
+        for game, time in zip(reply[::2], reply[1::2], strict=True)
     ]
     return sorted(places, reverse=newest_first)[:count]
 
