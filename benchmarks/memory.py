@@ -1,8 +1,8 @@
 """Redis memory for each stored move and each game, and for each idempotency record.
 
 Seeded games of each variant, with default options and as few seats as it allows, are played to the end through the
-referee, choosing as the easy bot does, and are then tallied. The figure is the growth of Redis's `used_memory`, less
-its buffers. So it holds everything: logs with their deals and scores, heads, summaries, indexes and tallies. Every game
+referee, choosing as the easy bot does, and are then tallied. The figure is the growth of Redis's `used_memory`.
+So it holds everything: logs with their deals and scores, heads, summaries, indexes and tallies. Every game
 has new players, each with an index and tallies of their own. The judged figure is all the bytes over all the players'
 moves, with the same number of games of each variant.
 
@@ -10,8 +10,6 @@ An idempotency record is the extra growth when moves carry keys. Records expire,
 """
 
 from hashlib import sha256
-
-from redis import Redis
 
 from benchmarks.direct import create, draw_or_throw, step
 from benchmarks.rig import redis_on_disk, referee_on
@@ -22,25 +20,30 @@ from rummy.rules.commands import Command, ScoreRound
 from rummy.rules.sight import Sight
 from rummy.rules.variants import VARIANTS
 from rummy.rules.views import view
+from rummy.store.connection import Store
 from rummy.store.game import Game
 from rummy.store.idempotency import KEEP_SECONDS
 from rummy_worker.jobs.tally import tally
+from tests.support.redis_server import RedisServer
+from tests.support.waiting import wait_until
+
+# Or Redis would also grow a write buffer, a slow log, and a histogram for each command that it meets.
+_ONLY_DATA = ("--appendonly", "no", "--slowlog-max-len", "0", "--latency-tracking", "no")
 
 
 def measure(quick: bool) -> Result:
     games, seen = 4 if quick else 50, {}
-    # Without these, Redis would grow its slow log and a histogram for each command that it meets.
-    with redis_on_disk("--latency-tracking", "no", "--slowlog-max-len", "0") as redis, redis.client() as client:
+    with redis_on_disk(*_ONLY_DATA) as redis:
         referee = referee_on(redis.url)
         _play_out(referee, "points", 1)
         for variant in VARIANTS:
-            before = _used(client)
+            before = _used(redis, referee.store)
             seen[variant] = {
                 "games": games,
                 "moves": _play_out(referee, variant, games),
-                "bytes": _used(client) - before,
+                "bytes": _used(redis, referee.store) - before,
             }
-        plain, keyed = (_bytes_a_move(referee, client, games, keyed) for keyed in (False, True))
+        plain, keyed = (_bytes_a_move(referee, redis, games, keyed) for keyed in (False, True))
 
     stored, moves = (sum(each[name] for each in seen.values()) for name in ("bytes", "moves"))
     rows = [judged("Redis memory for a stored move", stored / moves, "under", 400, "bytes")]
@@ -51,9 +54,14 @@ def measure(quick: bool) -> Result:
     return Result(rows, {"variants": seen, "idempotency_record_bytes": round(keyed - plain)})
 
 
-def _used(client: Redis) -> int:
-    stats = client.memory_stats()
-    return stats["total.allocated"] - stats["clients.normal"] - stats["aof.buffer"]
+def _used(redis: RedisServer, store: Store) -> int:
+    """Lua's garbage and the connections' buffers are freed first, and a new connection asks."""
+    store.call("SCRIPT", "FLUSH", "SYNC")
+    for pool in store.topology.primaries():
+        pool.disconnect()
+    with redis.client() as client:
+        wait_until(lambda: client.info("clients")["connected_clients"] == 1)
+        return client.info("memory")["used_memory"]
 
 
 def _play_out(referee: Referee, variant: str, games: int) -> int:
@@ -74,9 +82,9 @@ def _next_command(game: Game) -> Command:
     return ScoreRound() if state.status == "scoring" else choose_move("easy", view(state, Sight(state.turn.seat)))
 
 
-def _bytes_a_move(referee: Referee, client: Redis, games: int, keyed: bool) -> float:
+def _bytes_a_move(referee: Referee, redis: RedisServer, games: int, keyed: bool) -> float:
     live, moves = [create(referee, "deals") for _ in range(games)], 100
-    before = _used(client)
+    before = _used(redis, referee.store)
     for _ in range(moves):
         live = step(referee, live, draw_or_throw, keyed)
-    return (_used(client) - before) / games / moves
+    return (_used(redis, referee.store) - before) / games / moves

@@ -1,7 +1,7 @@
 """Where the server spends its time under the load of `moves` or `batch`, sampled by py-spy.
 
 The sampler runs on the load's core and does not pause the server. Time in C is charged to the Python line that called
-it, and time spent waiting is left out or falls to gevent's hub.
+it. Samples of gevent's loop, which is where the server waits, are left out.
 """
 
 import signal
@@ -11,23 +11,25 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.rig import service
-from benchmarks.rounds import expect
-from benchmarks.tables import batch_round, single_round
+from benchmarks.rig import Rig, service
+from benchmarks.rounds import Figures, expect
+from benchmarks.tables import GAMES, Table, in_batches, lasting, single_round, singly, tables_for
 
-LOADS = {"moves": single_round, "batch": batch_round}
+LOADS = ("moves", "batch")
 
-_SHOWN = 45
+_SHOWN = 60
 
 
 def profile(load: str, quick: bool) -> str:
     with service() as rig, tempfile.NamedTemporaryFile("r") as samples:
-        LOADS[load](rig, 0.5)
+        seconds = 3 if quick else 12
+        single_round(rig, 0.5)
+        tables = tables_for(rig, seconds)
         argv = [Path(sysconfig.get_path("scripts"), "py-spy"), "record", "--pid", str(rig.pid), "--rate", "400"]
         argv += ["--nonblocking", "--format", "raw", "--output", samples.name]
         with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as sampler:
             try:
-                seen = LOADS[load](rig, 3 if quick else 12)
+                seen = _play(rig, load, tables, seconds)
             finally:
                 sampler.send_signal(signal.SIGINT)
         stacks = [line.rsplit(" ", 1) for line in samples.read().splitlines()]
@@ -37,6 +39,8 @@ def profile(load: str, quick: bool) -> str:
     for stack, count in stacks:
         frames = stack.split(";")
         functions = [frame.rpartition(":")[0] + ")" for frame in frames]
+        if frames[-1].startswith("Hub.run "):
+            continue
         lines[frames[-1]] += int(count)
         own[functions[-1]] += int(count)
         within.update(dict.fromkeys(functions, int(count)))
@@ -47,3 +51,13 @@ def profile(load: str, quick: bool) -> str:
         for name, count in counts.most_common(_SHOWN):
             text.append(f"{count / total:6.1%} {count / total * cost:6.1f} µs  {name}")
     return "\n".join(text)
+
+
+def _play(rig: Rig, load: str, tables: list[Table], seconds: float) -> Figures:
+    waits: list[float] = []
+    meter = rig.meter()
+    if load == "batch":
+        rig.load.run([in_batches(rig, tables, lasting(seconds), waits)])
+        return meter.figures(waits, each=GAMES)
+    rig.load.run([singly(tables, place, lasting(seconds), waits) for place in range(GAMES)])
+    return meter.figures(waits)

@@ -63,7 +63,14 @@ def service(redis: RedisServer | None = None, *, workers: bool = True, sandbox: 
             api = stack.enter_context(Api(redis.url, sandbox=sandbox))
         if started:
             wait_until(lambda: api.answers("/readyz"), interval=0.2, what="the workers")
-        yield stack.enter_context(closing(Rig(api, redis)))
+        try:
+            yield stack.enter_context(closing(Rig(api, redis)))
+        except RuntimeError as failure:
+            # The logs are about to be removed, and what went wrong first is the likeliest cause.
+            for process in (api, *started):
+                for line in [line for line in process.output.splitlines() if '"info"' not in line.lower()][:5]:
+                    failure.add_note(line)
+            raise
         expect(all(worker.process.poll() is None for worker in started), "a worker ended")
 
 

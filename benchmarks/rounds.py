@@ -82,10 +82,13 @@ def medians(rounds: Sequence[Figures]) -> dict[str, Any]:
 
 def throughput_row(measure: str, seen: Mapping[str, Any]) -> Row:
     rates = seen["rounds"]["per_second"]
+    spent = ", ".join(
+        f"{name} {seen[f'{name}_us']:.0f}" for name in ("server", "redis", "load") if f"{name}_us" in seen
+    )
     return Row(
         measure,
         f"{seen['per_second']:,.0f}/s ({min(rates):,.0f} to {max(rates):,.0f}), p99 {seen['p99_ms']:.1f} ms; "
-        f"server {seen['server_us']:.0f} µs each; cores {seen['server_core']:.0%} and {seen['load_core']:.0%} busy",
+        f"µs each: {spent}; cores {seen['server_core']:.0%} and {seen['load_core']:.0%} busy",
     )
 
 

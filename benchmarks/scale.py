@@ -6,7 +6,8 @@ same players, so each has ten times the games in the larger. Redis syncs nothing
 afterwards. No workers run, since nothing is owed.
 
 Cost is the processor time of the server and Redis for each request, with 32 in flight; elapsed time is shown beside it.
-A list page holds 50 games, and is checked to be full. Figures are medians.
+A list page holds 50 games, and is checked to be full. Figures are medians. A quick run's small store is too small to
+fill a page from each shard, so its list pages look cheaper than they are.
 """
 
 import random

@@ -39,7 +39,7 @@ def measure(quick: bool) -> Result:
     rounds, seconds = (1, 3) if quick else (5, 8)
     with service(sandbox=True) as rig:
         single_round(rig, 0.5)
-        _round(rig, 1)
+        _round(rig, 2)
         timed = [_round(rig, seconds) for _ in range(rounds)]
     seen = medians(timed)
     rows = []
