@@ -1,3 +1,45 @@
-from flask_smorest import Blueprint
+"""The pages and their files. They are static, and reach games only through the public API."""
 
-blueprint = Blueprint("pages", __name__)
+from pathlib import Path
+
+from flask import Response, send_from_directory
+from flask_smorest import Blueprint
+from werkzeug.exceptions import NotFound
+
+WEB = Path(__file__).parents[2] / "web"
+
+# Not left to the machine's own table of types: a browser refuses a module that is sent as anything else.
+_ASSET_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+
+
+class _Pages(Blueprint):  # type: ignore[misc]
+    def register_views_in_doc(self, *_: object, **__: object) -> None:
+        """Pages are no part of the API."""
+
+
+blueprint = _Pages("pages", __name__)
+
+
+@blueprint.route("/", defaults={"page": "home"})  # type: ignore[untyped-decorator]
+@blueprint.route("/<any(play, replay):page>")  # type: ignore[untyped-decorator]
+def show_page(page: str) -> Response:
+    return _send(f"{page}.html", "text/html")
+
+
+@blueprint.route("/assets/<path:name>")  # type: ignore[untyped-decorator]
+def send_asset(name: str) -> Response:
+    if (media_type := _ASSET_TYPES.get(Path(name).suffix)) is None:
+        raise NotFound
+    return _send(name, media_type)
+
+
+def _send(name: str, media_type: str) -> Response:
+    response = send_from_directory(WEB, name, mimetype=media_type)
+    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "no-referrer"
+    return response

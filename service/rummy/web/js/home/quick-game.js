@@ -1,0 +1,29 @@
+// One click to a seat against bots.
+
+import { $, el, show } from "../shared/dom.js";
+import { linkTo } from "../shared/link.js";
+import { oneAtATime } from "../shared/notice.js";
+import { count } from "../shared/words.js";
+
+/** Slow enough to follow what a bot does. */
+export const BOT_DELAY_MS = 700;
+
+export const playerFor = (seat) => (seat ? { id: `bot-${seat}`, bot: "easy" } : { id: "guest" });
+
+export function offerQuickGames(api, variants) {
+  const start = oneAtATime(async (variant) => {
+    const players = Array.from({ length: variant.min_players }, (_, seat) => playerFor(seat));
+    const game = await api.change("games", { variant: variant.name, players, options: { bot_delay_ms: BOT_DELAY_MS } });
+    location.assign(linkTo("play", { game: game.id, token: game.tokens.seats[0] }));
+  });
+  const tiles = variants.map((variant) =>
+    el(
+      "button",
+      { type: "button", class: "tile", onclick: () => start(variant) },
+      el("strong", {}, variant.title),
+      el("span", { class: "hint" }, `You and ${count(variant.min_players - 1, "bot")}`),
+      el("span", { class: "go" }, "Play now →"),
+    ),
+  );
+  show($("quick"), tiles);
+}

@@ -1,0 +1,30 @@
+// The time left in the turn, wherever the page has a clock.
+
+import { show } from "../shared/dom.js";
+
+const URGENT_SECONDS = 10;
+
+let deadline = null;
+
+/** `offset` is how far the service's clock is ahead of this browser's. */
+export function setClock(view, offset) {
+  deadline = view.turn?.deadline ? Date.parse(view.turn.deadline) - offset : null;
+  tick();
+}
+
+function tick() {
+  const left = deadline === null ? null : Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
+  for (const clock of document.querySelectorAll(".clock")) {
+    clock.hidden = left === null;
+    clock.classList.toggle("urgent", left <= URGENT_SECONDS);
+    show(clock, left !== null && written(left));
+  }
+}
+
+function written(seconds) {
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+setInterval(tick, 250);

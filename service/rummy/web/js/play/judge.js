@@ -1,0 +1,44 @@
+// Asks the service what a hand is worth. The page itself knows no rule about melds.
+
+export class Judge {
+  /** Evaluations of the hand as it lies and at its best. Each is null until it has come. */
+  grouped = null;
+  best = null;
+  #api;
+  #changed;
+  #asked = {};
+
+  constructor(api, changed) {
+    this.#api = api;
+    this.#changed = changed;
+  }
+
+  evaluate({ variant, options, round }, hand) {
+    return this.#api.post("hands/evaluate", { variant, options, wild_rank: round.wild_rank, ...hand });
+  }
+
+  bestOf(view, cards) {
+    return this.evaluate(view, { cards, discard: view.legal_moves.includes("discard") });
+  }
+
+  follow(view, hand) {
+    const cards = hand.cards.sort();
+    if (!cards.length) return;
+    const melds = hand.groups.filter((group) => group.length).map((group) => group.map(({ card }) => card));
+    this.#keep("grouped", [view.round.number, melds], () => this.evaluate(view, { melds }));
+    this.#keep("best", [view.round.number, cards], () => this.bestOf(view, cards));
+  }
+
+  async #keep(name, subject, ask) {
+    const question = JSON.stringify(subject);
+    if (this.#asked[name] === question) return;
+    this.#asked[name] = question;
+    this[name] = null;
+    // The table reports an outage itself, and the next change asks again.
+    const answer = await ask().catch(() => null);
+    if (this.#asked[name] !== question) return;
+    this[name] = answer;
+    if (answer) this.#changed();
+    else this.#asked[name] = null;
+  }
+}

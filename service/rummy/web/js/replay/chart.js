@@ -1,0 +1,56 @@
+// Each player's total, round by round. Lines differ in dash as well as colour.
+
+import { el, svg } from "../shared/dom.js";
+import { inWords, nameOf } from "../shared/words.js";
+
+const [WIDTH, HEIGHT] = [360, 160];
+const PLOT = { left: 40, right: WIDTH - 16, top: 10, bottom: HEIGHT - 22 };
+const MOST_LABELS = 12;
+
+export function chartOf(scores, players, startingTotals) {
+  const steps = stepsOf(scores, startingTotals);
+  const all = steps.flatMap(({ totals }) => totals);
+  const low = Math.min(...all);
+  const high = Math.max(...all, low + 2);
+  const x = (index) => PLOT.left + ((PLOT.right - PLOT.left) * index) / (steps.length - 1);
+  const y = (total) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * (total - low)) / (high - low);
+
+  const levels = [low, Math.round((low + high) / 2), high].map((total) => [
+    svg("line", { class: "level", x1: PLOT.left, x2: PLOT.right, y1: y(total), y2: y(total) }),
+    svg("text", { x: PLOT.left - 6, y: y(total) + 4, "text-anchor": "end" }, total),
+  ]);
+  const every = Math.ceil(steps.length / MOST_LABELS);
+  const labels = steps.map(
+    ({ label }, index) =>
+      index % every === 0 && svg("text", { x: x(index), y: HEIGHT - 4, "text-anchor": "middle" }, label),
+  );
+  const line = (seat, points) => svg("polyline", { class: `series-${seat}`, points });
+  const lines = players.map(({ seat }) =>
+    line(seat, steps.map(({ totals }, index) => `${x(index)},${y(totals[seat])}`).join(" ")),
+  );
+  const legend = players.map((player) =>
+    el(
+      "span",
+      {},
+      svg("svg", { viewBox: "0 0 28 8", "aria-hidden": "true" }, line(player.seat, "0,4 28,4")),
+      nameOf(player),
+    ),
+  );
+  const about = {
+    viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+    role: "img",
+    "aria-label": `${inWords(scores.totals_are)} after each round`,
+  };
+  return [svg("svg", about, levels, labels, lines), el("figcaption", {}, legend)];
+}
+
+/** The totals at the start, and after each round and each adjustment. */
+function stepsOf({ rounds, rulings }, startingTotals) {
+  const steps = [{ label: "Start", totals: startingTotals }];
+  const changes = [...rounds, ...rulings.filter(({ totals }) => totals)].sort((one, other) => one.seq - other.seq);
+  for (const change of changes) {
+    const after = (total, seat) => change.players.find((hand) => hand.seat === seat)?.total ?? total;
+    steps.push({ label: change.number ?? "Adj.", totals: change.totals ?? steps.at(-1).totals.map(after) });
+  }
+  return steps;
+}

@@ -1,0 +1,84 @@
+// The slider, the steps, autoplay, and the two pickers.
+
+import { pause } from "../shared/api.js";
+import { $, el, isShortcut, show } from "../shared/dom.js";
+
+const AUTOPLAY_MS = 700;
+
+export function wireControls(record, player) {
+  const autoplay = autoplayOf(player);
+  const goTo = (at) => {
+    autoplay.stop();
+    player.goTo(at);
+  };
+  $("slider").max = player.last;
+  $("slider").oninput = () => goTo($("slider").valueAsNumber);
+  $("back").onclick = () => goTo(player.at - 1);
+  $("forward").onclick = () => goTo(player.at + 1);
+  $("autoplay").onclick = autoplay.toggle;
+
+  show($("jump"), el("option", { value: "" }, "Jump to…"), landmarksOf(record));
+  $("jump").onchange = () => $("jump").value && goTo(Number($("jump").value));
+  $("jump").onblur = () => {
+    $("jump").value = "";
+  };
+  show($("eyes"), eyesOf(record));
+  $("eyes").onchange = () => player.lookAs($("eyes").value ? Number($("eyes").value) : null);
+
+  addEventListener("keydown", (event) => {
+    const at = { ArrowLeft: player.at - 1, ArrowRight: player.at + 1, Home: 1, End: player.last }[event.key];
+    if (at === undefined || !isShortcut(event)) return;
+    event.preventDefault();
+    goTo(at);
+  });
+}
+
+function autoplayOf(player) {
+  let run = null;
+  const stop = () => {
+    run = null;
+    show($("autoplay"), "Play");
+  };
+  async function play() {
+    const mine = Symbol();
+    run = mine;
+    show($("autoplay"), "Pause");
+    let at = player.at === player.last ? 1 : player.at + 1;
+    while (run === mine) {
+      await player.goTo(at);
+      await pause(AUTOPLAY_MS);
+      at = player.at + 1;
+      if (run === mine && at > player.last) stop();
+    }
+  }
+  return { stop, toggle: () => (run ? stop() : play()) };
+}
+
+function landmarksOf({ view, events, declarations = [] }) {
+  const who = (seat) => view.players[seat].id;
+  const marks = (type, name) =>
+    events.filter((event) => event.type === type).map(({ seq, data }) => [seq, name(data, seq)]);
+  const groups = {
+    Rounds: marks("round_dealt", ({ round }) => `Round ${round}`),
+    Declarations: declarations.map((each) => [
+      each.seq ?? each.version,
+      `${who(each.seat)}, round ${each.round}: ${each.verdict}`,
+    ]),
+    Misses: marks("turn_missed", ({ seat }, seq) => `${who(seat)} missed, event ${seq}`),
+    Rulings: marks("ruling_made", ({ kind }, seq) => `Ruling (${kind}), event ${seq}`),
+  };
+  const option = ([value, text]) => el("option", { value }, text);
+  return Object.entries(groups).map(
+    ([label, found]) => found.length > 0 && el("optgroup", { label }, found.map(option)),
+  );
+}
+
+/** A seat is offered if the credential was shown any hand that was dealt to it. */
+function eyesOf({ view, events }) {
+  const deals = events.filter(({ type }) => type === "hand_dealt");
+  const seen = view.players.filter(({ seat }) => deals.some(({ data, secret }) => secret && data.seat === seat));
+  return [
+    el("option", { value: "" }, deals.every(({ secret }) => secret) ? "All hands" : "All that you may see"),
+    seen.map(({ seat, id }) => el("option", { value: seat }, `As ${id} saw it`)),
+  ];
+}

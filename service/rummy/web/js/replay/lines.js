@@ -1,0 +1,32 @@
+// The move list, in the sentences of the service's transcript.
+
+import { $, el, show } from "../shared/dom.js";
+import { timeOf } from "../shared/words.js";
+
+export function showLines(lines, goTo) {
+  const items = lines.map(({ seq, at, actor, type, text }) =>
+    el(
+      "li",
+      { "data-seq": seq, class: type },
+      el(
+        "button",
+        { type: "button", tabindex: -1, onclick: () => goTo(seq) },
+        el("span", { class: "seq" }, seq),
+        el("span", { class: "text" }, text),
+        el("small", {}, timeOf(at), el("span", { class: "actor" }, actor)),
+      ),
+    ),
+  );
+  show($("lines"), items);
+}
+
+export function markLine(seq) {
+  $("lines").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  const line = $("lines").querySelector(`[data-seq="${seq}"]`);
+  if (!line) return;
+  line.setAttribute("aria-current", "step");
+  // Only the list scrolls. `scrollIntoView` would move the whole page on a phone.
+  const list = $("moves");
+  const top = line.offsetTop - list.scrollTop;
+  if (top < 0 || top + line.offsetHeight > list.clientHeight) list.scrollTop = line.offsetTop - list.clientHeight / 2;
+}

@@ -1,0 +1,71 @@
+// The replay: loads a game's record, and lays it out.
+
+import { Api, gamePath } from "../shared/api.js";
+import { $, show } from "../shared/dom.js";
+import {
+  cleanCredential,
+  copyLink,
+  isSpectatorToken,
+  keptKey,
+  linkTo,
+  readLink,
+  reloadOnNewLink,
+} from "../shared/link.js";
+import { notify, oneAtATime, onSubmit, reporting } from "../shared/notice.js";
+import { wireControls } from "./controls.js";
+import { showAttempts, showDeclarations } from "./disputes.js";
+import { Player } from "./player.js";
+import { showProof } from "./proof.js";
+import { loadRecord } from "./record.js";
+import { showScores } from "./scores.js";
+import { showTabs } from "./tabs.js";
+
+const link = readLink();
+
+async function open(credential) {
+  const api = new Api(credential);
+  const record = await loadRecord(api, link.game, isSpectatorToken(credential));
+  const player = new Player(api, record, link);
+  const goTo = (seq) => {
+    player.goTo(seq);
+    $("moment").scrollIntoView({ block: "nearest" });
+  };
+
+  document.title = `Replay of ${record.view.reference ?? record.view.id} · Rummy Referee`;
+  show($("title"), `${record.title} · Replay`);
+  showProof(record);
+  showScores(record, goTo);
+  showDeclarations(record, goTo);
+  showAttempts(record, goTo);
+  showTabs({ declarations: record.declarations?.length, attempts: record.attempts?.length });
+  wireControls(record, player);
+
+  // The copied link holds no credential, so it is safe to paste into a ticket.
+  $("copy").onclick = reporting(() => copyLink(linkTo("replay", { game: link.game, ...player.place }), $("copy")));
+  $("print").onclick = () => print();
+  $("evidence").onclick = oneAtATime(() => saveEvidence(api));
+  $("game").hidden = $("tools").hidden = false;
+  $("sign-in").hidden = true;
+  await player.start();
+}
+
+async function saveEvidence(api) {
+  const evidence = new Blob([await api.text(`${gamePath(link.game)}/evidence`)], { type: "application/json" });
+  const save = document.createElement("a");
+  save.href = URL.createObjectURL(evidence);
+  save.download = `rummy-${link.game}.json`;
+  save.click();
+}
+
+async function begin(credential) {
+  try {
+    if (credential) await open(credential);
+  } finally {
+    $("sign-in").hidden = !$("game").hidden;
+  }
+}
+
+reloadOnNewLink();
+onSubmit($("sign-in"), ({ key }) => open(cleanCredential(key)));
+if (link.game) reporting(begin)(link.token || keptKey());
+else notify("This link names no game. Check that it was copied whole.");

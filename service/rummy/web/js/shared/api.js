@@ -1,0 +1,88 @@
+// Calls to the public API. Paths are relative, so the pages also work under a proxy's prefix.
+
+const PATIENCE_MS = 35_000;
+
+/** A failed call. `status` is 0 if no answer came. */
+export class Problem extends Error {
+  constructor(status, detail, code = null) {
+    super(detail);
+    this.status = status;
+    this.code = code;
+  }
+
+  get mayPass() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export function randomHex() {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export class Api {
+  /** How far the service's clock is ahead of this browser's, in milliseconds. */
+  clockOffset = 0;
+  #credential;
+
+  constructor(credential) {
+    this.#credential = credential;
+  }
+
+  async get(path, query = {}) {
+    const given = Object.entries(query).filter(([, value]) => value !== null && value !== "");
+    return JSON.parse(await this.text(given.length ? `${path}?${new URLSearchParams(given)}` : path));
+  }
+
+  async post(path, body, headers = {}) {
+    const request = { method: "POST", body: JSON.stringify(body) };
+    return JSON.parse(await this.text(path, request, { "Content-Type": "application/json", ...headers }));
+  }
+
+  /** A POST that changes something. It is sent again if its answer is lost, and still counts once. */
+  async change(path, body) {
+    const headers = { "Idempotency-Key": randomHex() };
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.post(path, body, headers);
+      } catch (problem) {
+        if (!problem.mayPass || tries === 4) throw problem;
+        await pause(500 * tries);
+      }
+    }
+  }
+
+  async text(path, request = {}, headers = {}) {
+    if (!/^[ -~]+$/.test(this.#credential)) {
+      throw new Problem(401, "This key or token holds a character that none has. Copy it again.");
+    }
+    let response, text;
+    try {
+      response = await fetch(`v1/${path}`, {
+        ...request,
+        headers: { Authorization: `Bearer ${this.#credential}`, ...headers },
+        signal: AbortSignal.timeout(PATIENCE_MS),
+      });
+      text = await response.text();
+    } catch {
+      throw new Problem(0, "The service cannot be reached. Check the connection, then try again.");
+    }
+    // The header is in whole seconds, so a small difference says nothing.
+    const offset = Date.parse(response.headers.get("Date")) + 500 - Date.now();
+    this.clockOffset = Math.abs(offset) > 2000 ? offset : 0;
+    if (response.ok) return text;
+    if (!response.headers.get("Content-Type")?.includes("problem+json")) {
+      throw new Problem(response.status, `The service answered with status ${response.status}. Try again.`);
+    }
+    const { detail, code } = JSON.parse(text);
+    throw new Problem(response.status, detail, code);
+  }
+}
+
+export const gamePath = (id) => `games/${encodeURIComponent(id)}`;
+
+export async function variantTitle(api, name) {
+  const { variants } = await api.get("variants");
+  return variants.find((variant) => variant.name === name).title;
+}

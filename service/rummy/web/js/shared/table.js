@@ -1,0 +1,72 @@
+// The felt: who sits there, and the piles between them.
+
+import { bySuit, cardBack, cardFace, cardName, cardRow, rankName, rankSign } from "./cards.js";
+import { classes, el } from "./dom.js";
+import { count, inWords, nameOf } from "./words.js";
+
+const tag = (text, kind) => el("span", { class: classes("tag", kind) }, text);
+
+/** With `open`, the seat's cards are laid out: face up where the view has them. */
+export function seatOf(view, player, { open = false, you = null } = {}) {
+  const onTurn = view.turn?.seat === player.seat;
+  const tags = [
+    onTurn && tag(`▶ To ${view.turn.phase}`, "turn"),
+    view.winners.includes(player.seat) && tag("★ Winner", "turn"),
+    view.status === "waiting" && tag(player.ready ? "Ready" : "Not ready"),
+    player.state !== "playing" && tag(inWords(player.state), player.state === "declared" ? "good" : "bad"),
+    player.misses > 0 && tag(`Missed ${player.misses}`, "bad"),
+    view.round?.dealer === player.seat && tag("Dealer"),
+  ];
+  const about = [player.seat === you && "You", player.bot && `${inWords(player.bot)} bot`];
+  about.push(open ? `Seat ${player.seat}` : player.hand_count > 0 && count(player.hand_count, "card"));
+  return el(
+    "li",
+    { class: classes("seat", onTurn && "on-turn"), "data-seat": player.seat, "aria-current": onTurn && "true" },
+    el(
+      "div",
+      { class: "who" },
+      el("strong", { title: player.id }, nameOf(player)),
+      el("span", { class: "total" }, el("span", { class: "unseen" }, "Total "), player.total),
+      el("small", {}, about.filter(Boolean).join(" · ")),
+      el("span", { class: "tags" }, tags),
+    ),
+    open && handOf(player, view.round?.wild_rank),
+  );
+}
+
+function handOf({ hand, hand_count: size }, wildRank) {
+  if (hand) return cardRow([...hand].sort(bySuit), wildRank);
+  const backs = Array.from({ length: size }, cardBack);
+  return el("span", { class: "cards", role: "img", "aria-label": count(size, "hidden card") }, backs);
+}
+
+/** `buttons` holds attributes for the `stock` and the `discards`, if they can be pressed. */
+export function pilesOf({ round }, buttons = {}) {
+  if (!round) return el("p", {}, "No cards are on the table yet.");
+  const { wild_rank: wildRank, cut_card: cut } = round;
+  const top = round.discards.at(-1);
+  const gap = () => el("span", { class: "card gap" });
+  const stock = pile(round.stock_count ? cardBack() : gap(), `Stock · ${round.stock_count}`, {
+    "aria-label": `Stock, ${count(round.stock_count, "card")}`,
+    ...buttons.stock,
+  });
+  const discards = pile(top ? cardFace(top, wildRank) : gap(), "Discards", {
+    "aria-label": `Discards, ${top ? `${cardName(top)} on top` : "empty"}`,
+    ...buttons.discards,
+  });
+  const wild =
+    wildRank &&
+    pile(
+      cut ? cardFace(cut, wildRank) : el("span", { class: "card sign" }, rankSign(wildRank)),
+      `★ ${rankSign(wildRank)} is wild`,
+      {
+        "aria-label": `Every ${rankName(wildRank)} is wild${cut ? `. The cut card is the ${cardName(cut)}` : ""}`,
+      },
+    );
+  return [stock, discards, wild];
+}
+
+function pile(card, label, attributes) {
+  const [name, kind] = attributes.onclick ? ["button", { type: "button" }] : ["div", { role: "img" }];
+  return el(name, { class: "pile", ...kind, ...attributes }, card, el("span", {}, label));
+}
