@@ -1,0 +1,57 @@
+"""`python -m tests.drill`, or `make drill`."""
+
+import os
+import signal
+import sys
+import time
+from statistics import median
+
+import click
+
+from tests.drill.checks import check_games, check_tallies
+from tests.drill.crowd import Crowd
+from tests.drill.drill import run_faults
+from tests.drill.faults import WORK_RESUMES
+from tests.drill.stack import Stack
+
+_APPS = (4, 4, 4, 40, 40)
+_MOST_SECONDS_FOR_WORK = 10
+_MOST_SECONDS_FOR_AN_ANSWER = 5
+
+
+@click.command()
+@click.option("--seed", default=1, show_default=True, help="Picks the faults, the games and the players' habits.")
+@click.option("--faults", type=click.IntRange(1), default=108, show_default=True)
+@click.option("--moves", type=click.IntRange(1), default=100_000, show_default=True, help="Acknowledged, at least.")
+@click.option("--minutes", type=click.IntRange(1), default=30, show_default=True, help="Fail if it takes longer.")
+def main(seed, faults, moves, minutes):
+    """Play games while the service is harmed, then check that nothing was lost. Exits 1 if anything was."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
+    began = time.monotonic()
+    with Stack(seed) as stack, Crowd(stack.ports, seed, _APPS, minutes * 60) as crowd:
+
+        def announce(number, kind):
+            click.echo(f"{time.monotonic() - began:5.0f} s {crowd.moves:8,} moves   fault {number}: {kind}", err=True)
+
+        timings = run_faults(stack, crowd, seed, faults, moves, announce)
+        broken, events = check_games(crowd, stack.referee.store)
+        broken |= check_tallies(crowd, stack.referee.store, stack.apis[0])
+
+    clients = [app.client for app in crowd.apps]
+    timings["a 503 to a playing app"] = [seconds for client in clients for seconds in client.seconds_to_503]
+    click.echo(f"Seed {seed}: {faults} faults in {time.monotonic() - began:.0f} s, load {os.getloadavg()[1]:.1f}")
+    click.echo(f"{crowd.moves:,} acknowledged moves in {len(crowd.tables):,} games, {events['game_aborted']} abandoned")
+    click.echo(f"{events['round_scored']:,} rounds, {events['bot']:,} events by bots, {events['turn_missed']:,} misses")
+    click.echo(f"{sum(client.unanswered for client in clients):,} requests got no answer and were sent again")
+    for name, seconds in sorted(timings.items()):
+        if seconds:
+            click.echo(f"Until {name}: median {median(seconds):.3f} s, most {max(seconds):.3f} s, of {len(seconds):,}")
+            if max(seconds) > (_MOST_SECONDS_FOR_WORK if name == WORK_RESUMES else _MOST_SECONDS_FOR_AN_ANSWER):
+                broken[f"promptly: {name}"] = [f"{max(seconds):.1f} s"]
+    for name, cases in broken.items():
+        click.echo(f"FAILED {name.replace('_', ' ')}: {len(cases)}, such as {cases[0]}")
+    click.echo("The drill failed." if broken else "Every check passed.")
+    sys.exit(bool(broken))
+
+
+main()

@@ -1,0 +1,118 @@
+"""Apps that play games on threads until they are told to finish."""
+
+import time
+import traceback
+from itertools import count
+from random import Random
+from threading import Thread
+
+from tests.drill.client import Client
+from tests.drill.table import Table, random_game
+from tests.support.running import Running
+from tests.support.service import KEY
+from tests.support.waiting import wait_until
+
+
+class Crowd(Running):
+    """Each size is an app, and its number of open tables. An app with more than 4 sends its moves in batches."""
+
+    def __init__(self, ports, seed, sizes=(4, 4, 12), seconds=300):
+        self.give_up_at = time.monotonic() + seconds
+        self.finishing = False
+        self.apps = [_App(self, ports, f"{seed}-{place}", size) for place, size in enumerate(sizes)]
+        self.client = Client(ports, Random(seed), lambda: self.give_up_at)
+
+    @property
+    def tables(self):
+        return [table for app in self.apps for table in app.tables]
+
+    @property
+    def moves(self):
+        return sum(app.moves for app in self.apps)
+
+    @property
+    def failures(self):
+        return [app.failure for app in self.apps if app.failure]
+
+    def start(self):
+        for app in self.apps:
+            app.start()
+        return self
+
+    def await_moves(self, more):
+        goal = self.moves + more
+        seconds = self.give_up_at - time.monotonic()
+        wait_until(lambda: self.failures or self.moves >= goal, seconds, what=f"{more} more moves")
+        assert not self.failures, self.failures[0]
+
+    def finish(self):
+        """Starts no more games, and plays the open ones to their end."""
+        self.finishing = True
+        for app in self.apps:
+            app.join()
+
+    def close(self):
+        self.give_up_at = 0
+        self.finish()
+        self.client.close()
+
+
+class _App(Thread):
+    def __init__(self, crowd, ports, name, size):
+        super().__init__(name=name, daemon=True)
+        self._crowd, self._size, self._random = crowd, size, Random(name)
+        self._plans = Random(f"{name}-games")  # its own, so that the faults' timing cannot change which games come
+        self._keys = (f"{name}-{number}" for number in count())
+        self.client = Client(ports, self._random, lambda: crowd.give_up_at)
+        self.tables, self.moves, self.failure = [], 0, None
+
+    def run(self):
+        playing = []
+        try:
+            while playing or not self._crowd.finishing:
+                if len(playing) < self._size and not self._crowd.finishing:
+                    playing.append(self._create())
+                self._play(playing)
+                playing = [table for table in playing if not table.ended]
+        except Exception:
+            self.failure = traceback.format_exc()
+        finally:
+            self.client.close()
+
+    def _create(self):
+        status, created = self.client.send("POST", "/v1/games", KEY, random_game(self._plans), next(self._keys))
+        assert status == 201, created
+        self.tables.append(Table(created, self._random))
+        return self.tables[-1]
+
+    def _play(self, tables):
+        sent = {}
+        for table in tables:
+            if 0 < table.look_again_at <= time.monotonic():
+                table.see(self.client.get(f"/v1/games/{table.id}", table.token or KEY))
+            if move := table.next_move(self._crowd.finishing):
+                sent[table] = {"game": table.id, "token": table.token, "move": move}
+                sent[table]["idempotency_key"] = next(self._keys)
+        if not sent or time.monotonic() > self._crowd.give_up_at:
+            self.client.pause()
+        for table, (status, body) in self._send_batch(sent) if self._size > 4 else self._send_singly(sent):
+            table.hear(status, body)
+            self.moves += status == 200
+            if status == 200 and self._random.random() < 0.01:
+                [(_, (_, again))] = self._send_singly({table: sent[table]})
+                assert again == body, f"A repeated move got another answer: {again}"
+
+    def _send_singly(self, sent):
+        for table, item in sent.items():
+            path = f"/v1/games/{table.id}/moves"
+            yield table, self.client.send("POST", path, item["token"], item["move"], item["idempotency_key"])
+
+    def _send_batch(self, sent):
+        waiting = list(sent)
+        while waiting:
+            status, body = self.client.send("POST", "/v1/moves", KEY, {"moves": [sent[table] for table in waiting]})
+            assert status == 200, body
+            results = dict(zip(waiting, body["results"], strict=True))
+            yield from ((table, (r["status"], r["body"])) for table, r in results.items() if r["status"] != 503)
+            if waiting := [table for table, result in results.items() if result["status"] == 503]:
+                self.client.pause()

@@ -1,0 +1,110 @@
+"""The kinds of harm. Each does its harm, undoes what an operator would undo, and returns."""
+
+import time
+from collections import defaultdict
+
+from rummy.referee import now_ms
+from rummy.rules.owed import owed
+from rummy.store import due
+from rummy.store.keyspace import SHARDS
+from tests.support.redis_sets import paused
+from tests.support.service import KEY
+from tests.support.waiting import wait_until
+
+KINDS = (
+    *("kill_api", "kill_worker", "kill_redis", "kill_everything", "pause_redis"),
+    *("lose_api_replies", "lose_redis_replies", "empty_queues", "reach_maxmemory"),
+)
+WORK_RESUMES = "due work is done after a worker's death"
+
+
+class Faults:
+    def __init__(self, stack, crowd, random):
+        self._stack, self._crowd, self._random = stack, crowd, random
+        self.seconds = defaultdict(list)
+
+    def kill_api(self):
+        self._stack.kill(self._random.choice(self._stack.apis))
+        self._stack.revive()
+
+    def kill_worker(self):
+        """Half the time both die, so that there is surely work in hand."""
+        self._stack.kill(*self._random.sample(self._stack.workers, self._random.randint(1, 2)))
+        died, overdue = time.monotonic(), self._overdue_games()
+        self._stack.revive()
+        for game in overdue:
+            wait_until(lambda game=game: self._has_moved_on(game), interval=0.05, what=f"the work due to {game.id}")
+        if overdue:
+            self.seconds[WORK_RESUMES].append(time.monotonic() - died)
+
+    def kill_redis(self):
+        self._stack.kill(self._stack.redis)
+        self._expect_503("killed", self._random.uniform(0.1, 1))
+        self._stack.revive()
+        self._expect_play()
+
+    def kill_everything(self):
+        self._stack.kill(self._stack.redis, *self._stack.apis, *self._stack.workers)
+        self._stack.revive()
+
+    def pause_redis(self):
+        """For longer than the service waits, so that writes which it has given up on land afterwards."""
+        with paused(self._stack.redis):
+            self._expect_503("paused", self._random.uniform(2.1, 3.5))
+        self._expect_play()
+
+    def lose_api_replies(self):
+        self._lose_replies(self._stack.api_proxy)
+
+    def lose_redis_replies(self):
+        self._lose_replies(self._stack.redis_proxy)
+
+    def empty_queues(self):
+        """Deletes all that rq has, over and over until that has cost it a job."""
+
+        def lose_a_job():
+            keys = redis.eval("local k = redis.call('KEYS', 'rq:*'); redis.call('DEL', 'rq:', unpack(k)); return k", 0)
+            return any(key.startswith(b"rq:job:") for key in keys)
+
+        with self._stack.redis.client() as redis:
+            wait_until(lose_a_job, what="a job to delete")
+
+    def reach_maxmemory(self):
+        """First play runs into the limit, so that some writes pass and some do not. Then none does."""
+        with self._stack.redis.client() as redis:
+            redis.config_set("maxmemory", redis.info("memory")["used_memory"])
+            time.sleep(self._random.uniform(0.2, 0.6))
+            redis.config_set("maxmemory", 1)
+            self._expect_503("full", self._random.uniform(0.1, 0.6))
+            redis.config_set("maxmemory", 0)
+        self._expect_play()
+
+    def _lose_replies(self, proxy):
+        goal, proxy.lose = proxy.lost + self._random.randint(10, 30), 0.3
+        wait_until(lambda: proxy.lost >= goal, what="replies to lose")
+        proxy.lose = 0
+
+    def _expect_503(self, state, seconds):
+        """Asks for a write that changes no game: an empty-handed batch, whose key must be recorded."""
+        until = time.monotonic() + seconds
+        while (began := time.monotonic()) < until:
+            answer = self._crowd.client.send_once("POST", "/v1/moves", KEY, {"moves": [{}]}, f"probe-{began}")
+            if answer:  # a connection that was idle for long may have been closed
+                assert (answer[0], answer[1].get("code")) == (503, "store_unavailable"), answer
+                self.seconds[f"a 503 while Redis is {state}"].append(time.monotonic() - began)
+                time.sleep(0.1)
+
+    def _expect_play(self):
+        began = time.monotonic()
+        self._crowd.await_moves(1)
+        self.seconds["a move is acknowledged once Redis is back"].append(time.monotonic() - began)
+
+    def _overdue_games(self):
+        """Whether or not a worker had leased them."""
+        referee, now = self._stack.referee, now_ms()
+        listed = referee.store.batch([("ZRANGE", due.due_key(due.PLAY, shard), 0, -1) for shard in SHARDS])
+        games = [referee.games.load(id.decode()) for ids in listed for id in ids]
+        return [game for game in games if (work := owed(game.state)) and work.due <= now]
+
+    def _has_moved_on(self, game):
+        return self._stack.referee.games.load(game.id).state.version > game.state.version

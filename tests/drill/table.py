@@ -1,0 +1,81 @@
+"""One game as its app knows it: what to play next, and the receipts so far."""
+
+import time
+from typing import NamedTuple
+
+from rummy.rules.hands import best_discard
+from rummy.rules.variants import VARIANTS
+
+PLAYER_IDS = [f"player-{number}" for number in range(12)]
+
+
+class Receipt(NamedTuple):
+    first_seq: int
+    seq: int
+    hash: str
+
+
+def random_game(random):
+    """The body that creates a short game of any variant."""
+    variant = random.choice(sorted(VARIANTS))
+    options = {"three_thirteen": {"rounds": random.randint(1, 4)}, "deals": {"deals": random.randint(1, 2)}}
+    options = options.get(variant, {})
+    players = [{"id": id} for id in random.sample(PLAYER_IDS, random.randint(2 + (variant == "three_thirteen"), 4))]
+    if random.random() < 0.3:
+        players[-1]["bot"] = "easy"
+    if random.random() < 0.3:
+        options |= {"turn_seconds": random.randint(1, 3), "round_break_seconds": 0}
+    return {"variant": variant, "players": players, "options": options}
+
+
+class Table:
+    def __init__(self, created, random):
+        self.id, self.tokens, self._random = created["id"], created["tokens"]["seats"], random
+        self.receipts = [Receipt(1, created["head"]["seq"], created["head"]["hash"])]
+        self.view = created
+        self.look_again_at = 0
+
+    @property
+    def ended(self):
+        return self.view["status"] in ("finished", "aborted")
+
+    @property
+    def token(self):
+        """Of the seat to play. None while the game waits for a worker."""
+        return self.view["turn"] and self.tokens[self.view["turn"]["seat"]]
+
+    def next_move(self, in_a_hurry):
+        """None if the game must be looked at again first."""
+        view, luck = self.view, self._random.random()
+        turn = view["turn"]
+        if self.look_again_at or not self.token:
+            return self.wait(0.2)
+        hand = view["players"][turn["seat"]]["hand"]
+        if turn["phase"] == "discard" and not hand:
+            return self.wait(0)
+        if turn["deadline"] and luck > 0.99 and not in_a_hurry:
+            return self.wait(view["options"]["turn_seconds"] + 0.5)
+        if luck < (0.2 if in_a_hurry else 0.001):
+            move = {"type": "leave"}
+        elif turn["phase"] == "draw":
+            move = {"type": "drop" if luck < 0.03 else "draw_discard" if luck < 0.1 else "draw_stock"}
+        else:
+            rules = VARIANTS[view["variant"]].hand_rules(view["options"], view["round"]["wild_rank"])
+            card, kept = best_discard(tuple(hand), rules)
+            move = {"type": "declare" if kept.can_declare or luck < 0.005 else "discard", "card": card}
+        return move | {"expected_turn": turn["number"]}
+
+    def wait(self, seconds):
+        self.look_again_at = self.look_again_at or time.monotonic() + seconds
+
+    def see(self, view):
+        self.view, self.look_again_at = view, 0
+
+    def hear(self, status, body):
+        """Takes the final answer to a move. The rules may refuse one, and nothing else may."""
+        if status == 200:
+            self.receipts.append(Receipt(body["events"][0]["seq"], body["head"]["seq"], body["head"]["hash"]))
+            self.see(body)
+        else:
+            assert (status == 409 and body["code"] != "log_damaged") or body["code"] == "invalid_declaration", body
+            self.wait(0)

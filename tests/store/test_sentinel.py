@@ -1,0 +1,59 @@
+"""Three real Sentinels, with TLS and passwords throughout."""
+
+import pytest
+
+from rummy.settings import SetupError
+from rummy.store.connection import connect
+from rummy.store.health import check_server
+from tests.drill.checks import check_games
+from tests.drill.crowd import Crowd
+from tests.support.certificates import Certificates
+from tests.support.redis_sets import PASSWORD, SentinelSet, ask, paused
+from tests.support.service import Api, Worker, wait_until
+
+
+@pytest.fixture(scope="module")
+def certificates(tmp_path_factory):
+    return Certificates(tmp_path_factory.mktemp("tls"))
+
+
+@pytest.fixture(scope="module")
+def servers(certificates):
+    with SentinelSet(certificates) as running:
+        yield running
+
+
+def test_a_wrong_name_or_password_is_refused_at_start_and_no_password_is_shown(servers):
+    for right, wrong in (("/games", "/other"), (PASSWORD, "not-this-one"), ("=of-the-sentinels", "=not-this-one")):
+        with pytest.raises(SetupError, match="Check RUMMY_REDIS_URL") as refusal:
+            check_server(connect(servers.url.replace(right, wrong)))
+        assert not any(secret in str(refusal.value) for secret in (PASSWORD, "of-the-sentinels", "not-this-one"))
+
+
+def test_a_sentinel_that_is_named_as_a_plain_server_is_refused_at_start(servers, certificates):
+    url = f"rediss://:of-the-sentinels@127.0.0.1:{servers.sentinels[0].port}?{certificates.query}"
+    with pytest.raises(SetupError, match=r"redis\+sentinel://"):
+        check_server(connect(url))
+
+
+def test_play_goes_on_through_a_failover_with_a_replica_behind_and_a_sentinel_dead_and_nothing_is_lost(servers):
+    env = {"RUMMY_MIN_REPLICAS": 1}
+    with (
+        Worker(servers.url, env=env) as worker,
+        Api(servers.url, env=env) as api,
+        Crowd(lambda: [api.port], "sentinel") as crowd,
+    ):
+        servers.await_quorum()
+        with paused(servers.replicas[0]):
+            ask(servers.primary, "CLIENT", "KILL", "TYPE", "replica")
+            crowd.await_moves(100)
+            servers.primary.kill()
+            servers.sentinels[0].kill()
+        wait_until(lambda: servers.primary_port() != servers.primary.port, timeout=120, what="the failover")
+        crowd.await_moves(100)
+        crowd.finish()
+
+        broken, _ = check_games(crowd, connect(servers.url))
+        assert broken == {}
+        assert any(app.client.seconds_to_503 for app in crowd.apps)
+        assert PASSWORD not in api.output + worker.output
