@@ -7,11 +7,21 @@ from http import HTTPStatus
 from marshmallow import Schema
 
 from rummy.api.callers import ANYONE
-from rummy.api.examples.problems import forbidden_example, invalid_request_example
+from rummy.api.examples.problems import example_for_path, forbidden_example, invalid_request_example, title_of
 from rummy.api.parameters import IDEMPOTENCY_KEY, LAST_EVENT_ID, reply_headers
 from rummy.api.problems import STATUS_OF
 from rummy.api.schemas.problem import Problem
+from rummy.api.schemas.shapes import reference
 from rummy.rules.events import Json
+
+_SERVER_SENT_EVENT = {
+    "title": "ServerSentEvent",
+    "type": "object",
+    "properties": {
+        "id": {"type": "string"},
+        "data": {"type": "string", "contentMediaType": "application/json", "contentSchema": reference("Event")},
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class Operation:
         codes = [*self.refusals]
         if self.roles:
             codes += ["unauthorized", "not_found", "log_damaged", "rate_limited", "internal_error", "store_unavailable"]
-        if self.roles and (self.roles != ANYONE or self.is_about_a_game):
+        if self.roles and (self.roles != ANYONE or (self.query and "seat" in self.query().fields)):
             codes.append("forbidden")
         if self.body:
             codes += ["bad_request", "malformed_json", "too_large", "not_json"]
@@ -73,7 +83,11 @@ def describe(operation: Operation) -> Json:
 def _successes(operation: Operation) -> Json:
     content: Json = {"application/json": {"schema": operation.reply}} if operation.reply else {}
     content |= {media: {"schema": {"type": "string", "description": text}} for media, text in operation.media.items()}
-    located = ("Location",) if (operation.method, operation.rule) == ("POST", "/v1/games") else ()
+    if operation.is_a_stream:
+        # OpenAPI 3.1 has no word for one item of a stream, so some tools match the whole body and others each event.
+        stream = content["text/event-stream"]
+        stream["schema"] = {"anyOf": [_SERVER_SENT_EVENT, stream["schema"]]}
+    located = ("Location",) if operation.status == HTTPStatus.CREATED else ()
     success = {"description": HTTPStatus(operation.status).phrase, "headers": reply_headers(operation.status, *located)}
     responses: Json = {str(operation.status): success | ({"content": content} if content else {})}
     if operation.is_a_stream:
@@ -87,7 +101,7 @@ def _errors(operation: Operation) -> Json:
     for status in sorted({STATUS_OF[code] for code in operation.codes}):
         examples = {code: _example(operation, code) for code in operation.codes if STATUS_OF[code] == status}
         responses[str(status)] = {
-            "description": f"{HTTPStatus(status).phrase}: {', '.join(f'`{code}`' for code in examples)}",
+            "description": f"{title_of(status)}: {', '.join(f'`{code}`' for code in examples)}",
             "headers": reply_headers(status),
             "content": {"application/problem+json": {"schema": Problem, "examples": examples}},
         }
@@ -99,4 +113,4 @@ def _example(operation: Operation, code: str) -> Json:
         return forbidden_example(operation.roles)
     if code == "invalid_request":
         return invalid_request_example(operation.body or operation.query)
-    return {"$ref": f"#/components/examples/{code}"}
+    return example_for_path(code, operation.rule)

@@ -11,8 +11,8 @@ _IN_PATH = {
     "games": ("The game's `id`.", GAME_ID),
     "seats": ("A seat's number, or `spectator`.", "0"),
     "players": ("The player's id, percent-encoded.", "asha"),
-    "webhooks": ("The webhook's `id`.", "x"),
-    "deliveries": ("The delivery's `id`.", "x"),
+    "webhooks": ("The webhook's `id`.", "wh_5b0e7d21c9a84f36e2d1b7a0"),
+    "deliveries": ("The delivery's `id`.", "msg_979d44225b48b7cc1cb761af71c83a8c"),
 }
 
 IDEMPOTENCY_KEY = {
@@ -25,16 +25,12 @@ LAST_EVENT_ID = {
     "in": "header",
     "name": "Last-Event-ID",
     "description": "The `seq` of the last event received. An `EventSource` sends it when it reconnects.",
-    "schema": {"type": "string", "pattern": "^[0-9]{1,9}$"},
+    "schema": {"type": "string", "pattern": "^[0-9]{1,10}$"},
 }
 
 _REPLY_HEADERS = {
-    "X-Request-Id": (
-        "Names this request in the service's log. It is the request's own `X-Request-Id` if that was 1 to 64 letters, "
-        "digits and `_.:=-`.",
-        {"type": "string"},
-    ),
-    "Location": ("The new game's path.", {"type": "string"}),
+    "X-Request-Id": ("Names this request in the service's log.", {"type": "string"}),
+    "Location": ("The path of what was created.", {"type": "string"}),
     "Retry-After": ("Seconds to wait before trying again.", {"type": "integer", "minimum": 1}),
     "WWW-Authenticate": ("The scheme to use.", {"type": "string", "const": "Bearer"}),
 }

@@ -14,7 +14,6 @@ from werkzeug.routing import BaseConverter
 from rummy.api.callers import KEYS
 from rummy.api.components import event_union, name_enums
 from rummy.api.docs_page import docs_blueprint
-from rummy.api.examples import playing, service
 from rummy.api.examples.example import Example
 from rummy.api.examples.problems import general_examples
 from rummy.api.parameters import header_components, path_parameters
@@ -51,13 +50,15 @@ def add_routes(app: Flask) -> None:
 @cache
 def spec_json() -> bytes:
     """Made when it is first asked for, so that no process starts the slower for it."""
+    from rummy.api.examples import disputes, playing, service, webhooks
+
     spec = _describe_routes()
     name_enums(spec)
     spec["components"]["schemas"]["Event"] = event_union()
     spec["components"]["schemas"] = dict(sorted(spec["components"]["schemas"].items()))
     spec["components"] |= {"headers": header_components(), "examples": general_examples()}
 
-    examples, tags = playing.examples() | service.examples(), set()
+    examples, tags = playing.examples() | disputes.examples() | webhooks.examples() | service.examples(), set()
     for path, item in spec["paths"].items():
         for operation in item.values():
             operation["parameters"] = path_parameters(path) + operation["parameters"]
@@ -107,7 +108,7 @@ def _add_example(operation: Json, example: Example) -> None:
     name = re.sub(r"\W+", "_", example.summary.lower())
     success = next(iter(operation["responses"].values()))
     for holder, value in ((success, example.reply), (operation.get("requestBody"), example.request)):
-        if holder and value is not None:
+        if holder and value is not None and example.media in holder["content"]:
             content = holder["content"][example.media]
             content.setdefault("examples", {})[name] = {"summary": example.summary, "value": value}
 

@@ -9,17 +9,23 @@ from rummy.api.examples.game import ExampleGame
 from rummy.api.problems import STATUS_OF
 from rummy.api.reading import load
 from rummy.rules.commands import Command, MakeRuling, Move
+from rummy.rules.decide.rulings import MOST_REISSUES, MOST_RULINGS
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid
 from rummy.store.games import no_such_game
+from rummy.store.webhooks.endpoints import MOST_ENDPOINTS
+from rummy.store.webhooks.outbox import MOST_PENDING
 
 # These need a request, a store or a fault to come about.
 _WRITTEN = (
     Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again."),
     Refusal("malformed_json", "The body is empty. Send a JSON object."),
     Refusal("unauthorized", "Send the header Authorization: Bearer, with a key or a token."),
-    Refusal("limit_reached", "A game takes at most 200 rulings."),
-    Refusal("log_damaged", "This game's log is damaged. A key can still read it.", first_bad_seq=12),
+    Refusal(
+        "log_damaged",
+        "This game's log is damaged. A key can still read it; restore it from a backup.",
+        first_bad_seq=12,
+    ),
     Refusal("too_large", "A body may be at most 64 KiB."),
     Refusal("not_json", "The body was sent as text/plain. Send JSON, with Content-Type: application/json."),
     Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Send a new one."),
@@ -29,6 +35,22 @@ _WRITTEN = (
     Refusal("no_worker", "No worker is running, so rounds wait to be scored. Start rummy-worker."),
     Refusal("too_many_streams", "This process has all the streams it can hold. Retry, or poll /events."),
 )
+# By code, and by a part of the route's path. The first that fits is used.
+_BY_PATH = {
+    ("not_found", "/webhooks/"): "This app has no such webhook. GET /v1/webhooks lists them.",
+    ("not_found", "/players/"): "No ended game of this player has been counted. Check the id.",
+    ("limit_reached", "/rulings"): f"A game takes at most {MOST_RULINGS} rulings.",
+    ("limit_reached", "/token"): f"A game's tokens can be reissued at most {MOST_REISSUES} times.",
+    ("limit_reached", "/redeliver"): f"This webhook has {MOST_PENDING:,} deliveries pending. Let some finish first.",
+    ("limit_reached", "/webhooks"): f"An app has at most {MOST_ENDPOINTS} webhooks. Delete one first.",
+}
+
+
+def example_for_path(code: str, path: str) -> Json:
+    for (its_code, part), detail in _BY_PATH.items():
+        if its_code == code and part in path:
+            return as_example(Refusal(code, detail))
+    return {"$ref": f"#/components/examples/{code}"}
 
 
 def general_examples() -> Json:
@@ -66,10 +88,15 @@ def invalid_request_example(schema: type[Schema] | None) -> Json:
     return as_example(refusal)
 
 
+def title_of(status: int) -> str:
+    """Python 3.13 renamed two of them, and the spec must come out the same under any version."""
+    return {413: "Request Entity Too Large", 422: "Unprocessable Entity"}.get(status, HTTPStatus(status).phrase)
+
+
 def as_example(refusal: Refusal) -> Json:
     # `problems.problem` would count it among the real refusals.
     status = STATUS_OF[refusal.code]
-    heading = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    heading = {"type": "about:blank", "title": title_of(status), "status": status}
     return {"value": {**heading, "code": refusal.code, "detail": refusal.detail, **refusal.extra}}
 
 

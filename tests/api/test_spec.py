@@ -1,0 +1,153 @@
+"""The spec is complete, and its examples and schemas are true."""
+
+import re
+from pathlib import Path
+
+import pytest
+import schemathesis
+
+from rummy import metrics
+from rummy.api.examples.game import ExampleGame
+from rummy.api.examples.problems import general_examples
+from rummy.api.problems import STATUS_OF
+from rummy.api.spec import spec_json
+from rummy.rules.commands import ReissueToken
+from rummy.rules.evolve import EVENT_TYPES
+from rummy.rules.score_sheet import score_sheet
+from rummy.rules.sight import Sight
+from rummy.rules.variants import VARIANTS
+from rummy.rules.views import view
+from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok
+from tests.support.random_play import random_steps, random_table
+from tests.support.spec import OPERATIONS, SPEC, faults
+from tests.support.table import Table
+
+SAVED = Path(__file__).parents[2] / "openapi" / "openapi.json"
+SCHEMAS = SPEC["components"]["schemas"]
+each_operation = pytest.mark.parametrize("operation", OPERATIONS.values(), ids=OPERATIONS)
+
+
+def examples_in(content):
+    shared = SPEC["components"]["examples"]
+    found = content.get("examples", {}).values()
+    return [(shared[each["$ref"].rpartition("/")[2]] if "$ref" in each else each)["value"] for each in found]
+
+
+def test_the_saved_spec_is_the_one_that_the_code_makes():
+    is_current = SAVED.read_bytes() == spec_json()
+    assert is_current, "Run: make openapi"
+
+
+def test_the_service_serves_that_same_spec_to_anyone(service):
+    with service.client("no-key") as client:
+        assert ok(client.get("/openapi.json")) == SPEC
+
+
+def test_the_spec_is_valid_openapi_3_1():
+    assert SPEC["openapi"].startswith("3.1.")
+    schemathesis.openapi.from_dict(SPEC).validate()
+
+
+def test_every_reference_leads_somewhere_and_every_component_is_used():
+    referred = set(re.findall(r'"#/components/(\w+)/([\w-]+)"', spec_json().decode()))
+    assert referred == {
+        (kind, name) for kind in ("schemas", "headers", "examples") for name in SPEC["components"][kind]
+    }
+
+
+@each_operation
+def test_an_operation_is_named_and_described(operation):
+    assert re.fullmatch(r"[a-z]+(_[a-z]+)*", operation["operationId"])
+    assert operation["summary"] and operation["description"]
+    assert [each["name"] for each in operation["parameters"] if not each.get("description")] == []
+
+
+@each_operation
+def test_every_request_reply_and_error_has_examples_that_fit_its_schema(operation):
+    for holder in (operation.get("requestBody", {}), *operation["responses"].values()):
+        for media, content in holder.get("content", {}).items():
+            assert examples_in(content), f"No example for {media}. Add one under rummy/api/examples."
+            for example in examples_in(content):
+                assert faults(example, content["schema"]) == []
+
+
+@each_operation
+def test_an_error_is_listed_under_its_own_status(operation):
+    for status, response in operation["responses"].items():
+        for example in examples_in(response.get("content", {}).get("application/problem+json", {})):
+            assert example["status"] == STATUS_OF[example["code"]] == int(status)
+            assert f"`{example['code']}`" in response["description"]
+
+
+def test_making_the_examples_counts_no_refusal():
+    before = dict(metrics.pending)
+    general_examples()
+    assert dict(metrics.pending) == before
+
+
+def test_the_example_game_is_short():
+    assert ExampleGame().play_out().state.turn.number == 3
+
+
+@pytest.mark.parametrize(("id", "path"), [("create_game", "/v1/games"), ("evaluate_hand", "/v1/hands/evaluate")])
+def test_the_service_accepts_the_example_requests(service, id, path):
+    with service.client() as client:
+        for example in examples_in(OPERATIONS[id]["requestBody"]["content"]["application/json"]):
+            assert client.post(path, json=example).is_success
+
+
+def test_the_errors_that_are_written_out_read_as_the_service_words_them(service):
+    with service.client() as client:
+        game, as_json = HttpGame(client), {"Content-Type": "application/json"}
+        game.move(0, "draw_stock", key="used")
+        responses = [
+            client.post("/v1/games", content=b"", headers=as_json),
+            client.post("/v1/games", content=b" " * 70_000, headers=as_json),
+            client.post("/v1/games", content=b"{}", headers={"Content-Type": "text/plain"}),
+            client.get("/v1/games", headers={"Authorization": ""}),
+            client.get("/v1/games/none", headers=bearer(game.tokens["spectator"])),
+            game.send(0, "leave", key="used"),
+        ]
+    for response in responses:
+        assert response.json()["detail"] == SPEC["components"]["examples"][response.json()["code"]]["value"]["detail"]
+
+
+def test_options_are_described_by_name_for_every_variant():
+    names = {option.name for variant in VARIANTS.values() for option in variant.options}
+    assert set(SCHEMAS["NewOptions"]["properties"]) == set(SCHEMAS["Options"]["properties"]) == names
+
+
+def test_a_request_is_closed_and_a_reply_may_gain_fields():
+    assert SCHEMAS["Move"]["additionalProperties"] is False
+    assert "additionalProperties" not in SCHEMAS["View"]
+
+
+def test_the_tests_refuse_a_reply_with_a_field_that_is_not_declared():
+    event = Table().events[-1]
+    assert faults(event, "Event") == []
+    assert faults({**event, "data": {**event["data"], "colour": "red"}}, "Event")
+
+
+def rare_events():
+    staged = Table(stacked=[{"hands": [WINNING_HAND, None], "cut": "2D"}])
+    staged.do(ReissueToken(None, "default"))
+    while not staged.state.round.reshuffles:
+        staged.draw_and_throw()
+    staged.rule("abort")
+    return staged.events
+
+
+def test_every_event_view_and_score_sheet_of_random_games_fits_the_spec():
+    events, everything = rare_events(), Sight(everything=True)
+    for variant in VARIANTS:
+        for seed in range(4):
+            table, dice = random_table(variant, seed)
+            for _ in random_steps(table, dice):
+                sight = dice.choice([Sight(), Sight(table.state.turn.seat), everything])
+                assert faults({"id": table.id, **view(table.state, sight), "head": None}, "View") == []
+            for sight in (Sight(), everything):
+                assert faults(score_sheet(table.state, sight), "ScoreSheet") == []
+            events += table.events
+    assert {event["type"] for event in events} == set(EVENT_TYPES)
+    for event in events:
+        assert faults(event, "Event") == faults(Sight().redact(event), "Event") == []

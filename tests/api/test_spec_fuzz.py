@@ -1,0 +1,66 @@
+"""Schemathesis sends good and bad requests to every route. No reply is a 5xx or departs from the spec.
+
+For a deeper run: FUZZ_EXAMPLES=300 FUZZ_SEED=7 pytest tests/api/test_spec_fuzz.py
+"""
+
+import os
+
+import pytest
+import requests
+import schemathesis
+from hypothesis import HealthCheck, Phase, settings
+
+from tests.support.fuzzing import Targets
+from tests.support.receiver import Receiver
+from tests.support.service import Service
+from tests.support.spec import strict_spec
+
+SEED, EXAMPLES = int(os.environ.get("FUZZ_SEED", 1)), int(os.environ.get("FUZZ_EXAMPLES", 12))
+CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+)
+CONFIG = {
+    "seed": SEED,
+    "generation": {"mode": "all", "max-examples": EXAMPLES, "database": "none", "with-security-parameters": False},
+    "checks": {"enabled": False, **{name: {"enabled": True} for name in CHECKS}},
+}
+schema = schemathesis.openapi.from_dict(strict_spec(), config=schemathesis.Config.from_dict(CONFIG))
+
+
+@pytest.fixture(scope="module")
+def fuzzed():
+    """A service of its own, since its webhooks and odd games would disturb other tests."""
+    with (
+        Receiver() as receiver,
+        Service(env={"RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.0/8"}) as service,
+        requests.Session() as session,
+    ):
+        session.trust_env = False
+        yield service, Targets(service, receiver.url), session
+
+
+@pytest.fixture
+def statuses(fuzzed, request):
+    """Those that one operation answered with."""
+    fuzzed[1].dice.seed(f"{SEED} {request.node.name}")
+    seen = []
+    yield seen
+    assert any(200 <= status < 300 for status in seen), f"No request got through: {sorted(set(seen))}"
+
+
+# A failure is not shrunk, since the games have moved on by then.
+@schema.parametrize()
+@settings(deadline=None, phases=[Phase.explicit, Phase.generate], suppress_health_check=list(HealthCheck))
+def test_every_reply_is_as_the_spec_says(case, fuzzed, statuses):
+    service, targets, session = fuzzed
+    operation = case.operation.definition.raw
+    headers = targets.aim(case, operation["x-roles"])
+    response = case.call(service.url, session, headers, timeout=60, allow_redirects=False)
+    if case.method.lower() == case.operation.method.lower():
+        statuses.append(response.status_code)
+    case.validate_response(response)
+    targets.tidy_after(operation["operationId"], response)
