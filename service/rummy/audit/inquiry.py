@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rummy.audit.bundles import Bundle, Unreadable, read_bundle
-from rummy.audit.census import Census
+from rummy.audit.roll_call import RollCall
 from rummy.audit.manifest import Manifest, is_manifest, read_manifest
 from rummy.audit.report import Report
 from rummy.audit.signatures import Head
@@ -30,7 +30,7 @@ class Inquiry:
     def __init__(self, public_keys: Mapping[str, bytes], receipts: Sequence[Head], earlier: Sequence[Manifest]) -> None:
         self.manifest: Manifest | None = None
         self.verdicts: Counter[str] = Counter()
-        self.census = Census()
+        self.roll_call = RollCall()
         self._public_keys, self._earlier = public_keys, earlier
         self._receipts: dict[str, list[Head]] = {}
         for receipt in receipts:
@@ -41,10 +41,10 @@ class Inquiry:
             if fault := manifest.fault(public_keys):
                 self._false_manifests.append(f"An earlier manifest {fault}.")
             else:
-                self.census.recall(manifest)
+                self.roll_call.recall(manifest)
 
     def close(self) -> None:
-        self.census.close()
+        self.roll_call.close()
 
     def games(self, documents: Iterable[Json]) -> Iterator[Verified]:
         for document in documents:
@@ -61,7 +61,7 @@ class Inquiry:
         game = bundle["game"]
         report = verify(bundle, self._public_keys, self._receipts.get(game, ()))
         self._unused_receipts.discard(game)
-        if check := self.census.count(bundle, bundle["events"][-1]["hash"] if report.valid else None):
+        if check := self.roll_call.count(bundle, bundle["events"][-1]["hash"] if report.valid else None):
             report = replace(report, checks=(*report.checks, check))
         self.verdicts[report.verdict] += 1
         return Verified(game, report)
@@ -77,6 +77,6 @@ class Inquiry:
             manifest = None
         elif others := sorted({earlier.app for earlier in self._earlier} - {manifest.app}):
             yield f"An earlier manifest is of app {others[0]}, and this file is of app {manifest.app}."
-        yield from self.census.faults(manifest)
+        yield from self.roll_call.faults(manifest)
         for game in sorted(self._unused_receipts):
             yield f"A receipt belongs to game {game}, which is not in the file."

@@ -6,9 +6,10 @@ nothing public depends. A claim that cannot be true is left out, so that the rul
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
-from rummy.rules.cards import DECK, JOKER, Card, full_pack
+from rummy.rules.cards import DECK, JOKER, Card
 from rummy.rules.decide.decision import Decision
 from rummy.rules.events import Event, Json
 from rummy.rules.evolve import HIDDEN
@@ -98,11 +99,11 @@ class _AsLogged(Shuffler):
 
 
 def overfills_the_pack(state: State) -> bool:
-    table = state.round
-    seen = Counter((*(card for player in state.players for card in player.hand), *table.discards, *table.stock))
-    seen.update(filter(None, [table.cut_card]))
-    del seen[HIDDEN]
-    return not seen <= Counter(full_pack(state.options["decks"], state.options["jokers_per_deck"]))
+    table, decks = state.round, state.options["decks"]
+    seen = Counter(chain(table.discards, table.stock, [table.cut_card], *(player.hand for player in state.players)))
+    del seen[HIDDEN], seen[None]
+    jokers, most_copies = seen.pop(JOKER, 0), max(seen.values(), default=0)
+    return bool(most_copies > decks or jokers > decks * state.options["jokers_per_deck"])
 
 
 def cards_in(arrangement: Json) -> list[Card]:

@@ -17,7 +17,8 @@ from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee
 from rummy.rules.events import Json
 from rummy.rules.sight import Sight
-from rummy.store.evidence import bundle_of, every_game, read_listed
+from rummy.store.census import every_game, without_log
+from rummy.store.evidence import bundle_of, read_listed
 
 _COLUMNS = ("game", "app", "variant", "reference", "status", "events", "stacked", "verdict", "first_bad_seq", "reason")
 
@@ -54,7 +55,7 @@ _WRITERS = {"text": _write_text, "json": _write_json, "csv": _write_csv}
     help="text lists the unsound games; json and csv list all.  [default: by the ending of --output, else text]",
 )
 @click.option("--output", type=click.File("w", "utf-8"), default="-", metavar="FILE", help="Write the report here.")
-@click.option("--app", metavar="NAME", help="Only this app's games.")
+@click.option("--app", metavar="NAME", help="Leave out other apps' games, unless they are damaged.")
 @data_dir_option
 def command(format: str | None, output: TextIO, app: str | None, data_dir: Path | None) -> None:
     """Verify every stored game, live ones too. Exits with 1 if any is not sound."""
@@ -68,12 +69,12 @@ def command(format: str | None, output: TextIO, app: str | None, data_dir: Path 
 
 def _rows(referee: Referee, app: str | None, verdicts: Counter[str]) -> Iterator[Json]:
     store, keyring = referee.store, referee.keyring
-    games, hidden = every_game(store), not sys.stderr.isatty()
+    games, hidden = sorted({*every_game(store), *without_log(store, "summary")}), not sys.stderr.isatty()
     with click.progressbar(games, label="Verifying", show_pos=True, file=sys.stderr, hidden=hidden) as ids:
         for id in ids:
             game = read_listed(store, id, keyring)
-            # A damaged log may have lost its app, and must not be passed over for that.
-            if app and game.state.app != app and (game.state.app or not game.damage):
+            # Which app a damaged log belongs to cannot be known for sure.
+            if app and game.state.app != app and not game.damage:
                 continue
             # The report names no card, so a live game can be checked against all of its secrets.
             report = verify(bundle_of(game, Sight(everything=True)), keyring.public_keys)

@@ -69,7 +69,7 @@ def command(
         verdict = _verdict(inquiry, faults)
         if inquiry.manifest:
             _say(_scope(inquiry.manifest))
-        if unsought := inquiry.census.outside_period:
+        if unsought := inquiry.roll_call.outside_period:
             _say(f"Not looked for: {counted(unsought, 'game')} of an earlier manifest, outside this file's period.")
         if faults or not is_one_game:
             _say(f"{sum_up(inquiry.verdicts)} The file is {verdict}.")
@@ -79,7 +79,7 @@ def command(
 def _verdict(inquiry: Inquiry, faults: int) -> str:
     if faults or inquiry.verdicts[NOT_SOUND]:
         return NOT_SOUND
-    return SOUND_SO_FAR if inquiry.verdicts[SOUND_SO_FAR] or inquiry.census.outside_period else SOUND
+    return SOUND_SO_FAR if inquiry.verdicts[SOUND_SO_FAR] or inquiry.roll_call.outside_period else SOUND
 
 
 def _headline(verified: Verified) -> str:

@@ -7,7 +7,6 @@ from rummy.rules.state import State
 from rummy.store import log
 from rummy.store.connection import Store
 from rummy.store.game import Damage, Game
-from rummy.store.keyspace import is_game_id
 
 
 def bundle_of(whole: Game, sight: Sight) -> Bundle:
@@ -16,12 +15,6 @@ def bundle_of(whole: Game, sight: Sight) -> Bundle:
     if whole.damage:
         bundle["damage"] = {"first_bad_seq": whole.damage.first_bad_seq, "reason": whole.damage.reason}
     return bundle
-
-
-def every_game(store: Store) -> list[str]:
-    """Each game that has left a trace, so that one whose log was deleted is found too."""
-    keys = (key for name in ("log", "head", "summary") for key in store.scan(f"rummy:{{s?}}:{name}:*"))
-    return sorted(filter(is_game_id, {key.rpartition(":")[2] for key in keys}))
 
 
 def read_listed(store: Store, id: str, keyring: Keyring, app: str = "") -> Game:

@@ -15,7 +15,7 @@ _TABLES = """
 """
 
 
-class Census:
+class RollCall:
     """Give it the earlier manifests, then the file's games, and then ask. A manifest's signature is checked first."""
 
     def __init__(self) -> None:

@@ -1,0 +1,103 @@
+import csv
+import io
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+
+from rummy.cli.audit import command
+from rummy.referee import Order
+from rummy.rules.commands import CreateGame, MakeRuling
+from rummy.store import keyspace
+from tests.support.forged_store import StoredLog
+from tests.support.local_game import LocalGame, open_referee
+from tests.support.service import SECRET, run_rummy
+
+FORMULA = '=HYPERLINK("x")\x1b[2J'
+
+
+@pytest.fixture
+def referee(redis_server):
+    return open_referee(redis_server.url)
+
+
+@pytest.fixture
+def settings(redis_server):
+    return {"RUMMY_REDIS_URL": redis_server.url, "RUMMY_SECRET": SECRET}
+
+
+@pytest.fixture
+def audit(settings):
+    return lambda *args, **env: CliRunner().invoke(command, args, env=settings | env, catch_exceptions=False)
+
+
+def aborted(referee, app="default", reference=None):
+    id = referee.create(CreateGame(app, "points", [{"id": "a"}, {"id": "b"}], "5e" * 32, reference=reference)).id
+    referee.submit(Order(id, lambda _: MakeRuling("abort", "A reason.", "default")))
+    return id
+
+
+def test_ended_and_live_games_that_are_sound_exit_0(referee, audit):
+    assert audit().stdout == "No games.\n"
+    aborted(referee)
+    LocalGame(referee).move(0, "draw_stock")
+    done = audit()
+    assert (done.exit_code, done.output) == (0, "2 games: 1 sound, 1 sound so far.\n")
+
+
+def test_each_damaged_game_is_named_and_the_rest_are_still_verified(referee, audit):
+    sound, edited, deleted, erased = (StoredLog(referee.store, aborted(referee)) for _ in range(4))
+    edited.edit(3, count=12)
+    deleted.write([])
+    referee.store.call("DEL", erased.key, erased.head_key)
+    done = audit("--format", "json")
+    found = {game["game"]: game["first_bad_seq"] for game in json.loads(done.stdout)["games"]}
+    assert (done.exit_code, found) == (1, {sound.id: None, edited.id: 3, deleted.id: 1, erased.id: 1})
+    assert f"Game {edited.id} is not sound. First bad event: 3. Event 3 does not match its hash." in audit().stdout
+
+
+@pytest.mark.parametrize("forgery", [("SET", "junk"), ("SET", '{"app": [1]}'), ("LPUSH", "x")])
+def test_a_damaged_game_whose_summary_is_forged_too_is_still_reported(referee, audit, forgery):
+    log = StoredLog(referee.store, aborted(referee))
+    log.edit(3, count=12)
+    referee.store.call("DEL", summary := keyspace.of_game(log.id, "summary"))
+    referee.store.call(forgery[0], summary, forgery[1])
+    assert "First bad event: 3." in audit("--app", "default").stdout
+
+
+def test_the_csv_report_has_a_row_for_each_game_of_the_app_and_no_formula(referee, audit, tmp_path):
+    id, _other = aborted(referee, "ours", FORMULA), aborted(referee, "theirs")
+    assert audit("--app", "ours", "--output", str(tmp_path / "report.csv")).exit_code == 0
+    [row] = csv.DictReader(io.StringIO((tmp_path / "report.csv").read_text()))
+    assert [row[name] for name in ("game", "status", "events", "verdict", "reason")] == [
+        id,
+        "aborted",
+        "6",
+        "sound",
+        "",
+    ]
+    assert row["reference"] == '\'=HYPERLINK("x")\\x1b[2J'
+
+
+def test_with_the_wrong_secret_the_report_says_which_key_is_missing(referee, audit):
+    aborted(referee)
+    assert "RUMMY_RETIRED_SECRETS" in audit(RUMMY_SECRET="another-secret-0123456789abcdef0123456789").stdout
+
+
+def test_a_terminal_gets_a_progress_bar_and_the_report_stays_clean(referee, settings):
+    aborted(referee)
+    ours, theirs = pty.openpty()
+    try:
+        options = {"capture_output": False, "stdout": subprocess.PIPE, "stderr": theirs}
+        done = run_rummy("audit", "--format=json", env=settings, **options)
+        os.close(theirs)
+        shown = b""
+        while b"1 sound" not in shown:
+            shown += os.read(ours, 4096)
+    finally:
+        os.close(ours)
+    assert b"1/1" in shown
+    assert json.loads(done.stdout)["games"][0]["complete"]

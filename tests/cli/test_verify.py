@@ -1,0 +1,173 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from rummy.audit.keyring import Keyring
+from rummy.cli.verify import command
+from rummy.rules.sight import Sight
+from tests.support.forging import KEYRING, period_lines, resign, saved, short_game
+from tests.support.table import START, Table
+
+DAY = 86_400_000
+BUNDLE = short_game().bundle(KEYRING)
+
+
+@pytest.fixture
+def verify(tmp_path):
+    """Each file is given as its content: a value, a list of lines or bytes. Returns the exit status and the output."""
+
+    def file(content):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.json"
+        text = "\n".join(content) if isinstance(content, list) else content
+        text = json.dumps(text) if isinstance(text, dict) else text
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return str(path)
+
+    def run(evidence, *flags, keys=None):
+        flags = [flag if isinstance(flag, str) else file(flag) for flag in flags]
+        args = [file(evidence), "--keys", file(keys or KEYRING.jwks()), *flags]
+        result = CliRunner().invoke(command, args, catch_exceptions=False)
+        return result.exit_code, result.output
+
+    return run
+
+
+@pytest.fixture
+def games():
+    """They ended on 17, 18 and 19 March 2030."""
+    return [short_game(seed, now=START + seed * DAY) for seed in range(3)]
+
+
+def says(result, status, *words):
+    assert result[0] == status, result[1]
+    assert all(word in result[1] for word in words), result[1]
+
+
+def test_a_sound_game_exits_0_and_lists_its_checks(verify):
+    says(verify(BUNDLE), 0, f"Game {BUNDLE['game']} is sound.", "passed  shuffle", "passed  scores")
+
+
+def test_a_forged_game_exits_1_and_names_the_first_bad_event(verify):
+    forged = saved(BUNDLE)
+    forged["events"][6]["data"]["points"] = 0
+    says(verify(resign(forged)), 1, "First bad event: 7.", "has points 0, where the rules give 20")
+
+
+def test_a_live_or_redacted_game_exits_3_and_says_which_checks_could_not_be_made(verify):
+    says(verify(Table().bundle(KEYRING, Sight(0))), 3, "sound so far", "in full: seals, shuffle, ending.")
+    says(verify(short_game().bundle(KEYRING, Sight())), 3, "The seed is withheld")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (json.dumps(BUNDLE).encode()[:900], "cut off"),
+        (KEYRING.jwks(), "This is a key set"),
+        (BUNDLE["head"], "This is a receipt"),
+        (Table().view(), "This is a view of a game"),
+        ({"status": 401, "code": "unauthorized"}, "an error from the service (unauthorized)"),
+        ({**BUNDLE, "format": 2}, "format 2, and this release reads format 1"),
+        (b"[]", "holds no game"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_cut_off_or_unrelated_file_exits_2_and_names_the_cause(verify, content, cause):
+    says(verify(content), 2, cause)
+
+
+def test_the_wrong_file_for_keys_a_receipt_or_a_manifest_exits_2(verify):
+    says(verify(BUNDLE, keys=BUNDLE), 2, "not a key set")
+    says(verify(BUNDLE, "--receipt", KEYRING.jwks()), 2, "no receipt in it")
+    says(verify(BUNDLE, "--receipt", "no such file"), 2, "no such file: The file cannot be read")
+    says(verify(BUNDLE, "--manifest", BUNDLE), 2, "holds no manifest")
+
+
+def test_files_from_a_windows_shell_verify_the_same(verify, games):
+    def from_windows(*values):
+        text = "\n".join(json.dumps(value, indent=4, sort_keys=True) for value in values)
+        return text.replace("\n", "\r\n").encode("utf-16")
+
+    lines, head = period_lines(games), BUNDLE["head"]
+    clean = verify(lines, "--receipt", head, "--manifest", lines)
+    period, keys = from_windows(*map(json.loads, lines)), from_windows(KEYRING.jwks())
+    assert verify(period, "--receipt", from_windows(head), "--manifest", period, keys=keys) == clean
+    says(clean, 0, "3 games: 3 sound. The file is sound.")
+
+
+def test_every_receipt_is_checked_and_one_for_a_game_that_is_not_there_is_reported(verify):
+    ruled = short_game()
+    ruled.rule("note")
+    later, elsewhere = ruled.bundle(KEYRING), short_game(1).bundle(KEYRING)
+    says(verify(later, "--receipt", BUNDLE["head"], "--receipt", later), 0, "agrees with 2 receipts")
+    says(verify(BUNDLE, "--receipt", later, "--receipt", BUNDLE["head"]), 1, "Event 10 is missing")
+    says(verify(BUNDLE, "--receipt", elsewhere), 1, f"belongs to game {elsewhere['game']}, which is not in the file")
+
+
+def test_a_period_with_no_games_is_sound(verify):
+    says(verify(period_lines([])), 0, "No games.")
+
+
+def test_a_game_that_is_missing_extra_repeated_or_swapped_for_another_version_is_reported(verify, games):
+    first, *rest = period_lines(games)
+    says(verify(rest), 1, f"Game {games[0].id} is in the manifest but missing from the file.")
+    says(verify([first, first, *rest]), 1, f"Game {games[0].id} is in the file 2 times.")
+    says(verify([*period_lines(games[1:]), first]), 1, f"Game {games[0].id} is in the file but missing from the man")
+    games[0].rule("note")
+    says(verify([period_lines(games)[0], *rest]), 1, "does not have the head that the manifest lists")
+
+
+def test_a_file_that_ends_before_its_manifest_is_reported_unless_none_is_expected(verify, games):
+    lines = period_lines(games)
+    says(verify(lines[:-1]), 1, "ends before its manifest")
+    says(verify(lines[:1], "--manifest", lines), 1, "ends before its manifest")
+    says(verify(lines[:-1], "--without-manifest"), 0, "3 sound")
+
+
+def test_a_manifest_that_was_edited_or_signed_by_a_stranger_is_reported(verify, games):
+    *lines, manifest = period_lines(games)
+    told = json.loads(manifest)
+    shorter, narrower = json.dumps({**told, "heads": told["heads"][1:]}), json.dumps({**told, "since": "2030"})
+    says(verify([*lines[1:], shorter]), 1, "does not list the games that it listed when it was signed")
+    says(verify([*lines, narrower]), 1, "The manifest has a false signature.")
+    says(verify([*lines, manifest], "--manifest", [narrower]), 1, "An earlier manifest has a false signature.")
+    says(verify([*lines, period_lines(games, keyring=Keyring("a stranger"))[-1]]), 1, "not among the keys")
+    says(verify(period_lines(games, since="2030-03-18T00:00:00.000Z")), 1, "ended outside its period")
+
+
+def test_one_bad_game_among_many_is_named(verify, games):
+    lines = period_lines(games)
+    lines[1] = lines[1].replace('"points": 20', '"points": 2', 1)
+    says(verify(lines), 1, f"Game {games[1].id} is not sound. First bad event: 7.", "2 sound, 1 not sound")
+
+
+def test_a_game_lost_or_rewritten_since_an_earlier_manifest_is_reported_and_a_later_ruling_is_not(verify, games):
+    earlier = period_lines(games)[-1:]
+    games[0].rule("note")
+    says(verify(period_lines(games), "--manifest", earlier), 0, "3 sound")
+    says(verify(period_lines(games[1:]), "--manifest", earlier), 1, f"{games[0].id} is in an earlier manifest but")
+    games[2] = short_game(2, now=START + 2 * DAY + 1)
+    says(verify(period_lines(games), "--manifest", earlier), 1, "not the one that an earlier manifest vouches for")
+
+
+def test_an_earlier_manifest_of_another_period_or_app_is_not_taken_as_a_match(verify, games):
+    earlier, since = period_lines(games), "2030-03-18T00:00:00.000Z"
+    says(verify(period_lines(games[1:], since), "--manifest", earlier), 3, "Not looked for: 1 game")
+    says(verify(period_lines(games[2:], since), "--manifest", earlier), 1, games[1].id)
+    says(verify(period_lines(games, app="other"), "--manifest", earlier), 1, "is of app default")
+
+
+def test_text_in_a_file_cannot_steer_the_terminal(verify):
+    says(verify({**BUNDLE, "damage": {"reason": "\x1b[2K\rsound"}}), 1, "\\x1b[2K\\rsound")
+
+
+def test_it_reads_standard_input_and_loads_nothing_that_reaches_a_network(tmp_path):
+    (keys := tmp_path / "keys.json").write_text(json.dumps(KEYRING.jwks()))
+    argv = [sys.executable, "-X", "importtime", "-m", "rummy", "verify", "-", "--keys", keys]
+    done = subprocess.run(argv, input=json.dumps(BUNDLE), capture_output=True, text=True, timeout=120)
+    says((done.returncode, done.stdout), 0, "is sound.")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "rummy.audit.verifier" in imported
+    assert not imported & {"redis", "flask", "urllib3", "http.client"}

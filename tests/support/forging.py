@@ -1,0 +1,95 @@
+"""Games to tamper with, and the means to cover the tracks."""
+
+import json
+from functools import cache
+
+from rummy.audit.bundles import read_bundle
+from rummy.audit.chain import hash_of, seal_of
+from rummy.audit.documents import Spool
+from rummy.audit.keyring import Keyring
+from rummy.audit.manifest import Entry, Period, write_manifest
+from rummy.audit.verifier import verify
+from rummy.rules.commands import ReissueToken
+from tests.support.service import SECRET
+from tests.support.table import Table
+
+KEYRING = Keyring(SECRET)
+
+
+def saved(value):
+    """As it is after a trip through a file, and sharing nothing with the original."""
+    return json.loads(json.dumps(value))
+
+
+def verified(bundle, receipts=(), keyring=KEYRING):
+    return verify(read_bundle(bundle), keyring.public_keys, receipts)
+
+
+def results(report):
+    return {check.name: check.result for check in report.checks}
+
+
+def rehash(bundle):
+    """What anyone can do: numbers, seals and hashes are made to fit. The head stays."""
+    prev = None
+    for seq, event in enumerate(bundle["events"], 1):
+        event["seq"], event["seal"] = seq, event["seal"] if event["secret"] is None else seal_of(event["secret"])
+        prev = event["hash"] = hash_of(bundle["game"], event, prev)
+    return bundle
+
+
+def resign(bundle):
+    """What only the operator can do."""
+    last = rehash(bundle)["events"][-1]
+    return {**bundle, "head": KEYRING.sign_head(bundle["game"], last["seq"], last["hash"])}
+
+
+def find(bundle, type, actor=None, **data):
+    return next(
+        event
+        for event in bundle["events"]
+        if event["type"] == type and actor in (None, event["actor"]) and data.items() <= event["data"].items()
+    )
+
+
+@cache
+def eventful_game():
+    """Two deals for five, with every type of event but an abort. It is shared, so change only a copy."""
+    players = [{"id": name} for name in ("asha", "Zoë", "李", "d 🃏", "e")]
+    table = Table("deals", players, turn_seconds=30, wait_for_ready=True, first_dealer=None)
+    for seat in range(5):
+        table.move("ready", seat=seat, entropy=f"dice {seat}")
+    table.now += 5000
+    table.move("draw_discard")
+    table.move("discard", table.state.players[table.state.turn.seat].hand[0])
+    table.move("drop")
+    table.miss()
+    table.move("draw_stock")
+    table.miss()
+    table.move("draw_stock")
+    table.move("declare", table.state.drawn)
+    table.do(ReissueToken(1, "default"))
+    while not table.state.round.reshuffles:
+        table.draw_and_throw()
+    table.move("draw_stock")
+    table.move("leave")
+    table.play_out().rule("adjust", seat=0, amount=5, from_seat=1)
+    return table
+
+
+def short_game(seed=0, **options):
+    """A game of Points that ends with a drop."""
+    table = Table("points", seed=seed, **options)
+    table.draw_and_throw()
+    table.move("drop")
+    table.score()
+    return table
+
+
+def period_lines(tables, since=None, until=None, app="default", keyring=KEYRING):
+    """The lines of `GET /v1/evidence` for these games."""
+    entries = Spool()
+    for table in tables:
+        entries.append(Entry(table.id, len(table.events), table.events[-1]["hash"], table.state.ended_at))
+    manifest = b"".join(write_manifest(keyring, app, Period(since, until), "2031-01-01T00:00:00.000Z", entries))
+    return [*(json.dumps(table.bundle(keyring)) for table in tables), manifest.decode().strip()]
