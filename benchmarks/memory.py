@@ -1,10 +1,10 @@
 """Redis memory for each stored move and each game, and for each idempotency record.
 
 Seeded games of each variant, with default options and as few seats as it allows, are played to the end through the
-referee, choosing as the easy bot does, and are then tallied. The figure is the growth of Redis's `used_memory`.
-So it holds everything: logs with their deals and scores, heads, summaries, indexes and tallies. Every game
-has new players, each with an index and tallies of their own. The judged figure is all the bytes over all the players'
-moves, with the same number of games of each variant.
+referee, choosing as the easy bot does, and are then tallied. The figure is the growth of Redis's `used_memory`. So it
+holds everything: logs with their deals and scores, heads, summaries, indexes and tallies. Every game has new players,
+each with an index and tallies of their own. The judged figure is all the bytes over all the players' moves, with the
+same number of games of each variant.
 
 An idempotency record is the extra growth when moves carry keys. Records expire, so they are in no other figure.
 """
