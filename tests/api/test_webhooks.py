@@ -8,7 +8,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from tests.support.apps import api_keys, new_app
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok, refused
 from tests.support.receiver import Receiver
-from tests.support.waiting import wait_until
+from tests.support.service import Api, wait_until
 
 
 @pytest.fixture
@@ -201,7 +201,7 @@ def test_a_bad_webhook_is_refused_by_its_field(client, body, field):
     assert [error["field"] for error in ok(client.post("/v1/webhooks", json=body), 422)["errors"]] == [field]
 
 
-def test_loopback_is_refused_unless_it_is_listed(second_api, receiver):
-    with new_app(second_api) as client:
+def test_loopback_is_refused_unless_it_is_listed(service, receiver):
+    with Api(service.redis_url) as api, new_app(api) as client:
         detail = ok(client.post("/v1/webhooks", json={"url": receiver.url}), 422)["detail"]
     assert "RUMMY_WEBHOOK_ALLOWED_NETWORKS" in detail

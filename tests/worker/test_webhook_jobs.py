@@ -20,10 +20,16 @@ from rummy.store.webhooks.cursors import move_cursor
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
 from rummy.store.webhooks.messages import MESSAGE_TYPES, Message
 from rummy.store.webhooks.outbox import DELIVERIES, STATUSES, Outbox
-from rummy_worker.jobs import QUEUES
-from rummy_worker.jobs.webhook_attempt import Attempt
+from rummy_worker.jobs import QUEUES, webhook_courier
+from rummy_worker.jobs.webhook_courier import Courier
 from tests.support.receiver import Receiver, reply
 from tests.support.service import SECRET
+
+
+def await_couriers():
+    for thread in threading.enumerate():
+        if isinstance(thread, Courier):
+            thread.join()
 
 
 class Rig:
@@ -56,9 +62,7 @@ class Rig:
             ]:
                 for name in names:
                     work.do(self.referee, name)
-                for thread in threading.enumerate():
-                    if isinstance(thread, Attempt):
-                        thread.join()
+                await_couriers()
 
     def deliveries(self):
         return self.outbox.page(STATUSES, None, 100)
@@ -117,7 +121,7 @@ def test_a_job_that_dies_before_it_moves_its_cursor_makes_no_second_delivery(rig
 def test_an_attempt_keeps_its_delivery_only_while_it_renews_the_lease(rig):
     rig.new_game()
     rig.run([due.WEBHOOKS])
-    [taken] = rig.outbox.take(rig.now, 1)
+    [taken] = rig.outbox.take(rig.now, 1, 1)
     rig.outbox.renew(taken.id, rig.now + 4000)
     for step, sent in ((8000, []), (1000, [taken.id])):
         rig.now += step
@@ -142,6 +146,30 @@ def test_pending_and_finished_deliveries_are_bounded_and_an_overflow_is_listed_a
     kept = [(each.id, each.status) for each in rig.deliveries()]
     assert kept == [("msg_6", "failed"), ("msg_5", "failed"), ("msg_2", "delivered"), ("msg_1", "delivered")]
     assert [rig.redis.hlen(*rig.redis.keys(f"*:{part}")) for part in ("messages", "attempts")] == [4, 2]
+
+
+def test_a_410_holds_back_the_rest_of_a_backlog(rig):
+    rig.receiver.answer = 410
+    rig.outbox.add([Message(f"msg_{n}", b"{}") for n in range(20)], rig.now)
+    rig.run()
+    assert [each.status for each in rig.deliveries()] == ["pending"] * 12 + ["failed"] * 8
+    assert len(rig.receiver.received) == 8
+
+
+def test_a_crowded_worker_gives_each_endpoint_one_courier_and_a_full_one_puts_the_rest_off(rig, monkeypatch):
+    monkeypatch.setattr(webhook_courier, "_MOST_COURIERS", 10)
+    rig.receiver.answer = rig.receiver.hang
+    for id in "abcd":
+        rig.endpoints.add(rig.endpoint._replace(id=id))
+        messages = [Message(f"{id}{n}", b"{}") for n in range(9)]
+        Outbox(rig.store, rig.referee.keyring, "app", id).add(messages, rig.now)
+        QUEUES["webhooks"].work[DELIVERIES].do(rig.referee, f"app {id}")
+    assert sorted(each.id[0] for each in rig.receiver.wait_for(10)) == list("aaaaaaaabc")
+    rig.receiver.released.set()
+    await_couriers()
+    rig.now += 500
+    rig.run()
+    assert len({each.id for each in rig.receiver.received}) == len(rig.receiver.received) == 36
 
 
 def test_a_long_log_is_added_whole(rig):

@@ -1,5 +1,6 @@
 """Turns a game's new events into deliveries, and starts those that are due."""
 
+import functools
 import logging
 
 from rummy import metrics
@@ -10,13 +11,17 @@ from rummy.store.webhooks.endpoints import Endpoints
 from rummy.store.webhooks.messages import messages_for
 from rummy.store.webhooks.outbox import DELIVERIES, Outbox
 from rummy_worker.jobs.due_game import load_due_game
-from rummy_worker.jobs.webhook_attempt import Attempt, room_for_attempts
+from rummy_worker.jobs.webhook_courier import Courier, share_of_couriers
 from rummy_worker.jobs.work import QueuePlan, Work
+from rummy_worker.webhook_sender import Sender
 
 logger = logging.getLogger(__name__)
 
 _HELD_MS = 30_000
 _CROWDED_MS = 500
+
+# Loading the trust store is slow.
+_sender = functools.cache(Sender)
 
 
 def follow_log(referee: Referee, id: str) -> None:
@@ -48,9 +53,9 @@ def deliver(referee: Referee, name: str) -> None:
     elif endpoint is None or endpoint.disabled_at:
         # It may be enabled again, or this worker may have the wrong secret.
         outbox.look_at(referee.clock() + _HELD_MS)
-    elif room := room_for_attempts():
-        for delivery in outbox.take(referee.clock(), room):
-            Attempt(referee, endpoint, outbox, delivery).start()
+    elif share := share_of_couriers():
+        for delivery in outbox.take(referee.clock(), share, share):
+            Courier(referee, _sender(referee.settings.webhook_allowed_networks), endpoint, delivery).start()
     else:
         outbox.look_at(referee.clock() + _CROWDED_MS)
 

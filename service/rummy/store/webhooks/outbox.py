@@ -16,7 +16,6 @@ STATUSES = ("pending", "delivered", "failed")
 
 MOST_PENDING = 50_000
 MOST_KEPT = 10_000  # of the delivered, and again of the failed
-MOST_AT_ONCE = 8
 LEASE_MS = 5000
 _ATTEMPTS_KEPT = 10
 _ARGUMENTS_IN_A_RUN = 1000  # Lua unpacks at most 8,000
@@ -51,9 +50,9 @@ class Outbox:
         runs = (stamped[start : start + _ARGUMENTS_IN_A_RUN] for start in range(0, len(stamped), _ARGUMENTS_IN_A_RUN))
         return sum(self._run("add", now, MOST_PENDING, *run) for run in runs)
 
-    def take(self, now: int, most: int) -> list[Delivery]:
-        """Leases deliveries that are due, and sets when the endpoint is next due."""
-        return [self._delivery(row) for row in self._run("take", now, now + LEASE_MS, most, MOST_AT_ONCE)]
+    def take(self, now: int, most: int, at_once: int) -> list[Delivery]:
+        """Leases due deliveries until `at_once` are being sent, and sets when the endpoint is next due."""
+        return [self._delivery(row) for row in self._run("take", now, now + LEASE_MS, most, at_once)]
 
     def renew(self, id: str, now: int) -> None:
         self._store.call("ZADD", self._keys["sending"], "XX", now + LEASE_MS, id)
