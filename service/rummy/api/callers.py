@@ -1,9 +1,11 @@
 """Who is calling, and whether a game exists for them."""
 
 import hmac
+from functools import lru_cache
 from typing import NamedTuple
 
-from rummy.api.tokens import Token, read_token
+from rummy.api.tokens import LONGEST_TOKEN, Token, read_token
+from rummy.audit.keyring import Keyring
 from rummy.referee import Referee
 from rummy.rules.refusal import Refusal
 from rummy.rules.sight import Sight, sight_of
@@ -64,7 +66,12 @@ def identify(referee: Referee, credential: str) -> Caller:
 
 
 def identify_token(referee: Referee, credential: str) -> Caller | None:
-    if token := read_token(referee.keyring, credential):
+    return _token_holder(referee.keyring, credential) if len(credential) <= LONGEST_TOKEN else None
+
+
+@lru_cache(maxsize=32_768)
+def _token_holder(keyring: Keyring, credential: str) -> Caller | None:
+    if token := read_token(keyring, credential):
         if token.seat is None:
             return Caller("spectator", f"{token.game}:spectator", token=token)
         return Caller("seat", f"{token.game}:{token.seat}", token=token)

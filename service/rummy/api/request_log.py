@@ -1,7 +1,7 @@
 """Gives each request an id, a log line and a place in the latency histogram."""
 
 import logging
-import os
+import random
 import re
 import time
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from rummy import metrics
-from rummy.logs import request_id
+from rummy.logs import request_id, write_line
 
 logger = logging.getLogger("rummy.requests")
 
@@ -24,7 +24,7 @@ def logged(app: WSGIApplication) -> WSGIApplication:
 
     def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         began, sent_id = time.perf_counter(), environ.get("HTTP_X_REQUEST_ID")
-        id = sent_id if sent_id and _CALLERS_ID.fullmatch(sent_id) else os.urandom(8).hex()
+        id = sent_id if sent_id and _CALLERS_ID.fullmatch(sent_id) else random.randbytes(8).hex()
         request_id.set(id)
         facts = environ[FACTS] = {"method": environ["REQUEST_METHOD"], "operation": "other"}
 
@@ -33,7 +33,7 @@ def logged(app: WSGIApplication) -> WSGIApplication:
             metrics.observe("request_seconds", seconds, facts["operation"])
             facts["status"], facts["ms"] = int(status[:3]), round(seconds * 1000, 2)
             level = logging.DEBUG if facts["operation"] in _ROUTINE else logging.INFO
-            logger.log(level, "request", extra={"facts": facts})
+            write_line(logger, level, "request", facts)
             return start_response(status, [*headers, ("X-Request-Id", id)], *failure)
 
         return app(environ, start)

@@ -1,9 +1,10 @@
 """Declares a route once: the same facts check each request and describe the operation in the spec."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
 from flask import Request, Response, current_app, request
@@ -23,9 +24,19 @@ from rummy.store.keyspace import is_game_id
 Handler: TypeAlias = Callable[..., Json | Response]
 
 
+class _WholeResponse(Response):
+    """Its headers are final and its body is in hand, so it skips the work that other responses may need."""
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        start_response(self.status, self.headers.to_wsgi_list())
+        return () if environ["REQUEST_METHOD"] == "HEAD" else self.response  # type: ignore[return-value]
+
+
 def json_response(body: Json, status: int = 200) -> Response:
     # Replies are written directly, since marshmallow takes far longer to dump them. Tests hold them to the spec.
-    return Response(orjson.dumps(body), status, [("Content-Type", "application/json"), ("Cache-Control", "no-store")])
+    response = _WholeResponse(orjson.dumps(body), status, content_type="application/json")
+    response.headers.add("Cache-Control", "no-store")
+    return response
 
 
 def route(blueprint: Blueprint, method: str, rule: str, **facts: Any) -> Callable[[Handler], Handler]:
@@ -40,7 +51,7 @@ def route(blueprint: Blueprint, method: str, rule: str, **facts: Any) -> Callabl
 
         @functools.wraps(handler)
         def answer(**path: Any) -> Response:
-            service = service_of(current_app)
+            service = service_of(current_app._get_current_object())  # type: ignore[attr-defined]
             sent: Request = request._get_current_object()  # type: ignore[attr-defined]
             sent.environ[FACTS]["operation"] = operation.id
             reply = handler(gate.let_in(service, sent, path.get("id")) if operation.roles else service, **path)

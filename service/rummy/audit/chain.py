@@ -7,10 +7,12 @@ import orjson
 
 from rummy.rules.events import Event, Json
 
+_SORTED = orjson.OPT_SORT_KEYS
+
 
 def canonical(value: object) -> bytes:
     """RFC 8785, for what events hold: ASCII keys, and no floats or integers past 2^53."""
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    return orjson.dumps(value, None, _SORTED)
 
 
 def seal_of(secret: Json | None) -> str | None:

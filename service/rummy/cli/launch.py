@@ -52,7 +52,7 @@ def warn(text: str) -> None:
 
 def check_start(settings: Settings) -> None:
     """Refuses a Redis that cannot be used, and warns of what could lose a log or be guessed."""
-    warnings = check_server(connect(settings.redis_url))
+    warnings = check_server(connect(settings.redis_url), settings.min_replicas)
     for name, value in (("RUMMY_SECRET", settings.secret), ("RUMMY_API_KEY", settings.api_key)):
         if 0 < len(value) < SHORTEST_SAFE_SECRET:
             warnings.append(f"{name} is short enough to guess. Make one with `openssl rand -hex 32`.")

@@ -37,7 +37,7 @@ def unpack_events(entries: Iterable[bytes], first_seq: int) -> list[Event]:
                     "actor": actor,
                     "data": data,
                     "secret": secret,
-                    "seal": seal_of(secret),
+                    "seal": None if secret is None else seal_of(secret),
                     "hash": entry[:_HASH_BYTES].hex(),
                 }
             )

@@ -61,6 +61,8 @@ def caught_up(known: Game, reading: Reading, keyring: Keyring) -> Game | None:
 
 def read_whole(store: Store, id: str, keyring: Keyring) -> Game | None:
     """Reads and checks every event. None if there is no such game."""
+    if game := _read_quickly(store, id, keyring):
+        return game
     reading = Reading(*store.call(*read_command(id, 0)))
     if not reading.stored_head and not reading.length:
         return None
@@ -69,6 +71,21 @@ def read_whole(store: Store, id: str, keyring: Keyring) -> Game | None:
     game = damaged_game(id, reading.stored_head, reading.entries, keyring)
     game.state.app = index.app_of(store, id) or game.state.app
     return game
+
+
+def _read_quickly(store: Store, id: str, keyring: Keyring) -> Game | None:
+    """Without the script, which is slow on a long log. None if the log is unsound, or grew between the two reads."""
+    head, entries = store.try_batch(
+        [("GET", keyspace.of_game(id, "head")), ("XRANGE", keyspace.of_game(id, "log"), "-", "+")]
+    )
+    for reply in (head, entries):
+        if isinstance(reply, StoreUnavailable):
+            raise reply
+    if not (
+        isinstance(head, bytes) and isinstance(entries, list) and entries and entries[-1][0] == b"%d-0" % len(entries)
+    ):
+        return None
+    return caught_up(unborn(id), Reading(head, len(entries), b"", [entry[1][1] for entry in entries]), keyring)
 
 
 def read_tail(store: Store, game: Game, after_seq: int) -> Sequence[Event] | None:

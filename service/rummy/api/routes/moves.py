@@ -1,8 +1,10 @@
 """Making moves, singly or in batches."""
 
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
+import orjson
 from flask_smorest import Blueprint
 
 from rummy.api.call import Call
@@ -27,10 +29,24 @@ from rummy.store.idempotency import Once
 blueprint = Blueprint("moves", __name__, description="Play.")
 
 _MOVE, _BATCHED_MOVE = requests.Move(), requests.BatchedMove()
+_SHORT_MOVE_BYTES = 64
 _REFUSALS = (
     *("not_your_turn", "wrong_phase", "game_over", "stale_turn", "drop_not_allowed", "discard_not_available"),
     *("card_not_in_hand", "invalid_declaration"),
 )
+
+
+def _read_move(sent: Any) -> Json:
+    # Nearly every move is one of a few short bodies, and the schema takes longer than the rules do.
+    text = orjson.dumps(sent)
+    return _load_short_move(text) if len(text) <= _SHORT_MOVE_BYTES else _load_move(text)
+
+
+def _load_move(text: bytes) -> Json:
+    return {name: value for name, value in load(_MOVE, orjson.loads(text)).items() if value is not None}
+
+
+_load_short_move = lru_cache(maxsize=8192)(_load_move)
 
 
 class _SentMove:
@@ -44,7 +60,7 @@ class _SentMove:
         self._move: Json | None = None
         self._unreadable: Refusal | None = None
         try:
-            self._move = {name: value for name, value in load(_MOVE, sent).items() if value is not None}
+            self._move = _read_move(sent)
         except Refusal as refusal:
             self._unreadable = refusal
         once = Once.of(f"seat:{caller.id}", key, self._move) if key and self._move else None
