@@ -10,7 +10,7 @@ from rummy.audit.keyring import Keyring
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
-from rummy.store.attempts import read_attempts, record_attempt
+from rummy.store.attempts import attempts_key, read_attempts, record_attempt
 from rummy.store.backup.records import stamped
 from rummy.store.connection import StoreUnavailable
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
@@ -230,6 +230,13 @@ def test_a_damaged_game_is_reported_and_stops_no_other(old, new, finished, live,
     imported = new.run("import", tmp_path / "backup")
     assert (imported.exit_code, new.game(finished.id), new.game(live.id).events) == (1, None, live.events)
     assert "already damaged in this backup" in imported.stderr
+
+
+def test_refused_moves_that_cannot_be_read_stop_no_backup(old, live, tmp_path):
+    old.store.call("SET", attempts_key(live.id, 0), "junk")
+    old.store.call("RPUSH", attempts_key(live.id, 1), "junk", "[]", "{}")
+    [record] = [each for each in read_records(old.export(tmp_path / "backup")) if each.get("game") == live.id]
+    assert record["attempts"] == [ATTEMPT, ATTEMPT]
 
 
 def test_a_damaged_log_is_replaced_only_on_request_and_is_kept(old, backup, finished):

@@ -5,10 +5,11 @@ import orjson
 from rummy.audit.chain import canonical
 from rummy.rules.events import Json
 from rummy.store import keyspace
-from rummy.store.connection import Script, Store
+from rummy.store.connection import Script, Store, StoreUnavailable
 
 MOST_FOR_A_SEAT = 200
 
+_FIELDS = {"at": str, "seat": int, "code": str, "version": int}
 _RECORD = Script("attempt")
 _MERGE = Script("merge_attempts")
 
@@ -31,6 +32,19 @@ def merge_attempts(store: Store, game: str, attempts: list[Json]) -> None:
 
 def read_attempts(store: Store, game: str, seats: range | list[int]) -> list[Json]:
     """Oldest first, and with each seat's cards: redact before showing them."""
-    lists = store.batch([("LRANGE", attempts_key(game, seat), 0, -1) for seat in seats])
-    attempts = [orjson.loads(entry) for entries in lists for entry in entries]
+    attempts: list[Json] = []
+    for entries in store.try_batch([("LRANGE", attempts_key(game, seat), 0, -1) for seat in seats]):
+        if isinstance(entries, StoreUnavailable):
+            raise entries
+        # What cannot be read is passed over, so that it stops no backup.
+        if isinstance(entries, list):
+            attempts += filter(None, map(_read, entries))
     return sorted(attempts, key=lambda attempt: (attempt["at"], attempt["version"]))
+
+
+def _read(entry: bytes) -> Json | None:
+    try:
+        attempt: Json = orjson.loads(entry)
+        return attempt if all(isinstance(attempt[name], kind) for name, kind in _FIELDS.items()) else None
+    except (ValueError, TypeError, KeyError):
+        return None
