@@ -10,7 +10,7 @@ from rummy.rules.decide.rulings import MOST_RULINGS
 from rummy.store.attempts import MOST_FOR_A_SEAT
 from tests.support.apps import new_app
 from tests.support.http_game import HttpGame, bearer, ok, refused
-from tests.support.service import Api
+from tests.support.service import Api, wait_until
 
 MEMORY_CAP = 192 * 2**20
 MOST_STREAMS = 100
@@ -133,3 +133,17 @@ def test_a_credential_that_is_too_fast_is_told_when_to_retry_and_holds_up_no_oth
         limited = next(reply for reply in replies if reply.status_code != 200)
         assert (refused(limited), limited.headers["Retry-After"]) == ((429, "rate_limited"), "1")
         assert ok(client.get(game.path, headers=bearer(game.tokens["seats"][0])))["you"] == 0
+
+
+def test_streams_that_wake_together_leave_connections_to_redis_for_moves(redis_server):
+    with Api(redis_server.url) as api, api.client() as client, ExitStack() as held:
+        game = HttpGame(client)
+        start = f"GET {game.path}/stream?after=4&token={game.tokens['spectator']}"
+        streams = []
+        for _ in range(MOST_STREAMS):
+            streams.append(held.enter_context(open_request(api, start)))
+            assert status_from(streams[-1]) == 200
+        game.move(0, "draw_stock")
+        for stream in streams:
+            wait_until(lambda stream=stream: b"id: 5" in stream.recv(4096))
+        assert redis_server.client().info("clients")["connected_clients"] < 20

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from redis import Redis
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from rummy.store.connection import Store
 
@@ -33,6 +33,6 @@ def _listen(store: Store, channel: str, hear: Callable[[str | None], None]) -> N
                         hear(message["data"].decode(errors="replace"))
                     elif message["type"] == "subscribe":
                         hear(None)
-        except (RedisError, RedisClusterException, OSError):
+        except (RedisError, OSError):
             store.topology.forget()
         time.sleep(_RETRY_SECONDS)

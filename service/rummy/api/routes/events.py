@@ -1,5 +1,6 @@
 """Following a game's log: by page, by long poll, or as a stream."""
 
+import random
 import re
 import time
 from collections.abc import Iterator
@@ -49,8 +50,9 @@ def list_events(call: Call, id: str) -> Json:
             page = _page(call, id)
             while not page["events"] and not watch.is_over and (left := give_up - time.monotonic()) > 0:
                 watch.wait(left)
-                _require_current_key(call)
-                page = _page(call, id)
+                with call.service.watchers.turn_to_read:
+                    _require_current_key(call)
+                    page = _page(call, id)
     return page
 
 
@@ -87,11 +89,15 @@ def stream_events(call: Call, id: str) -> Response:
 
 def _stream(call: Call, watch: Watch, after: int) -> Iterator[bytes]:
     yield b"retry: 1000\n\n"
-    heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
+    # Streams that open together, as after a restart, must not stay in step.
+    heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS * random.uniform(0.8, 1)
     while not watch.is_over:
         try:
-            _require_current_key(call)
-            frames, after, has_ended = _frames_after(call, watch.game, after)
+            with call.service.watchers.turn_to_read:
+                if watch.is_over:
+                    return
+                _require_current_key(call)
+                frames, after, has_ended = _frames_after(call, watch.game, after)
         except Refusal as refusal:
             yield f": {refusal.code}\n\n".encode()
             return
