@@ -43,5 +43,5 @@ function statusOf(view) {
   if (!turn) return "Scoring the round…";
   const out = round.first_out !== null && [nameOf(players[round.first_out]), " has gone out. "];
   if (turn.seat !== view.you) return [out, nameOf(players[turn.seat]), ` is to ${turn.phase}.`];
-  return [out, turn.phase === "draw" ? "Your turn: draw a card." : "Your turn: select one card to throw."];
+  return [out, turn.phase === "draw" ? "Your turn: draw a card." : "Your turn: throw a card."];
 }

@@ -56,12 +56,11 @@ export class Game {
     // After an outage the answer is wanted at once, to show that the service is back.
     const wait = $("offline").hidden ? WAIT_SECONDS : 0;
     const { events, version } = await this.#api.get(`${this.#path}/events`, { after: this.#read, wait });
-    if (!events.length) return;
     const view = version > this.view.version ? await this.#api.get(this.#path) : this.view;
     if (events.some(({ type }) => ["round_scored", "ruling_made", "game_finished"].includes(type))) {
       this.scores = await this.#api.get(`${this.#path}/scores`);
     }
-    this.#read = events.at(-1).seq;
+    this.#read = events.at(-1)?.seq ?? this.#read;
     this.events = [...this.events, ...events].slice(-RECENT_EVENTS);
     this.#see(view);
   }

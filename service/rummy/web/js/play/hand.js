@@ -74,6 +74,7 @@ export class Hand {
     const rest = this.held;
     const pick = (cards) => cards.flatMap((card) => takeFrom(rest, (each) => each.card === card) ?? []);
     this.groups = [...melds.map((meld) => pick(meld.cards)), [...pick(loose), ...rest]];
+    this.#remove([]);
     this.select(...rest.filter(({ card }) => card === discard));
   }
 

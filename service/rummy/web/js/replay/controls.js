@@ -5,16 +5,16 @@ import { $, el, isShortcut, show } from "../shared/dom.js";
 
 const AUTOPLAY_MS = 700;
 
-export function wireControls(record, player) {
-  const autoplay = autoplayOf(player);
+export function wireControls(record, playhead) {
+  const autoplay = autoplayOf(playhead);
   const goTo = (at) => {
     autoplay.stop();
-    player.goTo(at);
+    playhead.goTo(at);
   };
-  $("slider").max = player.last;
+  $("slider").max = playhead.last;
   $("slider").oninput = () => goTo($("slider").valueAsNumber);
-  $("back").onclick = () => goTo(player.at - 1);
-  $("forward").onclick = () => goTo(player.at + 1);
+  $("back").onclick = () => goTo(playhead.at - 1);
+  $("forward").onclick = () => goTo(playhead.at + 1);
   $("autoplay").onclick = autoplay.toggle;
 
   show($("jump"), el("option", { value: "" }, "Jump to…"), landmarksOf(record));
@@ -23,17 +23,17 @@ export function wireControls(record, player) {
     $("jump").value = "";
   };
   show($("eyes"), eyesOf(record));
-  $("eyes").onchange = () => player.lookAs($("eyes").value ? Number($("eyes").value) : null);
+  $("eyes").onchange = () => playhead.lookAs($("eyes").value ? Number($("eyes").value) : null);
 
   addEventListener("keydown", (event) => {
-    const at = { ArrowLeft: player.at - 1, ArrowRight: player.at + 1, Home: 1, End: player.last }[event.key];
+    const at = { ArrowLeft: playhead.at - 1, ArrowRight: playhead.at + 1, Home: 1, End: playhead.last }[event.key];
     if (at === undefined || !isShortcut(event)) return;
     event.preventDefault();
     goTo(at);
   });
 }
 
-function autoplayOf(player) {
+function autoplayOf(playhead) {
   let run = null;
   const stop = () => {
     run = null;
@@ -43,12 +43,12 @@ function autoplayOf(player) {
     const mine = Symbol();
     run = mine;
     show($("autoplay"), "Pause");
-    let at = player.at === player.last ? 1 : player.at + 1;
+    let at = playhead.at === playhead.last ? 1 : playhead.at + 1;
     while (run === mine) {
-      await player.goTo(at);
+      await playhead.goTo(at);
       await pause(AUTOPLAY_MS);
-      at = player.at + 1;
-      if (run === mine && at > player.last) stop();
+      at = playhead.at + 1;
+      if (run === mine && at > playhead.last) stop();
     }
   }
   return { stop, toggle: () => (run ? stop() : play()) };

@@ -1,7 +1,7 @@
 // The replay: loads a game's record, and lays it out.
 
 import { Api, gamePath } from "../shared/api.js";
-import { $, show } from "../shared/dom.js";
+import { $, el, show } from "../shared/dom.js";
 import {
   cleanCredential,
   copyLink,
@@ -14,7 +14,7 @@ import {
 import { notify, oneAtATime, onSubmit, reporting } from "../shared/notice.js";
 import { wireControls } from "./controls.js";
 import { showAttempts, showDeclarations } from "./disputes.js";
-import { Player } from "./player.js";
+import { Playhead } from "./playhead.js";
 import { showProof } from "./proof.js";
 import { loadRecord } from "./record.js";
 import { showScores } from "./scores.js";
@@ -25,28 +25,28 @@ const link = readLink();
 async function open(credential) {
   const api = new Api(credential);
   const record = await loadRecord(api, link.game, isSpectatorToken(credential));
-  const player = new Player(api, record, link);
+  const playhead = new Playhead(api, record, link);
   const goTo = (seq) => {
-    player.goTo(seq);
+    playhead.goTo(seq);
     $("moment").scrollIntoView({ block: "nearest" });
   };
 
   document.title = `Replay of ${record.view.reference ?? record.view.id} · Rummy Referee`;
-  show($("title"), `${record.title} · Replay`);
+  show($("title"), record.title, el("span", { class: "on-screen" }, " · Replay"));
   showProof(record);
   showScores(record, goTo);
   showDeclarations(record, goTo);
   showAttempts(record, goTo);
   showTabs({ declarations: record.declarations?.length, attempts: record.attempts?.length });
-  wireControls(record, player);
+  wireControls(record, playhead);
 
   // The copied link holds no credential, so it is safe to paste into a ticket.
-  $("copy").onclick = reporting(() => copyLink(linkTo("replay", { game: link.game, ...player.place }), $("copy")));
+  $("copy").onclick = reporting(() => copyLink(linkTo("replay", { game: link.game, ...playhead.place }), $("copy")));
   $("print").onclick = () => print();
   $("evidence").onclick = oneAtATime(() => saveEvidence(api));
   $("game").hidden = $("tools").hidden = false;
   $("sign-in").hidden = true;
-  await player.start();
+  await playhead.refresh();
 }
 
 async function saveEvidence(api) {

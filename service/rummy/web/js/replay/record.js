@@ -7,19 +7,19 @@ export async function loadRecord(api, id, spectator) {
   const view = await api.get(path);
   // A damaged log answers only some of these, and what it does answer is what a reader then needs most.
   const part = (route, query) =>
-    api.get(`${path}/${route}`, query).catch((problem) => {
+    api.get(path + route, query).catch((problem) => {
       if (problem.code === "log_damaged") return null;
       throw problem;
     });
   const [title, start, events, scores, transcript, verification, declared, refused] = await Promise.all([
     variantTitle(api, view.variant),
-    api.get(path, { at: 1 }),
+    part("", { at: 1 }),
     loadEvents(api, path, view.version),
-    part("scores"),
-    part("transcript", { format: "json" }),
-    part("verification"),
-    part("declarations"),
-    spectator ? null : part("attempts"),
+    part("/scores"),
+    part("/transcript", { format: "json" }),
+    part("/verification"),
+    part("/declarations"),
+    spectator ? null : part("/attempts"),
   ]);
   return {
     path,
@@ -28,7 +28,7 @@ export async function loadRecord(api, id, spectator) {
     events,
     scores,
     verification,
-    startingTotals: start.players.map(({ total }) => total),
+    startingTotals: start?.players.map(({ total }) => total),
     lines: transcript?.lines ?? [],
     declarations: declared?.declarations,
     attempts: refused?.attempts,

@@ -54,6 +54,6 @@ export function roundOf(round, players) {
 }
 
 function workingOf({ counted, uncapped_points: sum, basis, points }) {
-  const parts = counted.map((each) => `${each.card} ${each.points}`).join(" + ");
+  const parts = counted.map((each) => `${each.card} (${each.points})`).join(" + ");
   return `Counted: ${parts} = ${sum}${basis === "cap" ? `, capped at ${points}` : ""}`;
 }

@@ -10,7 +10,7 @@ const tag = (text, kind) => el("span", { class: classes("tag", kind) }, text);
 export function seatOf(view, player, { open = false, you = null } = {}) {
   const onTurn = view.turn?.seat === player.seat;
   const tags = [
-    onTurn && tag(`▶ To ${view.turn.phase}`, "turn"),
+    onTurn && tag("▶ Turn", "turn"),
     view.winners.includes(player.seat) && tag("★ Winner", "turn"),
     view.status === "waiting" && tag(player.ready ? "Ready" : "Not ready"),
     player.state !== "playing" && tag(inWords(player.state), player.state === "declared" ? "good" : "bad"),
@@ -18,7 +18,8 @@ export function seatOf(view, player, { open = false, you = null } = {}) {
     view.round?.dealer === player.seat && tag("Dealer"),
   ];
   const about = [player.seat === you && "You", player.bot && `${inWords(player.bot)} bot`];
-  about.push(open ? `Seat ${player.seat}` : player.hand_count > 0 && count(player.hand_count, "card"));
+  const held = player.hand_count > 0 && count(player.hand_count, "card");
+  about.push(open ? `Seat ${player.seat}` : !about.some(Boolean) && held);
   return el(
     "li",
     { class: classes("seat", onTurn && "on-turn"), "data-seat": player.seat, "aria-current": onTurn && "true" },

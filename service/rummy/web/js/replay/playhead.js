@@ -7,7 +7,7 @@ import { pilesOf, seatOf } from "../shared/table.js";
 import { dateOf } from "../shared/words.js";
 import { markLine, showLines } from "./lines.js";
 
-export class Player {
+export class Playhead {
   at;
   seat;
   last;
@@ -17,6 +17,7 @@ export class Player {
   #lines = new Map();
   #listed = null;
   #fetching = false;
+  #settling = null;
 
   constructor(api, record, link) {
     this.#api = api;
@@ -34,16 +35,16 @@ export class Player {
 
   goTo(at) {
     this.at = this.#within(at);
-    return this.start();
+    return this.refresh();
   }
 
   lookAs(seat) {
     this.seat = seat;
-    return this.start();
+    return this.refresh();
   }
 
   /** One request at a time: a dragged slider skips the events that it has already passed. */
-  start = reporting(async () => {
+  refresh = reporting(async () => {
     $("slider").value = this.at;
     if (this.#fetching) return;
     this.#fetching = true;
@@ -56,7 +57,10 @@ export class Player {
     } finally {
       this.#fetching = false;
     }
-    history.replaceState(null, "", linkTo("replay", { ...this.#link, ...this.place }));
+    // Browsers limit how often the address may change, and a held arrow key would pass that.
+    clearTimeout(this.#settling);
+    const address = linkTo("replay", { ...this.#link, ...this.place });
+    this.#settling = setTimeout(() => history.replaceState(null, "", address), 300);
   });
 
   #within(at) {

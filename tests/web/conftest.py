@@ -1,0 +1,50 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.web.tab import DESKTOP, PATIENCE_MS, Tab
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+NO_BROWSER = "No browser is on PATH. Install Chromium (apt install chromium), then run: make test ARGS=tests/web"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+
+
+# Playwright runs an event loop for as long as it is open, so it is closed before other tests begin.
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        # One window for all of a module's tabs: opening a window takes longer than most tests do.
+        yield playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"),
+            executable_path=program,
+            args=QUIET,
+            has_touch=True,
+            reduced_motion="reduce",
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+
+
+@pytest.fixture
+def client(service):
+    with service.client() as client:
+        yield client
+
+
+@pytest.fixture
+def visit(browser, service):
+    """Opens a path in a tab of its own. The test fails if the console has an error that it did not expect."""
+    tabs = []
+
+    def visit(path, size=DESKTOP):
+        tabs.append(Tab(browser, service.url + path, size))
+        return tabs[-1]
+
+    yield visit
+    errors = [error for tab in tabs for error in tab.close()]
+    assert errors == []
