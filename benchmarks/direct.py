@@ -20,7 +20,10 @@ def step(
     referee: Referee, games: Sequence[Game], command: Callable[[Game], Command], keyed: bool = False
 ) -> list[Game]:
     """One command for each game, in one round trip."""
-    orders = [Order(game.id, command, once=Once.of(game.id, os.urandom(16), {}) if keyed else None) for game in games]
+    orders = [
+        Order(game.id, command, once=Once.of(referee.keyring, game.id, os.urandom(16), {}) if keyed else None)
+        for game in games
+    ]
     results = referee.submit_all(orders)
     for result in results:
         if isinstance(result, Exception):

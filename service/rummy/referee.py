@@ -136,7 +136,7 @@ class Referee:
                 order.admit(game)
             require_sound(game)
             if order.once and reading.record:
-                errand.result = self._acknowledge(self._repeat(order.once.recall(reading.record), order.game))
+                errand.result = self._acknowledge(self._repeat(order.once.recall(reading.record)))
         elif reply < 0:
             detail = "Events were deleted from the end of this game's log. Restore it from a backup."
             raise Refusal("log_damaged", detail, first_bad_seq=errand.proposed.events[0]["seq"])
@@ -159,10 +159,13 @@ class Referee:
         after = Game(before.id, state, head, pack_head(head, self.keyring), events)
         return after, log.append_command(before, after, once, now)
 
-    def _repeat(self, done: Done, of_game: str | None = None) -> Game:
+    def _repeat(self, done: Done) -> Game:
         """The first answer again."""
-        whole = self.games.load_whole(of_game or done.game)
+        whole = self.games.load_whole(done.game)
         require_sound(whole)
+        if done.last_seq > whole.state.version:
+            detail = "This request's events were taken out of the game's log. Restore it from a backup."
+            raise Refusal("log_damaged", detail, first_bad_seq=whole.state.version + 1)
         game = self.games.as_it_was(whole, done.last_seq)
         game.events = game.events[done.first_seq - 1 :]
         return game

@@ -5,16 +5,19 @@ import pytest
 from rummy.referee import Order, Referee
 from rummy.rules.commands import CreateGame, Move
 from rummy.settings import Settings
+from rummy.store import keyspace
 from rummy.store.connection import connect
+from rummy.store.idempotency import Once
 from rummy.store.index import Search, find_games
+from tests.support.staging import refusal
 
 
 def referee_on(server, **settings):
     return Referee(Settings(secret="a secret", **settings), connect(server.url), clock=lambda: 1_900_000_000_000)
 
 
-def create(referee, variant="deals"):
-    return referee.create(CreateGame("shop", variant, [{"id": "a"}, {"id": "b"}], "00" * 32, {"first_dealer": 1}))
+def create(referee, variant="deals", once=None):
+    return referee.create(CreateGame("shop", variant, [{"id": "a"}, {"id": "b"}], "00" * 32, {"first_dealer": 1}), once)
 
 
 def draw(referee, game):
@@ -61,3 +64,24 @@ def test_pages_of_games_from_one_millisecond_have_no_gap_and_no_repeat(redis_ser
             page, after = find_games(referee.store, "shop", search, after, limit)
             found += page
         assert [game["id"] for game in found] == sorted(wanted, reverse=True)
+
+
+def test_a_forged_idempotency_record_cannot_point_a_repeat_at_another_game(redis_server):
+    referee, redis = referee_on(redis_server), redis_server.client()
+    once = Once.of(referee.keyring, "key:default", b"k", "the request")
+    mine, theirs = create(referee, once=once), create(referee)
+    key = once.key(mine.id[0])
+    redis.set(key, redis.get(key).replace(mine.id.encode(), theirs.id.encode()))
+    with refusal("idempotency_key_reused"):
+        create(referee, once=once)
+
+
+def test_a_repeat_signs_nothing_for_events_that_were_rolled_back(redis_server):
+    referee, redis = referee_on(redis_server), redis_server.client()
+    game = create(referee)
+    order = Order(game.id, lambda _: Move(0, "draw_stock"), once=Once.of(referee.keyring, "seat", b"k", "draw"))
+    referee.submit(order)
+    redis.xdel(keyspace.of_game(game.id, "log"), "5-0")
+    redis.set(keyspace.of_game(game.id, "head"), game.stored_head)
+    with refusal("log_damaged"):
+        referee.submit(order)

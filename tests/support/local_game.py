@@ -37,7 +37,7 @@ class LocalGame:
         self.referee, self.id = referee, referee.create(command, once).id
 
     def order(self, seat, kind, card=None, *, key=None):
-        once = key and Once.of(self.id, key.encode(), [seat, kind, card])
+        once = key and Once.of(self.referee.keyring, self.id, key.encode(), [seat, kind, card])
         return Order(self.id, lambda _: Move(seat, kind, card), once=once)
 
     def move(self, seat, kind, card=None, *, key=None):

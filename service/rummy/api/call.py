@@ -36,7 +36,7 @@ class Call:
         key = read_idempotency_key(self.request)
         if key is None:
             return None
-        return Once.of(f"key:{self.caller.id}:{game}", key, [self.request.path, self.body])
+        return Once.of(self.referee.keyring, f"key:{self.caller.id}:{game}", key, [self.request.path, self.body])
 
     def claim_once(self, result: str = "") -> str:
         """For a request that is not one append: ties its key to it, and gives back the `result` that was tied first."""

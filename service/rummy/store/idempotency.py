@@ -1,9 +1,14 @@
-"""Idempotency records. One holds a request's digest and the events it led to; the reply is made again by replay."""
+"""Idempotency records. One names the events that a request led to; the reply is made again by replay.
+
+A record is the service's stamp on the request and its result, then the result. A forged one would otherwise
+have a repeated create hand out another game's tokens.
+"""
 
 from hashlib import sha256
 from typing import NamedTuple
 
 from rummy.audit.chain import canonical
+from rummy.audit.keyring import STAMP_BYTES, Keyring
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.connection import Store
@@ -20,20 +25,20 @@ class Done(NamedTuple):
 class Once(NamedTuple):
     """A request that must take effect no more than once."""
 
+    keyring: Keyring
     name: str
-    request: str
+    request: bytes
 
     @classmethod
-    def of(cls, scope: str, key: bytes, request: object) -> "Once":
+    def of(cls, keyring: Keyring, scope: str, key: bytes, request: object) -> "Once":
         """`scope` says whose key it is."""
-        name = sha256(scope.encode() + b"\0" + key).hexdigest()[:32]
-        return cls(name, sha256(canonical(request)).hexdigest()[:24])
+        return cls(keyring, sha256(scope.encode() + b"\0" + key).hexdigest()[:32], canonical(request))
 
     def key(self, shard: str) -> str:
         return keyspace.in_shard(shard, f"once:{self.name}")
 
-    def record(self, done: Done) -> str:
-        return f"{self.request} {done.game} {done.first_seq} {done.last_seq}"
+    def record(self, done: Done) -> bytes:
+        return self._record(f"{done.game} {done.first_seq} {done.last_seq}")
 
     def recall(self, record: bytes) -> Done:
         game, first_seq, last_seq = self._result_in(record).split()
@@ -41,13 +46,21 @@ class Once(NamedTuple):
 
     def claim(self, store: Store, result: str) -> str:
         """Records `result` unless this request already has one, and returns the one that stands."""
-        record = store.call("SET", self.key(self.name[0]), f"{self.request} {result}", "NX", "GET", "EX", KEEP_SECONDS)
+        record = store.call("SET", self.key(self.name[0]), self._record(result), "NX", "GET", "EX", KEEP_SECONDS)
         return self._result_in(record) if record else result
 
+    def _record(self, result: str) -> bytes:
+        return self.keyring.stamp("idempotency", self._message(result.encode())) + result.encode()
+
     def _result_in(self, record: bytes) -> str:
-        request, _, result = record.decode().partition(" ")
-        if request != self.request:
-            raise Refusal(
-                "idempotency_key_reused", "This Idempotency-Key was used for another request. Send a new one."
-            )
-        return result
+        if not self.keyring.has_stamped("idempotency", self._message(record[STAMP_BYTES:]), record[:STAMP_BYTES]):
+            raise Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Use a new one.")
+        return record[STAMP_BYTES:].decode()
+
+    def _message(self, result: bytes) -> bytes:
+        return b"\n".join((self.name.encode(), self.request, result))
+
+
+def words_of(record: bytes) -> list[bytes]:
+    """A record's result, unchecked."""
+    return record[STAMP_BYTES:].split()

@@ -52,10 +52,10 @@ _load_short_move = lru_cache(maxsize=8192)(_load_move)
 class _SentMove:
     """A seat's move on its way to the referee. One that cannot be read is refused only once the seat is admitted."""
 
-    def __init__(self, caller: Caller, game: str, sent: Any, key: bytes | None, app: str | None = None) -> None:
+    def __init__(self, call: Call, caller: Caller, game: str, sent: Any, key: bytes | None) -> None:
         if caller.token is None or caller.token.game != game:
             raise no_such_game()
-        self._caller, self._app = caller, app
+        self._call, self._caller = call, caller
         self._table: Game | None = None
         self._move: Json | None = None
         self._unreadable: Refusal | None = None
@@ -63,13 +63,13 @@ class _SentMove:
             self._move = _read_move(sent)
         except Refusal as refusal:
             self._unreadable = refusal
-        once = Once.of(f"seat:{caller.id}", key, self._move) if key and self._move else None
+        once = Once.of(call.referee.keyring, f"seat:{caller.id}", key, self._move) if key and self._move else None
         self.order = Order(game, self._command, self._admit, once)
 
     def _admit(self, game: Game) -> None:
         self._table = None
-        if self._app is not None and game.state.app != self._app:
-            raise no_such_game()
+        if self._call.caller is not self._caller:
+            self._call.caller.admit(game)  # the key that sent a batch
         self._caller.admit(game)
         if self._caller.seat is None:
             raise forbidden(self._caller, SEAT)
@@ -80,11 +80,11 @@ class _SentMove:
             raise self._unreadable
         return Move(self._caller.seat, **self._move)  # type: ignore[arg-type]
 
-    def answer(self, referee: Referee, result: Game | Exception) -> Json:
+    def answer(self, result: Game | Exception) -> Json:
         if isinstance(result, Game):
             return render_outcome(result, self._caller.sight(result))
         if isinstance(result, Refusal) and self._table:
-            self._record(referee, result, self._table)
+            self._record(self._call.referee, result, self._table)
         raise result
 
     def _record(self, referee: Referee, refusal: Refusal, table: Game) -> None:
@@ -118,8 +118,8 @@ def make_move(call: Call, id: str) -> Json:
 
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
-    sent = _SentMove(call.caller, id, read_json(call.request), read_idempotency_key(call.request))
-    return sent.answer(call.referee, *call.referee.submit_all([sent.order]))
+    sent = _SentMove(call, call.caller, id, read_json(call.request), read_idempotency_key(call.request))
+    return sent.answer(*call.referee.submit_all([sent.order]))
 
 
 @route(blueprint, "POST", "/v1/moves", roles=OPERATOR, body=requests.MoveBatch, reply=MoveResults, idempotent=True)
@@ -139,7 +139,7 @@ def make_moves(call: Call) -> Json:
         try:
             if isinstance(sent, Refusal):
                 raise sent
-            results.append({"status": 200, "body": sent.answer(call.referee, next(outcomes))})
+            results.append({"status": 200, "body": sent.answer(next(outcomes))})
         except Exception as error:
             body = problem(error)
             results.append({"status": body["status"], "body": body})
@@ -154,6 +154,6 @@ def _read_item(call: Call, sent: Any, default_key: bytes | None) -> _SentMove | 
             raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")
         call.service.rate_limit.spend(caller.id)
         key = item["idempotency_key"].encode() if item.get("idempotency_key") else default_key
-        return _SentMove(caller, item["game"], item["move"], key, call.caller.app)
+        return _SentMove(call, caller, item["game"], item["move"], key)
     except Refusal as refusal:
         return refusal

@@ -10,6 +10,7 @@ from rummy.store import keyspace, log
 from rummy.store.connection import Script, Store
 from rummy.store.entries import head_is_ours
 from rummy.store.game import Game
+from rummy.store.idempotency import words_of
 from rummy.store.webhooks.cursors import move_cursor, read_cursor
 
 Outcome = Literal["restored", "extended", "present", "ahead", "replaced", "rolled_back"]
@@ -89,8 +90,8 @@ def _with_later_events(store: Store, keyring: Keyring, backup: Game, stored_head
 def _forget_requests_after(store: Store, id: str, version: int) -> None:
     """A retry of a move that was given up must be judged again, and not be told that it was made."""
     for key in store.scan(keyspace.in_shard(id[0], "once:*")):
-        record = (store.call("GET", key) or b"").split()
-        if len(record) == 4 and record[1] == id.encode() and int(record[3]) > version:
+        done = words_of(store.call("GET", key) or b"")
+        if len(done) == 3 and done[0] == id.encode() and int(done[2]) > version:
             store.call("DEL", key)
 
 
