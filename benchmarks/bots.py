@@ -108,10 +108,9 @@ def _milliseconds(times: list[int]) -> Json:
 def measure() -> Json:
     return {
         "two_player_deals": against_easy("deals", 2, 2000, deals=1),
-        "three_thirteen": against_easy("three_thirteen", 3, 200),
-        "pool": against_easy("pool", 2, 200),
-        "dropping": {f"{seats}_players": dropping(seats, deals) for seats, deals in ((2, 2000), (4, 800), (6, 600))},
-        "endings": endings(100),
+        "three_thirteen": against_easy("three_thirteen", 3, 60),
+        "dropping": {f"{seats}_players": dropping(seats, deals) for seats, deals in ((2, 600), (6, 240))},
+        "endings": endings(22),
         "ms_a_move": {level: _milliseconds(times) for level, times in _times.items()},
     }
 

@@ -26,7 +26,7 @@ class LeadSign(Schema):
     sign = one_of(SIGNS)
     giver = string("The player who discarded, or who threw the round.")
     receiver = string("The player who took the card, or who won the round.")
-    chances = integer("The sample size: the giver's discards that the receiver drew after, or rounds lost to them.")
+    chances = integer("The sample size: the giver's costly discards to the receiver, or rounds lost to them.")
     seen = integer("How many of the chances showed the sign.")
     expected = number("How many would have, going by these two players' games with others.")
     events = many(LeadEvent, f"The latest {EVENTS_KEPT}, newest first.")

@@ -1,8 +1,8 @@
 """How unusual a pair's signs are, given how often each player gives and gets them with everyone else.
 
 The usual rate of a sign is the app's own, variant by variant. It is scaled by the giver's habit and by the receiver's,
-each measured without this pair. A habit seen in few games is uncertain, so the count is held against a beta-binomial
-distribution that is as wide as that doubt. Fisher's method joins the signs and directions into one score.
+each measured away from the other. A habit seen in few games is uncertain, so the count is held against a beta-binomial
+distribution that is as wide as that doubt. The score is that of the oddest sign, or of all of them together.
 """
 
 from collections import Counter
@@ -14,9 +14,11 @@ from rummy.audit.leads.signs import FEEDING, SIGNS, THROWING, Favour, Signs
 from rummy.rules.variants import VARIANTS
 
 # Counts named "ROLE:SIGN:VARIANT:chances" and "ROLE:SIGN:VARIANT:seen". A player has the roles "gave" and "got", and
-# the app "all". In a pair, the role is the giver's place in the pair: "0" or "1".
+# the app "all". In a pair, "0" and "1" are what the first or second gave the other, and "0-all" and "1-all" what they
+# gave anyone in the games that they shared.
 Counts: TypeAlias = Mapping[str, int]
 Pair: TypeAlias = tuple[str, str]  # in sorted order
+_Rows: TypeAlias = list[tuple[int, int]]  # chances and sightings, by variant
 
 LEAD_SCORE = 4
 
@@ -29,7 +31,7 @@ class _Prior(NamedTuple):
     receiver_weight: float
 
 
-_PRIORS = {FEEDING: _Prior(0.15, 20, 20), THROWING: _Prior(0.03, 0.7, 20)}
+_PRIORS = {FEEDING: _Prior(0.15, 50, 50), THROWING: _Prior(0.03, 0.7, 20)}
 _APP_WEIGHT = 5
 # Two honest players' styles may suit each other by about a tenth, however many games they play.
 _PAIR_VARIANCE = 0.1**2
@@ -53,7 +55,8 @@ class Ledger:
         self.pairs: dict[Pair, Counter[str]] = {}
 
     def add(self, variant: str, signs: Signs) -> None:
-        for pair in {pair_of(favour) for favour in signs.chances}:
+        pairs = {pair_of(favour) for favour in signs.chances}
+        for pair in pairs:
             self.pairs.setdefault(pair, Counter())["games"] += 1
         for favour, chances in signs.chances.items():
             pair = pair_of(favour)
@@ -62,6 +65,7 @@ class Ledger:
                 (self.players.setdefault(favour.giver, Counter()), "gave"),
                 (self.players.setdefault(favour.receiver, Counter()), "got"),
                 (self.pairs[pair], str(pair.index(favour.giver))),
+                *((self.pairs[each], f"{each.index(favour.giver)}-all") for each in pairs if favour.giver in each),
             ):
                 counts[f"{role}:{favour.sign}:{variant}:chances"] += chances
                 if favour in signs.sightings:
@@ -74,27 +78,29 @@ class Ledger:
 
     def _finding(self, favour: Favour) -> Finding | None:
         pair, prior = pair_of(favour), _PRIORS[favour.sign]
-        own = _by_variant(self.pairs[pair], str(pair.index(favour.giver)), favour.sign)
+        place = pair.index(favour.giver)
+        own, shared = (_by_variant(self.pairs[pair], role, favour.sign) for role in (f"{place}", f"{place}-all"))
         chances, seen = map(sum, zip(*own, strict=True))
         if not chances:
             return None
 
-        def others(counts: Counts, role: str) -> list[tuple[int, int]]:
+        def others(counts: Counts, role: str, less: _Rows) -> _Rows:
             # Counts that were read a moment apart may disagree.
-            both = zip(_by_variant(counts, role, favour.sign), own, strict=True)
+            both = zip(_by_variant(counts, role, favour.sign), less, strict=True)
             return [(max(whole[0] - part[0], 0), max(whole[1] - part[1], 0)) for whole, part in both]
 
-        app = others(self.app, "all")
+        app = others(self.app, "all", own)
         rates = [(hits + _APP_WEIGHT) / (tries + _APP_WEIGHT / prior.rate) for tries, hits in app]
 
-        def usual(rows: list[tuple[int, int]]) -> float:
+        def usual(rows: _Rows) -> float:
             return sum(tries * rate for (tries, _), rate in zip(rows, rates, strict=True))
 
         expected = usual(own)
         variance = _PAIR_VARIANCE + 1 / (_APP_WEIGHT + sum(hits for _, hits in app))
         for rows, weight in (
-            (others(self.players[favour.giver], "gave"), prior.giver_weight),
-            (others(self.players[favour.receiver], "got"), prior.receiver_weight),
+            # A round thrown for a partner may fall to a third player, which must not pass for a habit.
+            (others(self.players[favour.giver], "gave", shared), prior.giver_weight),
+            (others(self.players[favour.receiver], "got", own), prior.receiver_weight),
         ):
             evidence = weight + sum(hits for _, hits in rows)
             expected *= evidence / (weight + usual(rows))
@@ -114,8 +120,12 @@ def favours_of(pair: Pair) -> Iterator[Favour]:
 def score(findings: list[Finding]) -> float:
     """A score of n says that about one honest pair in 10 to the n would look as odd."""
     total = sum(finding.surprise for finding in findings)
-    tail = sum(total**power / factorial(power) for power in range(len(findings)))
-    return max(0.0, (total - log(tail)) / log(10)) if total else 0.0
+    if not total:
+        return 0.0
+    together = total - log(sum(total**power / factorial(power) for power in range(len(findings))))  # Fisher's method
+    readings = [together, *(finding.surprise for finding in findings)]
+    # Bonferroni's correction, for taking the oddest of several readings.
+    return max(0.0, (max(readings) - log(len(readings))) / log(10))
 
 
 def surprise(seen: int, chances: int, rate: float, alpha: float) -> float:
@@ -138,6 +148,6 @@ def _log_beta(first: float, second: float) -> float:
     return lgamma(first) + lgamma(second) - lgamma(first + second)
 
 
-def _by_variant(counts: Counts, role: str, sign: str) -> list[tuple[int, int]]:
+def _by_variant(counts: Counts, role: str, sign: str) -> _Rows:
     names = [f"{role}:{sign}:{variant}" for variant in VARIANTS]
     return [(counts.get(f"{name}:chances", 0), counts.get(f"{name}:seen", 0)) for name in names]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rummy.rules.cards import Card
+from rummy.rules.cards import Card, without
 from rummy.rules.events import Event
 from rummy.rules.evolve import evolve
 from rummy.rules.hands import HandRules, best_discard, least_points
@@ -51,7 +51,7 @@ def can_show_signs(state: State) -> bool:
 def find_signs(events: Iterable[Event]) -> Signs:
     """`events` is a whole log, with its secrets."""
     signs, state = Signs(), State()
-    offer: Event | None = None  # a player's own discard, until someone has drawn
+    offer: Event | None = None  # a player's own costly discard, until someone has drawn
     thrown: dict[int, Sighting] = {}  # by seat, the first time in this round
     for event in events:
         data = event["data"]
@@ -70,7 +70,8 @@ def find_signs(events: Iterable[Event]) -> Signs:
             if player.seat not in thrown and (kind := _way_of_throwing(state, player, event, rules)):
                 thrown[player.seat] = Sighting(event["seq"], event["at"], kind)
         if event["type"] in ("card_drawn", "card_discarded"):
-            offer = event if (event["type"], event["actor"]) == ("card_discarded", "player") else None
+            chosen = (event["type"], event["actor"]) == ("card_discarded", "player")
+            offer = event if chosen and _is_costly(data["card"], state.players[data["seat"]].hand, rules) else None
         evolve(state, event)
     return signs
 
@@ -78,6 +79,11 @@ def find_signs(events: Iterable[Event]) -> Signs:
 def _losers(state: State, scoring: Event) -> Iterator[Player]:
     data = scoring["data"]
     return (state.players[row["seat"]] for row in data["players"] if row["seat"] != data["winner"])
+
+
+def _is_costly(card: Card, hand: tuple[Card, ...], rules: HandRules) -> bool:
+    """Another discard would have left fewer points. Only such a choice can have been made for someone else's sake."""
+    return least_points(without(hand, card), rules) > best_discard(hand, rules)[1].uncapped_points
 
 
 def _is_useful(card: Card, hand: tuple[Card, ...], rules: HandRules) -> bool:
@@ -94,7 +100,6 @@ def _way_of_throwing(state: State, player: Player, move: Event, rules: HandRules
         if _could_go_out(player.hand, rules):
             return "passed_up_win"
     elif data.get("from") == "stock" and variant.may_take_discard(state):
-        # Left on the pile. If the stock serves as well, the player may still win, and then nothing is counted.
         return "passed_up_win" if _could_go_out((*player.hand, state.round.discards[-1]), rules) else None
     gave_up = wrong or move["type"] in ("player_dropped", "player_removed")
     # Without a penalty the hand is scored as it stands, and a small hand is no strong one.

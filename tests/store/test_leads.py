@@ -1,0 +1,79 @@
+import pytest
+
+from benchmarks.leads import Club
+from rummy.audit.leads.scoring import LEAD_SCORE, Ledger, score
+from rummy.audit.leads.signs import find_signs
+from rummy.store import leads
+from rummy.store.connection import connect
+from rummy.store.game import Game
+from rummy.store.leads import EVENTS_KEPT, count_signs, find_leads
+from tests.support.redis_server import RedisServer
+
+COLLUDERS = ("player-00", "player-01")
+
+
+@pytest.fixture(scope="module")
+def games():
+    club = Club("store", ordinary=2, friendships=1, hard_share=0)
+    club.regulars = club.regulars[:1]
+    club.people[0].feeds = 1
+    return [Game(table.id, table.state, None, b"", table.events) for table in club.games(14, 14)]
+
+
+@pytest.fixture(scope="module")
+def store(games):
+    with RedisServer() as server:
+        store = connect(server.url)
+        for game in games:
+            count_signs(store, game)
+        yield store
+
+
+def every_pair(store, app="default"):
+    return find_leads(store, app, None, 0, 100)
+
+
+def test_the_store_scores_each_pair_as_the_analysis_does(store, games):
+    ledger = Ledger()
+    for game in games:
+        ledger.add(game.state.variant, find_signs(game.events))
+    assert {lead["players"]: (lead["score"], lead["games"]) for lead in every_pair(store)} == {
+        pair: (round(score(ledger.findings(pair)), 2), counts["games"]) for pair, counts in ledger.pairs.items()
+    }
+
+
+def test_a_lead_gives_its_sample_and_its_latest_events(store, games):
+    [lead] = find_leads(store, "default", None, LEAD_SCORE, 20)
+    sign = lead["signs"][0]
+    assert (lead["players"], sign["sign"], sign["giver"]) == (COLLUDERS, "feeding", COLLUDERS[0])
+    assert sign["chances"] >= sign["seen"] > EVENTS_KEPT == len(sign["events"])
+    logs = {game.id: game.events for game in games}
+    assert {logs[event["game"]][event["seq"] - 1]["type"] for event in sign["events"]} == {"card_discarded"}
+
+
+def test_counting_a_game_again_changes_nothing(store, games):
+    before = every_pair(store)
+    for game in games[:5]:
+        count_signs(store, game)
+    assert every_pair(store) == before
+
+
+def test_the_order_of_counting_does_not_matter(store, games, redis_server):
+    other = connect(redis_server.url)
+    for game in reversed(games):
+        count_signs(other, game)
+    assert every_pair(other) == every_pair(store)
+
+
+def test_leads_are_filtered_by_app_player_and_limit(store):
+    everything = every_pair(store)
+    assert every_pair(store, "another") == []
+    assert find_leads(store, "default", None, 0, 2) == everything[:2]
+    with_one = [lead for lead in everything if "player-05" in lead["players"]]
+    assert find_leads(store, "default", "player-05", 0, 100) == with_one != []
+
+
+def test_a_read_looks_only_at_the_shortlist_which_holds_the_lead(store, monkeypatch):
+    monkeypatch.setattr(leads, "SHORTLIST", 3)
+    shortlist = every_pair(store)
+    assert (len(shortlist), shortlist[0]["players"]) == (3, COLLUDERS)
