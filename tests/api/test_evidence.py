@@ -4,10 +4,15 @@ import json
 import pytest
 import rfc8785
 
+from rummy.api.app import create_app
 from rummy.audit.signatures import from_base64url, is_signed
+from rummy.referee import Order
+from rummy.rules.commands import MakeRuling
 from tests.support.apps import api_keys, new_app
+from tests.support.forging import verified
 from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok, refused
-from tests.support.service import SECRET, Api, run_rummy, wait_until
+from tests.support.local_game import LocalGame, open_referee
+from tests.support.service import KEY, SECRET, Api, run_rummy, wait_until
 from tests.support.spec import faults
 from tests.support.staging import won_by_seat
 
@@ -65,6 +70,13 @@ def test_an_ended_game_is_complete_for_its_players_and_keys_but_not_for_a_specta
     assert [ok(game.get("/verification", who))["complete"] for who in (None, 1, "spectator")] == [True, True, False]
 
 
+def test_evidence_survives_a_shell_that_reads_it_in_the_wrong_code_page(client):
+    game = HttpGame(client, players=[{"id": "Zoë"}, {"id": "李 🃏"}])
+    game.rule("abort")
+    for line in (game.get("/evidence").content, client.get("/v1/evidence").content.splitlines()[0]):
+        assert verified(json.loads(line.decode("cp437"))).complete
+
+
 def test_evidence_is_for_the_games_own_app_and_a_period_is_for_keys(client, service):
     game = aborted(client)
     with new_app(service) as stranger:
@@ -84,6 +96,24 @@ def test_a_period_holds_the_games_that_ended_in_it_in_the_order_of_their_ending(
     assert [bundle["game"] for bundle in period(client, since=between)[0]] == [made_first.id]
     assert [bundle["game"] for bundle in period(client, since="0001-01-01", until=between)[0]] == [ended_first.id]
     assert refused(client.get("/v1/evidence?since=2030-01-02&until=2030-01-01")) == (422, "invalid_request")
+
+
+def test_a_period_is_offered_as_plain_text_too(client):
+    assert client.get("/v1/evidence", headers={"Accept": "text/plain"}).headers["Content-Type"].startswith("text/plain")
+
+
+def test_an_outage_ends_a_period_with_an_error_in_place_of_the_manifest(redis_server, monkeypatch):
+    # The app runs in this process so that Redis can go between two lines. It must leave no thread behind.
+    monkeypatch.setattr("rummy.api.app.start_flushing", lambda store: None)
+    referee = open_referee(redis_server.url, api_key=KEY, redis_url=redis_server.url)
+    for game in (LocalGame(referee), LocalGame(referee)):
+        referee.submit(Order(game.id, lambda _: MakeRuling("abort", "A reason.", "default")))
+    client = create_app(referee.settings).test_client()
+    lines = client.get("/v1/evidence", headers=bearer(KEY)).iter_encoded()
+    assert verified(json.loads(next(lines))).complete
+    redis_server.kill()
+    assert [json.loads(line)["code"] for line in lines] == ["store_unavailable"]
+    assert client.get("/v1/evidence", headers=bearer(KEY)).status_code == 503
 
 
 def test_the_manifest_can_be_checked_by_the_documented_recipe(client):

@@ -38,7 +38,8 @@ def test_the_documented_seals_chain_and_signature_can_be_checked_with_other_libr
     for event in bundle["events"]:
         assert event["seal"] == (event["secret"] and sha256(event["secret"]))
         covered = {name: event[name] for name in ("seq", "at", "type", "actor", "data", "seal")}
-        assert event["hash"] == (prev := sha256({**covered, "game": bundle["game"], "prev": prev}))
+        prev = sha256({**covered, "game": bundle["game"], "prev": prev})
+        assert event["hash"] == prev
     public_key = from_base64url(KEYRING.jwks()["keys"][0]["x"])
     assert bundle["head"]["key_id"] == hashlib.sha256(public_key).hexdigest()[:16]
     message = rfc8785.dumps({"kind": "rummy-head", "game": bundle["game"], "seq": len(bundle["events"]), "hash": prev})

@@ -50,6 +50,11 @@ def test_the_hash_covers_the_time_the_actor_and_the_type(bundle, field, value):
     assert verified(bundle).reason == "Event 6 does not match its hash."
 
 
+def test_a_time_that_a_tool_has_respelled_fails_with_that_cause(bundle):
+    bundle["events"][0]["at"] = bundle["events"][0]["at"].replace(".000Z", "Z")
+    assert "a tool that rewrites dates" in verified(bundle).reason
+
+
 def test_a_changed_secret_breaks_its_seal(bundle):
     find(bundle, "card_drawn")["secret"]["card"] = "JK"
     assert (verified(bundle).first_bad_seq, results(verified(bundle))["seals"]) == (5, "failed")

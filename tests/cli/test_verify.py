@@ -81,6 +81,7 @@ def test_a_cut_off_or_unrelated_file_exits_2_and_names_the_cause(verify, content
 def test_the_wrong_file_for_keys_a_receipt_or_a_manifest_exits_2(verify):
     says(verify(BUNDLE, keys=BUNDLE), 2, "not a key set")
     says(verify(BUNDLE, "--receipt", KEYRING.jwks()), 2, "no receipt in it")
+    says(verify(BUNDLE, "--receipt", {**BUNDLE["head"], "seq": "9"}), 2, "or has it as the wrong type")
     says(verify(BUNDLE, "--receipt", "no such file"), 2, "no such file: The file cannot be read")
     says(verify(BUNDLE, "--manifest", BUNDLE), 2, "holds no manifest")
 

@@ -1,10 +1,13 @@
 """Someone who can write to Redis, but lacks the secret, gets nothing signed and nothing run."""
 
 import json
+import os
 import zlib
 
 import orjson
 import pytest
+from rq.job import Job
+from rq.serializers import JSONSerializer
 
 from rummy.audit.keyring import STAMP_BYTES, Keyring
 from rummy.audit.signatures import from_base64url
@@ -187,18 +190,20 @@ def test_a_forged_job_makes_the_worker_run_no_function_of_its_choosing(client, s
     redis, marker = queue.connection, tmp_path / "ran"
     named = zlib.compress(json.dumps(["os.mkdir", None, [str(marker)], {}]).encode())
     pickled = zlib.compress(b"cos\nmkdir\n(V%b\ntR." % bytes(marker))
-    # Importing `this` prints a poem, so merely looking a callback up would show.
-    callbacks = {"success_callback_name": "this.s", "failure_callback_name": "this.s"}
-    for forgery in ({"data": named}, {"data": pickled}, callbacks):
+    callbacks = {"success_callback_name": "os.mkdir", "failure_callback_name": "os.mkdir"}
+    for data in (named, pickled):
         job = queue.create_job("play", args=[])
         job.save()
-        redis.hset(job.key, mapping=forgery)
+        redis.hset(job.key, mapping={"data": data, **callbacks})
+        as_rq_reads_it, ours = Job.fetch(job.id, redis, JSONSerializer), queue.fetch_job(job.id)
+        assert as_rq_reads_it.success_callback is os.mkdir
+        assert data is pickled or as_rq_reads_it.func is os.mkdir
+        assert (ours.success_callback, ours.failure_callback) == (None, None)
         queue.push_job_id(job.id)
 
-    # Jobs are taken in order, so a round that is scored later shows that all three have been.
+    # Jobs are taken in order, so a round that is scored later shows that both have been.
     game = HttpGame(client, "points")
     game.move(0, "drop")
     game.wait_for("finished")
     wait_until(lambda: queue.count == 0)
     assert not marker.exists()
-    assert "The Zen of Python" not in service.output

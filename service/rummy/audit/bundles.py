@@ -69,7 +69,10 @@ def read_receipts(path: str | os.PathLike[str]) -> list[Head]:
     """Every head in the file, whether bare or inside a saved reply."""
     receipts = []
     for document in read_documents(path):
-        if not (heads := list(_heads_in(document))):
+        heads = list(_heads_in(document))
+        if not heads and {"signature", "head"} & document.keys() and "heads" not in document:
+            raise Unreadable(f"The receipt lacks one of {', '.join(_HEAD_FIELDS)}, or has it as the wrong type.")
+        if not heads:
             raise Unreadable(f"This is {what_is(document)}, with no receipt in it. Save a reply that has a `head`.")
         receipts += heads
     if not receipts:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rummy.audit.bundles import Bundle, Unreadable, read_bundle
-from rummy.audit.roll_call import RollCall
 from rummy.audit.manifest import Manifest, is_manifest, read_manifest
 from rummy.audit.report import Report
+from rummy.audit.roll_call import RollCall
 from rummy.audit.signatures import Head
 from rummy.audit.verifier import verify
 from rummy.rules.events import Json

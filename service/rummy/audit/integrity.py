@@ -1,5 +1,6 @@
 """The checks that need no rules: is this the log that was signed?"""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,10 +30,16 @@ def check_chain(game: str, events: Sequence[Event]) -> Check:
         if event["seq"] != seq:
             return Check("chain", "failed", f"Event {seq} is missing: event {event['seq']} stands in its place.", seq)
         if (prev := hash_of(game, event, prev)) != event["hash"]:
-            return Check("chain", "failed", f"Event {seq} does not match its hash.", seq)
+            return Check("chain", "failed", f"Event {seq} does not match its hash.{_hint(event)}", seq)
     if not events:
         return Check("chain", "failed", "Event 1 is missing: the log is empty.", 1)
     return Check("chain", "passed", f"The hashes of {counted(len(events), 'event')} form one chain.")
+
+
+def _hint(event: Event) -> str:
+    if re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", event["at"]):
+        return ""
+    return " Its time is not written as the service writes it: a tool that rewrites dates may have saved the file."
 
 
 def check_seals(events: Sequence[Event]) -> Check:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from itertools import chain, islice
 from typing import TypeVar
 
 import click
@@ -12,6 +13,7 @@ from rummy.audit.inquiry import Inquiry, Verified
 from rummy.audit.manifest import Manifest, read_manifests
 from rummy.audit.report import NOT_SOUND, SOUND, SOUND_SO_FAR, counted, sum_up
 from rummy.audit.safe_text import for_terminal
+from rummy.rules.events import Json
 
 T = TypeVar("T")
 
@@ -50,18 +52,8 @@ def command(
         public_keys = read_keys(keys)
     inquiry = Inquiry(public_keys, _read_all(read_receipts, receipts), _read_all(read_manifests, manifests))
     with closing(inquiry):
-        last = None
         with _reading(file):
-            for last in inquiry.games(read_documents(file)):
-                if not last.report.complete or last.report.stacked:
-                    _say(_headline(last))
-        is_one_game = last is not None and inquiry.verdicts.total() == 1 and not inquiry.manifest
-        if last and is_one_game:
-            if last.report.complete and not last.report.stacked:
-                _say(_headline(last))
-            for check in last.report.checks:
-                _say(f"  {check.result:<8}{check.name:<10}{check.detail}")
-
+            is_one_game = _tell_games(inquiry, read_documents(file))
         faults = 0
         for fault in inquiry.faults(needs_manifest=not without_manifest):
             _say(fault)
@@ -74,6 +66,21 @@ def command(
         if faults or not is_one_game:
             _say(f"{sum_up(inquiry.verdicts)} The file is {verdict}.")
     sys.exit(_EXIT_STATUS[verdict])
+
+
+def _tell_games(inquiry: Inquiry, documents: Iterator[Json]) -> bool:
+    """Every check of a game that is alone in its file, or else the games that stand out. Returns which it was."""
+    games = inquiry.games(documents)
+    first = list(islice(games, 2))
+    if len(first) == 1 and not inquiry.manifest:
+        for check in first[0].report.checks:
+            _say(f"{check.result:<8}{check.name:<10}{check.detail}")
+        _say(_headline(first[0]))
+        return True
+    for verified in chain(first, games):
+        if not verified.report.complete or verified.report.stacked:
+            _say(_headline(verified))
+    return False
 
 
 def _verdict(inquiry: Inquiry, faults: int) -> str:
@@ -94,7 +101,7 @@ def _headline(verified: Verified) -> str:
 
 def _scope(manifest: Manifest) -> str:
     since, until = manifest.period
-    period = f"ended from {since or 'the start'} until {until or 'it was made'}"
+    period = f"that ended {f'from {since} and ' if since else ''}before {until or 'then'}"
     return f"The manifest is of app {manifest.app}, made at {manifest.document['made_at']}, for games {period}."
 
 

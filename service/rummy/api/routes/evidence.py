@@ -1,5 +1,6 @@
 """Evidence: one game's, a period's, and the verifier's word on it."""
 
+import json
 import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -27,16 +28,22 @@ from rummy.store.keyspace import is_game_id
 
 blueprint = Blueprint("evidence", __name__, description="Prove what happened, without trusting the service.")
 
+# Some generated clients cannot read a reply that is offered only as NDJSON.
+_LINES = {
+    "application/x-ndjson": "An `Evidence` on each line, oldest ending first, and then a signed manifest.",
+    "text/plain": "The same lines, for a client whose `Accept` asks for text.",
+}
+_NO_STORE = {"Cache-Control": "no-store"}
 _END_OF_9999 = 253_402_300_799_999
 
 
 @route(blueprint, "GET", "/v1/games/<id>/evidence", roles=ANYONE, reply=Evidence)
-def get_evidence(call: Call, id: str) -> Json:
+def get_evidence(call: Call, id: str) -> Response:
     """Fetch a game's evidence
 
     Save it as a file for `rummy verify` and `rummy replay`.
     """
-    return dict(_bundle(call, id))
+    return Response(_line(_bundle(call, id)), content_type="application/json", headers=_NO_STORE)
 
 
 @route(blueprint, "GET", "/v1/games/<id>/verification", roles=ANYONE, reply=Verification)
@@ -53,13 +60,19 @@ def _bundle(call: Call, id: str) -> Bundle:
     return bundle_of(game, call.caller.sight(game))
 
 
+def _line(bundle: Bundle) -> bytes:
+    """In ASCII, so that a shell which guesses the wrong code page cannot change a player's id and break the chain."""
+    line = orjson.dumps(bundle)
+    return (line if line.isascii() else json.dumps(bundle, separators=(",", ":")).encode()) + b"\n"
+
+
 @route(
     blueprint,
     "GET",
     "/v1/evidence",
     roles=KEYS,
     query=EvidenceQuery,
-    media={"application/x-ndjson": "An `Evidence` on each line, oldest ending first, and then a signed manifest."},
+    media=_LINES,
 )
 def stream_evidence(call: Call) -> Response:
     """Fetch the evidence of every game that ended in a period
@@ -73,7 +86,8 @@ def stream_evidence(call: Call) -> Response:
     ids = ended_games(call.referee.store, call.caller.app, since, until)
     # Asking for the first now lets an outage be answered with a 503.
     lines = _lines(call, chain(list(islice(ids, 1)), ids), period)
-    return Response(lines, content_type="application/x-ndjson", headers={"Cache-Control": "no-store"})
+    media = call.request.accept_mimetypes.best_match(_LINES, "application/x-ndjson")
+    return Response(lines, mimetype=media, headers=_NO_STORE)
 
 
 def _lines(call: Call, ids: Iterable[str], period: Period) -> Iterator[bytes]:
@@ -90,7 +104,7 @@ def _lines(call: Call, ids: Iterable[str], period: Period) -> Iterator[bytes]:
             # The index is not signed, so the log has the last word on where a game belongs.
             if game.state.app == app and (entry.ended_at is None or period.holds(entry.ended_at)):
                 entries.append(entry)
-                yield orjson.dumps(bundle_of(game, call.caller.sight(game))) + b"\n"
+                yield _line(bundle_of(game, call.caller.sight(game)))
             time.sleep(0)  # Under gevent, this lets other requests run.
     except StoreUnavailable as outage:
         yield orjson.dumps(problem(outage)) + b"\n"
