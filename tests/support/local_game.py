@@ -33,7 +33,7 @@ class LocalGame:
     def __init__(self, referee, variant="points", players=2, *, shard=None, **options):
         seats = [{"id": f"p{seat}"} for seat in range(players)]
         command = CreateGame("default", variant, seats, "5e" * 32, {"first_dealer": players - 1, **options})
-        once = shard and Once(shard + token_hex(), "create")
+        once = shard and Once(referee.keyring, shard + token_hex(), b"create")
         self.referee, self.id = referee, referee.create(command, once).id
 
     def order(self, seat, kind, card=None, *, key=None):
