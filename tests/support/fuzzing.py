@@ -22,7 +22,7 @@ class Targets:
     def __init__(self, service, receiver_url):
         self.client, self.receiver_url, self.dice = service.client(), receiver_url, random.Random()
         self.keys = {"operator": service.key, "auditor": api_keys(service).create("default", "auditor")}
-        self.webhook = self._new_webhook()
+        self.webhook, self._spare_webhook = self._new_webhook(), self._new_webhook()
         self.finished = HttpGame(self.client, "points")
         self.finished.send(1, "draw_stock")
         self.finished.move(0, "declare", card=self.finished.move(0, "draw_stock")["players"][0]["hand"][0])
@@ -54,6 +54,8 @@ class Targets:
 
     def tidy_after(self, operation, response):
         """Bots would play on, webhooks would pile up, and a replaced token would shut later requests out."""
+        if response.request.method == "DELETE" and response.status_code == 204:
+            self._spare_webhook = self._new_webhook()
         if response.request.method != "POST" or response.status_code >= 300:
             return
         if operation == "create_game":
@@ -64,7 +66,8 @@ class Targets:
             *_, id, _, seat, _ = response.request.url.partition("?")[0].split("/")
             tokens = (self.finished if id == self.finished.id else self._live).tokens
             holder, place = (tokens, seat) if seat == "spectator" else (tokens["seats"], int(seat))
-            holder[place] = response.json()["token"]
+            # The reply may be the repeat of an earlier one, whose token has been replaced since.
+            holder[place] = ok(self.client.post(f"/v1/games/{id}/seats/{seat}/token"))["token"]
         elif operation in ("make_move", "make_moves", "make_ruling"):
             self._look_at_live_game()
 
@@ -83,11 +86,8 @@ class Targets:
         return ok(self.client.post("/v1/webhooks", json=body), 201)["id"]
 
     def _name_real_things(self, case, game):
-        ids = {"games": game.id, "players": "p0", "webhooks": self.webhook}
-        if case.operation.method.upper() == case.method.upper() == "DELETE":
-            ids["webhooks"] = self._new_webhook()
-        elif case.method.upper() == "DELETE":
-            return
+        webhook = self._spare_webhook if case.method.upper() == "DELETE" else self.webhook
+        ids = {"games": game.id, "players": "p0", "webhooks": webhook}
         subject = case.path.split("/")[2] if case.path_parameters else None
         real = {"id": ids.get(subject), "seat": self.dice.choice(["0", "1", "spectator"]), "delivery": self.delivery}
         case.path_parameters = {name: real[name] for name in case.path_parameters or ()}

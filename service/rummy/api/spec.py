@@ -60,6 +60,7 @@ def spec_json() -> bytes:
 
     examples, tags = playing.examples() | disputes.examples() | webhooks.examples() | service.examples(), set()
     for path, item in spec["paths"].items():
+        item.pop("parameters", None)
         for operation in item.values():
             operation["parameters"] = path_parameters(path) + operation["parameters"]
             operation["description"] = f"{operation.get('description', '')}\n\n{_credentials(operation)}".strip()
@@ -87,10 +88,6 @@ def _describe_routes() -> Json:
 
     # A copy, since the parts that operations share must be changed once for each.
     spec: Json = orjson.loads(orjson.dumps(api.spec.to_dict()))
-    for path, item in list(spec["paths"].items()):
-        item.pop("parameters", None)
-        if not all("operationId" in operation for operation in item.values()):
-            del spec["paths"][path]  # a page
     for (schema, *_), name in api.ma_plugin.converter.refs.items():
         if not issubclass(schema, Request):
             # A reply may gain fields, and that must not break a client.
@@ -108,7 +105,7 @@ def _add_example(operation: Json, example: Example) -> None:
     name = re.sub(r"\W+", "_", example.summary.lower())
     success = next(iter(operation["responses"].values()))
     for holder, value in ((success, example.reply), (operation.get("requestBody"), example.request)):
-        if holder and value is not None and example.media in holder["content"]:
+        if holder and value is not None:
             content = holder["content"][example.media]
             content.setdefault("examples", {})[name] = {"summary": example.summary, "value": value}
 

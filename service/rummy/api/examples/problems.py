@@ -28,7 +28,7 @@ _WRITTEN = (
     ),
     Refusal("too_large", "A body may be at most 64 KiB."),
     Refusal("not_json", "The body was sent as text/plain. Send JSON, with Content-Type: application/json."),
-    Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Send a new one."),
+    Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Use a new one."),
     Refusal("rate_limited", "A credential may make 500 requests a second. Wait, then retry.", retry_after=1),
     Refusal("internal_error", "The service failed. Retry with the same Idempotency-Key, and tell its operator."),
     Refusal("store_unavailable", "The store is unavailable. Retry with the same Idempotency-Key."),
