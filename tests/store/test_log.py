@@ -85,3 +85,10 @@ def test_a_repeat_signs_nothing_for_events_that_were_rolled_back(redis_server):
     redis.set(keyspace.of_game(game.id, "head"), game.stored_head)
     with refusal("log_damaged"):
         referee.submit(order)
+
+
+def test_a_page_is_whole_even_if_all_its_games_are_in_one_shard(redis_server):
+    referee = referee_on(redis_server)
+    ids = [create(referee, once=Once(referee.keyring, f"7{number}", b"")).id for number in range(30)]
+    found, _ = find_games(referee.store, "shop", Search(), None, 25)
+    assert [game["id"] for game in found] == sorted(ids, reverse=True)[:25]

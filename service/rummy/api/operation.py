@@ -7,9 +7,9 @@ from http import HTTPStatus
 from marshmallow import Schema
 
 from rummy.api.callers import ANYONE
-from rummy.api.examples.problems import example_for_path, forbidden_example, invalid_request_example, title_of
+from rummy.api.examples.problems import example_for_path, forbidden_example, invalid_request_example
 from rummy.api.parameters import IDEMPOTENCY_KEY, LAST_EVENT_ID, reply_headers
-from rummy.api.problems import STATUS_OF
+from rummy.api.problems import STATUS_OF, title_of
 from rummy.api.schemas.problem import Problem
 from rummy.api.schemas.shapes import reference
 from rummy.rules.events import Json

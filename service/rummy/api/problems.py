@@ -46,9 +46,18 @@ STATUS_OF = {
 def problem(error: Exception) -> Json:
     refusal = _as_refusal(error)
     metrics.count("refusals", refusal.code)
+    return problem_body(refusal)
+
+
+def problem_body(refusal: Refusal) -> Json:
     status = STATUS_OF[refusal.code]
-    heading = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    heading = {"type": "about:blank", "title": title_of(status), "status": status}
     return {**heading, "code": refusal.code, "detail": refusal.detail, **refusal.extra}
+
+
+def title_of(status: int) -> str:
+    """Python 3.13 renamed two of them, and replies must be the same under any version."""
+    return {413: "Content Too Large", 422: "Unprocessable Content"}.get(status, HTTPStatus(status).phrase)
 
 
 def problem_response(error: Exception) -> Response:

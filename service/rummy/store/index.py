@@ -1,7 +1,8 @@
 """Finding games. Each shard has its own indexes, written in the append and merged on read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import orjson
@@ -112,14 +113,23 @@ def _page(
     most = period.until - 1 if period.until is not None else 2**53
     if after:
         least, most = (least, min(most, after.time)) if newest_first else (max(least, after.time), most)
-    args: list[Argument] = [least, most, int(newest_first), count, *(after or Place(-1, ""))]
-    replies = store.batch([_PAGE([_key(shard, app, index)], args) for shard in keyspace.SHARDS])
-    places = [
-        Place(int(float(time)), game.decode(errors="replace"))
-        for reply in replies
-        for game, time in zip(reply[::2], reply[1::2], strict=True)
-    ]
-    return sorted(places, reverse=newest_first)[:count]
+
+    def read(shards: Sequence[str], each: int) -> dict[str, list[Place]]:
+        args: list[Argument] = [least, most, int(newest_first), each, *(after or Place(-1, ""))]
+        replies = store.batch([_PAGE([_key(shard, app, index)], args) for shard in shards])
+        return dict(zip(shards, map(_places, replies), strict=True))
+
+    # Games spread evenly, so each shard is asked for little more than its share, and for more only if all of that fits.
+    share = 2 * count // len(keyspace.SHARDS) + 4
+    found = read(keyspace.SHARDS, share)
+    page = sorted(chain(*found.values()), reverse=newest_first)[:count]
+    found |= read([shard for shard, places in found.items() if len(places) == share and places[-1] in page], count)
+    return sorted(chain(*found.values()), reverse=newest_first)[:count]
+
+
+def _places(reply: list[bytes]) -> list[Place]:
+    pairs = zip(reply[::2], reply[1::2], strict=True)
+    return [Place(int(float(time)), game.decode(errors="replace")) for game, time in pairs]
 
 
 def _key(shard: str, app: str, name: str) -> str:

@@ -1,12 +1,10 @@
 """An example of each error."""
 
-from http import HTTPStatus
-
 from marshmallow import Schema
 
 from rummy.api.callers import ANYONE, Caller, forbidden
 from rummy.api.examples.game import ExampleGame
-from rummy.api.problems import STATUS_OF
+from rummy.api.problems import problem_body
 from rummy.api.reading import load
 from rummy.rules.commands import Command, MakeRuling, Move
 from rummy.rules.decide.rulings import MOST_REISSUES, MOST_RULINGS
@@ -88,16 +86,8 @@ def invalid_request_example(schema: type[Schema] | None) -> Json:
     return as_example(refusal)
 
 
-def title_of(status: int) -> str:
-    """Python 3.13 renamed two of them, and the spec must come out the same under any version."""
-    return {413: "Request Entity Too Large", 422: "Unprocessable Entity"}.get(status, HTTPStatus(status).phrase)
-
-
 def as_example(refusal: Refusal) -> Json:
-    # `problems.problem` would count it among the real refusals.
-    status = STATUS_OF[refusal.code]
-    heading = {"type": "about:blank", "title": title_of(status), "status": status}
-    return {"value": {**heading, "code": refusal.code, "detail": refusal.detail, **refusal.extra}}
+    return {"value": problem_body(refusal)}
 
 
 def _refusal_of(game: ExampleGame, *commands: Command) -> Refusal:

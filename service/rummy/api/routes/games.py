@@ -48,7 +48,10 @@ def create_game(call: Call) -> Response:
 
 @route(blueprint, "GET", "/v1/games", roles=KEYS, query=GameSearch, reply=GamePage)
 def list_games(call: Call) -> Json:
-    """Find the app's games"""
+    """Find the app's games
+
+    Filters combine. Games come newest first; follow `next_cursor` until it is null.
+    """
     cursor, limit = call.query.pop("cursor", None), call.query.pop("limit")
     after = _read_cursor(cursor) if cursor else None
     games, last = find_games(call.referee.store, call.caller.app, Search(**call.query), after, limit)

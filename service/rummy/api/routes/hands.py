@@ -50,7 +50,10 @@ def evaluate_hand(call: Call) -> Json:
 
 @route(blueprint, "GET", "/v1/variants", roles=ANYONE, reply=VariantList)
 def list_variants(call: Call) -> Json:
-    """List the variants and their options"""
+    """List the variants and their options
+
+    Each option has its type, range and default, which is enough to build a form.
+    """
     return {
         "variants": [
             {

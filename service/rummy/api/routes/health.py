@@ -17,13 +17,19 @@ blueprint = Blueprint("service", __name__, description="Health, metrics and publ
 
 @route(blueprint, "GET", "/healthz", reply=Health)
 def check_health(service: Service) -> Json:
-    """Check that this process is up"""
+    """Check that this process is up
+
+    It does not ask Redis, so use it to decide on a restart.
+    """
     return {"status": "ok"}
 
 
 @route(blueprint, "GET", "/readyz", reply=Health, refusals=("store_unavailable", "no_worker"))
 def check_readiness(service: Service) -> Json:
-    """Check that Redis and a worker both answer"""
+    """Check that Redis and a worker both answer
+
+    While it is 503, moves may be refused or rounds may wait to be scored.
+    """
     service.referee.store.on_each_primary("PING")
     if not has_pulse(service.referee.store, "games"):
         raise Refusal("no_worker", "No worker is running, so rounds wait to be scored. Start rummy-worker.")

@@ -27,5 +27,8 @@ def get_player(call: Call, id: str) -> Json:
 
 @route(blueprint, "GET", "/v1/leaderboard", roles=KEYS, query=LeaderboardQuery, reply=Leaderboard)
 def get_leaderboard(call: Call) -> Json:
-    """Rank the app's players by wins"""
+    """Rank the app's players by wins
+
+    Over all variants, or one. A worker counts each game shortly after it ends.
+    """
     return {"players": leaderboard(call.referee.store, call.caller.app, call.query.get("variant"), call.query["limit"])}

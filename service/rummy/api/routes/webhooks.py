@@ -58,13 +58,19 @@ def create_webhook(call: Call) -> Response:
 
 @route(blueprint, "GET", "/v1/webhooks", roles=KEYS, reply=schemas.WebhookList)
 def list_webhooks(call: Call) -> Json:
-    """List the app's webhooks"""
+    """List the app's webhooks
+
+    Disabled ones are included. No signing secret is shown again.
+    """
     return {"webhooks": [_render(endpoint) for endpoint in _endpoints(call).list()]}
 
 
 @route(blueprint, "GET", "/v1/webhooks/<id>", roles=KEYS, reply=schemas.Webhook)
 def get_webhook(call: Call, id: str) -> Json:
-    """Read a webhook"""
+    """Read a webhook
+
+    Its `status` says whether a 410 from the receiver has disabled it.
+    """
     return _render(_find(call, id))
 
 
@@ -104,7 +110,10 @@ def enable_webhook(call: Call, id: str) -> Json:
     reply=schemas.DeliveryPage,
 )
 def list_deliveries(call: Call, id: str) -> Json:
-    """List a webhook's deliveries, with what came of each attempt"""
+    """List a webhook's deliveries, with what came of each attempt
+
+    Use it to find out why a receiver is missing messages, and which to send again.
+    """
     statuses, limit = [call.query["status"]] if "status" in call.query else STATUSES, call.query["limit"]
     found = _outbox(call, id).page(statuses, int(call.query.get("cursor", 0)), limit + 1)
     next_cursor = str(found[limit - 1].serial) if len(found) > limit else None
