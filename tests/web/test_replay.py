@@ -4,6 +4,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from rummy.store.connection import connect
+from tests.support.forged_store import StoredLog
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok
 from tests.support.waiting import wait_until
 from tests.web.tab import MARKUP, PHONE, link
@@ -114,3 +116,16 @@ def test_a_link_with_no_credential_asks_for_one_and_can_jump_to_a_miss(service, 
     tab("#jump").select_option(label=f"p0 missed, event {miss[0]}")
     tab.sees("[data-seat='0']", "Missed 1")
     assert service.key not in tab.page.url
+
+
+def test_a_log_that_was_edited_is_shown_as_failing_at_that_event(service, visit, disputed):
+    log = StoredLog(connect(service.redis_url), disputed.id)
+    genuine = log.entries
+    log.edit(5, "secret", card="JK")
+    try:
+        tab = visit(link("replay", disputed, service.key, at=4))
+        tab.allow_failed_request("409")
+        tab.sees("#verified", "Verification failed at event 5")
+        tab.sees("#caption", "Event 4")
+    finally:
+        log.write(genuine)

@@ -177,3 +177,15 @@ def test_the_table_recovers_from_a_lost_connection_and_a_resent_move_counts_once
     tab.allow_failed_request("401")
     ok(client.post(f"{game.path}/seats/1/token"))
     tab.sees("#notice", "This token has been replaced")
+
+
+def test_two_seats_can_be_played_from_one_browser_and_a_double_click_is_one_move(client, visit):
+    game = staged(client)
+    tabs = [visit(link("play", game, seat)) for seat in (0, 1)]
+    for tab, card in zip(tabs, STOCK, strict=False):
+        tab.page.bring_to_front()
+        tab.sees("#status", "Your turn")
+        tab("#stock").evaluate("stock => { stock.click(); stock.click(); }")
+        tab.card(card).drag_to(tab("#discards"))
+    tabs[0].sees("#activity", "p1 threw the jack of diamonds")
+    assert ok(game.get("/attempts"))["attempts"] == []

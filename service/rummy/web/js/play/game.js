@@ -4,7 +4,8 @@ import { gamePath, pause } from "../shared/api.js";
 import { $ } from "../shared/dom.js";
 
 const RECENT_EVENTS = 40;
-const WAIT_SECONDS = 25;
+const WAIT_SECONDS = 15;
+const BACKGROUND_POLL_MS = 2000;
 
 export const hasEnded = (view) => view.status === "finished" || view.status === "aborted";
 
@@ -53,8 +54,10 @@ export class Game {
   }
 
   async #catchUp() {
+    // A browser has six connections to a host, so a tab that is out of sight must not hold one.
+    if (document.hidden) await pause(BACKGROUND_POLL_MS);
     // After an outage the answer is wanted at once, to show that the service is back.
-    const wait = $("offline").hidden ? WAIT_SECONDS : 0;
+    const wait = document.hidden || !$("offline").hidden ? 0 : WAIT_SECONDS;
     const { events, version } = await this.#api.get(`${this.#path}/events`, { after: this.#read, wait });
     const view = version > this.view.version ? await this.#api.get(this.#path) : this.view;
     if (events.some(({ type }) => ["round_scored", "ruling_made", "game_finished"].includes(type))) {

@@ -3,14 +3,23 @@
 import { randomHex } from "../shared/api.js";
 import { $, el, show } from "../shared/dom.js";
 import { meldsOf } from "../shared/melds.js";
-import { notify, oneAtATime } from "../shared/notice.js";
+import { clearNotice, notify, oneAtATime, reporting } from "../shared/notice.js";
 import { count } from "../shared/words.js";
 
 export function movesFor(game, hand, judge) {
-  const inTurn = oneAtATime((action) => {
-    // The turn is noted now, so that a move that waited on a question cannot land on a later one.
+  let deciding = null;
+  const inTurn = reporting(async (action) => {
     const { view } = game;
-    return action((move) => game.move({ ...move, expected_turn: view.turn?.number }), view);
+    // A double click is one move. Once the table has moved on, a late answer holds nothing up.
+    if (deciding === view.version) return;
+    deciding = view.version;
+    clearNotice();
+    try {
+      // The turn is noted now, so that a move that waited on a question cannot land on a later one.
+      await action((move) => game.move({ ...move, expected_turn: view.turn?.number }), view);
+    } finally {
+      if (deciding === view.version) deciding = null;
+    }
   });
   const withCard = (action) => () =>
     inTurn((send, view) => (hand.chosen ? action(hand.chosen, send, view) : notify("Select one card to throw.")));
@@ -52,9 +61,9 @@ function ask(title, body, yes) {
   show($("question-title"), title);
   show($("question-body"), body);
   show($("question-yes"), yes);
-  dialog.returnValue = "no";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue === "yes");
+    dialog.onsubmit = ({ submitter }) => resolve(submitter.value === "yes");
+    dialog.onclose = () => dialog.open || resolve(false);
   });
 }

@@ -22,9 +22,13 @@ export function showLines(lines, goTo) {
 
 export function markLine(seq) {
   $("lines").querySelector("[aria-current]")?.removeAttribute("aria-current");
-  const line = $("lines").querySelector(`[data-seq="${seq}"]`);
+  $("lines").querySelector(`[data-seq="${seq}"]`)?.setAttribute("aria-current", "step");
+  revealLine();
+}
+
+export function revealLine() {
+  const line = $("lines").querySelector("[aria-current]");
   if (!line) return;
-  line.setAttribute("aria-current", "step");
   // Only the list scrolls. `scrollIntoView` would move the whole page on a phone.
   const list = $("moves");
   const top = line.offsetTop - list.scrollTop;

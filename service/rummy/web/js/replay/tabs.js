@@ -1,6 +1,7 @@
 // The tabs beside the table. On paper, every panel is shown.
 
 import { $, el, show } from "../shared/dom.js";
+import { revealLine } from "./lines.js";
 
 /** `counts` holds a number to show on a tab, by the id of its panel. */
 export function showTabs(counts, current = "moves") {
@@ -22,6 +23,7 @@ export function showTabs(counts, current = "moves") {
     return el("button", attributes, panel.querySelector("h2").textContent, badge);
   });
   show($("tabs"), tabs);
+  revealLine();
   $("tabs").onkeydown = ({ key }) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (!step) return;

@@ -62,6 +62,8 @@ export class Api {
       response = await fetch(`v1/${path}`, {
         ...request,
         headers: { Authorization: `Bearer ${this.#credential}`, ...headers },
+        // Otherwise a browser holds one tab's request until another tab's long poll of the same URL has ended.
+        cache: "no-store",
         signal: AbortSignal.timeout(PATIENCE_MS),
       });
       text = await response.text();

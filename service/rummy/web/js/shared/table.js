@@ -17,9 +17,7 @@ export function seatOf(view, player, { open = false, you = null } = {}) {
     player.misses > 0 && tag(`Missed ${player.misses}`, "bad"),
     view.round?.dealer === player.seat && tag("Dealer"),
   ];
-  const about = [player.seat === you && "You", player.bot && `${inWords(player.bot)} bot`];
-  const held = player.hand_count > 0 && count(player.hand_count, "card");
-  about.push(open ? `Seat ${player.seat}` : !about.some(Boolean) && held);
+  const about = [player.seat === you && "You", player.bot && `${inWords(player.bot)} bot`, `Seat ${player.seat}`];
   return el(
     "li",
     { class: classes("seat", onTurn && "on-turn"), "data-seat": player.seat, "aria-current": onTurn && "true" },
