@@ -127,3 +127,20 @@ def test_variants_list_the_options_that_a_game_is_given(client):
         given = HttpGame(client, variant["name"], variant["min_players"]).created["options"]
         assert [option["name"] for option in variant["options"]] == list(given)
         assert all(option["default"] in (None, given[option["name"]]) for option in variant["options"])
+
+
+def test_an_operators_idempotency_key_is_one_request_whichever_game_it_is_for(client):
+    first, second, once = HttpGame(client), HttpGame(client), {"Idempotency-Key": "k"}
+    note = {"kind": "note", "reason": "Seen."}
+    noted = ok(client.post(f"{first.path}/rulings", json=note, headers=once))
+    assert ok(client.post(f"{first.path}/rulings", json=note, headers=once)) == noted
+    for path, body in (
+        (f"{second.path}/rulings", note),
+        (f"{second.path}/seats/0/token", None),
+        ("/v1/games", NEW_GAME),
+    ):
+        assert refused(client.post(path, json=body, headers=once)) == (422, "idempotency_key_reused")
+
+
+def test_a_filter_that_a_route_lacks_is_refused_rather_than_ignored(client):
+    assert refused(HttpGame(client).get("/evidence", seat=0)) == (422, "invalid_request")

@@ -44,6 +44,7 @@ def test_outside_three_thirteen_a_declaration_needs_13_cards(client):
         ({"melds": []}, "melds"),
         ({"melds": [["AS"]], "discard": True}, "discard"),
         ({"cards": ["AS"], "wild_rank": "1"}, "wild_rank"),
+        ({"cards": ["AS"], "wild_rank": "7", "options": {"wild_joker": False}}, "wild_rank"),
         ({"cards": ["AS"], "options": {"limit_wilds": True}}, "options.limit_wilds"),
     ],
 )

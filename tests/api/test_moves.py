@@ -139,3 +139,17 @@ def test_a_batchs_own_key_covers_all_its_moves(game):
     assert batch(game, *moves, **once) == batch(game, *moves, **once)
     assert game.view()["version"] == 6
     assert refused(game.client.post("/v1/moves", json={"moves": [{}]}, headers=once))[1] == "idempotency_key_reused"
+
+
+def test_a_move_that_a_batch_refused_does_not_land_when_the_batch_is_repeated(game):
+    moves = [(1, {"type": "draw_stock"}), (0, {"type": "draw_stock"}), (0, {"type": "discard", "card": "TC"})]
+    first = batch(game, *moves, **{"Idempotency-Key": "b"})
+    assert [result["status"] for result in first] == [409, 200, 200]
+    assert batch(game, *moves, **{"Idempotency-Key": "b"}) == first
+    assert game.view()["version"] == 6
+
+
+def test_an_item_of_any_shape_spoils_only_itself(game):
+    draw = {"game": game.id, "token": game.tokens["seats"][0], "move": {"type": "draw_stock"}}
+    results = ok(game.client.post("/v1/moves", json={"moves": [None, 1.5, {**draw, "move": None}, draw]}))["results"]
+    assert [result["status"] for result in results] == [422, 422, 422, 200]

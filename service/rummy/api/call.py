@@ -7,7 +7,8 @@ from flask import Request
 from rummy.api.callers import Caller
 from rummy.api.reading import read_idempotency_key
 from rummy.api.service import Service
-from rummy.referee import Referee
+from rummy.referee import Order, Referee
+from rummy.rules.commands import Command
 from rummy.rules.events import Json
 from rummy.store.game import Game
 from rummy.store.idempotency import Once
@@ -37,6 +38,18 @@ class Call:
         if key is None:
             return None
         return Once.of(self.referee.keyring, f"key:{self.caller.id}:{game}", key, [self.request.path, self.body])
+
+    def submit(self, id: str, command: Command) -> Game:
+        """An operator's command. Its key is recorded with the append, and again where the caller's other uses look."""
+        self.recall_once()
+        game = self.referee.submit(Order(id, lambda _: command, self.caller.admit, self.once(id)))
+        self.claim_once()
+        return game
+
+    def recall_once(self) -> str | None:
+        """The `result` that `claim_once` tied to this request. Refuses if its key is tied to another."""
+        once = self.once()
+        return once.find(self.referee.store) if once else None
 
     def claim_once(self, result: str = "") -> str:
         """For a request that is not one append: ties its key to it, and gives back the `result` that was tied first."""

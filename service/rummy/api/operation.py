@@ -57,7 +57,7 @@ class Operation:
             codes.append("forbidden")
         if self.body:
             codes += ["bad_request", "malformed_json", "too_large", "not_json"]
-        if self.body or self.query or self.idempotent:
+        if self.roles:
             codes.append("invalid_request")
         if self.idempotent:
             codes.append("idempotency_key_reused")

@@ -16,12 +16,15 @@ from rummy.api.callers import Caller, bearer, forbidden, identify, identify_toke
 from rummy.api.operation import Operation, describe
 from rummy.api.reading import load, read_json, read_query
 from rummy.api.request_log import FACTS
+from rummy.api.schemas import fields
 from rummy.api.service import Service, service_of
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.store.keyspace import is_game_id
 
 Handler: TypeAlias = Callable[..., Json | Response]
+
+_NO_QUERY = fields.Request()
 
 
 class _WholeResponse(Response):
@@ -85,8 +88,8 @@ class _Gate:
         if not allowed:
             raise forbidden(caller, self.operation.roles)
 
-        if self.query:
-            call.query = read_query(sent, self.query)
+        if self.query or sent.query_string:
+            call.query = read_query(sent, self.query or _NO_QUERY)
         if self.body and not self.operation.reads_own_body:
             call.body = load(self.body, read_json(sent))
         return call

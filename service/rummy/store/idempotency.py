@@ -44,6 +44,11 @@ class Once(NamedTuple):
         game, first_seq, last_seq = self._result_in(record).split()
         return Done(game, int(first_seq), int(last_seq))
 
+    def find(self, store: Store) -> str | None:
+        """The result that was claimed, if any was."""
+        record = store.call("GET", self.key(self.name[0]))
+        return self._result_in(record) if record else None
+
     def claim(self, store: Store, result: str) -> str:
         """Records `result` unless this request already has one, and returns the one that stands."""
         record = store.call("SET", self.key(self.name[0]), self._record(result), "NX", "GET", "EX", KEEP_SECONDS)

@@ -120,3 +120,11 @@ def test_a_bot_waits_for_its_delay_but_never_past_its_deadline():
     assert owed(Table("deals", bots).state) == ("bot", START)
     assert owed(Table("deals", bots, bot_delay_ms=700).state) == ("bot", START + 700)
     assert owed(Table("deals", bots, bot_delay_ms=5000, turn_seconds=1).state) == ("bot", START + 1000)
+
+
+def test_a_human_who_has_left_does_not_keep_an_abandoned_game_alive():
+    table = Table("three_thirteen", 3, turn_seconds=30)
+    table.move("leave", seat=2)
+    for _ in range(6):
+        table.miss()
+    assert table.state.status == "aborted"

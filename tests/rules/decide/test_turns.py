@@ -1,4 +1,4 @@
-from tests.support.staging import refusal, rows, staged, thirteen_card, types
+from tests.support.staging import go_out, refusal, rows, staged, thirteen_card, types
 from tests.support.table import Table
 
 
@@ -95,3 +95,16 @@ def test_misses_count_towards_the_500_turns():
     while table.state.status == "playing":
         table.draw_and_throw() if table.state.turn.seat == 0 else table.miss()
     assert (table.state.status, table.state.turn.number) == ("scoring", 500)
+
+
+def test_after_500_turns_hands_over_the_cap_are_equal():
+    hands = ("AS AH KH KH QD QD JC JC 9S 9S 7D 7D 5C", "AD AC KS KS QH QH 8C 8C 6S 6S 4D 4D 3C")
+    assert play_500_turns(Table("points", stacked=[staged(*hands, cut="2D")]))[0]["data"]["winner"] == 0
+
+
+def test_the_turn_limit_cuts_final_turns_short_but_the_player_who_went_out_wins():
+    table = three_thirteen("AH 2D 5C", "5S 6S 7S", "KS KH KD")
+    for _ in range(499):
+        table.draw_and_throw()
+    assert go_out(table)[-1]["data"]["round_over"] == "turn_limit"
+    assert table.score()[0]["data"]["winner"] == 1

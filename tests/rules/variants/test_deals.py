@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.staging import refusal, rows, thirteen_card, types, win_round
+from tests.support.staging import go_out, refusal, rows, thirteen_card, types, win_round
 from tests.support.table import Table
 
 
@@ -59,3 +59,12 @@ def test_nobody_drops_in_a_tie_break_even_among_three():
 
 def test_there_is_no_tie_break_without_a_tie():
     assert types(win_round(thirteen_card(deals=1, tie_break=True), 0))[-1] == "game_finished"
+
+
+def test_a_player_who_wins_the_tie_break_and_leaves_does_not_win_the_game():
+    table = thirteen_card(winners=[0, 1, 0], tie_break=True)
+    win_round(table, 0)
+    win_round(table, 1)
+    go_out(table)
+    table.move("leave", seat=0)
+    assert table.score()[-1]["data"]["winners"] == [1]

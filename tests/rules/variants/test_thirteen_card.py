@@ -92,3 +92,30 @@ def test_a_drop_comes_on_ones_own_turn_and_before_the_draw():
     table.move("draw_stock")
     with refusal("wrong_phase"):
         table.move("drop")
+
+
+@pytest.mark.parametrize(
+    ("hand", "options", "verdict"),
+    [
+        pytest.param("QS KS AS AH 2H 3H 4H 9C 9D 9S 5C 5D 5H", {}, "valid", id="aces are high or low"),
+        pytest.param("KS AS 2S 4H 5H 6H 7H 9C 9D 9S 5C 6C 7C", {}, "wrong", id="a sequence does not wrap"),
+        pytest.param("3S 4S 5S 4H 5H 6H 7H 9C 9C 9S KC KD KH", {}, "wrong", id="a set does not repeat a suit"),
+        pytest.param("3S 4S 5S 6S 9H 9C 9S JC JD JH KC KD KH", {}, "wrong", id="one sequence is not enough"),
+        pytest.param("3S 4S JK 9H TH JK 7C 7D 7H 7S KC KD KH", {}, "wrong", id="one sequence must be pure"),
+        pytest.param("3S 4S 5S 4H 5H 6H 9C 9D 9S 9H KC KD KH", {"max_set_size": 3}, "wrong", id="max_set_size"),
+    ],
+)
+def test_what_makes_a_declaration_valid(hand, options, verdict):
+    table = Table("deals", stacked=[staged(hand)], wild_joker=False, **options)
+    assert go_out(table)[0]["data"]["verdict"] == verdict
+
+
+def test_a_wild_counts_nothing():
+    table = Table("deals", stacked=[staged(WINNING_HAND, "JK 2H 3C 3C 3D 3D 4H 4H 5C 5C 5D 5D 4S", cut="2D")])
+    assert rows(win_round(table, 0))[1][1] == 44
+
+
+def test_a_wrong_declaration_costs_max_points_whatever_leaving_costs():
+    table = thirteen_card(winners=[1], max_points=60, miss_penalty=70)
+    go_out(table)
+    assert rows(table.score())[0] == ("wrong_declaration", 60, 100)

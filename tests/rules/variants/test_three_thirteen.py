@@ -91,3 +91,13 @@ def test_the_lowest_total_after_the_last_round_wins_and_ties_are_shared():
     table = table_with("5S 6S 7S", "AH 2D 5C", "KS KS KH", rounds=1)
     go_out(table)
     assert finish_round(table)[-1]["data"] == {"winners": [0, 2], "totals": [0, 8, 0]}
+
+
+def test_a_set_may_have_any_size():
+    table = Table(
+        "three_thirteen", 3, stacked=[staged("5S 6S 7S"), staged("", "5S 6S 7S 8S"), staged("", "", "9S 9H 9D 9C 9S")]
+    )
+    for _ in range(2):
+        go_out(table)
+        finish_round(table)
+    assert [meld["kind"] for meld in go_out(table)[0]["data"]["melds"]] == ["set"]

@@ -6,10 +6,11 @@ from rummy.api.callers import ANYONE, Caller, forbidden
 from rummy.api.examples.game import ExampleGame
 from rummy.api.problems import problem_body
 from rummy.api.reading import load
+from rummy.api.schemas.fields import Request
 from rummy.rules.commands import Command, MakeRuling, Move
 from rummy.rules.decide.rulings import MOST_REISSUES, MOST_RULINGS
 from rummy.rules.events import Json
-from rummy.rules.refusal import Refusal, invalid
+from rummy.rules.refusal import Refusal
 from rummy.store.games import no_such_game
 from rummy.store.webhooks.endpoints import MOST_ENDPOINTS
 from rummy.store.webhooks.outbox import MOST_PENDING
@@ -77,13 +78,11 @@ def forbidden_example(roles: tuple[str, ...]) -> Json:
 
 def invalid_request_example(schema: type[Schema] | None) -> Json:
     """For a route with this body or query, or with neither."""
-    refusal = invalid("Idempotency-Key", "Must be 1 to 255 characters.")
     try:
-        if schema:
-            load(schema(), {"colour": "red"})
-    except Refusal as real:
-        refusal = real
-    return as_example(refusal)
+        load((schema or Request)(), {"colour": "red"})
+    except Refusal as refusal:
+        return as_example(refusal)
+    raise AssertionError(f"{schema} takes unknown fields.")
 
 
 def as_example(refusal: Refusal) -> Json:

@@ -14,7 +14,6 @@ from rummy.api.schemas.games import CreatedGame, GamePage, NewToken, View
 from rummy.api.schemas.hands import ScoreSheet
 from rummy.api.schemas.requests import GameSearch, NewGame, ViewQuery
 from rummy.api.tokens import issue_token
-from rummy.referee import Order
 from rummy.rules.commands import CreateGame, ReissueToken
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid
@@ -113,5 +112,5 @@ def reissue_token(call: Call, id: str, seat: str) -> Json:
     if not re.fullmatch(r"[0-9]|spectator", seat):
         raise Refusal("not_found", "Name a seat by its number, or spectator.")
     command = ReissueToken(None if seat == "spectator" else int(seat), call.caller.id)
-    game = call.referee.submit(Order(id, lambda _: command, call.caller.admit, call.once(id)))
+    game = call.submit(id, command)
     return {"token": issue_token(call.referee.keyring, id, game.state, command.seat)}

@@ -12,6 +12,7 @@ from rummy.rules.decide.stacking import check_pack_holds
 from rummy.rules.events import Json
 from rummy.rules.hands import best_arrangement, best_discard, judge_groups
 from rummy.rules.options import Option, fill_options
+from rummy.rules.refusal import invalid
 from rummy.rules.score_sheet import counted_cards
 from rummy.rules.variants import VARIANTS
 
@@ -26,6 +27,8 @@ def evaluate_hand(call: Call) -> Json:
     """
     hand, variant = call.body, VARIANTS[call.body["variant"]]
     options = fill_options(variant.options, hand.get("options") or {}, seats=variant.seats[-1])
+    if hand.get("wild_rank") and not variant.cuts_a_card(options) and variant.wild_rank(1, None) is None:
+        raise invalid("wild_rank", "With these options only printed jokers are wild. Send null.")
     rules, discard = variant.hand_rules(options, hand.get("wild_rank")), None
     if groups := hand.get("melds"):
         check_pack_holds([card for group in groups for card in group], options, "melds")

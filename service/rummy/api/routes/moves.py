@@ -1,105 +1,29 @@
 """Making moves, singly or in batches."""
 
-from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import orjson
 from flask_smorest import Blueprint
 
 from rummy.api.call import Call
-from rummy.api.callers import OPERATOR, SEAT, Caller, forbidden, identify_token
+from rummy.api.callers import OPERATOR, SEAT, identify_token
 from rummy.api.problems import problem
 from rummy.api.reading import load, read_idempotency_key, read_json
-from rummy.api.rendering import render_outcome
 from rummy.api.route import route
 from rummy.api.schemas import requests
 from rummy.api.schemas.games import MoveResults, ViewWithEvents
-from rummy.referee import Order, Referee
-from rummy.rules.commands import Move
+from rummy.api.sent_move import SentMove
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
-from rummy.rules.times import write_time
-from rummy.store.attempts import record_attempt
-from rummy.store.connection import StoreUnavailable
 from rummy.store.game import Game
-from rummy.store.games import no_such_game
-from rummy.store.idempotency import Once
 
 blueprint = Blueprint("moves", __name__, description="Play.")
 
-_MOVE, _BATCHED_MOVE = requests.Move(), requests.BatchedMove()
-_SHORT_MOVE_BYTES = 64
+_BATCHED_MOVE = requests.BatchedMove()
 _REFUSALS = (
     *("not_your_turn", "wrong_phase", "game_over", "stale_turn", "drop_not_allowed", "discard_not_available"),
     *("card_not_in_hand", "invalid_declaration"),
 )
-
-
-def _read_move(sent: Any) -> Json:
-    # Nearly every move is one of a few short bodies, and the schema takes longer than the rules do.
-    text = orjson.dumps(sent)
-    return _load_short_move(text) if len(text) <= _SHORT_MOVE_BYTES else _load_move(text)
-
-
-def _load_move(text: bytes) -> Json:
-    return {name: value for name, value in load(_MOVE, orjson.loads(text)).items() if value is not None}
-
-
-_load_short_move = lru_cache(maxsize=8192)(_load_move)
-
-
-class _SentMove:
-    """A seat's move on its way to the referee. One that cannot be read is refused only once the seat is admitted."""
-
-    def __init__(self, call: Call, caller: Caller, game: str, sent: Any, key: bytes | None) -> None:
-        if caller.token is None or caller.token.game != game:
-            raise no_such_game()
-        self._call, self._caller = call, caller
-        self._table: Game | None = None
-        self._move: Json | None = None
-        self._unreadable: Refusal | None = None
-        try:
-            self._move = _read_move(sent)
-        except Refusal as refusal:
-            self._unreadable = refusal
-        once = Once.of(call.referee.keyring, f"seat:{caller.id}", key, self._move) if key and self._move else None
-        self.order = Order(game, self._command, self._admit, once)
-
-    def _admit(self, game: Game) -> None:
-        self._table = None
-        if self._call.caller is not self._caller:
-            self._call.caller.admit(game)  # the key that sent a batch
-        self._caller.admit(game)
-        if self._caller.seat is None:
-            raise forbidden(self._caller, SEAT)
-        self._table = game
-
-    def _command(self, _: Game) -> Move:
-        if self._unreadable:
-            raise self._unreadable
-        return Move(self._caller.seat, **self._move)  # type: ignore[arg-type]
-
-    def answer(self, result: Game | Exception) -> Json:
-        if isinstance(result, Game):
-            return render_outcome(result, self._caller.sight(result))
-        if isinstance(result, Refusal) and self._table:
-            self._record(self._call.referee, result, self._table)
-        raise result
-
-    def _record(self, referee: Referee, refusal: Refusal, table: Game) -> None:
-        attempt = {
-            "at": write_time(referee.clock()),
-            "seat": self._caller.seat,
-            "code": refusal.code,
-            "version": table.state.version,
-            "type": self._move["type"] if self._move else None,
-            "move": self._move,
-            "detail": refusal.detail,
-        }
-        # The refusal stands even if it cannot be noted.
-        with suppress(StoreUnavailable):
-            record_attempt(referee.store, table.id, attempt)
 
 
 @route(
@@ -118,7 +42,7 @@ def make_move(call: Call, id: str) -> Json:
 
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
-    sent = _SentMove(call, call.caller, id, read_json(call.request), read_idempotency_key(call.request))
+    sent = SentMove(call, call.caller, id, read_json(call.request), read_idempotency_key(call.request))
     return sent.answer(*call.referee.submit_all([sent.order]))
 
 
@@ -127,26 +51,36 @@ def make_moves(call: Call) -> Json:
     """Make many moves at once
 
     Each is judged alone, under its seat's token. An `Idempotency-Key` header stands for the moves that have no
-    `idempotency_key` of their own.
+    `idempotency_key` of their own. A repeat with it gets the same refusals too, and tries again only the moves that got
+    429 or 5xx.
     """
-    key = read_idempotency_key(call.request)
+    key, refused = read_idempotency_key(call.request), orjson.loads(call.recall_once() or "{}")
+    batch = [
+        refused.get(str(place)) or _read_item(call, item, key and b"%b#%d" % (key, place))
+        for place, item in enumerate(call.body["moves"])
+    ]
+    outcomes = iter(call.referee.submit_all([sent.order for sent in batch if isinstance(sent, SentMove)]))
+    results = [_result(sent, next(outcomes)) if isinstance(sent, SentMove) else sent for sent in batch]
     if key:
-        call.claim_once()
-    batch = [_read_item(call, item, key and b"%b#%d" % (key, place)) for place, item in enumerate(call.body["moves"])]
-    outcomes = iter(call.referee.submit_all([sent.order for sent in batch if isinstance(sent, _SentMove)]))
-    results = []
-    for sent in batch:
-        try:
-            if isinstance(sent, Refusal):
-                raise sent
-            results.append({"status": 200, "body": sent.answer(next(outcomes))})
-        except Exception as error:
-            body = problem(error)
-            results.append({"status": body["status"], "body": body})
+        # A move that was out of turn must not land later, when the batch is repeated.
+        refused = {str(place): result for place, result in enumerate(results) if 400 <= result["status"] < 429}
+        call.claim_once(orjson.dumps(refused).decode())
     return {"results": results}
 
 
-def _read_item(call: Call, sent: Any, default_key: bytes | None) -> _SentMove | Refusal:
+def _result(sent: SentMove, outcome: Game | Exception) -> Json:
+    try:
+        return {"status": 200, "body": sent.answer(outcome)}
+    except Exception as error:
+        return _failure(error)
+
+
+def _failure(error: Exception) -> Json:
+    body = problem(error)
+    return {"status": body["status"], "body": body}
+
+
+def _read_item(call: Call, sent: Any, default_key: bytes | None) -> SentMove | Json:
     try:
         item = load(_BATCHED_MOVE, sent)
         caller = identify_token(call.referee, item["token"].strip())
@@ -154,6 +88,6 @@ def _read_item(call: Call, sent: Any, default_key: bytes | None) -> _SentMove | 
             raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")
         call.service.rate_limit.spend(caller.id)
         key = item["idempotency_key"].encode() if item.get("idempotency_key") else default_key
-        return _SentMove(call, caller, item["game"], item["move"], key)
+        return SentMove(call, caller, item["game"], item["move"], key)
     except Refusal as refusal:
-        return refusal
+        return _failure(refusal)

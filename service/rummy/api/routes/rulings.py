@@ -8,7 +8,6 @@ from rummy.api.rendering import render_outcome
 from rummy.api.route import route
 from rummy.api.schemas.games import ViewWithEvents
 from rummy.api.schemas.requests import NewRuling
-from rummy.referee import Order
 from rummy.rules.commands import MakeRuling
 from rummy.rules.events import Json
 
@@ -30,6 +29,5 @@ def make_ruling(call: Call, id: str) -> Json:
 
     A ruling is a new event that names the key behind it. Totals, winners and tallies follow.
     """
-    ruling = MakeRuling(key_id=call.caller.id, **call.body)
-    game = call.referee.submit(Order(id, lambda _: ruling, call.caller.admit, call.once(id)))
+    game = call.submit(id, MakeRuling(key_id=call.caller.id, **call.body))
     return render_outcome(game, call.caller.sight(game))

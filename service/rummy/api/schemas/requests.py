@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from marshmallow import ValidationError, fields, validate, validates_schema
+from marshmallow import ValidationError, fields, missing, validate, validates_schema
 
 from rummy.api.reading import LONGEST_IDEMPOTENCY_KEY
 from rummy.api.schemas.fields import (
@@ -78,8 +78,8 @@ class Move(Request):
 class _Unread(fields.Nested):
     """Shown in the spec, but read later and alone, so that one bad item does not spoil its batch."""
 
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        return value
+    def deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return super().deserialize(value, *args, **kwargs) if value is missing else value
 
 
 class BatchedMove(Request):
