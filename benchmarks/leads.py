@@ -126,7 +126,7 @@ def standing(club: Club, ledger: Ledger) -> Json:
     }
 
 
-def simulate(seed: str, together: int = 60, among_strangers: int = 600) -> Json:
+def simulate(seed: str, together: int = 120, among_strangers: int = 1200) -> Json:
     """The standing after a quarter, a half and all of the games."""
     club, ledger, seconds, standings = Club(seed), Ledger(), [], {}
     games = together * len(club.regulars) + among_strangers
@@ -141,5 +141,5 @@ def simulate(seed: str, together: int = 60, among_strangers: int = 600) -> Json:
 
 
 if __name__ == "__main__":
-    for number in range(1, 5):
+    for number in range(1, 4):
         print(json.dumps(simulate(f"leads {number}")), flush=True)
