@@ -31,7 +31,8 @@ def _switch(text: str) -> bool:
 
 
 def _list(text: str) -> tuple[str, ...]:
-    return tuple(part.strip() for part in text.split(",") if part.strip())
+    # A secret that is being retired may hold a comma.
+    return tuple(part.strip().replace("\\,", ",") for part in re.split(r"(?<!\\),", text) if part.strip())
 
 
 def _path(text: str) -> Path:
