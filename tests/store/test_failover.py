@@ -38,7 +38,7 @@ def test_without_min_replicas_a_failover_loses_an_acknowledged_move_and_the_cach
 
 @troubles
 def test_with_min_replicas_a_move_that_a_failover_would_lose_is_not_acknowledged(pair, trouble):
-    game = LocalGame(open_referee(pair.url, min_replicas=1))
+    game = once_available(lambda: LocalGame(open_referee(pair.url, min_replicas=1)))
     acknowledged = once_available(lambda: game.move(0, "draw_stock", key="draw"))
     trouble(pair.link)
     for _ in ("first try", "repeat"):
