@@ -128,3 +128,8 @@ def test_any_text_is_kept_as_it_was_sent(client):
     body = json.dumps({"variant": "deals", "players": [{"id": id} for id in ids], "reference": "=1+1"})
     game = ok(client.post("/v1/games", content=body, headers=JSON), 201)
     assert [player["id"] for player in ok(client.get(f"/v1/games/{game['id']}?at=1"))["players"]] == ids
+
+
+@pytest.mark.parametrize("reason", [" \n", "\u200b"])
+def test_a_ruling_needs_a_reason_that_can_be_seen(client, reason):
+    assert refused(HttpGame(client).rule("note", reason)) == (422, "invalid_request")

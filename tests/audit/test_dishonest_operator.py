@@ -199,3 +199,10 @@ def test_junk_in_any_field_never_crashes_the_verifier_or_gets_an_earlier_event_b
             assert report.valid or report.first_bad_seq >= seq, (fields, report.reason)
             caught += not report.valid
     assert caught > 10 * len(kinds)
+
+
+@pytest.mark.parametrize("change", [{"salt": "AS"}, {"reasons": None}, {"reasons": [1]}, {"note": "x"}], ids=str)
+def test_a_secret_with_a_short_salt_or_the_wrong_fields_fails(bundle, change):
+    event = find(bundle, "hand_declared", verdict="wrong")
+    event["secret"] |= change
+    assert verified(resign(bundle)).first_bad_seq == event["seq"]

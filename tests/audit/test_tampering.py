@@ -105,3 +105,8 @@ def test_a_log_rolled_back_by_the_operator_fails_against_a_receipt(bundle):
 def test_a_made_up_receipt_is_blamed_and_not_the_log(bundle):
     report = verified(bundle, [{**bundle["head"], "hash": "0" * 64}])
     assert (report.first_bad_seq, report.reason) == (None, f"The receipt for event {LAST} has a false signature.")
+
+
+def test_a_field_added_to_an_event_fails_although_no_hash_covers_it(bundle):
+    bundle["events"][4]["card"] = "AS"
+    assert verified(bundle).first_bad_seq == 5

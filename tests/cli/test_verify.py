@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from rummy.audit.keyring import Keyring
 from rummy.cli.verify import command
 from rummy.rules.sight import Sight
+from rummy.rules.times import write_time
 from tests.support.forging import KEYRING, period_lines, resign, saved, short_game
 from tests.support.table import START, Table
 
@@ -151,6 +152,21 @@ def test_a_game_lost_or_rewritten_since_an_earlier_manifest_is_reported_and_a_la
     says(verify(period_lines(games[1:]), "--manifest", earlier), 1, f"{games[0].id} is in an earlier manifest but")
     games[2] = short_game(2, now=START + 2 * DAY + 1)
     says(verify(period_lines(games), "--manifest", earlier), 1, "not the one that an earlier manifest vouches for")
+
+
+def test_a_game_that_an_earlier_manifest_should_have_listed_is_reported(verify, games):
+    def against_one_made(ms_after_the_last_game):
+        earlier = period_lines(games[:2], made_at=write_time(START + 2 * DAY + ms_after_the_last_game))
+        return verify(period_lines(games), "--manifest", earlier)
+
+    says(against_one_made(-1), 0, "3 sound")
+    says(against_one_made(100), 3, "Missing from an earlier manifest: 1 game")
+    says(against_one_made(5000), 1, games[2].id, "missing from an earlier manifest")
+
+
+def test_games_gathered_one_by_one_do_not_answer_for_the_rest_of_an_earlier_manifest(verify, games):
+    lines = period_lines(games)
+    says(verify(lines[:1], "--manifest", lines, "--without-manifest"), 3, "Not looked for: 2 games")
 
 
 def test_an_earlier_manifest_of_another_period_or_app_is_not_taken_as_a_match(verify, games):

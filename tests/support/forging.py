@@ -86,10 +86,10 @@ def short_game(seed=0, **options):
     return table
 
 
-def period_lines(tables, since=None, until=None, app="default", keyring=KEYRING):
+def period_lines(tables, since=None, until=None, app="default", keyring=KEYRING, made_at="2031-01-01T00:00:00.000Z"):
     """The lines of `GET /v1/evidence` for these games."""
     entries = Spool()
     for table in tables:
         entries.append(Entry(table.id, len(table.events), table.events[-1]["hash"], table.state.ended_at))
-    manifest = b"".join(write_manifest(keyring, app, Period(since, until), "2031-01-01T00:00:00.000Z", entries))
+    manifest = b"".join(write_manifest(keyring, app, Period(since, until), made_at, entries))
     return [*(json.dumps(table.bundle(keyring)) for table in tables), manifest.decode().strip()]

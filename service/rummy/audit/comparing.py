@@ -1,5 +1,6 @@
 """Compares a logged event with the one that the rules give, on what the rules fix and nothing else."""
 
+import re
 from collections import Counter
 
 from rummy.audit.chain import canonical
@@ -49,9 +50,13 @@ def _difference(logged: Json, ruled: Json, before: State) -> str:
 
 
 def _compare_secret(kind: str, logged: Json, ruled: Json, before: State) -> None:
-    if not isinstance(logged.get("salt"), str):
-        raise Objection("has a secret with no salt")
+    if not re.fullmatch("[0-9a-f]{32}", str(logged.get("salt"))) or not isinstance(logged["salt"], str):
+        raise Objection("has a secret with no salt of 128 bits")
     if kind == "hand_declared":
+        reasons = logged.get("reasons")
+        is_worded = isinstance(reasons, list) and all(isinstance(reason, str) for reason in reasons)
+        if logged.keys() != {*ruled, "salt"} or not is_worded:
+            raise Objection("has a secret without the fields of a wrong declaration")
         if not ruled["melds_sent"]:
             _require_as_good(logged, ruled, _hand_rules(before), "the hand")
         elif _verdicts(logged) != _verdicts(ruled):

@@ -29,6 +29,8 @@ def check_chain(game: str, events: Sequence[Event]) -> Check:
             return Check("chain", "failed", f"Event {seq} does not have the fields of an event.", seq)
         if event["seq"] != seq:
             return Check("chain", "failed", f"Event {seq} is missing: event {event['seq']} stands in its place.", seq)
+        if len(event) > len(_FIELDS) + 1:
+            return Check("chain", "failed", f"Event {seq} has an added field, which its hash does not cover.", seq)
         if (prev := hash_of(game, event, prev)) != event["hash"]:
             return Check("chain", "failed", f"Event {seq} does not match its hash.{_hint(event)}", seq)
     if not events:

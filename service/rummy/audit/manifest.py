@@ -15,6 +15,7 @@ from rummy.audit.documents import Spool
 from rummy.audit.integrity import fault_in_signing
 from rummy.audit.keyring import Keyring
 from rummy.rules.events import Json
+from rummy.rules.times import read_time
 
 KIND = "rummy-manifest"
 MANIFEST_FORMAT = 1
@@ -56,6 +57,13 @@ class Manifest:
     def period(self) -> Period:
         return Period(self.document.get("since"), self.document.get("until"))
 
+    @property
+    def made_at(self) -> str:
+        return str(self.document["made_at"])
+
+    def should_list(self, app: str, ended_at: str) -> bool:
+        return app == self.app and self.period.holds(ended_at) and ended_at <= self.made_at
+
     def entries(self) -> Iterator[Entry]:
         return map(_read_entry, self.document["heads"])
 
@@ -82,6 +90,7 @@ def read_manifest(document: Json) -> Manifest:
         all(is_name(document.get(name)) for name in ("app", "made_at", "digest", "key_id"))
         and all(document.get(name) is None or is_name(document[name]) for name in ("since", "until"))
         and (document.get("count") == 0 or is_seq(document.get("count")))
+        and _is_time(document["made_at"])
         and isinstance(document.get("signature"), str)
         and isinstance(document.get("heads"), list | Spool)
     ):
@@ -109,6 +118,14 @@ def write_manifest(keyring: Keyring, app: str, period: Period, made_at: str, ent
         yield comma + piece
         comma = b","
     yield b"]}\n"
+
+
+def _is_time(text: str) -> bool:
+    try:
+        read_time(text)
+    except (ValueError, TypeError):
+        return False
+    return True
 
 
 def _summary(entries: Iterable[Entry]) -> Json:

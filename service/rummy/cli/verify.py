@@ -61,8 +61,12 @@ def command(
         verdict = _verdict(inquiry, faults)
         if inquiry.manifest:
             _say(_scope(inquiry.manifest))
-        if unsought := inquiry.roll_call.outside_period:
-            _say(f"Not looked for: {counted(unsought, 'game')} of an earlier manifest, outside this file's period.")
+        if unsought := inquiry.roll_call.unsought:
+            _say(f"Not looked for: {counted(unsought, 'game')} of an earlier manifest that this file does not cover.")
+        if late := inquiry.roll_call.just_missed:
+            _say(
+                f"Missing from an earlier manifest: {counted(late, 'game')} that ended only seconds before it was made."
+            )
         if faults or not is_one_game:
             _say(f"{sum_up(inquiry.verdicts)} The file is {verdict}.")
     sys.exit(_EXIT_STATUS[verdict])
@@ -86,7 +90,8 @@ def _tell_games(inquiry: Inquiry, documents: Iterator[Json]) -> bool:
 def _verdict(inquiry: Inquiry, faults: int) -> str:
     if faults or inquiry.verdicts[NOT_SOUND]:
         return NOT_SOUND
-    return SOUND_SO_FAR if inquiry.verdicts[SOUND_SO_FAR] or inquiry.roll_call.outside_period else SOUND
+    in_doubt = inquiry.verdicts[SOUND_SO_FAR] + inquiry.roll_call.unsought + inquiry.roll_call.just_missed
+    return SOUND_SO_FAR if in_doubt else SOUND
 
 
 def _headline(verified: Verified) -> str:
@@ -102,7 +107,7 @@ def _headline(verified: Verified) -> str:
 def _scope(manifest: Manifest) -> str:
     since, until = manifest.period
     period = f"that ended {f'from {since} and ' if since else ''}before {until or 'then'}"
-    return f"The manifest is of app {manifest.app}, made at {manifest.document['made_at']}, for games {period}."
+    return f"The manifest is of app {manifest.app}, made at {manifest.made_at}, for games {period}."
 
 
 def _read_all(read: Callable[[str], list[T]], paths: tuple[str, ...]) -> list[T]:

@@ -102,7 +102,7 @@ class NewRuling(Request):
 
     @validates_schema
     def _has_a_reason(self, ruling: Json, **_: Any) -> None:
-        if not ruling["reason"].strip():
+        if not any(each.isprintable() and not each.isspace() for each in ruling["reason"]):
             raise ValidationError("Must not be blank.", "reason")
 
 
