@@ -6,7 +6,8 @@ from typing import Any
 
 from rummy.audit.bundles import Bundle, is_head, is_seq
 from rummy.audit.chain import canonical, hash_of, seal_of
-from rummy.audit.report import Check, counted
+from rummy.audit.plurals import counted
+from rummy.audit.report import Check
 from rummy.audit.signatures import Head, head_message, is_signed
 from rummy.rules.events import Event
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from rummy.audit.comparing import DEALING, compare
 from rummy.audit.inference import Objection, decide_again
-from rummy.audit.report import Check, counted
+from rummy.audit.plurals import counted
+from rummy.audit.report import Check
 from rummy.audit.withheld import LONGEST_DECISION, PartlySeen, overfills_the_pack
 from rummy.rules.decide.decision import Decision
 from rummy.rules.events import Event

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from rummy.audit.plurals import counted
 from rummy.rules.events import Json
 
 RESULTS = ("passed", "failed", "skipped")
@@ -59,10 +60,6 @@ class Report:
             "reason": self.reason,
             "stacked": self.stacked,
         }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def sum_up(verdicts: Counter[str]) -> str:

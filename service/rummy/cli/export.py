@@ -12,7 +12,7 @@ from typing import IO
 import click
 import orjson
 
-from rummy.audit.report import counted
+from rummy.audit.plurals import counted
 from rummy.cli.progress import complain, progress_bar
 from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rummy.audit.report import counted
+from rummy.audit.plurals import counted
 from rummy.cli.progress import complain, progress_bar
 from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee

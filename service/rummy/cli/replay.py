@@ -10,7 +10,7 @@ from rummy.audit.bundles import Bundle, Unreadable, read_bundle, read_documents
 from rummy.audit.integrity import check_chain, check_seals, is_well_formed
 from rummy.audit.safe_text import for_terminal
 from rummy.audit.transcript import Line, Teller, as_csv, as_text, csv_rows
-from rummy.audit.transcript_table import TABLE_COLUMNS, table_as_text, table_rows
+from rummy.audit.transcript.table import TABLE_COLUMNS, table_as_text, table_rows
 from rummy.rules.events import Event, secret_owner
 from rummy.rules.sight import Sight
 from rummy.store.backup import records

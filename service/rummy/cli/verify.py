@@ -11,7 +11,8 @@ import click
 from rummy.audit.bundles import Unreadable, read_documents, read_keys, read_receipts
 from rummy.audit.inquiry import Inquiry, Verified
 from rummy.audit.manifest import Manifest, read_manifests
-from rummy.audit.report import NOT_SOUND, SOUND, SOUND_SO_FAR, counted, sum_up
+from rummy.audit.plurals import counted
+from rummy.audit.report import NOT_SOUND, SOUND, SOUND_SO_FAR, sum_up
 from rummy.audit.safe_text import for_terminal
 from rummy.rules.events import Json
 

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Callable
 
-from rummy.audit import transcript_words as words
-from rummy.audit.transcript_scores import scored_round
-from rummy.audit.transcript_words import cards, count, name
+from rummy.audit.plurals import counted
+from rummy.audit.transcript import words
+from rummy.audit.transcript.scores import scored_round
+from rummy.audit.transcript.words import cards, name
 from rummy.rules.events import Event
 from rummy.rules.state import State
 from rummy.rules.variants import VARIANTS
@@ -63,7 +64,7 @@ def _player_ready(state: State, event: Event) -> str:
 
 def _hand_dealt(state: State, event: Event) -> str:
     shown = f": {cards(event['secret']['cards'])}" if event["secret"] else ""
-    return f"The referee deals {count(event['data']['count'], 'card')} to {_who(state, event)}{shown}."
+    return f"The referee deals {counted(event['data']['count'], 'card')} to {_who(state, event)}{shown}."
 
 
 def _round_dealt(state: State, event: Event) -> str:
@@ -71,7 +72,7 @@ def _round_dealt(state: State, event: Event) -> str:
     cut = f" The cut card is {table.cut_card}." if table.cut_card else ""
     return (
         f"Round {table.number} begins, with {name(state, table.dealer)} as dealer.{cut} {words.wilds(table.wild_rank)}"
-        f" {table.discards[0]} is turned up, and the stock has {count(len(table.stock), 'card')}."
+        f" {table.discards[0]} is turned up, and the stock has {counted(len(table.stock), 'card')}."
     )
 
 
@@ -101,11 +102,11 @@ def _hand_declared(state: State, event: Event) -> str:
 
 
 def _stock_reshuffled(state: State, event: Event) -> str:
-    return f"The stock is empty. The referee shuffles {count(event['data']['count'], 'discard')} into a new one."
+    return f"The stock is empty. The referee shuffles {counted(event['data']['count'], 'discard')} into a new one."
 
 
 def _player_dropped(state: State, event: Event) -> str:
-    return f"{_who(state, event)} drops out of the round, for {count(event['data']['points'], 'point')}."
+    return f"{_who(state, event)} drops out of the round, for {counted(event['data']['points'], 'point')}."
 
 
 def _turn_missed(state: State, event: Event) -> str:

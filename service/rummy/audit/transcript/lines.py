@@ -1,7 +1,4 @@
-"""A game in words. It is told from events alone, so it shows no more than the events it is given.
-
-`Teller().tell(event)` takes a game's events one at a time, from the first; `transcript` takes them all.
-"""
+"""A line for each event, and the lines as text or CSV."""
 
 import csv
 import io
@@ -9,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rummy.audit.safe_text import for_spreadsheet, for_terminal
-from rummy.audit.transcript_sentences import sentences
+from rummy.audit.transcript.sentences import sentences
 from rummy.rules.events import Event, Json
 from rummy.rules.evolve import evolve
 from rummy.rules.state import State

@@ -21,10 +21,6 @@ def listed(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
-def count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if abs(number) == 1 else 's'}"
-
-
 def cards(held: Iterable[str]) -> str:
     return " ".join(held)
 

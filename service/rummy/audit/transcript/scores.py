@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from rummy.audit import transcript_words as words
+from rummy.audit.plurals import counted
+from rummy.audit.transcript import words
 from rummy.rules.events import Json
 from rummy.rules.evolve import HIDDEN
 from rummy.rules.score_sheet import score_sheet
@@ -30,7 +31,7 @@ def scored_round(state: State) -> list[str]:
 
 
 def _hand(state: State, row: Json) -> str:
-    points = words.count(row["points"], "point")
+    points = counted(row["points"], "point")
     cost = f"a penalty of {points}" if row["basis"] == "penalty" else points
     said = f"{words.name(state, row['seat'])} {_OUTCOMES[row['outcome']]}: {cost}, total {row['total']}."
     if row["melds"]:
@@ -38,7 +39,7 @@ def _hand(state: State, row: Json) -> str:
     if row["loose"]:
         said += f" Loose: {words.cards(row['loose'])}."
     if row["counted"]:
-        each = " + ".join(f"{counted['card']} {counted['points']}" for counted in row["counted"])
+        each = " + ".join(f"{card['card']} {card['points']}" for card in row["counted"])
         cap = f", capped at {row['points']}" if row["basis"] == "cap" else ""
         said += f" Counted: {each} = {row['uncapped_points']}{cap}."
     return said

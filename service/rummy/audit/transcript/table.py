@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from rummy.audit import transcript_words as words
+from rummy.audit.plurals import counted
 from rummy.audit.safe_text import for_terminal
+from rummy.audit.transcript import words
 from rummy.rules.events import Json
 from rummy.rules.evolve import HIDDEN
 from rummy.rules.sight import Sight
@@ -49,7 +50,7 @@ def _pile(pile: Sequence[str]) -> str:
     known = _known(pile)
     parts = [words.cards(known)] if known else []
     if hidden := len(pile) - len(known):
-        parts.append(words.count(hidden, "hidden card"))
+        parts.append(counted(hidden, "hidden card"))
     return words.listed(parts) or "no cards"
 
 
