@@ -8,7 +8,8 @@ from contextlib import suppress
 import pytest
 
 from rummy.audit import documents
-from rummy.audit.bundles import Unreadable, read_documents, read_keys, read_receipts
+from rummy.audit.bundles import read_keys, read_receipts
+from rummy.audit.documents import Unreadable, read_documents
 from rummy.audit.inquiry import Inquiry
 from tests.support.forging import KEYRING, period_lines, saved, short_game
 

@@ -5,9 +5,9 @@ from functools import cache
 
 from rummy.audit.bundles import read_bundle
 from rummy.audit.chain import hash_of, seal_of
-from rummy.audit.documents import Spool
 from rummy.audit.keyring import Keyring
 from rummy.audit.manifest import Entry, Period, write_manifest
+from rummy.audit.spool import Spool
 from rummy.audit.verifier import verify
 from rummy.rules.commands import ReissueToken
 from tests.support.service import SECRET

@@ -8,8 +8,6 @@ from rummy.audit.documents import Unreadable, read_documents
 from rummy.audit.signatures import Head, from_base64url
 from rummy.rules.events import Event, Json
 
-__all__ = ["Bundle", "Unreadable", "read_bundle", "read_documents", "read_keys", "read_receipts"]
-
 BUNDLE_FORMAT = 1
 _HEAD_FIELDS = {"game": str, "seq": int, "hash": str, "key_id": str, "signature": str}
 _PUBLIC_KEY_BYTES = 32

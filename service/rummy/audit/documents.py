@@ -5,12 +5,11 @@ import json
 import os
 import re
 import sys
-import tempfile
-import weakref
 from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import IO, Any
 
+from rummy.audit.spool import Spool
 from rummy.rules.events import Json
 
 MOST_CHARACTERS = 2**29
@@ -31,21 +30,6 @@ _OTHER_FILES = {
 
 class Unreadable(ValueError):
     """The file cannot be read as what it should be. The message names the cause."""
-
-
-class Spool:
-    """A list that is kept on disk once it is long. It is filled, and then read any number of times."""
-
-    def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_CHUNK)  # noqa: SIM115 (it lasts as long as the spool)
-        weakref.finalize(self, self._file.close)
-
-    def append(self, item: object) -> None:
-        self._file.write(json.dumps(item).encode() + b"\n")
-
-    def __iter__(self) -> Iterator[Any]:
-        self._file.seek(0)
-        return map(json.loads, self._file)
 
 
 def read_documents(path: str | os.PathLike[str]) -> Iterator[Json]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rummy.audit.bundles import Bundle, Unreadable, read_bundle
+from rummy.audit.bundles import Bundle, read_bundle
+from rummy.audit.documents import Unreadable
 from rummy.audit.manifest import Manifest, is_manifest, read_manifest
 from rummy.audit.report import Report
 from rummy.audit.roll_call import RollCall

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from rummy.audit.bundles import Unreadable, is_name, is_seq, read_documents, require_format
+from rummy.audit.bundles import is_name, is_seq, require_format
 from rummy.audit.chain import canonical
-from rummy.audit.documents import Spool
+from rummy.audit.documents import Unreadable, read_documents
 from rummy.audit.integrity import fault_in_signing
 from rummy.audit.keyring import Keyring
+from rummy.audit.spool import Spool
 from rummy.rules.events import Json
 from rummy.rules.times import read_time
 

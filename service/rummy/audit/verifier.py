@@ -8,8 +8,6 @@ from rummy.audit.rejudging import rejudge
 from rummy.audit.report import Check, Report
 from rummy.audit.signatures import Head
 
-__all__ = ["Report", "verify"]
-
 
 def verify(bundle: Bundle, public_keys: Mapping[str, bytes], receipts: Sequence[Head] = ()) -> Report:
     """Takes what `read_bundle` and `read_receipts` give, and never raises."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from rummy.audit.bundles import Unreadable, read_documents
+from rummy.audit.documents import Unreadable, read_documents
 from rummy.cli.progress import complain, progress_bar
 from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee

@@ -6,7 +6,8 @@ from itertools import islice
 
 import click
 
-from rummy.audit.bundles import Bundle, Unreadable, read_bundle, read_documents
+from rummy.audit.bundles import Bundle, read_bundle
+from rummy.audit.documents import Unreadable, read_documents
 from rummy.audit.integrity import check_chain, check_seals, is_well_formed
 from rummy.audit.safe_text import for_terminal
 from rummy.audit.transcript import Line, Teller, as_csv, as_text, csv_rows

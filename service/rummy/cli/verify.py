@@ -8,7 +8,8 @@ from typing import TypeVar
 
 import click
 
-from rummy.audit.bundles import Unreadable, read_documents, read_keys, read_receipts
+from rummy.audit.bundles import read_keys, read_receipts
+from rummy.audit.documents import Unreadable, read_documents
 from rummy.audit.inquiry import Inquiry, Verified
 from rummy.audit.manifest import Manifest, read_manifests
 from rummy.audit.plurals import counted

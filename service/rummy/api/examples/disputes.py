@@ -6,9 +6,9 @@ from rummy.api.examples.example import Example, Examples
 from rummy.api.examples.game import GAME_ID, KEYRING, ExampleGame
 from rummy.api.examples.problems import general_examples
 from rummy.audit.declarations import declarations
-from rummy.audit.documents import Spool
 from rummy.audit.leads.signs import FEEDING, KINDS
 from rummy.audit.manifest import Entry, Period, write_manifest
+from rummy.audit.spool import Spool
 from rummy.audit.transcript import as_csv, as_text, csv_rows, transcript
 from rummy.audit.verifier import verify
 from rummy.rules.sight import Sight

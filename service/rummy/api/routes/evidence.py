@@ -15,8 +15,8 @@ from rummy.api.problems import problem
 from rummy.api.route import route
 from rummy.api.schemas.evidence import Evidence, EvidenceQuery, Verification
 from rummy.audit.bundles import Bundle
-from rummy.audit.documents import Spool
 from rummy.audit.manifest import Entry, Period, write_manifest
+from rummy.audit.spool import Spool
 from rummy.audit.verifier import verify
 from rummy.rules.events import Json
 from rummy.rules.refusal import invalid

@@ -1,6 +1,7 @@
 """Checks one record of a backup, and writes it."""
 
-from rummy.audit.bundles import Unreadable, read_bundle
+from rummy.audit.bundles import read_bundle
+from rummy.audit.documents import Unreadable
 from rummy.audit.keyring import Keyring
 from rummy.audit.verifier import verify
 from rummy.rules.events import Json
