@@ -10,7 +10,7 @@ from rummy.api.examples.example import Example, Examples
 from rummy.api.examples.game import GAME_ID, KEY_ID, KEYRING, NEW_GAME, ExampleGame
 from rummy.api.examples.problems import general_examples
 from rummy.api.rendering import render_outcome, render_view
-from rummy.api.routes.hands import evaluate_hand, list_variants
+from rummy.api.routes.rules import evaluate_hand, list_variants
 from rummy.api.tokens import issue_token
 from rummy.rules.commands import MakeRuling, Move, ReissueToken
 from rummy.rules.events import Json

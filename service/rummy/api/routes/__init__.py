@@ -5,17 +5,17 @@ from rummy.api.routes import (
     events,
     evidence,
     games,
-    hands,
     health,
     leads,
     moves,
     pages,
     players,
+    rules,
     rulings,
     webhooks,
 )
 
 BLUEPRINTS = [
     module.blueprint
-    for module in (games, moves, events, hands, players, disputes, evidence, rulings, leads, webhooks, health, pages)
+    for module in (games, moves, events, rules, players, disputes, evidence, rulings, leads, webhooks, health, pages)
 ]

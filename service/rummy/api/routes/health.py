@@ -6,7 +6,7 @@ from prometheus_client import generate_latest
 
 from rummy.api.exposition import Totals
 from rummy.api.route import route
-from rummy.api.schemas.catalogue import Health, PublicKeys
+from rummy.api.schemas.health import Health, PublicKeys
 from rummy.api.service import Service
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal

@@ -5,7 +5,7 @@ from flask_smorest import Blueprint
 from rummy.api.call import Call
 from rummy.api.callers import KEYS
 from rummy.api.route import route
-from rummy.api.schemas.catalogue import Leaderboard, PlayerTallies
+from rummy.api.schemas.players import Leaderboard, PlayerTallies
 from rummy.api.schemas.requests import LeaderboardQuery
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal

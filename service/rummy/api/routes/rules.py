@@ -5,9 +5,9 @@ from flask_smorest import Blueprint
 from rummy.api.call import Call
 from rummy.api.callers import ANYONE
 from rummy.api.route import route
-from rummy.api.schemas.catalogue import VariantList
 from rummy.api.schemas.hands import Evaluation
 from rummy.api.schemas.requests import Hand
+from rummy.api.schemas.variants import VariantList
 from rummy.rules.decide.stacking import check_pack_holds
 from rummy.rules.events import Json
 from rummy.rules.hands import best_arrangement, best_discard, judge_groups
