@@ -10,6 +10,7 @@ from rummy.api.service import Service
 from rummy.referee import Order, Referee
 from rummy.rules.commands import Command
 from rummy.rules.events import Json
+from rummy.rules.refusal import invalid
 from rummy.store.game import Game
 from rummy.store.idempotency import Once
 
@@ -31,6 +32,13 @@ class Call:
         game = self.referee.games.load_whole(id) if whole else self.referee.games.load(id)
         self.caller.admit(game)
         return game
+
+    def chosen_seat(self, game: Game) -> int | None:
+        """The query's `seat`, which must be one of this table's."""
+        seat: int | None = self.query.get("seat")
+        if seat is not None and seat >= len(game.state.players):
+            raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
+        return seat
 
     def once(self, game: str = "") -> Once | None:
         """This request's claim on its `Idempotency-Key`, which belongs to the caller and to any game named."""

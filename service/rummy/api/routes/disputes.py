@@ -10,7 +10,7 @@ from rummy.api.schemas.disputes import Attempts, AttemptsQuery, Declarations, Tr
 from rummy.audit.declarations import declarations
 from rummy.audit.transcript import as_csv, as_text, csv_rows, transcript
 from rummy.rules.events import Json
-from rummy.rules.refusal import Refusal, invalid
+from rummy.rules.refusal import Refusal
 from rummy.store.attempts import read_attempts
 from rummy.store.game import Game
 from rummy.store.games import require_sound
@@ -26,7 +26,7 @@ def list_attempts(call: Call, id: str) -> Json:
     """
     game = call.game(id)
     sight, seats = call.caller.sight(game), _seats_open_to(call, game)
-    if (seat := _chosen_seat(call, game)) is not None:
+    if (seat := call.chosen_seat(game)) is not None:
         if seat not in seats:
             raise Refusal("forbidden", "Until the game ends, a seat may see only its own refused moves.")
         seats = [seat]
@@ -66,7 +66,7 @@ def get_transcript(call: Call, id: str) -> Json | Response:
     game = call.game(id, whole=True)
     require_sound(game)
     sight = call.caller.sight(game)
-    if (seat := _chosen_seat(call, game)) is not None:
+    if (seat := call.chosen_seat(game)) is not None:
         sight = sight.as_seat(seat, game.state.version)
     lines = transcript(map(sight.redact, game.events))
     headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
@@ -84,10 +84,3 @@ def _seats_open_to(call: Call, game: Game) -> list[int]:
     sight = call.caller.sight(game)
     everyones = call.caller.role in KEYS or sight.everything
     return [player.seat for player in game.state.players if everyones or player.seat == sight.seat]
-
-
-def _chosen_seat(call: Call, game: Game) -> int | None:
-    seat: int | None = call.query.get("seat")
-    if seat is not None and seat >= len(game.state.players):
-        raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
-    return seat

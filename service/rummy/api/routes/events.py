@@ -130,10 +130,8 @@ def _page(call: Call, id: str) -> Json:
     game, events = call.referee.games.events_after(call.game(id), call.query["after"])
     call.caller.admit(game)
     sight = call.caller.sight(game)
-    if (seat := call.query.get("seat")) is not None:
+    if (seat := call.chosen_seat(game)) is not None:
         require_sound(game)
-        if seat >= len(game.state.players):
-            raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
         sight = sight.as_seat(seat, game.state.version)
     shown = [sight.redact(event) for event in events[: call.query["limit"]]]
     return {"events": shown, "version": game.state.version, **render_damage(game)}

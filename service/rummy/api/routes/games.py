@@ -69,16 +69,14 @@ def get_game(call: Call, id: str) -> Json:
 
     Now, or just after any event; as the caller may see it, or as one seat did.
     """
-    at, seat = call.query.get("at"), call.query.get("seat")
+    at = call.query.get("at")
     game = call.game(id, whole=at is not None)
     sight = call.caller.sight(game)
     if at is not None:
         if at > game.state.version:
             raise invalid("at", f"This game has {game.state.version} events.")
         game = call.referee.games.as_it_was(game, at)
-    if seat is not None:
-        if seat >= len(game.state.players):
-            raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
+    if (seat := call.chosen_seat(game)) is not None:
         require_sound(game)
         sight = sight.as_seat(seat, game.state.version)
     return render_view(game, sight)
