@@ -13,6 +13,7 @@ import click
 from rummy.audit.report import NOT_SOUND, sum_up
 from rummy.audit.safe_text import for_spreadsheet, for_terminal
 from rummy.audit.verifier import verify
+from rummy.cli.progress import progress_bar
 from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee
 from rummy.rules.events import Json
@@ -69,10 +70,11 @@ def command(format: str | None, output: TextIO, app: str | None, data_dir: Path 
 
 def _rows(referee: Referee, app: str | None, verdicts: Counter[str]) -> Iterator[Json]:
     store, keyring = referee.store, referee.keyring
-    games, hidden = sorted({*every_game(store), *without_log(store, "summary")}), not sys.stderr.isatty()
-    with click.progressbar(games, label="Verifying", show_pos=True, file=sys.stderr, hidden=hidden) as ids:
+    ids = sorted({*every_game(store), *without_log(store, "summary")})
+    with progress_bar("Verifying", len(ids), hidden=not sys.stderr.isatty()) as advance:
         for id in ids:
             game = read_listed(store, id, keyring)
+            advance()
             # Which app a damaged log belongs to cannot be known for sure.
             if app and game.state.app != app and not game.damage:
                 continue

@@ -16,6 +16,7 @@ from urllib.parse import quote
 
 import click
 
+from rummy.cli.private_file import whole_or_nothing
 from rummy.settings import SetupError
 
 # macOS allows 104 bytes, counting the closing NUL.
@@ -127,19 +128,8 @@ class DataDir:
         """Like `kept`, but makes the value if there is none. It is on disk before anything is signed with it."""
         if not self.kept(name):
             try:
-                _write_privately(self.path / name, f"{secrets.token_hex(32)}\n")
+                with whole_or_nothing(self.path / name) as file:
+                    file.write(f"{secrets.token_hex(32)}\n".encode())
             except OSError as error:
                 raise SetupError(f"Cannot write {self.path / name}: {error.strerror}.") from None
         return self.kept(name)
-
-
-def _write_privately(path: Path, text: str) -> None:
-    draft = path.with_suffix(".new")
-    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    os.fsync(folder)
-    os.close(folder)

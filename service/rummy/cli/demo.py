@@ -10,6 +10,7 @@ from rummy.audit.transcript import Teller
 from rummy.bots import choose_move
 from rummy.cli.address import local_url
 from rummy.cli.api_client import ApiClient
+from rummy.cli.columns import in_columns
 from rummy.cli.store_access import data_dir_option, find_service
 from rummy.rules.events import Json
 from rummy.rules.variants import VARIANTS
@@ -84,7 +85,5 @@ def _score_sheet(sheet: Json) -> str:
         cells = {row["seat"]: f"{row['points']} {row['outcome'].replace('_', ' ')}" for row in scored["players"]}
         rows.append([str(scored["number"]), *(cells.get(seat, "-") for seat in range(len(ids)))])
     rows.append([sheet["totals_are"].replace("_", " ").capitalize(), *map(str, sheet["totals"])])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
     winners = ", ".join(ids[seat] for seat in sheet["winners"]) or "nobody"
-    return "\n".join(map(for_terminal, ["Score sheet", *lines, f"Won by {winners}."]))
+    return "\n".join(map(for_terminal, ["Score sheet", *in_columns(rows), f"Won by {winners}."]))

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ import click
 import orjson
 
 from rummy.audit.plurals import counted
+from rummy.cli.private_file import whole_or_nothing
 from rummy.cli.progress import complain, progress_bar
 from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee
@@ -38,7 +38,7 @@ def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
     with open_referee(data_dir) as referee:
         require_the_stores_secret(referee.store, referee.keyring)
         try:
-            with _standard_output() if file == "-" else _whole_or_nothing(Path(file).resolve()) as output:
+            with _standard_output() if file == "-" else whole_or_nothing(Path(file).resolve()) as output:
                 kinds = _export(referee, output)
         except OSError as error:
             raise click.ClickException(f"Cannot write the backup: {error.strerror}.") from None
@@ -74,20 +74,3 @@ def _export(referee: Referee, output: IO[bytes]) -> Counter[str]:
 def _standard_output() -> Iterator[IO[bytes]]:
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
         yield output
-
-
-@contextmanager
-def _whole_or_nothing(path: Path) -> Iterator[IO[bytes]]:
-    """The file has mode 600 from the start, and gets its name only once all of it is on disk."""
-    descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".partial", dir=path.parent)
-    try:
-        with open(descriptor, "wb") as output:
-            yield output
-            output.flush()
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    os.fsync(folder)
-    os.close(folder)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
+from rummy.cli.columns import in_columns
 from rummy.cli.store_access import data_dir_option, open_referee, start_data_dir
-from rummy.store.api_keys import ApiKeys
+from rummy.store.api_keys import ROLES, ApiKeys
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def command() -> None:
 @click.option(
     "--role",
     required=True,
-    type=click.Choice(["operator", "auditor"], case_sensitive=False),
+    type=click.Choice(ROLES, case_sensitive=False),
     help="An operator runs games. An auditor only reads.",
 )
 @data_dir_option
@@ -47,9 +48,7 @@ def list_(data_dir: Path | None) -> None:
     rows = [("ID", "APP", "ROLE", "CREATED", "STATUS")]
     with _api_keys(data_dir) as keys:
         rows += [(k.id, k.app, k.role, k.created_at, "revoked" if k.revoked else "active") for k in keys.list()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    click.echo("\n".join(in_columns(rows)))
 
 
 @command.command()

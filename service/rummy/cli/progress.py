@@ -11,10 +11,10 @@ from rummy.audit.safe_text import for_terminal
 
 
 @contextmanager
-def progress_bar(task: str, games: int) -> Iterator[Callable[[], None]]:
+def progress_bar(task: str, games: int, *, hidden: bool = False) -> Iterator[Callable[[], None]]:
     """Gives the function to call after each game. Off a terminal, the bar is drawn once, at the end."""
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, disable=hidden) as progress:
         bar = progress.add_task(task, total=games)
         yield lambda: progress.advance(bar)
 
