@@ -6,7 +6,8 @@ import pytest
 
 from rummy.settings import SetupError
 from rummy.store.connection import StoreUnavailable, connect
-from rummy.store.health import check_server, has_pulse
+from rummy.store.health import check_server
+from rummy.store.pulse import has_pulse
 from tests.support.certificates import Certificates
 from tests.support.http_game import HttpGame
 from tests.support.local_game import LocalGame, once_available, open_referee

@@ -20,8 +20,9 @@ from rummy.store.webhooks.cursors import move_cursor
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
 from rummy.store.webhooks.messages import MESSAGE_TYPES, Message
 from rummy.store.webhooks.outbox import DELIVERIES, STATUSES, Outbox
-from rummy_worker.jobs import QUEUES, webhook_courier
-from rummy_worker.jobs.webhook_courier import Courier
+from rummy_worker import webhook_courier
+from rummy_worker.jobs import QUEUES
+from rummy_worker.webhook_courier import Courier
 from tests.support.receiver import Receiver, reply
 from tests.support.service import SECRET
 

@@ -9,8 +9,8 @@ from rq import Queue
 from rummy.referee import Referee
 from rummy.store import due
 from rummy.store.connection import StoreUnavailable
-from rummy.store.health import send_pulse
 from rummy.store.keyspace import DUE_CHANNEL, SHARDS
+from rummy.store.pulse import send_pulse
 from rummy.store.subscription import listen
 from rummy_worker.executor import enqueue
 from rummy_worker.jobs import QUEUES

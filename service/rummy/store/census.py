@@ -34,7 +34,8 @@ def require_the_stores_secret(store: Store, keyring: Keyring) -> None:
 
 def without_log(store: Store, name: str) -> Iterator[str]:
     """The games that have a key of that name, and no log."""
-    ids = filter(keyspace.is_game_id, (key.rpartition(":")[2] for key in store.scan(f"rummy:{{s?}}:{name}:*")))
+    keys = store.scan(keyspace.in_shard("?", f"{name}:*"))
+    ids = filter(keyspace.is_game_id, (key.rpartition(":")[2] for key in keys))
     while batch := list(islice(ids, 500)):
         logs = store.batch([("EXISTS", keyspace.of_game(id, "log")) for id in batch])
         yield from (id for id, has_log in zip(batch, logs, strict=True) if not has_log)

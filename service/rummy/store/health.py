@@ -1,15 +1,13 @@
-"""Whether Redis is fit to hold logs, and whether a worker is there."""
+"""Whether Redis is fit to hold logs."""
 
 import re
 
 from redis.exceptions import ResponseError
 
 from rummy.settings import SetupError
-from rummy.store import keyspace
 from rummy.store.cluster import Cluster
 from rummy.store.connection import Store, StoreUnavailable
 
-_PULSE_MS = 3000
 _SAFE_SETTINGS = {
     "maxmemory-policy": ("noeviction", "logs or idempotency records can be evicted when memory is short"),
     "appendonly": ("yes", "a crash loses every move since the last snapshot"),
@@ -49,13 +47,3 @@ def _unsafe_settings(store: Store) -> list[str]:
         for name, value in sorted(found)
         if value != _SAFE_SETTINGS[name][0]
     ]
-
-
-def send_pulse(store: Store, queue: str) -> None:
-    store.call("SET", keyspace.worker_pulse(queue), 1, "PX", _PULSE_MS)
-
-
-def has_pulse(store: Store, queue: str) -> bool:
-    # The second command changes nothing. It fails on a Redis that takes no writes, where a worker can leave no pulse.
-    key = keyspace.worker_pulse(queue)
-    return bool(store.call("EXISTS", key) or store.call("SET", key, 1, "XX", "KEEPTTL"))

@@ -11,8 +11,8 @@ from rummy.store.webhooks.endpoints import Endpoints
 from rummy.store.webhooks.messages import messages_for
 from rummy.store.webhooks.outbox import DELIVERIES, Outbox
 from rummy_worker.jobs.due_game import load_due_game
-from rummy_worker.jobs.webhook_courier import Courier, share_of_couriers
 from rummy_worker.jobs.work import QueuePlan, Work
+from rummy_worker.webhook_courier import Courier, share_of_couriers
 from rummy_worker.webhook_sender import Sender
 
 logger = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from rummy.api.schemas.health import Health, PublicKeys
 from rummy.api.service import Service
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
-from rummy.store.health import has_pulse
+from rummy.store.pulse import has_pulse
 
 blueprint = Blueprint("service", __name__, description="Health, metrics and public keys. These take no credential.")
 
