@@ -87,11 +87,11 @@ def test_with_the_wrong_secret_the_report_says_which_key_is_missing(referee, aud
     assert "RUMMY_RETIRED_SECRETS" in audit(RUMMY_SECRET="another-secret-0123456789abcdef0123456789").stdout
 
 
-def test_a_terminal_gets_a_progress_bar_and_the_report_stays_clean(referee, settings):
-    aborted(referee)
+def audit_on_a_terminal(settings, **options):
+    """The finished command, and what the terminal showed."""
     ours, theirs = pty.openpty()
     try:
-        options = {"capture_output": False, "stdout": subprocess.PIPE, "stderr": theirs}
+        options = {"capture_output": False, "stdout": theirs, "stderr": theirs} | options
         done = run_rummy("audit", "--format=json", env=settings, **options)
         os.close(theirs)
         shown = b""
@@ -99,5 +99,17 @@ def test_a_terminal_gets_a_progress_bar_and_the_report_stays_clean(referee, sett
             shown += os.read(ours, 4096)
     finally:
         os.close(ours)
+    return done, shown
+
+
+def test_a_terminal_gets_a_progress_bar_and_the_report_stays_clean(referee, settings):
+    aborted(referee)
+    done, shown = audit_on_a_terminal(settings, stdout=subprocess.PIPE)
     assert b"1/1" in shown
     assert json.loads(done.stdout)["games"][0]["complete"]
+
+
+def test_no_bar_is_drawn_over_a_full_report_on_the_terminal(referee, settings):
+    aborted(referee)
+    _, shown = audit_on_a_terminal(settings)
+    assert json.loads(shown.partition(b"1 game:")[0])["games"][0]["complete"]

@@ -62,16 +62,18 @@ def command(format: str | None, output: TextIO, app: str | None, data_dir: Path 
     """Verify every stored game, live ones too. Exits with 1 if any is not sound."""
     write = _WRITERS.get(format or Path(output.name).suffix[1:].lower(), _write_text)
     verdicts: Counter[str] = Counter()
+    # The bar would be drawn over the rows of a full report on the same terminal.
+    shows_bar = sys.stderr.isatty() and (write is _write_text or not output.isatty())
     with open_referee(data_dir) as referee:
-        write(_rows(referee, app, verdicts), output)
+        write(_rows(referee, app, verdicts, shows_bar), output)
     click.echo(sum_up(verdicts), err=write is not _write_text)
     sys.exit(1 if verdicts[NOT_SOUND] else 0)
 
 
-def _rows(referee: Referee, app: str | None, verdicts: Counter[str]) -> Iterator[Json]:
+def _rows(referee: Referee, app: str | None, verdicts: Counter[str], shows_bar: bool) -> Iterator[Json]:
     store, keyring = referee.store, referee.keyring
     ids = sorted({*every_game(store), *without_log(store, "summary")})
-    with progress_bar("Verifying", len(ids), hidden=not sys.stderr.isatty()) as advance:
+    with progress_bar("Verifying", len(ids), hidden=not shows_bar) as advance:
         for id in ids:
             game = read_listed(store, id, keyring)
             advance()
