@@ -8,7 +8,8 @@ from rummy.audit.chain import link, seal_of
 from rummy.audit.keyring import Keyring
 from rummy.rules.hands import least_points
 from rummy.rules.variants import VARIANTS
-from tests.support.backups import invoke, write_records
+from tests.support.backups import write_records
+from tests.support.commands import invoke
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok, refused
 from tests.support.spec import faults
 from tests.support.staging import won_by_seat

@@ -12,9 +12,10 @@ from tests.support.apps import api_keys, new_app
 from tests.support.forging import verified
 from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok, refused
 from tests.support.local_game import LocalGame, open_referee
-from tests.support.service import KEY, SECRET, Api, run_rummy, wait_until
+from tests.support.service import KEY, SECRET, Api, run_rummy
 from tests.support.spec import faults
 from tests.support.staging import won_by_seat
+from tests.support.waiting import wait_until
 
 
 def aborted(client):

@@ -10,7 +10,8 @@ from rummy.rules.decide.rulings import MOST_RULINGS
 from rummy.store.attempts import MOST_FOR_A_SEAT
 from tests.support.apps import new_app
 from tests.support.http_game import HttpGame, bearer, ok, refused
-from tests.support.service import Api, wait_until
+from tests.support.service import Api
+from tests.support.waiting import wait_until
 
 MEMORY_CAP = 192 * 2**20
 MOST_STREAMS = 100

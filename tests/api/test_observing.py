@@ -5,7 +5,8 @@ import json
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.http_game import HttpGame, ok
-from tests.support.service import Api, Worker, wait_until
+from tests.support.service import Api, Worker
+from tests.support.waiting import wait_until
 
 
 def samples(client):

@@ -8,8 +8,9 @@ import pytest
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.redis_server import RedisServer
-from tests.support.service import Api, wait_until
+from tests.support.service import Api
 from tests.support.stream import Stream
+from tests.support.waiting import wait_until
 
 
 def seqs(events):

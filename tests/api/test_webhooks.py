@@ -8,7 +8,8 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from tests.support.apps import api_keys, new_app
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok, refused
 from tests.support.receiver import Receiver
-from tests.support.service import Api, wait_until
+from tests.support.service import Api
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture

@@ -6,12 +6,11 @@ import pty
 import subprocess
 
 import pytest
-from click.testing import CliRunner
 
-from rummy.cli.audit import command
 from rummy.referee import Order
 from rummy.rules.commands import CreateGame, MakeRuling
 from rummy.store import keyspace
+from tests.support.commands import invoke
 from tests.support.forged_store import StoredLog
 from tests.support.local_game import LocalGame, open_referee
 from tests.support.service import SECRET, run_rummy
@@ -31,7 +30,7 @@ def settings(redis_server):
 
 @pytest.fixture
 def audit(settings):
-    return lambda *args, **env: CliRunner().invoke(command, args, env=settings | env, catch_exceptions=False)
+    return lambda *args, **env: invoke("audit", *args, env=settings | env)
 
 
 def aborted(referee, app="default", reference=None):

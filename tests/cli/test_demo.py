@@ -7,7 +7,8 @@ import pytest
 
 from rummy.rules.variants import VARIANTS
 from tests.support.http_game import ok
-from tests.support.service import KEY, RUMMY, Api, free_port, run_rummy
+from tests.support.service import KEY, RUMMY, Api, run_rummy
+from tests.support.waiting import free_port
 
 
 def only_line(done):

@@ -17,7 +17,8 @@ import yaml
 
 from tests.support.processes import require
 from tests.support.redis_server import RedisServer
-from tests.support.service import Api, Service, Worker, environment, wait_until
+from tests.support.service import Api, Service, Worker, environment
+from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "Dockerfile").read_text()

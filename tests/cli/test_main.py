@@ -3,18 +3,18 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from rummy.cli.main import COMMANDS, main
+from rummy.cli.main import COMMANDS
 from rummy.settings import Settings
+from tests.support.commands import invoke
 
 MANUAL = (Path(__file__).parents[2] / "docs/running.md").read_text()
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_is_listed_has_help_and_is_in_the_manual(name):
-    assert f"\n  {name} " in CliRunner().invoke(main, ["--help"]).output
-    assert CliRunner().invoke(main, [name, "--help"], prog_name="rummy").output.startswith(f"Usage: rummy {name} ")
+    assert f"\n  {name} " in invoke("--help").output
+    assert invoke(name, "--help").output.startswith(f"Usage: rummy {name} ")
     assert f"`rummy {name}" in MANUAL
 
 

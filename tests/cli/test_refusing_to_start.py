@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from tests.support.service import SECRET, free_port, run_rummy
+from tests.support.service import SECRET, run_rummy
+from tests.support.waiting import free_port
 
 
 @pytest.fixture

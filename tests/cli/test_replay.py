@@ -10,7 +10,8 @@ import pytest
 
 from rummy.audit.keyring import Keyring
 from rummy.rules.sight import Sight
-from tests.support.backups import invoke, write_records
+from tests.support.backups import write_records
+from tests.support.commands import invoke
 from tests.support.service import SECRET, environment
 from tests.support.staging import thirteen_card, win_round
 from tests.support.table import Table

@@ -10,7 +10,8 @@ from rummy.cli.data_dir import DataDir
 from rummy.cli.supervisor import Supervisor
 from rummy.settings import SetupError
 from tests.support.processes import living, require
-from tests.support.service import Service, wait_until
+from tests.support.service import Service
+from tests.support.waiting import wait_until
 
 GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}
 

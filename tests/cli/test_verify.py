@@ -3,12 +3,11 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
 from rummy.audit.keyring import Keyring
-from rummy.cli.verify import command
 from rummy.rules.sight import Sight
 from rummy.rules.times import write_time
+from tests.support.commands import invoke
 from tests.support.forging import KEYRING, period_lines, resign, saved, short_game
 from tests.support.table import START, Table
 
@@ -30,7 +29,7 @@ def verify(tmp_path):
     def run(evidence, *flags, keys=None):
         flags = [flag if isinstance(flag, str) else file(flag) for flag in flags]
         args = [file(evidence), "--keys", file(keys or KEYRING.jwks()), *flags]
-        result = CliRunner().invoke(command, args, catch_exceptions=False)
+        result = invoke("verify", *args)
         return result.exit_code, result.output
 
     return run

@@ -10,7 +10,8 @@ from rummy.store.log import stored_games
 from tests.support.certificates import Certificates
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_sets import PASSWORD, ClusterSet, ask, paused
-from tests.support.service import Worker, wait_until
+from tests.support.service import Worker
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,8 @@ from tests.support.http_game import HttpGame, ok
 from tests.support.receiver import Receiver
 from tests.support.redis_server import RedisServer
 from tests.support.redis_sets import ClusterSet, ask
-from tests.support.service import Api, Worker, wait_until
+from tests.support.service import Api, Worker
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture(scope="module")

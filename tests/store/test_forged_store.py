@@ -20,7 +20,7 @@ from tests.support.apps import api_keys, new_app
 from tests.support.forged_store import StoredLog
 from tests.support.forging import verified
 from tests.support.http_game import HttpGame, bearer, ok, refused
-from tests.support.service import wait_until
+from tests.support.waiting import wait_until
 
 LAST = 8
 

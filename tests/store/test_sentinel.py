@@ -9,7 +9,8 @@ from tests.drill.checks import check_games
 from tests.drill.crowd import Crowd
 from tests.support.certificates import Certificates
 from tests.support.redis_sets import PASSWORD, SentinelSet, ask, paused
-from tests.support.service import Api, Worker, wait_until
+from tests.support.service import Api, Worker
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture(scope="module")

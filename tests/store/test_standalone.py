@@ -14,7 +14,8 @@ from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.proxy import Proxy
 from tests.support.redis_server import RedisServer
 from tests.support.redis_sets import ask, paused
-from tests.support.service import Api, Worker, free_port
+from tests.support.service import Api, Worker
+from tests.support.waiting import free_port
 
 AWKWARD_PASSWORD = "p@ss:w/rd#1?%,é"
 

@@ -1,21 +1,16 @@
 """Stores with games in them, and the commands that back them up, run in the test's own process."""
 
 import orjson
-from click.testing import CliRunner
 
-from rummy.cli.main import main
 from rummy.rules.evolve import replay
 from rummy.store import keyspace, log
 from rummy.store.entries import pack_head
 from rummy.store.game import Game
 from rummy.store.leads import count_signs
 from rummy.store.tallies import count_game
+from tests.support.commands import invoke
 from tests.support.local_game import open_referee
 from tests.support.service import SECRET
-
-
-def invoke(*args, env=None, **options):
-    return CliRunner().invoke(main, [str(arg) for arg in args], env=env, catch_exceptions=False, **options)
 
 
 def read_records(path):

@@ -20,9 +20,7 @@ import httpx
 
 from rummy.cli.data_dir import DataDir
 from tests.support.running import Running
-from tests.support.waiting import free_port, wait_until
-
-__all__ = ["KEY", "SECRET", "Api", "Service", "Worker", "environment", "free_port", "run_rummy", "wait_until"]
+from tests.support.waiting import wait_until
 
 KEY = "operator-key-for-tests-0123456789abcdef"
 SECRET = "secret-for-tests-0123456789abcdef0123456789"

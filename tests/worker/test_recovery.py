@@ -9,7 +9,8 @@ from tests.support.http_game import HttpGame, ok, refused
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_server import RedisServer
 from tests.support.redis_sets import ask
-from tests.support.service import Api, Worker, wait_until
+from tests.support.service import Api, Worker
+from tests.support.waiting import wait_until
 
 
 def test_with_no_worker_a_game_waits_in_scoring_and_goes_on_when_one_starts(redis_server):

@@ -4,7 +4,8 @@ import re
 
 from tests.support.http_game import HttpGame, ok
 from tests.support.receiver import Receiver
-from tests.support.service import Api, Worker, wait_until
+from tests.support.service import Api, Worker
+from tests.support.waiting import wait_until
 
 ENV = {"RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.1/32"}
 
