@@ -9,8 +9,7 @@ from rummy import metrics
 from rummy.audit.chain import link
 from rummy.audit.keyring import Keyring
 from rummy.rules.commands import Command, CreateGame, Move
-from rummy.rules.decide import decide
-from rummy.rules.evolve import evolve
+from rummy.rules.decide import decision_on
 from rummy.rules.refusal import Refusal
 from rummy.settings import Settings, SetupError
 from rummy.store import keyspace, log
@@ -150,10 +149,8 @@ class Referee:
 
     def _propose(self, before: Game, command: Command | CreateGame, once: Once | None) -> tuple[Game, StoreCommand]:
         now = self.clock()
-        events = decide(before.state, command, now)
-        state = before.state.copy()
-        for event in events:
-            evolve(state, event)
+        decision = decision_on(before.state, command, now)
+        events, state = decision.events, decision.state
         link(before.id, events, before.head["hash"] if before.head else None, state.seed)
         head = self.keyring.sign_head(before.id, state.version, events[-1]["hash"])
         after = Game(before.id, state, head, pack_head(head, self.keyring), events)

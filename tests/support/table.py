@@ -5,7 +5,7 @@ import hashlib
 from rummy.audit.chain import link
 from rummy.bots import choose_move
 from rummy.rules.commands import CallTime, CreateGame, MakeRuling, Move, ScoreRound
-from rummy.rules.decide import decide
+from rummy.rules.decide import decision_on
 from rummy.rules.evolve import evolve
 from rummy.rules.owed import owed
 from rummy.rules.sight import Sight
@@ -29,9 +29,11 @@ class Table:
 
     def do(self, command):
         """Returns the new events."""
-        events = decide(self.state, command, self.now)
+        decision = decision_on(self.state, command, self.now)
+        events = decision.events
         for event in events:
             evolve(self.state, event)
+        assert self.state == decision.state, "the referee keeps the decision's state, so it must be the events' own"
         link(self.id, events, self.events[-1]["hash"] if self.events else None, self.state.seed)
         self.events += events
         return events

@@ -18,14 +18,15 @@ _MOST_FAULTS = 20
 
 
 def read_json(request: Request) -> Any:
-    if (request.content_length or 0) > MOST_BODY_BYTES:
+    environ = request.environ
+    if int(environ.get("CONTENT_LENGTH") or 0) > MOST_BODY_BYTES:
         raise _too_large()
-    content_type = request.environ.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
+    content_type = environ.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
     if content_type != "application/json" and not content_type.endswith("+json"):
         sent = f"as {content_type[:80]}" if content_type else "with no Content-Type"
         raise Refusal("not_json", f"The body was sent {sent}. Send JSON, with Content-Type: application/json.")
     try:
-        raw = request.stream.read(MOST_BODY_BYTES + 1)
+        raw = environ["wsgi.input"].read(MOST_BODY_BYTES + 1)
     except OSError:
         raise Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again.") from None
     if len(raw) > MOST_BODY_BYTES:

@@ -10,6 +10,7 @@ import orjson
 from flask import Request, Response, current_app, request
 from flask_smorest import Blueprint
 from marshmallow import Schema
+from werkzeug.datastructures import Headers
 
 from rummy.api.call import Call
 from rummy.api.callers import Caller, bearer, forbidden, identify, identify_token
@@ -24,22 +25,26 @@ from rummy.store.keyspace import is_game_id
 
 Handler: TypeAlias = Callable[..., Json | Response]
 
+_JSON_HEADERS = (("Content-Type", "application/json"), ("Cache-Control", "no-store"))
 _NO_QUERY = fields.Request()
 
 
 class _WholeResponse(Response):
-    """Its headers are final and its body is in hand, so it skips the work that other responses may need."""
+    """JSON whose body is in hand, so it skips the work that other responses may need."""
+
+    def __init__(self, body: bytes, status: int) -> None:
+        self.response, self.status_code, self.headers = [body], status, Headers()
+        self.direct_passthrough, self._on_close = False, []
+        self._length = str(len(body))
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        start_response(self.status, self.headers.to_wsgi_list())
+        start_response(self.status, [*_JSON_HEADERS, ("Content-Length", self._length), *self.headers])
         return () if environ["REQUEST_METHOD"] == "HEAD" else self.response  # type: ignore[return-value]
 
 
 def json_response(body: Json, status: int = 200) -> Response:
     # Replies are written directly, since marshmallow takes far longer to dump them. Tests hold them to the spec.
-    response = _WholeResponse(orjson.dumps(body), status, content_type="application/json")
-    response.headers.add("Cache-Control", "no-store")
-    return response
+    return _WholeResponse(orjson.dumps(body), status)
 
 
 def route(blueprint: Blueprint, method: str, rule: str, **facts: Any) -> Callable[[Handler], Handler]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from rummy.rules.cards import without
-from rummy.rules.events import Event
+from rummy.rules.events import Event, Json
 from rummy.rules.state import Player, Round, ScoredRound, State, Turn
 
 # Stands for each card whose secret was withheld, so that a redacted log replays too.
@@ -22,7 +22,11 @@ def evolve(state: State, event: Event) -> None:
     state.version = event["seq"]
     state.at = event["at"]
     _FOLDS[event["type"]](state, event)
-    data = event["data"]
+    move_on(state, event["data"])
+
+
+def move_on(state: State, data: Json) -> None:
+    """Any event may begin a turn or end the round."""
     if "turn" in data:
         turn = data["turn"]
         state.status = "playing"

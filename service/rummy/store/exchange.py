@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from hiredis import pack_command
 from redis import ConnectionPool
 from redis import exceptions as errors
 
@@ -61,7 +62,7 @@ def _send(pool: ConnectionPool, commands: Sequence[Command]) -> tuple[list[Any],
         connection = pool.get_connection()
         may_reuse = False
         try:
-            connection.send_packed_command(connection.pack_commands(commands), False)
+            connection.send_packed_command([b"".join(map(pack_command, commands))], False)  # type: ignore[arg-type]
             is_sound = True
             for command in commands:
                 try:

@@ -1,5 +1,6 @@
 """Reads a Redis URL: one server, a Sentinel's primary, or a Cluster."""
 
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,6 +15,7 @@ from rummy.store.cluster import Address, Cluster
 from rummy.store.exchange import TIMEOUT_SECONDS
 
 _MOST_CONNECTIONS = 64
+_IN_USE_SECONDS = 0.1
 # The library would resend a command whose reply was lost, and so run it twice.
 _DEFAULTS: dict[str, Any] = {
     "retry": Retry(NoBackoff(), 0),
@@ -41,7 +43,19 @@ class OnePrimary:
         """Keys never move."""
 
 
-class _BlockingSentinelPool(SentinelConnectionPool, BlockingConnectionPool):
+class _Pool(BlockingConnectionPool):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)  # type: ignore[no-untyped-call]
+
+    def ensure_connection(self, connection: Any) -> None:
+        """The check for a closed socket costs a tenth of a move, so a connection in constant use is spared it."""
+        now = time.monotonic()
+        if not connection.is_connected or now - getattr(connection, "taken_at", 0) > _IN_USE_SECONDS:
+            super().ensure_connection(connection)
+        connection.taken_at = now
+
+
+class _BlockingSentinelPool(SentinelConnectionPool, _Pool):
     pass
 
 
@@ -68,7 +82,7 @@ def _read_url(url: str) -> OnePrimary | Cluster:
     parts = urlsplit(url)
     scheme, _, kind = parts.scheme.partition("+")
     if not kind:
-        return OnePrimary(_tried(BlockingConnectionPool(**_DEFAULTS | _BLOCKING | parse_url(url))))
+        return OnePrimary(_tried(_Pool(**_DEFAULTS | _BLOCKING | parse_url(url))))
 
     login, _, hosts = parts.netloc.rpartition("@")
     nodes = [_address(host.strip(), 26379 if kind == "sentinel" else 6379) for host in hosts.split(",")]
@@ -76,7 +90,7 @@ def _read_url(url: str) -> OnePrimary | Cluster:
     options: dict[str, Any] = _DEFAULTS | _BLOCKING | parse_url(f"{scheme}://{login}@any/{db}?{parts.query}")
     del options["host"]
     if kind == "cluster" and name in ("", "0"):
-        return Cluster(nodes, lambda node: _tried(BlockingConnectionPool(host=node[0], port=node[1], **options)))
+        return Cluster(nodes, lambda node: _tried(_Pool(host=node[0], port=node[1], **options)))
     if kind != "sentinel" or not name:
         raise ValueError(kind)
 

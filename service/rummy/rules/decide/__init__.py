@@ -9,6 +9,11 @@ from rummy.rules.state import State
 
 def decide(state: State, command: Command | CreateGame, now: int) -> list[Event]:
     """`now` is in milliseconds. `CreateGame` takes an empty `State()`."""
+    return decision_on(state, command, now).events
+
+
+def decision_on(state: State, command: Command | CreateGame, now: int) -> Decision:
+    """The events, and the state that they lead to."""
     decision = Decision(state, now)
     match command:
         case Move():
@@ -23,4 +28,4 @@ def decide(state: State, command: Command | CreateGame, now: int) -> list[Event]
             rulings.make_ruling(decision, command)
         case ReissueToken():
             rulings.reissue_token(decision, command)
-    return decision.events
+    return decision

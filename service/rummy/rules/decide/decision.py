@@ -1,7 +1,7 @@
 """One command's events as they are decided, with the state that they lead to."""
 
 from rummy.rules.events import Event, Json
-from rummy.rules.evolve import evolve
+from rummy.rules.evolve import evolve, move_on
 from rummy.rules.hands import HandRules
 from rummy.rules.shuffle import Shuffler
 from rummy.rules.state import State
@@ -41,5 +41,6 @@ class Decision:
         evolve(self.state, event)
 
     def conclude(self, **facts: object) -> None:
-        """Adds to the last event what follows from it. `state` does not see these, so nothing is decided after."""
+        """Adds to the last event the turn that begins after it, or why the round is over."""
         self.events[-1]["data"].update(facts)
+        move_on(self.state, facts)

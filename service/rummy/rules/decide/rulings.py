@@ -30,9 +30,10 @@ def make_ruling(decision: Decision, ruling: MakeRuling) -> None:
             decision.emit("ruling_made", "operator", data)
         case "adjust":
             totals = _adjusted_totals(decision, ruling)
-            decision.emit("ruling_made", "operator", {**data, "totals": totals, "winners": []})
-            if state.status == "finished":
-                decision.conclude(winners=decision.variant.winners(state))
+            for player, total in zip(state.players, totals, strict=True):
+                player.total = total
+            winners = decision.variant.winners(state) if state.status == "finished" else []
+            decision.emit("ruling_made", "operator", {**data, "totals": totals, "winners": winners})
         case "remove":
             seat = _required("seat", ruling.seat)
             if state.players[seat].gone and not state.ended:
