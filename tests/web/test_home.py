@@ -15,7 +15,7 @@ def test_the_printed_link_signs_in_and_one_click_starts_a_game_against_a_bot(ser
     tab.button("Points Rummy").click()
     tab.sees("#status", "Your turn")
     tab("#stock").click()
-    tab.sees("#status", "throw a card")
+    tab.sees("#status", "discard a card")
     tab("#hand .card").last.click()
     tab("#discard").click()
     tab.sees("#activity", "bot-1 ")

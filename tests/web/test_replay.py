@@ -49,6 +49,8 @@ def test_a_replay_opens_at_an_event_and_steps_by_key_slider_jump_and_autoplay(se
 
     tab("#jump").select_option(label="Round 2")
     tab.sees("#caption", "Event 12 of 19 · Round 2")
+    tab("#jump").press("ArrowRight")
+    tab.sees("#caption", "Event 13 of")
     tab("#jump").select_option(label=f"{MARKUP}, round 1: wrong")
     tab.sees("[data-seat='1']", "Wrong declaration")
     tab("#lines [data-seq='3']").click()

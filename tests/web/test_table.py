@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from rummy.rules.variants import VARIANTS
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok
+from tests.support.waiting import wait_until
 from tests.web.tab import MARKUP, PHONE, link
 
 STOCK = ["QD", "JD", "TD", "8D", "7D", "6D"]
@@ -189,3 +190,33 @@ def test_two_seats_can_be_played_from_one_browser_and_a_double_click_is_one_move
         tab.card(card).drag_to(tab("#discards"))
     tabs[0].sees("#activity", "p1 threw the jack of diamonds")
     assert ok(game.get("/attempts"))["attempts"] == []
+
+
+def test_the_second_half_of_a_double_click_or_a_second_t_does_not_throw_the_selected_card(client, visit):
+    game = staged(client)
+    tab = visit(link("play", game, 0))
+    tab.select("KS")
+    tab("#discards").click()
+    expect(tab("#hand .card")).to_have_count(14)
+    for press in (tab.page.mouse.down, tab.page.mouse.up):
+        press(click_count=2)
+    tab.page.keyboard.press("t")
+
+    tab.select("KS", "KD")
+    tab("#discards").click()
+    tab.sees("#status", "p1 is to draw")
+    assert game.view()["round"]["discards"] == ["KD"]
+
+
+def test_six_players_with_long_ids_all_fit_the_score_sheet_and_none_can_reverse_the_text(client, visit):
+    ids = ["\u2069\u202eabc", *(f"{'W' * 63}{seat}" for seat in range(1, 6))]
+    game = HttpGame(client, "deals", [{"id": each} for each in ids])
+    for seat in range(5):
+        game.move(seat, "drop")
+    wait_until(lambda: game.view()["round"]["number"] == 2, what="the second deal")
+    tab = visit(link("play", game, 0), PHONE)
+    tab.sees("#activity", r"\u2069\u202eabc dropped")
+    expect(tab("#sheet thead small")).to_have_text([f"Seat {seat}" for seat in range(6)])
+    expect(tab("#sheet tfoot td")).to_have_text(["460"] * 5 + ["580"])
+    assert tab("#sheet .scrolls").evaluate("sheet => sheet.scrollWidth <= sheet.clientWidth")
+    assert tab.fits_its_width()

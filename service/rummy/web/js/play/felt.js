@@ -6,6 +6,9 @@ import { nameOf, outcomeOf } from "../shared/words.js";
 import { hasEnded } from "./game.js";
 import { allowDrop } from "./hand-view.js";
 
+/** A draw can be answered between the clicks of a double click, and the second would then be another move. */
+const once = (move) => (event) => event.detail > 1 || move();
+
 export function showFelt(view, title, moves) {
   const may = (move) => view.legal_moves.includes(move);
   const yourTurn = view.turn?.seat === view.you;
@@ -16,12 +19,12 @@ export function showFelt(view, title, moves) {
 
   // A pile stays pressable out of turn, so that the referee can say why not.
   const buttons = {
-    stock: { id: "stock", "data-open": may("draw_stock"), "aria-keyshortcuts": "s", onclick: moves.drawStock },
+    stock: { id: "stock", "data-open": may("draw_stock"), "aria-keyshortcuts": "s", onclick: once(moves.drawStock) },
     discards: {
       id: "discards",
       "data-open": may("draw_discard"),
-      "aria-keyshortcuts": "t",
-      onclick: may("discard") ? moves.discard : moves.drawDiscard,
+      "aria-keyshortcuts": !may("discard") && "t",
+      onclick: once(may("discard") ? moves.discard : moves.drawDiscard),
       ondragover: may("discard") && allowDrop,
       ondrop: (event) => {
         event.preventDefault();
@@ -43,5 +46,5 @@ function statusOf(view) {
   if (!turn) return "Scoring the round…";
   const out = round.first_out !== null && [nameOf(players[round.first_out]), " has gone out. "];
   if (turn.seat !== view.you) return [out, nameOf(players[turn.seat]), ` is to ${turn.phase}.`];
-  return [out, turn.phase === "draw" ? "Your turn: draw a card." : "Your turn: throw a card."];
+  return [out, turn.phase === "draw" ? "Your turn: draw a card." : "Your turn: discard a card."];
 }

@@ -22,7 +22,7 @@ export function movesFor(game, hand, judge) {
     }
   });
   const withCard = (action) => () =>
-    inTurn((send, view) => (hand.chosen ? action(hand.chosen, send, view) : notify("Select one card to throw.")));
+    inTurn((send, view) => (hand.chosen ? action(hand.chosen, send, view) : notify("Select one card to discard.")));
 
   return {
     drawStock: () => inTurn((send) => send({ type: "draw_stock" })),

@@ -28,7 +28,9 @@ export function wireControls(record, playhead) {
   addEventListener("keydown", (event) => {
     const at = { ArrowLeft: playhead.at - 1, ArrowRight: playhead.at + 1, Home: 1, End: playhead.last }[event.key];
     if (at === undefined || !isShortcut(event)) return;
+    // This holds in a picker too, which keeps only the up and down keys.
     event.preventDefault();
+    $("jump").value = "";
     goTo(at);
   });
 }

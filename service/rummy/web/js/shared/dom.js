@@ -25,7 +25,12 @@ function build(node, attributes, children) {
 
 function nodesOf(children) {
   const present = children.flat(Infinity).filter((child) => !absent(child));
-  return present.map((child) => (child instanceof Node ? child : document.createTextNode(child)));
+  return present.map((child) => (child instanceof Node ? child : document.createTextNode(legible(child))));
+}
+
+/** Spells out direction controls, as the transcript does. Even from inside a <bdi>, they can reverse what follows. */
+function legible(text) {
+  return String(text).replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
 }
 
 /** Makes `parent` hold `children`. Nodes are changed in place, so focus and a click in progress survive. */
@@ -55,5 +60,5 @@ function copyInto(held, wanted) {
 /** Whether a key press is free to be a shortcut: no modifier, no dialog, and no field that wants it. */
 export function isShortcut(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return false;
-  return !event.target.closest("input, select, [role=tab]") && !document.querySelector("dialog[open]");
+  return !event.target.closest("input, [role=tab]") && !document.querySelector("dialog[open]");
 }

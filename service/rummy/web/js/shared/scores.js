@@ -12,7 +12,10 @@ export function sheetOf(scores, players, openRound) {
     const cells = players.map(({ seat }) => cellOf(round, seat));
     return row(el("button", open, `Round ${round.number}`), cells);
   });
-  const names = players.map((player) => el("th", { scope: "col", title: player.id }, nameOf(player)));
+  // Long ids are cut short and may then look alike, so each column names its seat too.
+  const names = players.map((player) =>
+    el("th", { scope: "col", title: player.id }, nameOf(player), el("small", {}, `Seat ${player.seat}`)),
+  );
   const totals = scores.totals.map((total) => el("td", {}, total));
   const table = el(
     "table",

@@ -10,6 +10,7 @@ const tag = (text, kind) => el("span", { class: classes("tag", kind) }, text);
 export function seatOf(view, player, { open = false, you = null } = {}) {
   const onTurn = view.turn?.seat === player.seat;
   const tags = [
+    player.seat === you && tag("You"),
     onTurn && tag("▶ Turn", "turn"),
     view.winners.includes(player.seat) && tag("★ Winner", "turn"),
     view.status === "waiting" && tag(player.ready ? "Ready" : "Not ready"),
@@ -17,7 +18,7 @@ export function seatOf(view, player, { open = false, you = null } = {}) {
     player.misses > 0 && tag(`Missed ${player.misses}`, "bad"),
     view.round?.dealer === player.seat && tag("Dealer"),
   ];
-  const about = [player.seat === you && "You", player.bot && `${inWords(player.bot)} bot`, `Seat ${player.seat}`];
+  const about = [player.bot && `${inWords(player.bot)} bot`, `Seat ${player.seat}`];
   return el(
     "li",
     { class: classes("seat", onTurn && "on-turn"), "data-seat": player.seat, "aria-current": onTurn && "true" },
