@@ -10,13 +10,19 @@ _GROUPS = {
         "One move a request",
         {
             "ours": "Rummy Referee, synced to disk",
+            "ours_with_keys": "  with an idempotency key on each",
+            "ours_with_streams": "  with a stream on each game",
             "peer_files": "boardgame.io on files, not synced",
             "empty_route": "An empty route with one synced append",
         },
     ),
     "batch": (
         "Batches against memory",
-        {"ours": "Rummy Referee, 32 a request, synced", "peer_memory": "boardgame.io in memory, one at a time"},
+        {
+            "ours": "Rummy Referee, 32 a request, synced",
+            "ours_with_keys": "  with an idempotency key on each",
+            "peer_memory": "boardgame.io in memory, one at a time",
+        },
     ),
 }
 
@@ -35,9 +41,9 @@ def draw(results: dict[str, Any]) -> str:
         parts.append(_text(16, y, heading, f'font-weight="600" fill="{_FAINT}"'))
         for name, label in bars.items():
             y += 26
-            rate, colour = rates[measure, name], _OURS if name == "ours" else _OTHERS
+            rate, colour = rates[measure, name], _OURS if name.startswith("ours") else _OTHERS
             length = round(rate / max(rates.values()) * _LONGEST)
-            parts.append(_text(16, y, label))
+            parts.append(_text(32 if label.startswith(" ") else 16, y, label.strip()))
             parts.append(f'<rect x="{_BARS_FROM}" y="{y - 14}" width="{length}" height="19" fill="{colour}"/>')
             parts.append(_text(_BARS_FROM + length + 6, y, f"{rate:,.0f}"))
         y += 8

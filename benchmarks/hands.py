@@ -23,7 +23,7 @@ def measure(quick: bool) -> Result:
 
     rows = []
     for shape, race in seen["ten_cards"].items():
-        expect(not race["hands_scored_differently"]["least_points"], "our two ways of scoring a hand disagree")
+        expect(not any(race["hands_scored_differently"].values()), "the solvers disagree about a hand")
         ours, rlcard, open_spiel = (race["median_us"][name] for name in ("best_arrangement", "rlcard", "open_spiel"))
         note = f"{ours} µs; RLCard {rlcard} µs; OpenSpiel {open_spiel} µs"
         rows.append(judged(f"Time to arrange 10 {shape} cards, to RLCard's", ours / rlcard, "at most", 1, note=note))

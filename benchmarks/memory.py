@@ -48,8 +48,8 @@ def measure(quick: bool) -> Result:
     stored, moves = (sum(each[name] for each in seen.values()) for name in ("bytes", "moves"))
     rows = [judged("Redis memory for a stored move", stored / moves, "under", 400, "bytes")]
     for variant, each in seen.items():
-        figure = f"{each['bytes'] / games:,.0f} bytes: {each['moves'] / games:.0f} moves"
-        rows.append(Row(f"  a game of {variant}", f"{figure}, {each['bytes'] / each['moves']:.0f} bytes a move"))
+        note = f"{each['bytes'] / games:,.0f} bytes and {each['moves'] / games:.0f} moves a game"
+        rows.append(judged(f"  in {variant} alone", each["bytes"] / each["moves"], "under", 400, "bytes", note=note))
     rows.append(Row("  an idempotency record", f"{keyed - plain:.0f} bytes, for {KEEP_SECONDS // 3600} hours"))
     return Result(rows, {"variants": seen, "idempotency_record_bytes": round(keyed - plain)})
 

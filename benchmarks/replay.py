@@ -1,9 +1,12 @@
 """Cold replay of a 1,000-event game, against the `eventsourcing` package on SQLite.
 
 Ours is `Games.load_whole` on an empty cache: it reads a real game's log from Redis, hashes every event, checks the
-chain against the signed head, and folds the rules' state. The peer rebuilds an aggregate from as many events of two
-small fields, from a SQLite file, with its defaults: no cache, no snapshot and nothing to check. Both run on the
-server's core with their connections open and their data in memory. Figures are medians of elapsed time.
+chain against the stored head (by the service's MAC on it, as every load does, not by Ed25519), and folds the rules'
+state without judging the moves again. Our Redis is on the other core.
+
+The peer rebuilds an aggregate from as many events of two small fields, from a SQLite file, with its defaults: no cache,
+no snapshot and nothing to check. Both run on the server's core with their connections open and their data in memory.
+Figures are medians of elapsed time.
 """
 
 import time

@@ -1,8 +1,9 @@
 """The service as it is measured.
 
-`rummy api` runs with its default settings, but no rate limit, and logs each request to a file. It has one core, which
-it shares with the three workers that `rummy serve` would run, so that all our code gets what a peer gets. Redis and the
-load share the other core. Redis is on a Unix socket and a real disk, with `appendfsync always`.
+`rummy api` runs with its default settings, and logs each request to a file. Its rate limit is checked, but set too
+high to refuse. It has one core, which it shares with the three workers that `rummy serve` would run, so that all our
+code gets what a peer gets. Redis and the load share the other core.
+Redis is on a Unix socket and a real disk, with `appendfsync always`.
 """
 
 import os
@@ -60,7 +61,7 @@ def service(redis: RedisServer | None = None, *, workers: bool = True, sandbox: 
         redis = redis or stack.enter_context(redis_on_disk())
         with on_cores(SERVER_CORE):
             started = [stack.enter_context(Worker(redis.url, "--queue", name)) for name in QUEUES if workers]
-            api = stack.enter_context(Api(redis.url, sandbox=sandbox))
+            api = stack.enter_context(Api(redis.url, sandbox=sandbox, env={"RUMMY_RATE_LIMIT": 1_000_000}))
         if started:
             wait_until(lambda: api.answers("/readyz"), interval=0.2, what="the workers")
         try:
