@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from rummy.audit import documents
+from rummy.audit import documents, spool
 from rummy.audit.bundles import read_keys, read_receipts
 from rummy.audit.documents import Unreadable, read_documents
 from rummy.audit.inquiry import Inquiry
@@ -84,6 +84,7 @@ def test_a_value_past_the_limit_is_refused(file, monkeypatch):
 
 def test_many_games_and_a_long_manifest_are_read_in_far_less_memory_than_their_size(file, monkeypatch):
     monkeypatch.setattr(documents, "_CHUNK", 2**13)
+    monkeypatch.setattr(spool, "_MOST_BYTES_IN_MEMORY", 2**13)
     path = file(PRETTY * 100 + json.dumps({"heads": [BUNDLE["head"]] * 4000}))
     tracemalloc.start()
     try:
