@@ -76,7 +76,7 @@ def test_ctrl_c_leaves_no_process_and_the_games_are_there_after_a_restart(first_
     key, groups = first_run.key, set(first_run.children().values())
     with first_run.client() as client:
         game = client.post("/v1/games", json=GAME).json()
-    assert len(living(groups)) == 5
+    assert len(living(groups)) == len(groups) + 1  # gunicorn's master has a process of its own
 
     os.killpg(first_run.pid, signal.SIGINT)
     assert first_run.process.wait(60) == 0
