@@ -81,7 +81,8 @@ def test_ctrl_c_leaves_no_process_and_the_games_are_there_after_a_restart(first_
     os.killpg(first_run.pid, signal.SIGINT)
     assert first_run.process.wait(60) == 0
     assert living(groups) == set()
-    assert first_run.output.endswith("Ctrl-C stops it.\n\n")
+    _, since_the_welcome = first_run.output.split("Ctrl-C stops it.\n\n")
+    assert {json.loads(line)["message"] for line in since_the_welcome.splitlines()} == {"request"}
     assert not DataDir(first_run.data_dir).socket.parent.exists()
 
     first_run.start()
