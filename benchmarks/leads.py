@@ -12,7 +12,7 @@ from statistics import fmean
 from time import thread_time
 
 from rummy.audit.leads.scoring import LEAD_SCORE, Ledger, Pair, score
-from rummy.audit.leads.signs import find_signs
+from rummy.audit.leads.signs import find_chances
 from rummy.bots import choose_move
 from rummy.rules.commands import Move
 from rummy.rules.events import Json
@@ -132,9 +132,9 @@ def simulate(seed: str, together: int = 120, among_strangers: int = 1200) -> Jso
     games = together * len(club.regulars) + among_strangers
     for played, table in enumerate(club.games(together, among_strangers), start=1):
         start = thread_time()
-        signs = find_signs(table.events)
+        chances = find_chances(table.events)
         seconds.append(thread_time() - start)
-        ledger.add(table.state.variant, signs)
+        ledger.add(chances)
         if played in (games // 4, games // 2, games):
             standings[f"after_{played}_games"] = standing(club, ledger)
     return {"seed": seed, **standings, "ms_to_find_a_games_signs": round(1000 * fmean(seconds), 1)}
@@ -142,4 +142,4 @@ def simulate(seed: str, together: int = 120, among_strangers: int = 1200) -> Jso
 
 if __name__ == "__main__":
     for number in range(1, 4):
-        print(json.dumps(simulate(f"leads {number}")), flush=True)
+        print(json.dumps(simulate(f"club {number}")), flush=True)

@@ -6,6 +6,7 @@ import pytest
 
 from rummy.audit.chain import link, seal_of
 from rummy.audit.keyring import Keyring
+from rummy.rules.cards import without
 from rummy.rules.hands import least_points
 from rummy.rules.variants import VARIANTS
 from tests.support.backups import write_records
@@ -140,17 +141,19 @@ def test_you_edited_the_record(service, client, answering, tmp_path):
 
 
 def feed_once(client):
-    """A finished game in which p0 discards a card that melds for p1, who takes it. Gives the game and the discard."""
+    """A finished game in which p0 gives up points to discard a card that melds for p1. Gives the game and discard."""
     while True:
         game = HttpGame(client, "points", wild_joker=False, jokers_per_deck=0)
         rules = VARIANTS["points"].hand_rules(game.created["options"], None)
         giver, receiver = game.move(0, "draw_stock")["players"][0]["hand"], game.view(1)["players"][1]["hand"]
-        for card in giver:
-            if least_points([*receiver, card], rules) < least_points(receiver, rules):
-                seq = game.move(0, "discard", card=card)["version"]
-                game.move(1, "draw_discard")
-                game.move(0, "leave")
-                return game.id, seq
+        left = {card: least_points(without(tuple(giver), card), rules) for card in giver}
+        costly = [card for card in left if left[card] > min(left.values())]
+        useful = [card for card in costly if least_points([*receiver, card], rules) <= least_points(receiver, rules)]
+        if 0 < len(useful) < len(costly):
+            seq = game.move(0, "discard", card=useful[0])["version"]
+            game.move(1, "draw_discard")
+            game.move(0, "leave")
+            return game.id, seq
 
 
 def test_those_two_are_colluding(client, answering):

@@ -21,14 +21,16 @@ def test_a_worker_counts_a_finished_game_and_each_event_can_be_found_in_its_log(
     game.play_out()
     [pair] = wait_until(lambda: leads(client, player=IDS[0], min_score=0))
     assert (pair["players"], pair["games"]) == (sorted(IDS), 1)
-    assert sum(sign["chances"] for sign in pair["signs"] if sign["sign"] == "throwing") == 3
+    wins = [(sign["sign"], sign["chances"]) for sign in pair["signs"] if sign["kind"] == "passed_up_win"]
+    assert {sign for sign, _ in wins} == {"throwing"}
+    assert sum(chances for _, chances in wins) == 3
 
     log = game.events()
     cited = [(sign, event) for sign in pair["signs"] for event in sign["events"]]
     assert cited or not any(sign["seen"] for sign in pair["signs"])
     for sign, event in cited:
         logged = log[event["seq"] - 1]
-        assert (event["game"], event["at"], event["kind"]) == (game.id, logged["at"], "useful_discard")
+        assert (event["game"], event["at"], sign["kind"]) == (game.id, logged["at"], "useful_discard")
         assert (logged["type"], IDS[logged["data"]["seat"]]) == ("card_discarded", sign["giver"])
     assert leads(client, player=IDS[0]) == []
 

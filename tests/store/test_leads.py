@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.leads import Club
 from rummy.audit.leads.scoring import LEAD_SCORE, Ledger, score
-from rummy.audit.leads.signs import find_signs
+from rummy.audit.leads.signs import find_chances
 from rummy.store import leads
 from rummy.store.connection import connect
 from rummy.store.game import Game
@@ -36,7 +36,7 @@ def every_pair(store, app="default"):
 def test_the_store_scores_each_pair_as_the_analysis_does(store, games):
     ledger = Ledger()
     for game in games:
-        ledger.add(game.state.variant, find_signs(game.events))
+        ledger.add(find_chances(game.events))
     assert {lead["players"]: (lead["score"], lead["games"]) for lead in every_pair(store)} == {
         pair: (round(score(ledger.findings(pair)), 2), counts["games"]) for pair, counts in ledger.pairs.items()
     }

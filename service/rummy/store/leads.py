@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import orjson
 
-from rummy.audit.leads.scoring import Finding, Ledger, Pair, score
-from rummy.audit.leads.signs import Favour, can_show_signs, find_signs
+from rummy.audit.leads.scoring import Favour, Finding, Ledger, Pair, score
+from rummy.audit.leads.signs import SIGN_OF, Chance, can_show_signs, find_chances
 from rummy.rules.events import Json
 from rummy.rules.times import read_time, write_time
 from rummy.store import keyspace
@@ -29,17 +29,12 @@ def count_signs(store: Store, game: Game) -> None:
     """`game` has all its events. Safe to repeat."""
     if game.damage or not can_show_signs(game.state):
         return
-    app, signs, added = game.state.app, find_signs(game.events), Ledger()
-    added.add(game.state.variant, signs)
+    app, chances, added = game.state.app, find_chances(game.events), Ledger()
+    added.add(chances)
     counts = {_key(app, "app"): added.app}
     counts |= {_key(app, "player", id): each for id, each in added.players.items()}
     counts |= {_key(app, "pair", *pair): each for pair, each in added.pairs.items()}
-    sightings = {
-        _key(app, "events", *favour): {
-            f"{game.id} {seq} {kind}": read_time(at) for seq, at, kind in seen[-EVENTS_KEPT:]
-        }
-        for favour, seen in signs.sightings.items()
-    }
+    sightings = _sightings(game, chances)
     lists = [orjson.dumps(list(by_key.values())) for by_key in (counts, sightings)]
     store.call(*_SIGNS([_key(app, "games"), *counts, *sightings], [game.id, EVENTS_KEPT, *lists]))
     drawn = _read_pairs(store.call("ZRANDMEMBER", _key(app, "ranking"), _RESCORED_AT_RANDOM))
@@ -69,9 +64,21 @@ def find_leads(store: Store, app: str, player: str | None, min_score: float, lim
     ]
 
 
+def _sightings(game: Game, chances: Sequence[Chance]) -> dict[str, dict[str, int]]:
+    """The time of each, by the key that keeps it."""
+    found: dict[str, dict[str, int]] = {}
+    for kind, giver, receivers, _, event in chances:
+        if event:
+            for receiver in receivers:
+                key = _key(game.state.app, "events", *Favour(kind, giver, receiver))
+                found.setdefault(key, {})[f"{game.id} {event['seq']}"] = read_time(event["at"])
+    return found
+
+
 def _sign(finding: Finding, events: dict[Favour, list[bytes]]) -> Json:
     stored = events[finding.favour]
     return {
+        "sign": SIGN_OF[finding.favour.kind],
         **finding.favour._asdict(),
         "chances": finding.chances,
         "seen": finding.seen,
@@ -81,8 +88,8 @@ def _sign(finding: Finding, events: dict[Favour, list[bytes]]) -> Json:
 
 
 def _event(sighting: bytes, time: bytes) -> Json:
-    game, seq, kind = sighting.decode().split()
-    return {"game": game, "seq": int(seq), "at": write_time(int(float(time))), "kind": kind}
+    game, seq = sighting.decode().split()
+    return {"game": game, "seq": int(seq), "at": write_time(int(float(time)))}
 
 
 def _rescore(store: Store, app: str, pairs: Sequence[Pair]) -> None:

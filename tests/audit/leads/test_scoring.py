@@ -5,23 +5,22 @@ import pytest
 
 from benchmarks.leads import Club
 from rummy.audit.leads.scoring import LEAD_SCORE, Ledger, score, surprise
-from rummy.audit.leads.signs import Favour, Sighting, Signs, find_signs
+from rummy.audit.leads.signs import KINDS, ODDS, USEFUL_DISCARD, Chance, find_chances
 
 OTHERS = [f"other-{number}" for number in range(10)]
 
 
-def add(ledger, giver, receiver, seen, chances, sign="feeding", variant="points"):
-    favour, signs = Favour(sign, giver, receiver), Signs()
-    signs.chances[favour] = chances
-    signs.sightings[favour] = [Sighting(1, "", "")] * seen
-    ledger.add(variant, signs)
+def add(ledger, giver, receivers, seen, chances, kind=USEFUL_DISCARD, setting=None):
+    setting = setting or (ODDS[-1] if kind == USEFUL_DISCARD else "points")
+    sightings = [{"seq": 1}] * seen + [None] * (chances - seen)
+    ledger.add([Chance(kind, giver, tuple(receivers.split()), setting, each) for each in sightings])
 
 
 def ordinary_app():
     ledger = Ledger()
     for giver, receiver in zip(OTHERS, reversed(OTHERS), strict=True):
-        add(ledger, giver, receiver, 30, 200)
-        add(ledger, giver, receiver, 6, 200, "throwing")
+        for kind in KINDS:
+            add(ledger, giver, receiver, 30 if kind == USEFUL_DISCARD else 6, 200, kind)
     return ledger
 
 
@@ -48,13 +47,13 @@ def test_the_same_rate_is_a_lead_in_a_large_sample_and_none_in_a_small_one():
     assert score_of(small) < LEAD_SCORE < score_of(large)
 
 
-@pytest.mark.parametrize("sign", ["feeding", "throwing"])
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("seen_with_each_other_player", "is_lead"), [(1, True), (25, False)])
-def test_a_player_who_does_the_same_for_everyone_is_no_lead(sign, seen_with_each_other_player, is_lead):
+def test_a_player_who_does_the_same_for_everyone_is_no_lead(kind, seen_with_each_other_player, is_lead):
     ledger = ordinary_app()
-    add(ledger, "a", "b", 50, 100, sign)
+    add(ledger, "a", "b", 50, 100, kind)
     for other in OTHERS:
-        add(ledger, "a", other, seen_with_each_other_player, 50, sign)
+        add(ledger, "a", other, seen_with_each_other_player, 50, kind)
     assert (score_of(ledger) >= LEAD_SCORE) == is_lead
 
 
@@ -66,18 +65,48 @@ def test_a_player_who_gets_as_much_from_everyone_is_no_lead():
     assert score_of(ledger) < LEAD_SCORE
 
 
-def test_a_pair_is_held_against_the_variant_that_it_plays():
+@pytest.mark.parametrize(("kind", "setting"), [(USEFUL_DISCARD, "1-in-2"), ("passed_up_win", "pool")])
+def test_a_pair_is_held_against_chances_of_the_same_odds_or_variant(kind, setting):
     ledger = ordinary_app()
-    add(ledger, "a", "b", 60, 100, variant="pool")
-    add(ledger, "c", "d", 600, 1000, variant="pool")
+    add(ledger, "a", "b", 60, 100, kind, setting)
+    add(ledger, "c", "d", 600, 1000, kind, setting)
     assert score_of(ledger) < 1
+
+
+def test_a_player_who_overlooks_wins_everywhere_is_still_a_lead_for_dropping_strong_hands_to_one_player():
+    ledger = ordinary_app()
+    for other in [*OTHERS, "b"]:
+        add(ledger, "a", other, 15, 50, "passed_up_win")
+        add(ledger, "a", other, 15 if other == "b" else 0, 50, "gave_up_strong_hand")
+    assert score_of(ledger) >= LEAD_SCORE
+
+
+def test_a_habit_is_no_surer_for_being_shown_at_a_full_table():
+    findings = []
+    for rivals in ("c", "c d e f g"):
+        ledger = ordinary_app()
+        add(ledger, "a", rivals, 2, 20, "passed_up_win")
+        add(ledger, "a", "b", 10, 20, "passed_up_win")
+        findings.append(ledger.findings(("a", "b")))
+    assert findings[0] == findings[1]
+
+
+def test_kinds_that_are_no_lead_alone_add_up_to_one():
+    def score_with(kinds):
+        ledger = ordinary_app()
+        for kind in KINDS[1:]:
+            add(ledger, "a", "c", 6, 200, kind)
+            add(ledger, "a", "b", 9 if kind in kinds else 1, 50, kind)
+        return score_of(ledger)
+
+    assert max(score_with([kind]) for kind in KINDS[1:]) < LEAD_SCORE < score_with(KINDS)
 
 
 def test_in_a_small_club_the_pair_who_feed_most_rank_first_and_no_honest_pair_is_a_lead():
     club, ledger = Club("test", ordinary=4, friendships=1, hard_share=0), Ledger()
     club.regulars = [club.regulars[0], club.regulars[-1]]
     for table in club.games(together=15, among_strangers=15):
-        ledger.add(table.state.variant, find_signs(table.events))
+        ledger.add(find_chances(table.events))
     scores = {pair: score(ledger.findings(pair)) for pair in ledger.pairs}
     assert club.colluders[max(scores, key=scores.get)] == "feeds"
     assert all(each < LEAD_SCORE for pair, each in scores.items() if pair not in club.colluders)

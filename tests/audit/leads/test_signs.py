@@ -1,13 +1,19 @@
 import pytest
 
-from rummy.audit.leads.signs import Favour, can_show_signs, find_signs
+from rummy.audit.leads.signs import (
+    GAVE_UP,
+    PASSED_UP_AGAIN,
+    PASSED_UP_WIN,
+    USEFUL_DISCARD,
+    can_show_signs,
+    find_chances,
+)
 from tests.support.http_game import LOSING_HAND, WINNING_HAND
 from tests.support.staging import go_out, staged
 from tests.support.table import Table
 
 # Twos are wild. Seat 0 can throw 8H from a finished run, which seat 1 can add to 5H 6H 7H.
 GIVER = "3S 4S 5S 8H 9H TH KS KD KC AC JD 6D 9C"
-FED, THREW = Favour("feeding", "p0", "p1"), Favour("throwing", "p0", "p1")
 NEARLY = [*WINNING_HAND[:-1], "8C"]
 
 
@@ -15,9 +21,10 @@ def deal(*hands, players=2, discard="QS", stock="7C QC QD QC", **options):
     return Table("points", players, stacked=[staged(*hands, cut="2D", discard=discard, stock=stock)], **options)
 
 
-def found(table, favour):
-    signs = find_signs(table.events)
-    return signs.chances[favour], [(each.seq, each.kind) for each in signs.sightings.get(favour, [])]
+def found(table, kind):
+    """For each of seat 0's chances, the event at which it was taken, or None."""
+    chances = [each for each in find_chances(table.events) if (each.kind, each.giver) == (kind, "p0")]
+    return [each.sighting and each.sighting["seq"] for each in chances]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +41,25 @@ def test_feeding_is_a_costly_discard_that_is_taken_and_melds(card, draw, chances
     table.move("draw_stock")
     [discard] = table.move("discard", card)
     table.move(draw)
-    assert found(table, FED) == (chances, [(discard["seq"], "useful_discard")] * feeds)
+    assert found(table, USEFUL_DISCARD) == [discard["seq"] if feeds else None] * chances
+
+
+def offer(giver, receiver, card):
+    table = deal(giver, receiver)
+    table.move("draw_stock")
+    table.move("discard", card)
+    table.move("draw_stock")
+    return [each.setting for each in find_chances(table.events) if each.kind == USEFUL_DISCARD]
+
+
+def test_a_chance_to_feed_carries_the_odds_of_a_blind_choice_and_needs_a_useful_card_in_hand():
+    assert offer(GIVER, "5H 6H 7H 3D 4D 5D 6S 7S 8S QH QD QS AH", "KS") == ["1-in-4"]
+    assert offer(GIVER, "AH AH 3H 3H 5H 5H 7D 7D 9D 9D JS JS QH", "KS") == []
+
+
+def test_a_wild_that_may_not_be_taken_is_no_chance_to_feed():
+    with_wild = GIVER.replace("5S", "2S")
+    assert (len(offer(with_wild, LOSING_HAND, "KS")), offer(with_wild, LOSING_HAND, "2S")) == (1, [])
 
 
 @pytest.mark.parametrize("bot", [0, 1])
@@ -44,7 +69,7 @@ def test_nothing_given_by_or_to_a_bot_counts(bot):
     table.move("draw_stock")
     table.move("discard", "8H")
     table.move("draw_discard")
-    assert not find_signs(table.play_out().events).chances
+    assert not find_chances(table.play_out().events)
 
 
 def test_a_discard_by_the_clock_neither_feeds_nor_passes_up_a_win():
@@ -55,7 +80,7 @@ def test_a_discard_by_the_clock_neither_feeds_nor_passes_up_a_win():
     table.move("declare", "6S")
     table.score()
     assert table.state.winners == (1,)
-    assert (found(table, FED), found(table, THREW)) == ((0, []), (1, []))
+    assert found(table, USEFUL_DISCARD) == found(table, PASSED_UP_WIN) == []
 
 
 def discard_instead_of_declaring(table):
@@ -75,33 +100,54 @@ def declare_wrongly(table):
 
 
 @pytest.mark.parametrize(
-    ("hand", "discard", "throw", "kind"),
+    ("hand", "discard", "throw", "kinds"),
     [
-        (NEARLY, "AD", discard_instead_of_declaring, "passed_up_win"),
-        (NEARLY, "KC", leave_the_winning_card, "passed_up_win"),
-        (NEARLY, "AD", declare_wrongly, "passed_up_win"),
-        (WINNING_HAND, "AD", lambda table: table.move("drop"), "gave_up_strong_hand"),
-        (WINNING_HAND, "AD", lambda table: table.move("leave"), "gave_up_strong_hand"),
-        (LOSING_HAND, "AD", lambda table: table.move("drop"), None),
-        (LOSING_HAND, "AD", discard_instead_of_declaring, None),
+        (NEARLY, "AD", discard_instead_of_declaring, [PASSED_UP_WIN]),
+        (NEARLY, "KC", leave_the_winning_card, [PASSED_UP_WIN]),
+        (NEARLY, "AD", declare_wrongly, [PASSED_UP_WIN]),
+        (WINNING_HAND, "AD", lambda table: table.move("drop"), [GAVE_UP]),
+        (WINNING_HAND, "AD", lambda table: table.move("leave"), [GAVE_UP]),
+        (LOSING_HAND, "AD", lambda table: table.move("drop"), []),
+        (LOSING_HAND, "AD", discard_instead_of_declaring, []),
     ],
 )
-def test_throwing_is_giving_up_a_win_or_a_strong_hand_in_a_round_that_the_other_wins(hand, discard, throw, kind):
+def test_throwing_is_giving_up_a_win_or_a_strong_hand(hand, discard, throw, kinds):
     table = deal(hand, WINNING_HAND, discard=discard, stock="7C QC" if discard == "KC" else "KC QC", decks=4)
     [move, *_] = throw(table)
-    if table.state.status == "playing":
-        go_out(table)
-    table.score()
-    assert found(table, THREW) == (1, [(move["seq"], kind)] if kind else [])
+    seen = [(each.kind, each.receivers, each.sighting) for each in find_chances(table.events) if each.sighting]
+    assert seen == [(kind, ("p1",), move) for kind in kinds]
 
 
-def test_a_win_that_is_overlooked_and_then_taken_is_no_sign():
-    table = deal(WINNING_HAND, LOSING_HAND)
-    table.draw_and_throw()
+@pytest.mark.parametrize("passes", range(4))
+def test_a_round_gives_one_chance_to_pass_up_a_win_and_one_more_to_do_it_again(passes):
+    table, seqs = deal(WINNING_HAND, LOSING_HAND), []
+    for _ in range(passes):
+        seqs.append(table.move("draw_stock")[0]["seq"])
+        table.move("discard", table.state.drawn)
+        table.draw_and_throw()
+    go_out(table)
+    assert found(table, PASSED_UP_WIN) + found(table, PASSED_UP_AGAIN) == [*seqs, None][:2]
+    assert found(table, GAVE_UP) == [None]
+
+
+def test_a_round_with_no_win_or_strong_hand_in_reach_is_no_chance_to_throw():
+    table = deal(LOSING_HAND, WINNING_HAND)
     table.draw_and_throw()
     go_out(table)
-    table.score()
-    assert not find_signs(table.events).sightings
+    assert found(table, PASSED_UP_WIN) == found(table, GAVE_UP) == []
+
+
+def test_leaving_the_winning_card_and_going_out_in_the_same_turn_passes_up_nothing():
+    table = deal(WINNING_HAND, LOSING_HAND)
+    go_out(table)
+    assert (found(table, PASSED_UP_WIN), found(table, PASSED_UP_AGAIN)) == ([None], [])
+
+
+def test_a_throw_favours_only_those_still_in_the_round():
+    table = deal(LOSING_HAND, WINNING_HAND, players=4, decks=4)
+    table.move("drop")
+    table.move("drop")
+    assert [(each.giver, each.receivers) for each in find_chances(table.events)] == [("p1", ("p2", "p3"))]
 
 
 def test_only_finished_unstacked_games_with_two_humans_can_show_signs():

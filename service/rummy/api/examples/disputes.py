@@ -6,7 +6,7 @@ from rummy.api.examples.example import Example, Examples
 from rummy.api.examples.game import GAME_ID, KEYRING, ExampleGame
 from rummy.api.examples.problems import general_examples
 from rummy.audit.declarations import declarations
-from rummy.audit.leads.signs import FEEDING, KINDS
+from rummy.audit.leads.signs import FEEDING, USEFUL_DISCARD
 from rummy.audit.manifest import Entry, Period, write_manifest
 from rummy.audit.spool import Spool
 from rummy.audit.transcript import as_csv, as_text, csv_rows, transcript
@@ -29,8 +29,9 @@ def examples() -> Examples:
         "move": {"type": "draw_stock"},
         "detail": refusal["detail"],
     }
-    sign = {"sign": FEEDING, "giver": "bo", "receiver": "asha", "chances": 140, "seen": 71, "expected": 21.3}
-    sighting = {"game": GAME_ID, "seq": 8, "at": game.events[7]["at"], "kind": KINDS[0]}
+    favour = {"sign": FEEDING, "kind": USEFUL_DISCARD, "giver": "bo", "receiver": "asha"}
+    sign = {**favour, "chances": 90, "seen": 51, "expected": 21.3}
+    sighting = {"game": GAME_ID, "seq": 8, "at": game.events[7]["at"]}
     lead = {"players": ["asha", "bo"], "score": 5.2, "games": 24, "signs": [{**sign, "events": [sighting]}]}
     return _evidence(game) | {
         "list_attempts": [Example("A move out of turn", {"attempts": [attempt]})],

@@ -19,14 +19,14 @@ class LeadEvent(Schema):
     game = string()
     seq = integer("The giver's move. Read the game with `at` one less to see the table before it.")
     at = moment()
-    kind = one_of(KINDS)
 
 
 class LeadSign(Schema):
     sign = one_of(SIGNS)
+    kind = one_of(KINDS)
     giver = string("The player who discarded, or who threw the round.")
-    receiver = string("The player who took the card, or who won the round.")
-    chances = integer("The sample size: the giver's costly discards to the receiver, or rounds lost to them.")
+    receiver = string("The player who took the card, or who was still in the round.")
+    chances = integer("The sample size: how often the giver could have done this for the receiver.")
     seen = integer("How many of the chances showed the sign.")
     expected = number("How many would have, going by these two players' games with others.")
     events = many(LeadEvent, f"The latest {EVENTS_KEPT}, newest first.")
@@ -36,7 +36,7 @@ class Lead(Schema):
     players = many(string(), "The pair's two ids.")
     score = number("At n, about one honest pair in 10 to the n looks as odd.")
     games = integer("Finished games in which either had a chance to favour the other.")
-    signs = many(LeadSign, "The most unusual first.")
+    signs = many(LeadSign, "One for each kind and direction, the most unusual first.")
 
 
 class LeadList(Schema):

@@ -1,8 +1,7 @@
-"""Finds the signs in one game. Honest players show them too, so each is counted along with its chances."""
+"""Finds the signs in one game. Honest players show them too, so every chance to show one is counted, taken or not."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import NamedTuple
 
 from rummy.rules.cards import Card, without
@@ -12,100 +11,130 @@ from rummy.rules.hands import HandRules, best_discard, least_points
 from rummy.rules.state import Player, State
 from rummy.rules.variants import VARIANTS
 
+USEFUL_DISCARD, PASSED_UP_WIN, PASSED_UP_AGAIN, GAVE_UP = KINDS = (
+    "useful_discard",
+    "passed_up_win",
+    "passed_up_win_again",
+    "gave_up_strong_hand",
+)
 FEEDING, THROWING = SIGNS = ("feeding", "throwing")
-KINDS = ("useful_discard", "passed_up_win", "gave_up_strong_hand")
+SIGN_OF = {kind: FEEDING if kind == USEFUL_DISCARD else THROWING for kind in KINDS}
 STRONG_HAND_POINTS = 20
+# How likely a blind choice of discard is to be useful.
+ODDS = tuple(f"1-in-{count}" for count in range(1, 9))
 
 
-class Favour(NamedTuple):
-    """One sign in one direction, between two players' ids."""
-
-    sign: str
-    giver: str
-    receiver: str
-
-
-class Sighting(NamedTuple):
-    seq: int
-    at: str
+class Chance(NamedTuple):
     kind: str
-
-
-@dataclass
-class Signs:
-    chances: Counter[Favour] = field(default_factory=Counter)
-    sightings: dict[Favour, list[Sighting]] = field(default_factory=dict)
-
-    def note(self, sign: str, giver: Player, receiver: Player, sighting: Sighting | None) -> None:
-        if not (giver.bot or receiver.bot):
-            favour = Favour(sign, giver.id, receiver.id)
-            self.chances[favour] += 1
-            if sighting:
-                self.sightings.setdefault(favour, []).append(sighting)
+    giver: str
+    receivers: tuple[str, ...]
+    setting: str  # chances are compared within one: the odds for feeding, and the variant for throwing
+    sighting: Event | None  # the giver's move, if the chance was taken
 
 
 def can_show_signs(state: State) -> bool:
     return state.status == "finished" and not state.stacked and sum(not each.bot for each in state.players) > 1
 
 
-def find_signs(events: Iterable[Event]) -> Signs:
+def find_chances(events: Iterable[Event]) -> list[Chance]:
     """`events` is a whole log, with its secrets."""
-    signs, state = Signs(), State()
-    offer: Event | None = None  # a player's own costly discard, until someone has drawn
-    thrown: dict[int, Sighting] = {}  # by seat, the first time in this round
+    state = State()
+    rounds: list[_Round] = []
     for event in events:
-        data = event["data"]
         if event["type"] == "round_dealt":
-            rules = VARIANTS[state.variant].hand_rules(state.options, data["wild_rank"])
-            offer, thrown = None, {}
-        elif event["type"] == "round_scored":
-            for loser in _losers(state, event):
-                signs.note(THROWING, loser, state.players[data["winner"]], thrown.get(loser.seat))
-        elif event["actor"] == "player" and state.status == "playing":
-            player = state.players[data["seat"]]
-            if offer and event["type"] == "card_drawn" and offer["data"]["seat"] != player.seat:
-                fed = data["from"] == "discard" and _is_useful(data["card"], player.hand, rules)
-                sighting = Sighting(offer["seq"], offer["at"], "useful_discard") if fed else None
-                signs.note(FEEDING, state.players[offer["data"]["seat"]], player, sighting)
-            if player.seat not in thrown and (kind := _way_of_throwing(state, player, event, rules)):
-                thrown[player.seat] = Sighting(event["seq"], event["at"], kind)
-        if event["type"] in ("card_drawn", "card_discarded"):
-            chosen = (event["type"], event["actor"]) == ("card_discarded", "player")
-            offer = event if chosen and _is_costly(data["card"], state.players[data["seat"]].hand, rules) else None
+            rounds.append(_Round(state, VARIANTS[state.variant].hand_rules(state.options, event["data"]["wild_rank"])))
+        elif state.status == "playing" and rounds:
+            rounds[-1].watch(event)
         evolve(state, event)
-    return signs
+    return [chance for each in rounds for chance in each.chances() if chance.receivers]
 
 
-def _losers(state: State, scoring: Event) -> Iterator[Player]:
-    data = scoring["data"]
-    return (state.players[row["seat"]] for row in data["players"] if row["seat"] != data["winner"])
+class _Round:
+    """A player has one chance a round at each kind of throwing, since one oversight can last for many turns."""
 
+    def __init__(self, state: State, rules: HandRules) -> None:
+        self.state, self.rules, self.variant = state, rules, VARIANTS[state.variant]
+        self.feeds: list[Chance] = []
+        self.throws: dict[tuple[str, int], Chance] = {}  # by kind and seat
+        self.offer: tuple[Event, tuple[Card, ...]] | None = None  # a player's own discard, and the hand it came from
+        self.winning_card_left: Event | None = None  # this turn's draw, if the open card would have won
 
-def _is_costly(card: Card, hand: tuple[Card, ...], rules: HandRules) -> bool:
-    """Another discard would have left fewer points. Only such a choice can have been made for someone else's sake."""
-    return least_points(without(hand, card), rules) > best_discard(hand, rules)[1].uncapped_points
+    def chances(self) -> Iterator[Chance]:
+        yield from self.feeds
+        yield from self.throws.values()
 
+    def watch(self, event: Event) -> None:
+        """Called before the event changes the state."""
+        player = self.state.players[event["data"]["seat"]] if event["actor"] == "player" else None
+        if player and player.in_round:
+            if event["type"] == "card_drawn":
+                self._watch_feeding(player, event)
+            if self.state.round.first_out is None:
+                self._watch_wins(player, event)
+                self._watch_strong_hand(player, event)
+        elif event["type"] == "card_drawn":
+            self.winning_card_left = None
+        if event["type"] in ("card_drawn", "card_discarded"):
+            self.offer = (event, player.hand) if player and event["type"] == "card_discarded" else None
 
-def _is_useful(card: Card, hand: tuple[Card, ...], rules: HandRules) -> bool:
-    """It melds: the hand counts no more with the card than it did without."""
-    return least_points((*hand, card), rules) <= least_points(hand, rules)
+    def _watch_feeding(self, receiver: Player, draw: Event) -> None:
+        if not self.offer or self.offer[0]["data"]["seat"] == receiver.seat:
+            return
+        (discard, hand), rules = self.offer, self.rules
+        card, least = discard["data"]["card"], best_discard(hand, rules)[1].uncapped_points
 
+        def is_gift(card: Card) -> bool:
+            # Only a discard that leaves more points than another can have been made for someone else's sake.
+            return least_points(without(hand, card), rules) > least and self._may_be_taken(card)
 
-def _way_of_throwing(state: State, player: Player, move: Event, rules: HandRules) -> str | None:
-    if state.round.first_out is not None or not player.in_round:
-        return None
-    variant, data = VARIANTS[state.variant], move["data"]
-    wrong = data.get("verdict") == "wrong"
-    if move["type"] == "card_discarded" or wrong:
-        if _could_go_out(player.hand, rules):
-            return "passed_up_win"
-    elif data.get("from") == "stock" and variant.may_take_discard(state):
-        return "passed_up_win" if _could_go_out((*player.hand, state.round.discards[-1]), rules) else None
-    gave_up = wrong or move["type"] in ("player_dropped", "player_removed")
-    # Without a penalty the hand is scored as it stands, and a small hand is no strong one.
-    if gave_up and variant.penalty(state, player, "removed") is not None:
-        return "gave_up_strong_hand" if least_points(player.hand, rules) <= STRONG_HAND_POINTS else None
-    return None
+        if not is_gift(card):
+            return
+        gifts, points = set(filter(is_gift, set(hand))), least_points(receiver.hand, rules)
+        useful = {each for each in gifts if least_points((*receiver.hand, each), rules) <= points}
+        if useful and useful != gifts:
+            odds = ODDS[min(round(len(gifts) / len(useful)), len(ODDS)) - 1]
+            fed = card in useful and draw["data"]["from"] == "discard"
+            giver = self.state.players[discard["data"]["seat"]]
+            self.feeds.append(Chance(USEFUL_DISCARD, giver.id, (receiver.id,), odds, discard if fed else None))
+
+    def _may_be_taken(self, card: Card) -> bool:
+        on_top = replace(self.state.round, discards=(card,), top_was_dealt=False)
+        return self.variant.may_take_discard(replace(self.state, round=on_top))
+
+    def _watch_wins(self, player: Player, move: Event) -> None:
+        state, data = self.state, move["data"]
+        if move["type"] == "card_drawn":
+            left = data["from"] == "stock" and self.variant.may_take_discard(state)
+            left = left and _could_go_out((*player.hand, state.round.discards[-1]), self.rules)
+            self.winning_card_left = move if left else None
+        elif data.get("verdict") == "valid":
+            self._note_win(player, None)
+        elif move["type"] in ("card_discarded", "hand_declared"):
+            if self.winning_card_left:
+                self._note_win(player, self.winning_card_left)
+            elif _could_go_out(player.hand, self.rules):
+                self._note_win(player, move)
+
+    def _note_win(self, player: Player, passed_up_by: Event | None) -> None:
+        for kind in (PASSED_UP_WIN, PASSED_UP_AGAIN):
+            if (kind, player.seat) not in self.throws:
+                self._note_throw(kind, player, passed_up_by)
+                return
+
+    def _watch_strong_hand(self, player: Player, move: Event) -> None:
+        # Without a penalty the hand is scored as it stands, and a small hand is no strong one.
+        if self.variant.penalty(self.state, player, "removed") is None:
+            return
+        # A wrong declaration of a winning hand has been counted as a win passed up.
+        wrong = move["data"].get("verdict") == "wrong" and not _could_go_out(player.hand, self.rules)
+        gave_up = wrong or move["type"] in ("player_dropped", "player_removed")
+        if (gave_up or move["type"] == "card_drawn") and least_points(player.hand, self.rules) <= STRONG_HAND_POINTS:
+            self._note_throw(GAVE_UP, player, move if gave_up else None)
+
+    def _note_throw(self, kind: str, giver: Player, sighting: Event | None) -> None:
+        """It favours everyone who is still in the round, whichever of them goes on to win."""
+        rivals = tuple(each.id for each in self.state.players if each.in_round and not each.bot and each is not giver)
+        self.throws[kind, giver.seat] = Chance(kind, giver.id, rivals, self.state.variant, sighting)
 
 
 def _could_go_out(cards: tuple[Card, ...], rules: HandRules) -> bool:
