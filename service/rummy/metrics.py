@@ -16,6 +16,7 @@ COUNTERS = {
     "moves": Metric("Moves added to a log, by players and bots.", "type"),
     "refusals": Metric("Requests, and moves in batches, that were answered with a problem.", "code"),
     "webhook_failures": Metric("Attempts to deliver a webhook that failed."),
+    "job_failures": Metric("Times that due work failed or met a damaged log, and was put off.", "work"),
     "log_rollbacks": Metric("Times that a log no longer held what a process had seen in it."),
 }
 HISTOGRAMS = {

@@ -4,6 +4,7 @@ import json
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok
 from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
@@ -47,3 +48,29 @@ def test_metrics_add_up_across_processes(redis_server):
             wait_until(lambda: wanted.items() <= samples(second).items())
             assert ok(first.get("/readyz")) == {"status": "ok"}
         assert samples(first)["rummy_scoring_lag_seconds_sum",] >= 2
+
+
+def test_a_process_with_the_wrong_secret_says_so_and_its_failures_are_counted(redis_server):
+    wrong = {"RUMMY_SECRET": "another secret that is long enough"}
+    with Api(redis_server.url) as api, api.client() as client:
+        HttpGame(client, "points").move(0, "drop")
+        with Api(redis_server.url, env=wrong) as stranger, Worker(redis_server.url, env=wrong) as worker:
+            wait_until(lambda: samples(client).get(("rummy_job_failures_total", "play")))
+            assert all("signed under another secret" in process.output for process in (stranger, worker))
+        assert "another secret" not in api.output
+
+
+def test_a_full_redis_still_counts_refusals_and_revokes_keys_and_a_rebuild_erases_nothing(redis_server):
+    with Api(redis_server.url) as api, api.client() as client:
+        key, redis = api_keys(api).create("shop", "auditor"), redis_server.client()
+        with Worker(redis_server.url):
+            HttpGame(client, "points").move(0, "drop")
+            wait_until(lambda: ok(client.get("/v1/leaderboard"))["players"])
+        redis.config_set("maxmemory", 1)
+        assert client.post(
+            "/v1/games", json={"variant": "deals", "players": [{"id": "a"}, {"id": "b"}]}
+        ).is_server_error
+        assert samples(client)["rummy_refusals_total", "store_unavailable"] == 1
+        assert api_keys(api).revoke(key)
+        assert api.command("rebuild").returncode == 1
+        assert len(ok(client.get("/v1/leaderboard"))["players"]) == 2

@@ -48,6 +48,8 @@ def main(seed, faults, moves, minutes):
             click.echo(f"Until {name}: median {median(seconds):.3f} s, most {max(seconds):.3f} s, of {len(seconds):,}")
             if max(seconds) > (_MOST_SECONDS_FOR_WORK if name == WORK_RESUMES else _MOST_SECONDS_FOR_AN_ANSWER):
                 broken[f"promptly: {name}"] = [f"{max(seconds):.1f} s"]
+    if faults >= 100 and not timings.get(WORK_RESUMES):
+        broken["measured"] = ["no work was due at any worker's death"]
     for name, cases in broken.items():
         click.echo(f"FAILED {name.replace('_', ' ')}: {len(cases)}, such as {cases[0]}")
     click.echo("The drill failed." if broken else "Every check passed.")

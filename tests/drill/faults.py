@@ -86,12 +86,14 @@ class Faults:
 
     def _expect_503(self, state, seconds):
         """Asks for a write that changes no game: an empty-handed batch, whose key must be recorded."""
-        until = time.monotonic() + seconds
-        while (began := time.monotonic()) < until:
+        until, answers = time.monotonic() + seconds, 0
+        while (began := time.monotonic()) < until or not answers:
+            assert began < until + 60, f"the API gave no answer while Redis was {state}"
             answer = self._crowd.client.send_once("POST", "/v1/moves", KEY, {"moves": [{}]}, f"probe-{began}")
             if answer:  # a connection that was idle for long may have been closed
                 assert (answer[0], answer[1].get("code")) == (503, "store_unavailable"), answer
                 self.seconds[f"a 503 while Redis is {state}"].append(time.monotonic() - began)
+                answers += 1
                 time.sleep(0.1)
 
     def _expect_play(self):

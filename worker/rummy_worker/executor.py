@@ -10,6 +10,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.timeouts import TimerDeathPenalty
 
+from rummy import metrics
 from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.connection import StoreUnavailable
@@ -93,4 +94,5 @@ class Executor(threading.Thread):
         except StoreUnavailable as error:
             logger.warning("A job must wait for the store", extra={"facts": {**facts, "cause": str(error)}})
         except Exception:
+            metrics.count("job_failures", kind if kind in QUEUES[self._queue.name].work else "unknown")
             logger.exception("A job failed", extra={"facts": facts})

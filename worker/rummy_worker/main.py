@@ -10,6 +10,7 @@ import click
 from rummy.logs import configure_logging
 from rummy.referee import Referee
 from rummy.settings import Settings, SetupError
+from rummy.store.census import secret_warnings
 from rummy.store.health import check_server
 from rummy.store.metrics import start_flushing
 from rummy_worker.dispatcher import Dispatcher
@@ -30,7 +31,8 @@ def main(names: tuple[str, ...]) -> None:
         configure_logging(settings.log_level)
         referee = Referee.from_settings(settings)
         queues = [open_queue(settings, name) for name in dict.fromkeys(names or QUEUES)]
-        for warning in check_server(referee.store, settings.min_replicas):
+        warnings = check_server(referee.store, settings.min_replicas)
+        for warning in warnings + secret_warnings(referee.store, referee.keyring):
             logger.warning(warning)
     except SetupError as error:
         raise click.ClickException(str(error)) from None

@@ -9,7 +9,7 @@ from rummy.audit.withheld import cards_in
 from rummy.rules.events import ACTORS, Event, Json
 from rummy.rules.hands import HandRules, judge_groups
 from rummy.rules.state import State
-from rummy.rules.variants import VARIANTS
+from rummy.rules.variants import hand_rules_of
 
 DEALING = ("hand_dealt", "round_dealt", "stock_reshuffled")
 _DRAWN_FROM_THE_SEED = ("cut_card", "discard", "dealer")
@@ -58,7 +58,7 @@ def _compare_secret(kind: str, logged: Json, ruled: Json, before: State) -> None
         if logged.keys() != {*ruled, "salt"} or not is_worded:
             raise Objection("has a secret without the fields of a wrong declaration")
         if not ruled["melds_sent"]:
-            _require_as_good(logged, ruled, _hand_rules(before), "the hand")
+            _require_as_good(logged, ruled, hand_rules_of(before), "the hand")
         elif _verdicts(logged) != _verdicts(ruled):
             raise Objection("misjudges a meld of the declaration")
     elif canonical(logged) != canonical({**ruled, "salt": logged["salt"]}):
@@ -77,7 +77,7 @@ def _rows(logged: list[Json], ruled: list[Json], before: State) -> list[Json]:
         if theirs["outcome"] != ours["outcome"]:
             raise Objection(f"has the wrong outcome for {seat}, which should be {ours['outcome']}")
         if ours["outcome"] != "declared" and cards_in(ours):
-            _require_as_good(theirs, ours, _hand_rules(before), f"the hand of {seat}")
+            _require_as_good(theirs, ours, hand_rules_of(before), f"the hand of {seat}")
             melds = [{"kind": meld["kind"], "cards": list(meld["cards"])} for meld in theirs["melds"]]
             ours = {**ours, "melds": melds, "loose": list(theirs["loose"])}
         rows.append(ours)
@@ -104,7 +104,3 @@ def _require_as_good(logged: Json, best: Json, rules: HandRules, whose: str) -> 
 
 def _verdicts(declaration: Json) -> tuple[list[tuple[str, list[str]]], Counter[str]]:
     return [(meld["kind"], meld["cards"]) for meld in declaration["melds"]], Counter(declaration["loose"])
-
-
-def _hand_rules(state: State) -> HandRules:
-    return VARIANTS[state.variant].hand_rules(state.options, state.round.wild_rank)

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from rummy.rules.cards import Card, without
 from rummy.rules.events import Event, Json
 from rummy.rules.evolve import evolve
-from rummy.rules.hands import HandRules, best_arrangement, best_discard, judge_groups
+from rummy.rules.hands import best_arrangement, best_discard, judge_groups
 from rummy.rules.sight import Sight
 from rummy.rules.state import State
-from rummy.rules.variants import VARIANTS
+from rummy.rules.variants import hand_rules_of
 
 # A declaration that was refused for any other reason, such as being out of turn, was never judged.
 _JUDGED = ("invalid_declaration", "card_not_in_hand")
@@ -49,7 +49,7 @@ def _refused(before: State, attempt: Json, sight: Sight) -> Json:
     if not sight.sees(attempt["seat"], attempt["version"]):
         return facts
     card, groups = attempt["move"]["card"], attempt["move"].get("melds")
-    hand, rules = before.players[attempt["seat"]].hand, _rules(before)
+    hand, rules = before.players[attempt["seat"]].hand, hand_rules_of(before)
     if groups is None and card in hand:
         judged = best_arrangement(without(hand, card), rules)
     else:
@@ -73,7 +73,7 @@ def _facts(before: State, seq: int | None, at: str, verdict: str) -> Json:
 
 def _best_play(before: State, discarded: Card) -> Json:
     """With the player's own discard if that would have done, and else with the best one."""
-    hand, rules = before.players[before.turn.seat].hand, _rules(before)
+    hand, rules = before.players[before.turn.seat].hand, hand_rules_of(before)
     discard, best = best_discard(hand, rules)
     if best.can_declare and discarded in hand:
         regrouped = best_arrangement(without(hand, discarded), rules)
@@ -84,10 +84,6 @@ def _best_play(before: State, discarded: Card) -> Json:
         "could_have_won": best.can_declare,
         "best": {"discard": discard, "melds": melds, "loose": best.loose, "points": best.points},
     }
-
-
-def _rules(state: State) -> HandRules:
-    return VARIANTS[state.variant].hand_rules(state.options, state.round.wild_rank)
 
 
 def _cards_of(groups: Iterable[Iterable[Card]]) -> list[Card]:

@@ -10,7 +10,9 @@ from typing import Any
 import click
 from redis import RedisError
 
+from rummy.audit.keyring import Keyring
 from rummy.settings import Settings, SetupError
+from rummy.store.census import secret_warnings
 from rummy.store.connection import connect
 from rummy.store.health import check_server
 from rummy.store.topology import queue_client
@@ -52,7 +54,9 @@ def warn(text: str) -> None:
 
 def check_start(settings: Settings) -> None:
     """Refuses a Redis that cannot be used, and warns of what could lose a log or be guessed."""
-    warnings = check_server(connect(settings.redis_url), settings.min_replicas)
+    store = connect(settings.redis_url)
+    warnings = check_server(store, settings.min_replicas)
+    warnings += secret_warnings(store, Keyring(settings.secret, settings.retired_secrets))
     for name, value in (("RUMMY_SECRET", settings.secret), ("RUMMY_API_KEY", settings.api_key)):
         if 0 < len(value) < SHORTEST_SAFE_SECRET:
             warnings.append(f"{name} is short enough to guess. Make one with `openssl rand -hex 32`.")

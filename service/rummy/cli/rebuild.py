@@ -27,8 +27,12 @@ def command(data_dir: Path | None) -> None:
         require_the_stores_secret(store, referee.keyring)
         clearing.clear_misshapen(store)
         clearing.clear_counts(store)
-        rebuild_hooked(store)
-        sound, lost = _derive_all(referee)
+        try:
+            rebuild_hooked(store)
+            sound, lost = _derive_all(referee)
+        except BaseException:
+            complain("Tallies and leads are incomplete. Run `rummy rebuild` again.")
+            raise
         for id in clearing.clear_vanished(store):
             complain(f"Game {id} was listed, but its log is gone.")
             lost += 1

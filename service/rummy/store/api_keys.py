@@ -11,7 +11,7 @@ import orjson
 
 from rummy.audit.keyring import STAMP_BYTES, Keyring
 from rummy.rules.times import write_time
-from rummy.store.connection import Store
+from rummy.store.connection import Store, even_if_full
 from rummy.store.keyspace import API_KEYS
 
 ROLES = ("operator", "auditor")
@@ -63,7 +63,8 @@ class ApiKeys:
 
     def save(self, record: ApiKey) -> None:
         body = orjson.dumps(record._asdict())
-        self._store.call("HSET", API_KEYS, record.id, self._keyring.stamp("api-key", body) + body)
+        # A leaked key must be revocable whatever state Redis is in.
+        self._store.call(*even_if_full("HSET", API_KEYS, record.id, self._keyring.stamp("api-key", body) + body))
 
     def _read(self, stored: bytes | None) -> ApiKey | None:
         if stored and self._keyring.has_stamped("api-key", stored[STAMP_BYTES:], stored[:STAMP_BYTES]):

@@ -1,12 +1,13 @@
 """Every game that the store has any trace of, found without the indexes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from rummy.audit.keyring import Keyring
 from rummy.settings import SetupError
 from rummy.store import keyspace, log
-from rummy.store.connection import Store
+from rummy.store.connection import Store, StoreUnavailable
 from rummy.store.entries import unpack_head
 
 
@@ -18,18 +19,27 @@ def every_game(store: Store) -> Iterator[str]:
 
 def require_the_stores_secret(store: Store, keyring: Keyring) -> None:
     """Under another secret every log would look damaged."""
-    foreign = None
-    for id in log.stored_games(store):
+    if fault := _wrong_secret(store, keyring, log.stored_games(store)):
+        raise SetupError(f"{fault}, so nothing was done. Give the service's RUMMY_SECRET and RUMMY_RETIRED_SECRETS.")
+
+
+def secret_warnings(store: Store, keyring: Keyring) -> list[str]:
+    """For a process that is starting, so it looks at only a few games."""
+    with suppress(StoreUnavailable):
+        if fault := _wrong_secret(store, keyring, islice(log.stored_games(store), 100)):
+            return [f"{fault}, and will look damaged to this process. Check RUMMY_SECRET and RUMMY_RETIRED_SECRETS."]
+    return []
+
+
+def _wrong_secret(store: Store, keyring: Keyring, games: Iterator[str]) -> str | None:
+    fault = None
+    for id in games:
         [stored] = store.call("MGET", keyspace.of_game(id, "head"))
         if head := unpack_head(id, stored or b""):
             if head["key_id"] in keyring.public_keys:
-                return
-            foreign = head["key_id"]
-    if foreign:
-        raise SetupError(
-            f"The stored games were signed under another secret (key {foreign}), so nothing was done. "
-            "Give the service's RUMMY_SECRET, and its RUMMY_RETIRED_SECRETS."
-        )
+                return None
+            fault = f"The stored games were signed under another secret (key {head['key_id']})"
+    return fault
 
 
 def without_log(store: Store, name: str) -> Iterator[str]:

@@ -35,6 +35,14 @@ class Script:
         return ("EVALSHA", self._sha, len(keys), *keys, *args)
 
 
+_EVEN_IF_FULL = Script("even_if_full")
+
+
+def even_if_full(name: str, key: str, *args: Argument) -> Command:
+    """The command, in a form that Redis takes even at its maxmemory."""
+    return _EVEN_IF_FULL([key], [name, *args])
+
+
 class Store:
     """Replies are raw RESP2: bytes, integers, lists and None. Each command goes to the server of its first key."""
 

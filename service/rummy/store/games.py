@@ -49,7 +49,7 @@ class Games:
         self._cache.pop(id, None)
         if game is None:
             raise no_such_game()
-        logger.error("A log is damaged", extra={"facts": {"game": id}})
+        logger.error("A log is damaged", extra={"facts": {"game": id, "cause": game.damage and game.damage.reason}})
         return game
 
     def as_it_was(self, whole: Game, seq: int) -> Game:

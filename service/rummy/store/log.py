@@ -154,6 +154,6 @@ def await_replicas(store: Store, id: str, event: Event, replicas: int) -> None:
 
 def stored_games(store: Store) -> Iterator[str]:
     """The id of every log, found without the indexes. An id may come twice."""
-    for key in store.scan("rummy:{s?}:log:*"):
+    for key in store.scan(keyspace.in_shard("?", "log:*")):
         if keyspace.is_game_id(id := key.rpartition(":")[2]):
             yield id

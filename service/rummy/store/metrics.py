@@ -6,7 +6,7 @@ import time
 
 from rummy import metrics
 from rummy.store import due
-from rummy.store.connection import Store, StoreUnavailable
+from rummy.store.connection import Store, StoreUnavailable, even_if_full
 from rummy.store.keyspace import METRICS, SHARDS
 
 _FLUSH_SECONDS = 1
@@ -27,7 +27,10 @@ def _keep_flushing(store: Store) -> None:
 def flush(store: Store) -> None:
     """What cannot be written now is kept for the next time."""
     amounts = {part: metrics.pending.pop(part, 0) for part in list(metrics.pending)}
-    writes = [("HINCRBYFLOAT", METRICS, " ".join(map(str, part)), repr(amount)) for part, amount in amounts.items()]
+    writes = [
+        even_if_full("HINCRBYFLOAT", METRICS, " ".join(map(str, part)), repr(amount))
+        for part, amount in amounts.items()
+    ]
     for (part, amount), reply in zip(amounts.items(), store.try_batch(writes), strict=True):
         if isinstance(reply, StoreUnavailable):
             metrics.pending[part] += amount

@@ -1,3 +1,4 @@
+from rummy.rules.shuffle import Shuffler
 from tests.support.staging import go_out, refusal, rows, staged, thirteen_card, types
 from tests.support.table import Table
 
@@ -108,3 +109,14 @@ def test_the_turn_limit_cuts_final_turns_short_but_the_player_who_went_out_wins(
         table.draw_and_throw()
     assert go_out(table)[-1]["data"]["round_over"] == "turn_limit"
     assert table.score()[0]["data"]["winner"] == 1
+
+
+def test_each_reshuffle_of_a_round_has_a_label_of_its_own():
+    table = three_thirteen()
+    for number in (1, 2):
+        while len(table.state.round.stock) > 1:
+            table.draw_and_throw()
+        under = table.state.round.discards
+        table.draw_and_throw()
+        shuffler = Shuffler(table.state.seed, [None] * 3, f"reshuffle:1:{number}")
+        assert list(table.state.round.stock) == shuffler.shuffled(under)

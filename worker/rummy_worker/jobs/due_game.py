@@ -1,5 +1,6 @@
 """Loads the game that a job is for."""
 
+from rummy import metrics
 from rummy.referee import Referee
 from rummy.rules.refusal import Refusal
 from rummy.store import due
@@ -16,6 +17,7 @@ def load_due_game(referee: Referee, kind: str, id: str, *, whole: bool = False) 
         due.forget(referee.store, kind, id)
         return None
     if game.damage:
+        metrics.count("job_failures", kind)
         # It may only be that this worker has the wrong secret, so the work must not be lost.
         due.settle(referee.store, kind, game, referee.clock() + _DAMAGE_RETRY_MS, referee.clock())
         return None

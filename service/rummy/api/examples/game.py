@@ -11,7 +11,7 @@ from rummy.rules.evolve import evolve
 from rummy.rules.hands import best_discard
 from rummy.rules.state import State
 from rummy.rules.times import read_time
-from rummy.rules.variants import VARIANTS
+from rummy.rules.variants import hand_rules_of
 from rummy.store.game import Game
 
 GAME_ID = "7c1e5a90b3d24f68a1c0e9d2"
@@ -58,7 +58,7 @@ class ExampleGame:
         state, seat = self.state, self.state.turn.seat
         if not state.drawn:
             return Move(seat, "draw_stock")
-        rules = VARIANTS[state.variant].hand_rules(state.options, state.round.wild_rank)
+        rules = hand_rules_of(state)
         card, kept = best_discard(state.players[seat].hand, rules)
         if kept.can_declare:
             return Move(seat, "declare", card, [meld.cards for meld in kept.melds])

@@ -6,7 +6,7 @@ from rummy.rules.hands import HandRules
 from rummy.rules.shuffle import Shuffler
 from rummy.rules.state import State
 from rummy.rules.times import write_time
-from rummy.rules.variants import VARIANTS, Variant
+from rummy.rules.variants import VARIANTS, Variant, hand_rules_of
 
 
 class Decision:
@@ -21,7 +21,7 @@ class Decision:
 
     @property
     def hand_rules(self) -> HandRules:
-        return self.variant.hand_rules(self.state.options, self.state.round.wild_rank)
+        return hand_rules_of(self.state)
 
     def shuffler(self, label: str) -> Shuffler:
         return Shuffler(self.state.seed, [player.entropy for player in self.state.players], label)

@@ -1,4 +1,4 @@
-#!lua flags=allow-oom
+#!lua
 -- Deletes an app's tallies and leads in one step. In two, a game that a worker counted in between would be lost or
 -- counted twice. The keys share the app's slot, so a Cluster lets them go undeclared.
 --
