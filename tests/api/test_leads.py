@@ -33,6 +33,7 @@ def test_a_worker_counts_a_finished_game_and_each_event_can_be_found_in_its_log(
         assert (event["game"], event["at"], sign["kind"]) == (game.id, logged["at"], "useful_discard")
         assert (logged["type"], IDS[logged["data"]["seat"]]) == ("card_discarded", sign["giver"])
     assert leads(client, player=IDS[0]) == []
+    assert leads(client, player=IDS[0], min_score=pair["score"] + 0.01) == []
 
 
 def test_the_reply_says_that_a_lead_is_no_verdict(client):
@@ -46,7 +47,9 @@ def test_a_token_may_not_read_leads(client, who):
     assert refused(client.get("/v1/leads", headers=HttpGame(client).headers(who))) == (403, "forbidden")
 
 
-@pytest.mark.parametrize("query", [{"limit": 101}, {"min_score": "high"}, {"player": "x" * 65}])
+@pytest.mark.parametrize(
+    "query", [{"limit": 101}, {"player": "x" * 65}, *({"min_score": bad} for bad in ("high", "nan", "inf", -0.5))]
+)
 def test_a_bad_filter_is_refused_by_name(client, query):
     response = client.get("/v1/leads", params=query)
     assert refused(response) == (422, "invalid_request")

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.leads import Club
 from rummy.audit.leads.scoring import LEAD_SCORE, Ledger, score, surprise
-from rummy.audit.leads.signs import KINDS, ODDS, USEFUL_DISCARD, Chance, find_chances
+from rummy.audit.leads.signs import KINDS, ODDS, SIGN_OF, USEFUL_DISCARD, Chance, find_chances
 
 OTHERS = [f"other-{number}" for number in range(10)]
 
@@ -110,3 +110,14 @@ def test_in_a_small_club_the_pair_who_feed_most_rank_first_and_no_honest_pair_is
     scores = {pair: score(ledger.findings(pair)) for pair in ledger.pairs}
     assert club.colluders[max(scores, key=scores.get)] == "feeds"
     assert all(each < LEAD_SCORE for pair, each in scores.items() if pair not in club.colluders)
+
+
+def test_in_a_small_club_a_pair_who_only_throw_rounds_are_the_one_lead():
+    club, ledger = Club("test", ordinary=4, friendships=1, hard_share=0), Ledger()
+    thrower, partner = club.regulars[2]
+    club.regulars, thrower.throws = [[thrower, partner]], 1
+    for table in club.games(together=20, among_strangers=40):
+        ledger.add(find_chances(table.events))
+    [lead] = [pair for pair in ledger.pairs if score(ledger.findings(pair)) >= LEAD_SCORE]
+    oddest = ledger.findings(lead)[0].favour
+    assert (SIGN_OF[oddest.kind], oddest.giver, oddest.receiver) == ("throwing", thrower.id, partner.id)

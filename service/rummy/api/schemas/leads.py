@@ -1,8 +1,8 @@
 """Leads on collusion."""
 
-from marshmallow import Schema
+from marshmallow import Schema, fields, validate
 
-from rummy.api.schemas.fields import Request, counting, text
+from rummy.api.schemas.fields import Request, about, counting, text
 from rummy.api.schemas.shapes import integer, many, moment, number, one_of, string
 from rummy.audit.leads.scoring import LEAD_SCORE
 from rummy.audit.leads.signs import KINDS, SIGNS
@@ -11,7 +11,11 @@ from rummy.store.leads import EVENTS_KEPT
 
 class LeadsQuery(Request):
     player = text(64, "Only pairs with this player.")
-    min_score = counting(0, 1000, "The lowest score to list. 0 shows ordinary pairs too.", load_default=LEAD_SCORE)
+    min_score = fields.Float(
+        validate=validate.Range(0, 1000),
+        metadata=about("The lowest score to list. 0 shows ordinary pairs too."),
+        load_default=LEAD_SCORE,
+    )
     limit = counting(1, 100, "The most leads to list.", load_default=20)
 
 
