@@ -13,7 +13,7 @@ from benchmarks.tables import batch_round
 
 
 def measure(quick: bool) -> Result:
-    rounds, seconds = (2, 1) if quick else (5, 3)
+    rounds, seconds = (2, 1) if quick else (21, 1)
     with service() as rig, peer.boardgame_io(on_files=False) as memory:
         contenders = {
             "ours": lambda: batch_round(rig, seconds),

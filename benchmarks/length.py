@@ -2,15 +2,13 @@
 
 Cost is the processor time of the server and Redis for each single move; elapsed time is shown beside it. One set of 32
 games is played up to move 880, and another is new. Then moves 881 to 920 and 1 to 40 are timed in interleaved rounds of
-four moves a game. The whole is done several times, and figures are medians. For comparison, boardgame.io's file store
-plays moves 491 to 510 and 11 to 30 of two games, in turn.
+four moves a game. The whole is done several times, and figures are medians.
 """
 
 from itertools import repeat
 
-from benchmarks import peer
 from benchmarks.rig import Rig, service
-from benchmarks.rounds import Figures, Result, Row, cost_row, medians
+from benchmarks.rounds import Figures, Result, cost_row, medians
 from benchmarks.tables import GAMES, Table, in_batches, new_tables, single_round, singly
 
 
@@ -26,14 +24,8 @@ def measure(quick: bool) -> Result:
                 sets.reverse()
                 for name, tables in sets:
                     timed[name].append(_four_moves(rig, tables))
-    if not quick:
-        timed |= _peer_rounds()
     seen = {name: medians(rounds) for name, rounds in timed.items()}
-    rows = [cost_row("Move 900, to move 20", seen["move_900"], seen["move_20"], 1.15)]
-    if not quick:
-        ratio = seen["peer_move_500"]["cost_us"] / seen["peer_move_20"]["cost_us"]
-        rows.append(Row("  boardgame.io on files, move 500 to move 20", f"{ratio:.2f} x"))
-    return Result(rows, seen)
+    return Result([cost_row("Move 900, to move 20", seen["move_900"], seen["move_20"], 1.15)], seen)
 
 
 def _four_moves(rig: Rig, tables: list[Table]) -> Figures:
@@ -41,15 +33,3 @@ def _four_moves(rig: Rig, tables: list[Table]) -> Figures:
     meter = rig.meter()
     rig.load.run([singly(tables, place, repeat(None, 4), waits) for place in range(GAMES)])
     return meter.figures(waits)
-
-
-def _peer_rounds() -> dict[str, list[Figures]]:
-    early, late = [], []
-    with peer.boardgame_io(on_files=True) as files:
-        files.round(3)
-        for _ in range(3):
-            files.seat(2)
-            for skipped, timed in ((10, early), (460, late)):
-                files.play(moves=skipped)
-                timed.append(files.play(moves=20))
-    return {"peer_move_20": early, "peer_move_500": late}

@@ -23,7 +23,7 @@ from tests.support.service import Api
 
 
 def measure(quick: bool) -> Result:
-    rounds, seconds = (2, 0.7) if quick else (5, 3)
+    rounds, seconds = (2, 0.7) if quick else (21, 1)
     with service() as rig, _empty_route(rig.redis) as empty, peer.boardgame_io(on_files=True) as files:
         contenders = {
             "ours": lambda: single_round(rig, seconds),

@@ -31,16 +31,10 @@ class Peer:
         self._server, self._load = server, load
 
     def round(self, seconds: float) -> Figures:
-        self.seat(GAMES)
-        return self.play(seconds=seconds)
-
-    def seat(self, games: int) -> None:
-        self._order(games=games)
+        self._order(games=GAMES)
         self._come_to_rest()
-
-    def play(self, **limit: float) -> Figures:
         meter = Meter(server=self._server.pid, load=self._load.pid)
-        figures = meter.figures(self._order(**limit))
+        figures = meter.figures(self._order(seconds=seconds))
         self._come_to_rest()
         return figures
 

@@ -1,7 +1,7 @@
 // node load.js PORT plays matches on server.js. It speaks socket.io's frames over bare WebSockets, to stay light.
 // Each line of input is an order in JSON, and each gets a line in answer:
-//   {"games": N}                    leaves the old matches and seats new ones
-//   {"seconds": S} or {"moves": N}  plays them, one move in flight each, and answers with the seconds each move took
+//   {"games": N}    leaves the old matches and seats new ones
+//   {"seconds": S}  plays them, one move in flight each, and answers with the seconds each move took
 const readline = require('node:readline');
 const WebSocket = require('ws');
 
@@ -58,11 +58,11 @@ async function newTable() {
   return { made: 0, seats: [await new Seat().join(matchID, '0'), await new Seat().join(matchID, '1')] };
 }
 
-async function play(tables, { seconds = Infinity, moves = Infinity }) {
+async function play(tables, { seconds }) {
   const waits = [];
   const end = performance.now() + seconds * 1000;
   await Promise.all(tables.map(async (table) => {
-    for (let left = moves; left > 0 && performance.now() < end; left -= 1) {
+    while (performance.now() < end) {
       const sent = performance.now();
       await table.seats[Math.floor(table.made / 2) % 2].move(table.made++);
       waits.push(Math.round((performance.now() - sent) * 1000) / 1e6);
