@@ -1,5 +1,6 @@
 import codecs
 import json
+import socket
 
 import pytest
 
@@ -70,6 +71,29 @@ def test_a_chunked_body_is_read_and_limited_like_any_other(client):
     game = HttpGame(client)
     assert refused(post_move(game, iter([DRAW.encode(), *[b" " * 1024] * 64]))) == (413, "too_large")
     assert ok(post_move(game, iter([DRAW[:5].encode(), DRAW[5:].encode()])))["version"] == 5
+
+
+@pytest.mark.parametrize(
+    "chunks",
+    [
+        f"zz\r\n{DRAW}\r\n0\r\n\r\n",
+        f"16;=\r\n{DRAW}\r\n0\r\n\r\n",
+        f"15\r\n{DRAW}\r\n0\r\n\r\n",
+        f"16\r\n{DRAW}\r\n0\r\nno colon\r\n\r\n",
+    ],
+    ids=["size", "extension", "length", "trailer"],
+)
+def test_malformed_chunks_get_one_400_and_a_closed_connection(service, client, chunks):
+    game = HttpGame(client)
+    head = f"POST {game.path}/moves HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {game.tokens['seats'][0]}\r\n"
+    with socket.create_connection(("127.0.0.1", service.port), timeout=30) as connection:
+        connection.sendall(
+            f"{head}Content-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n{chunks}".encode()
+        )
+        headers, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
+    assert headers.startswith(b"HTTP/1.1 400")
+    assert "chunks were malformed" in json.loads(body)["detail"]
+    assert game.view()["version"] == game.created["version"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 from flask import Request
+from gunicorn.http.errors import ParseException
 from marshmallow import Schema, ValidationError
 
 from rummy.rules.events import Json
@@ -27,7 +28,7 @@ def read_json(request: Request) -> Any:
         raise Refusal("not_json", f"The body was sent {sent}. Send JSON, with Content-Type: application/json.")
     try:
         raw = environ["wsgi.input"].read(MOST_BODY_BYTES + 1)
-    except OSError:
+    except (OSError, ParseException):
         raise Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again.") from None
     if len(raw) > MOST_BODY_BYTES:
         raise _too_large()
