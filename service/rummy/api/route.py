@@ -1,19 +1,17 @@
 """Declares a route once: the same facts check each request and describe the operation in the spec."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
-from wsgiref.types import StartResponse, WSGIEnvironment
 
-import orjson
 from flask import Request, Response, current_app, request
 from flask_smorest import Blueprint
 from marshmallow import Schema
-from werkzeug.datastructures import Headers
 
 from rummy.api.call import Call
 from rummy.api.callers import Caller, bearer, forbidden, identify, identify_token
+from rummy.api.json_response import json_response
 from rummy.api.operation import Operation, describe
 from rummy.api.reading import load, read_json, read_query
 from rummy.api.request_log import FACTS
@@ -25,26 +23,7 @@ from rummy.store.keyspace import is_game_id
 
 Handler: TypeAlias = Callable[..., Json | Response]
 
-_JSON_HEADERS = (("Content-Type", "application/json"), ("Cache-Control", "no-store"))
 _NO_QUERY = fields.Request()
-
-
-class _WholeResponse(Response):
-    """JSON whose body is in hand, so it skips the work that other responses may need."""
-
-    def __init__(self, body: bytes, status: int) -> None:
-        self.response, self.status_code, self.headers = [body], status, Headers()
-        self.direct_passthrough, self._on_close = False, []
-        self._length = str(len(body))
-
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        start_response(self.status, [*_JSON_HEADERS, ("Content-Length", self._length), *self.headers])
-        return () if environ["REQUEST_METHOD"] == "HEAD" else self.response  # type: ignore[return-value]
-
-
-def json_response(body: Json, status: int = 200) -> Response:
-    # Replies are written directly, since marshmallow takes far longer to dump them. Tests hold them to the spec.
-    return _WholeResponse(orjson.dumps(body), status)
 
 
 def route(blueprint: Blueprint, method: str, rule: str, **facts: Any) -> Callable[[Handler], Handler]:

@@ -8,8 +8,9 @@ from flask_smorest import Blueprint
 
 from rummy.api.call import Call
 from rummy.api.callers import ANYONE, KEYS, OPERATOR
+from rummy.api.json_response import json_response
 from rummy.api.rendering import render_view
-from rummy.api.route import json_response, route
+from rummy.api.route import route
 from rummy.api.schemas.games import CreatedGame, GamePage, NewToken, View
 from rummy.api.schemas.hands import ScoreSheet
 from rummy.api.schemas.requests import GameSearch, NewGame, ViewQuery

@@ -9,7 +9,8 @@ from flask_smorest import Blueprint
 
 from rummy.api.call import Call
 from rummy.api.callers import KEYS, OPERATOR
-from rummy.api.route import json_response, route
+from rummy.api.json_response import json_response
+from rummy.api.route import route
 from rummy.api.schemas import webhooks as schemas
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid
