@@ -84,7 +84,7 @@ class Referee:
         return result
 
     def submit_all(self, orders: Sequence[Order]) -> list[Game | Exception]:
-        """Judges each alone, sharing round trips. Orders for one game are taken in the order given."""
+        """Shares round trips, but each is judged alone and fails alone. One game's are taken in the order given."""
         waiting = errands = [_Errand(order) for order in orders]
         while waiting:
             first_of_each_game = {errand.order.game: errand for errand in reversed(waiting)}
@@ -92,7 +92,7 @@ class Referee:
             for (errand, _), reply in zip(sent, self.store.try_batch([step for _, step in sent]), strict=True):
                 try:
                     self._take_reply(errand, reply)
-                except (Refusal, StoreUnavailable) as failure:
+                except Exception as failure:
                     errand.result = failure
             waiting = [errand for errand in waiting if errand.result is None]
         return [errand.result for errand in errands if errand.result is not None]
@@ -117,6 +117,9 @@ class Referee:
                 if errand.is_fresh:
                     errand.result = refusal
                     return None
+            except Exception as fault:
+                errand.result = fault
+                return None
         if not keyspace.is_game_id(order.game):
             errand.result = no_such_game()
             return None

@@ -32,6 +32,16 @@ def test_entries_are_numbered_by_seq_and_a_games_keys_share_one_slot_and_never_e
     assert {(key.decode().startswith(tag), redis.ttl(key)) for key in redis.scan_iter()} == {(True, -1)}
 
 
+def test_an_order_that_hits_a_fault_fails_alone(redis_server):
+    referee, stranger = referee_on(redis_server), referee_on(redis_server)
+    cached, uncached, sound = create(referee), create(stranger), create(referee)
+    orders = [Order(cached.id, lambda _: 1 / 0), Order(uncached.id, lambda _: Move(0, "draw_stock"), lambda _: 1 / 0)]
+    *faults, drawn = referee.submit_all([*orders, Order(sound.id, lambda _: Move(0, "draw_stock"))])
+    assert [type(fault) for fault in faults] == [ZeroDivisionError] * 2
+    assert drawn.state.drawn
+    assert [stranger.games.load(game.id).state.version for game in (cached, uncached, sound)] == [4, 4, 5]
+
+
 def test_another_process_replays_the_same_state_and_head(redis_server):
     writer = referee_on(redis_server)
     written = draw(writer, create(writer))

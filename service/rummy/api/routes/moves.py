@@ -43,7 +43,7 @@ def make_move(call: Call, id: str) -> Json:
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
     sent = SentMove(call, call.caller, id, read_json(call.request), read_idempotency_key(call.request))
-    return sent.answer(*call.referee.submit_all([sent.order]))
+    return sent.answer(call.service.trips.submit(sent.order))
 
 
 @route(blueprint, "POST", "/v1/moves", roles=OPERATOR, body=requests.MoveBatch, reply=MoveResults, idempotent=True)
