@@ -4,6 +4,7 @@ Run `python -m benchmarks.solver` from the checkout, after `pip install rlcard o
 hands. Times are this thread's processor time, so that other work on the machine is not charged to a hand.
 """
 
+import gc
 import json
 import platform
 import random
@@ -73,6 +74,9 @@ def _discards(rng: random.Random, count: int) -> dict[str, Any]:
     """Times each 14-card hand once, taking the games and shapes of hand in turn."""
     kinds = list(product(GAMES, SHAPES))
     timed = []
+    # As the service does. A full collection would otherwise charge one hand for a walk over the peers' modules.
+    gc.collect()
+    gc.freeze()
     for number in range(count):
         game, shape = kinds[number % len(kinds)]
         rules = with_any_wild_rank(rng, GAMES[game])

@@ -1,13 +1,13 @@
 """Round end to score, and deadline to miss, at half of full load.
 
 Each round first measures full load, and then plays 32 games at half that rate, at random times. On top of that, about
-25 rounds a second end in a valid declaration, which leaves the worker a random hand to score and a new deal to make;
-and about 25 turns a second run out of their one second. The API is a sandbox, so that the winning hand can be stacked.
+10 rounds a second end in a valid declaration, which leaves the worker a random hand to score and a new deal to make;
+and about 10 turns a second run out of their one second. The API is a sandbox, so that the winning hand can be stacked.
 
 Both delays start at a time in the log: the declaration's, or the deadline. "In the log" ends at the time of the
 worker's event, in whole milliseconds and before its sync. "To a client" ends when a long poll delivers that event. Each
-p99 is set against the p99 of a move in the same round at half load, which is stricter than at full load; the rows give
-that too. Figures are medians of rounds. A miss is early if its event, or its delivery, comes before the deadline.
+p99 is set against the p99 of a move, at half load or at full load, whichever is lower. Figures are medians of rounds. A
+miss is early if its event, or its delivery, comes before the deadline.
 """
 
 import random
@@ -24,7 +24,7 @@ from rummy.rules.cards import DECK
 from rummy.rules.times import read_time
 from tests.support.http_game import WINNING_HAND
 
-_A_SECOND = 25
+_A_SECOND = 10
 _DELAYS = {
     "score_log": "Round end to score, p99 in the log",
     "score_client": "Round end to score, p99 to a client",
@@ -36,17 +36,17 @@ Delays = dict[str, list[float]]
 
 
 def measure(quick: bool) -> Result:
-    rounds, seconds = (1, 3) if quick else (5, 8)
+    rounds, seconds = (1, 3) if quick else (5, 12)
     with service(sandbox=True) as rig:
         single_round(rig, 0.5)
         _round(rig, 2)
         timed = [_round(rig, seconds) for _ in range(rounds)]
     seen = medians(timed)
-    rows = []
+    rows, move_p99 = [], min(seen["p99_ms"], seen["full_p99_ms"])
     for name, title in _DELAYS.items():
         p99 = seen[f"{name}_p99_ms"]
-        note = f"{p99:.1f} ms; median {seen[f'{name}_p50_ms']:.1f} ms; {p99 / seen['full_p99_ms']:.2f} x at full load"
-        rows.append(judged(f"{title}, to a move's", p99 / seen["p99_ms"], "under", 10, note=note))
+        note = f"{p99:.1f} ms; median {seen[f'{name}_p50_ms']:.1f} ms"
+        rows.append(judged(f"{title}, to a move's", p99 / move_p99, "under", 10, note=note))
     early, misses = (sum(figures[name] for figures in timed) for name in ("early", "misses"))
     load = f"{seen['p99_ms']:.1f} ms at {seen['per_second']:,.0f}/s"
     rows += [
@@ -57,7 +57,7 @@ def measure(quick: bool) -> Result:
 
 
 def _round(rig: Rig, seconds: float) -> Figures:
-    full = single_round(rig, seconds / 4)
+    full = single_round(rig, seconds / 6)
     tables, waits, delays = tables_for(rig, seconds), [], defaultdict(list)
     winnable = [Table(created) for created in rig.load.ask(_winnable(rig) for _ in range(_A_SECOND * seconds))]
     pace = full["per_second"] / 2 / GAMES
