@@ -1,5 +1,6 @@
 """The `rummy-worker` command."""
 
+import gc
 import logging
 import signal
 import threading
@@ -37,6 +38,8 @@ def main(names: tuple[str, ...]) -> None:
     except SetupError as error:
         raise click.ClickException(str(error)) from None
 
+    # Spares every later collection a walk over the modules.
+    gc.freeze()
     start_flushing(referee.store)
     stop = threading.Event()
     for signum in (signal.SIGINT, signal.SIGTERM):
