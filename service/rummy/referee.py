@@ -88,8 +88,10 @@ class Referee:
         waiting = errands = [_Errand(order) for order in orders]
         while waiting:
             first_of_each_game = {errand.order.game: errand for errand in reversed(waiting)}
-            sent = [(errand, step) for errand in first_of_each_game.values() if (step := self._next_step(errand))]
-            for (errand, _), reply in zip(sent, self.store.try_batch([step for _, step in sent]), strict=True):
+            # An errand has a next step unless it has its result.
+            replies = self.store.try_as_made(filter(None, map(self._next_step, first_of_each_game.values())))
+            sent = [errand for errand in first_of_each_game.values() if errand.result is None]
+            for errand, reply in zip(sent, replies, strict=True):
                 try:
                     self._take_reply(errand, reply)
                 except Exception as failure:

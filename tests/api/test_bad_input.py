@@ -1,9 +1,11 @@
 import codecs
 import json
 import socket
+from itertools import product
 
 import pytest
 
+from rummy.api.schemas.requests import BatchedMove, is_plain_batched_move
 from tests.support.http_game import HttpGame, ok, refused
 
 JSON = {"Content-Type": "application/json"}
@@ -157,3 +159,16 @@ def test_any_text_is_kept_as_it_was_sent(client):
 @pytest.mark.parametrize("reason", [" \n", "\u200b"])
 def test_a_ruling_needs_a_reason_that_can_be_seen(client, reason):
     assert refused(HttpGame(client).rule("note", reason)) == (422, "invalid_request")
+
+
+def test_a_batched_move_skips_its_schema_only_when_that_would_change_nothing():
+    schema, names = BatchedMove(), ("game", "token", "idempotency_key", "move", "colour")
+    texts = [..., None, 7, "", " a ", *("x" * length for length in (64, 65, 255, 256, 257))]
+    plain = 0
+    for values in product(texts, texts, texts, [..., None, {"type": "drop"}], [..., "red", ""]):
+        sent = {name: value for name, value in zip(names, values, strict=True) if value is not ...}
+        if is_plain_batched_move(sent):
+            plain += 1
+            assert schema.load(sent) == sent
+    assert plain == 2 * 5 * 5 * 2
+    assert not any(map(is_plain_batched_move, [None, "game token move", ["game", "token", "move"]]))

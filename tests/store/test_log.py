@@ -6,9 +6,10 @@ from rummy.referee import Order, Referee
 from rummy.rules.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import keyspace
-from rummy.store.connection import connect
+from rummy.store.connection import StoreUnavailable, connect
 from rummy.store.idempotency import Once
 from rummy.store.index import Search, find_games
+from tests.support.redis_sets import paused
 from tests.support.staging import refusal
 
 
@@ -40,6 +41,31 @@ def test_an_order_that_hits_a_fault_fails_alone(redis_server):
     assert [type(fault) for fault in faults] == [ZeroDivisionError] * 2
     assert drawn.state.drawn
     assert [stranger.games.load(game.id).state.version for game in (cached, uncached, sound)] == [4, 4, 5]
+
+
+def draws(games, seat=lambda place: 0):
+    return [Order(game.id, lambda _, at=place: Move(seat(at), "draw_stock")) for place, game in enumerate(games)]
+
+
+@pytest.mark.parametrize("count", [8, 9, 16, 27])
+def test_a_batch_that_is_sent_in_parts_keeps_each_result_in_its_place(redis_server, count):
+    referee, stranger = referee_on(redis_server), referee_on(redis_server)
+    games = [create(stranger if place % 5 == 4 else referee) for place in range(count)]
+    redis_server.client().script_flush()
+    results = referee.submit_all(draws(games, seat=lambda place: int(place % 3 == 2)))
+    assert [getattr(result, "code", None) or (result.id, result.state.version) for result in results] == [
+        "not_your_turn" if place % 3 == 2 else (game.id, 5) for place, game in enumerate(games)
+    ]
+
+
+def test_every_order_of_such_a_batch_is_answered_when_redis_is_silent_or_gone(redis_server):
+    referee = referee_on(redis_server)
+    orders = draws([create(referee) for _ in range(27)])
+    with paused(redis_server):
+        results = referee.submit_all(orders) + referee.submit_all(orders)
+    redis_server.kill()
+    results += referee.submit_all(orders) + referee.submit_all(orders)
+    assert [type(result) for result in results] == [StoreUnavailable] * 4 * len(orders)
 
 
 def test_another_process_replays_the_same_state_and_head(redis_server):

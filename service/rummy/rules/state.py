@@ -3,20 +3,19 @@
 Every field holds an immutable value, or one that is replaced whole, so a copy is shallow and cheap.
 """
 
-from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import NamedTuple
 
 from rummy.rules.cards import Card
 from rummy.rules.events import Json
-
-T = TypeVar("T")
 
 STATUSES = ("waiting", "playing", "scoring", "finished", "aborted")
 OUTCOMES = ("declared", "last_left", "shown", "dropped", "wrong_declaration", "removed")
 PLAYER_STATES = ("playing", "declared", "dropped", "wrong_declaration", "sitting_out", "removed", "eliminated")
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, slots=True)
 class Player:
     seat: int
     id: str
@@ -40,7 +39,7 @@ class Player:
         return bool(self.hand) and self.outcome is None
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, slots=True)
 class Round:
     number: int = 0  # 0 until the cards are all dealt
     dealer: int = 0
@@ -67,7 +66,7 @@ class ScoredRound(NamedTuple):
     hands: tuple[tuple[Card, ...], ...]
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, slots=True)
 class State:
     version: int = 0
     at: str = ""
@@ -108,14 +107,13 @@ class State:
         return self.players[seat + 1 :] + self.players[: seat + 1]
 
     def copy(self) -> "State":
-        twin = _shallow_copy(self)
-        twin.round = _shallow_copy(self.round)
-        twin.players = tuple([_shallow_copy(player) for player in self.players])
+        twin = State(*_state_values(self))
+        twin.round = Round(*_round_values(self.round))
+        twin.players = tuple([Player(*_player_values(player)) for player in self.players])
         return twin
 
 
-def _shallow_copy(original: T) -> T:
-    # Each move copies the state, and `copy.copy` takes several times as long.
-    twin = object.__new__(type(original))
-    twin.__dict__ = original.__dict__.copy()
-    return twin
+# Each move copies the state, and `copy.copy` takes several times as long.
+_state_values, _round_values, _player_values = (
+    attrgetter(*[each.name for each in fields(kind)]) for kind in (State, Round, Player)
+)

@@ -1,9 +1,10 @@
 """Sends commands to Redis. One is sent again only when Redis has said that it did not run."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha1
 from importlib.resources import files
+from itertools import chain, islice, tee
 from typing import Any
 
 from redis import ConnectionPool
@@ -11,7 +12,7 @@ from redis import exceptions as errors
 from redis.crc import key_slot
 
 from rummy.store.cluster import Cluster
-from rummy.store.exchange import Argument, Command, StoreUnavailable, exchange
+from rummy.store.exchange import SENT_AT_ONCE, Argument, Command, StoreUnavailable, exchange
 from rummy.store.topology import OnePrimary, find_topology
 
 __all__ = ["Argument", "Command", "Script", "Store", "StoreUnavailable", "connect"]
@@ -69,10 +70,17 @@ class Store:
             return [outage] * len(commands)
         for pool, chosen in places.items():
             for place, reply in zip(chosen, self._exchange(pool, [commands[at] for at in chosen]), strict=True):
-                if isinstance(reply, _NOT_RUN):
-                    reply = self._send_until_run(pool, commands[place])[0]
-                replies[place] = reply
+                replies[place] = self._once_run(pool, commands[place], reply)
         return replies
+
+    def try_as_made(self, commands: Iterator[Command]) -> list[Any]:
+        """As `try_batch`, for commands that are slow to make. One primary starts on them before all are made."""
+        first = list(islice(commands, SENT_AT_ONCE + 1))
+        if len(first) <= SENT_AT_ONCE or isinstance(self.topology, Cluster):
+            return self.try_batch([*first, *commands])
+        pool, (going, gone) = self.topology.pool, tee(chain(first, commands))
+        replies = self._exchange(pool, going)
+        return [self._once_run(pool, command, reply) for command, reply in zip(gone, replies, strict=True)]
 
     def call_and_replicate(self, command: Command, replicas: int) -> Any:
         """Runs a write, and returns once that many replicas have it and all that came before it."""
@@ -102,6 +110,9 @@ class Store:
     def _on(self, pool: ConnectionPool, command: Command) -> Any:
         return _or_raise(self._exchange(pool, [command]))[0]
 
+    def _once_run(self, pool: ConnectionPool, command: Command, reply: Any) -> Any:
+        return self._send_until_run(pool, command)[0] if isinstance(reply, _NOT_RUN) else reply
+
     def _send_until_run(self, pool: ConnectionPool, command: Command, *after: Command) -> list[Any]:
         """The slow way: with a script's source, and following a Cluster's redirections."""
         if command[0] == "EVALSHA":
@@ -125,7 +136,7 @@ class Store:
             replies = self._exchange(self.topology.pool_at(*moved.node_addr, pool), [("ASKING",), *commands])[1:]
         return replies
 
-    def _exchange(self, pool: ConnectionPool, commands: Sequence[Command]) -> list[Any]:
+    def _exchange(self, pool: ConnectionPool, commands: Iterable[Command]) -> list[Any]:
         replies = exchange(pool, commands)
         if StoreUnavailable in map(type, replies):
             self.topology.forget()

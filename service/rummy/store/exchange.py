@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any, TypeAlias
 
 from hiredis import pack_command
@@ -14,6 +15,7 @@ Command: TypeAlias = tuple[Argument, ...]
 
 TIMEOUT_SECONDS = 2
 _GRACE_SECONDS = 0.1
+SENT_AT_ONCE = 8
 
 _REFUSALS = {
     errors.OutOfMemoryError: "Redis has reached its maxmemory",
@@ -32,10 +34,13 @@ class StoreUnavailable(Exception):
     """Redis is away or cannot take writes. A write that ends this way may or may not have happened."""
 
 
-def exchange(pool: ConnectionPool, commands: Sequence[Command]) -> list[Any]:
-    """The replies, with each failure in its place. Callers do not queue up behind a server that has gone silent."""
+def exchange(pool: ConnectionPool, commands: Iterable[Command]) -> list[Any]:
+    """The replies, with each failure in its place. Callers do not queue up behind a server that has gone silent.
+
+    An iterator's commands go a few at a time, so that Redis is at work while the rest are made.
+    """
     if (answered := _silent.get(pool)) and not answered.wait(_GRACE_SECONDS):
-        return [StoreUnavailable("Redis has stopped answering")] * len(commands)
+        return [StoreUnavailable("Redis has stopped answering") for _ in commands]
     replies, timed_out = _send(pool, commands)
     if timed_out and _silent.setdefault(pool, answered := threading.Event()) is answered:
         threading.Thread(target=_await_answer, args=(pool,), name="silence", daemon=True).start()
@@ -54,17 +59,20 @@ def _await_answer(pool: ConnectionPool) -> None:
         _silent.pop(pool).set()
 
 
-def _send(pool: ConnectionPool, commands: Sequence[Command]) -> tuple[list[Any], bool]:
+def _send(pool: ConnectionPool, commands: Iterable[Command]) -> tuple[list[Any], bool]:
     """Also says whether it failed slowly."""
     replies: list[Any] = []
-    began = time.monotonic()
+    sent: list[Command] = []
+    unsent, began = iter(commands), time.monotonic()
     try:
         connection = pool.get_connection()
         may_reuse = False
         try:
-            connection.send_packed_command([b"".join(map(pack_command, commands))], False)  # type: ignore[arg-type]
+            while part := list(islice(unsent, None if isinstance(commands, list) else SENT_AT_ONCE)):
+                sent += part
+                connection.send_packed_command([b"".join(map(pack_command, part))], False)  # type: ignore[arg-type]
             is_sound = True
-            for command in commands:
+            for command in sent:
                 try:
                     replies.append(connection.read_response())
                     is_sound &= command[0] != "WAIT" or replies[-1] >= command[1]
@@ -79,7 +87,8 @@ def _send(pool: ConnectionPool, commands: Sequence[Command]) -> tuple[list[Any],
             pool.release(connection)
     except (errors.RedisError, OSError) as error:
         outage = StoreUnavailable(f"Redis did not answer: {str(error).rstrip('.')}")
-        return replies + [outage] * (len(commands) - len(replies)), time.monotonic() - began > TIMEOUT_SECONDS / 2
+        sent += unsent
+        return replies + [outage] * (len(sent) - len(replies)), time.monotonic() - began > TIMEOUT_SECONDS / 2
     return replies, False
 
 

@@ -82,7 +82,7 @@ def _failure(error: Exception) -> Json:
 
 def _read_item(call: Call, sent: Any, default_key: bytes | None) -> SentMove | Json:
     try:
-        item = load(_BATCHED_MOVE, sent)
+        item = sent if requests.is_plain_batched_move(sent) else load(_BATCHED_MOVE, sent)
         caller = identify_token(call.referee, item["token"].strip())
         if caller is None:
             raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")

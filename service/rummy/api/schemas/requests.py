@@ -82,11 +82,24 @@ class _Unread(fields.Nested):
         return super().deserialize(value, *args, **kwargs) if value is missing else value
 
 
+_LONGEST_IN_A_BATCHED_MOVE = {"game": 64, "token": 256, "idempotency_key": LONGEST_IDEMPOTENCY_KEY}
+
+
 class BatchedMove(Request):
-    game = text(64, "The game's id.", required=True)
-    token = text(256, "The token of the seat that moves.", required=True)
+    game = text(_LONGEST_IN_A_BATCHED_MOVE["game"], "The game's id.", required=True)
+    token = text(_LONGEST_IN_A_BATCHED_MOVE["token"], "The token of the seat that moves.", required=True)
     move = _Unread(Move, required=True)
     idempotency_key = text(LONGEST_IDEMPOTENCY_KEY, "As the header of a single move.", allow_none=True)
+
+
+def is_plain_batched_move(sent: Any) -> bool:
+    """Whether `BatchedMove` would load it unchanged. Loading takes as long as the rules do."""
+    if not (isinstance(sent, dict) and "game" in sent and "token" in sent and "move" in sent):
+        return False
+    return all(
+        name == "move" or (isinstance(value, str) and 0 < len(value) <= _LONGEST_IN_A_BATCHED_MOVE.get(name, 0))
+        for name, value in sent.items()
+    )
 
 
 class MoveBatch(Request):
