@@ -13,6 +13,7 @@ _GROUPS = {
             "ours_with_keys": "  with an idempotency key on each",
             "ours_with_streams": "  with a stream on each game",
             "peer_files": "boardgame.io on files, not synced",
+            "peer_files_unstalled": "  in rounds with no wait for the disk",
             "empty_route": "An empty route with one synced append",
         },
     ),
@@ -34,12 +35,15 @@ def draw(results: dict[str, Any]) -> str:
         (measure, name): results[measure]["details"][name]["per_second"]
         for measure, (_, bars) in _GROUPS.items()
         for name in bars
+        if name in results[measure]["details"]
     }
     parts, y = [_text(16, 28, "Moves a second, with the server on one core", 'font-size="16" font-weight="600"')], 34
     for measure, (heading, bars) in _GROUPS.items():
         y += 26
         parts.append(_text(16, y, heading, f'font-weight="600" fill="{_FAINT}"'))
         for name, label in bars.items():
+            if (measure, name) not in rates:
+                continue
             y += 26
             rate, colour = rates[measure, name], _OURS if name.startswith("ours") else _OTHERS
             length = round(rate / max(rates.values()) * _LONGEST)

@@ -4,7 +4,9 @@ Each contender plays 32 new games a round, with one move in flight in each; new 
 as a game grows. Figures are medians of interleaved rounds, after one to warm up. The empty route gets the same requests
 from the same load, and uses the same Redis. The judged moves carry no Idempotency-Key, since the peer has none. Two
 more lines show ours with a key on every move, and with a stream on every game, as the peer also tells the opponent.
-See `rig` for what runs where.
+
+A slow disk can stall the file store with its core idle, which flatters us. So we are also judged against only those of
+its rounds in which its core was 90% busy. See `rig` for what runs where.
 """
 
 import os
@@ -15,7 +17,7 @@ from contextlib import ExitStack, closing, contextmanager
 from benchmarks import peer
 from benchmarks.machine import CHECKOUT, SERVER_CORE, on_cores
 from benchmarks.rig import Rig, service
-from benchmarks.rounds import Figures, Result, expect, interleave, judged, throughput_row
+from benchmarks.rounds import Figures, Result, expect, interleave, judged, medians, throughput_row
 from benchmarks.tables import GAMES, lasting, single_round
 from benchmarks.wire import Script, post
 from tests.support.redis_server import RedisServer
@@ -45,7 +47,19 @@ def measure(quick: bool) -> Result:
         throughput_row("  boardgame.io on files", theirs),
         throughput_row("  empty route", seen["empty_route"]),
     ]
+    if unstalled := _unstalled(theirs["rounds"]):
+        best = seen["peer_files_unstalled"] = medians(unstalled)
+        rows += [
+            judged("Single moves, to boardgame.io unstalled", rate / best["per_second"], "at least", 1.5),
+            judged("Their p99, to boardgame.io's unstalled", ours["p99_ms"] / best["p99_ms"], "under", 1),
+            throughput_row(f"  its {len(unstalled)} unstalled rounds of {rounds}", best),
+        ]
     return Result(rows, {"round_seconds": seconds, "boardgame.io": peer.VERSION, **seen})
+
+
+def _unstalled(columns: dict[str, list[float]]) -> list[Figures]:
+    rounds = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    return [figures for figures in rounds if figures["server_core"] >= 0.9]
 
 
 @contextmanager
