@@ -8,6 +8,7 @@ from http.client import HTTPConnection
 import pytest
 
 from rummy.api.shared_trips import MOST_ORDERS
+from rummy.store import keyspace
 from tests.support.http_game import HttpGame
 from tests.support.service import Api
 
@@ -63,3 +64,16 @@ def test_all_are_answered_when_redis_has_gone(api, redis_server):
     games = [HttpGame(api.client()) for _ in range(MOST_ORDERS + 3)]
     redis_server.kill()
     assert {status for status, _ in draw_together(api, [(game, 0, {}) for game in games])} == {503}
+
+
+def test_no_line_of_the_log_ties_one_callers_game_to_anothers_request(api, redis_server):
+    games = [HttpGame(api.client()) for _ in range(4)]
+    with redis_server.client() as redis:
+        for game in games:
+            redis.xdel(keyspace.of_game(game.id, "log"), "2-0")
+    replies = draw_together(api, [(game, 0, {"X-Request-Id": game.id}) for game in games])
+    assert {body["code"] for _, body in replies} == {"log_damaged"}
+    lines = [json.loads(line) for line in api.output.splitlines() if '"game":' in line]
+    assert {line["game"] for line in lines if line["message"] == "A log is damaged"} == {game.id for game in games}
+    assert all(line.get("request_id", line["game"]) == line["game"] for line in lines)
+    assert {line["request_id"] for line in lines if line["message"] == "request"} == {game.id for game in games}

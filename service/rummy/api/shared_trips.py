@@ -3,6 +3,7 @@
 import threading
 import time
 
+from rummy.logs import request_id
 from rummy.referee import Order, Referee
 from rummy.store.connection import StoreUnavailable
 from rummy.store.game import Game
@@ -52,7 +53,10 @@ class SharedTrips:
         return was_boarding
 
     def _make(self, trip: _Trip) -> None:
+        # What is logged on the way may be about another caller's game.
+        own_id = request_id.set(request_id.get() if len(trip.orders) == 1 else None)
         try:
             trip.results = self._referee.submit_all(trip.orders)
         finally:
             trip.over.set()
+            request_id.reset(own_id)
