@@ -13,7 +13,7 @@ _GROUPS = {
             "ours_with_keys": "  with an idempotency key on each",
             "ours_with_streams": "  with a stream on each game",
             "peer_files": "boardgame.io on files, not synced",
-            "peer_files_unstalled": "  in rounds with no wait for the disk",
+            "peer_files_unstalled": "  in its rounds with no stall",
             "empty_route": "An empty route with one synced append",
         },
     ),
