@@ -94,6 +94,7 @@ def test_malformed_chunks_get_one_400_and_a_closed_connection(service, client, c
         )
         headers, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
     assert headers.startswith(b"HTTP/1.1 400")
+    assert b"Connection: close" in headers
     assert "chunks were malformed" in json.loads(body)["detail"]
     assert game.view()["version"] == game.created["version"]
 

@@ -15,6 +15,7 @@ from tests.support.waiting import wait_until
 
 MEMORY_CAP = 192 * 2**20
 MOST_STREAMS = 100
+JSON = {"Content-Type": "application/json"}
 CAPPED_RUMMY = (
     sys.executable,
     "-c",
@@ -68,11 +69,24 @@ def test_a_client_that_sends_all_of_a_large_body_still_gets_its_answer(client):
         assert refused(client.post("/v1/games", json=" " * size)) == (413, "too_large")
 
 
+@pytest.mark.parametrize(
+    ("size", "chunked", "connection"),
+    [
+        (100_000, False, "keep-alive"),
+        (5_000_000, False, "close"),
+        (100, True, "keep-alive"),
+        (5_000_000, True, "close"),
+    ],
+)
+def test_a_reply_says_so_if_its_connection_will_not_be_kept(client, size, chunked, connection):
+    body = b"{}".ljust(size)
+    response = client.post("/v1/games", content=iter([body]) if chunked else body, headers=JSON)
+    assert (response.status_code, response.headers["Connection"]) == (413 if size > 65_536 else 422, connection)
+
+
 def test_deep_nesting_is_refused_however_often_it_is_sent(client):
     for depth in [17, 1000, 32_000] * 20:
-        response = client.post(
-            "/v1/games", content="[" * depth + "]" * depth, headers={"Content-Type": "application/json"}
-        )
+        response = client.post("/v1/games", content="[" * depth + "]" * depth, headers=JSON)
         assert refused(response) == (400, "malformed_json")
 
 

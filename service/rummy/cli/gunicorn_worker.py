@@ -83,11 +83,21 @@ class Worker(GeventWorker):  # type: ignore[misc]
 
     def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
         """gunicorn would read a refused body to its end, however long, to keep the connection."""
-        super().handle_request(listener_name, req, sock, addr)
-        if getattr(req.body.reader, "length", None) == 0:
-            return
-        with suppress(OSError, errors.ParseException), gevent.Timeout(_LINGER_SECONDS, False):
-            if len(req.body.read(_MOST_UNREAD_BYTES)) < _MOST_UNREAD_BYTES:
+        reader = req.body.reader
+        if _may_have_much_left(reader):
+            # The reply must say that the connection ends, or the client would send its next request into it.
+            usually_closes = req.should_close
+            req.should_close = lambda: _may_have_much_left(reader) or usually_closes()
+        try:
+            super().handle_request(listener_name, req, sock, addr)
+        except StopIteration:
+            if not _may_have_much_left(reader):
+                raise
+        else:
+            if not getattr(reader, "length", 0):
+                return
+            with suppress(OSError), gevent.Timeout(_LINGER_SECONDS, False):
+                req.body.read(_MOST_UNREAD_BYTES)
                 return
         # A client that is still sending must get the chance to read its answer.
         close_graceful(sock, _LINGER_SECONDS, max_drain=sys.maxsize)
@@ -108,3 +118,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
         head = f"HTTP/1.1 {status} {title}\r\nConnection: close\r\nContent-Type: application/problem+json\r\n"
         with suppress(OSError), gevent.Timeout(1, False):
             client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+
+
+def _may_have_much_left(reader: Any) -> bool:
+    """A chunked body has no length, and keeps its parser until its last chunk has been read."""
+    return bool(reader.length >= _MOST_UNREAD_BYTES if hasattr(reader, "length") else reader.parser)
