@@ -37,7 +37,7 @@ def test_every_child_that_is_killed_comes_back_and_due_work_goes_on(supervised):
     for pid in before.values():
         os.kill(pid, signal.SIGKILL)
 
-    wait_until(lambda: len(set(supervised.children().values()) - set(before.values())) == 4)
+    wait_until(lambda: len(set(supervised.children().values()) - set(before.values())) == len(before))
     assert living(set(before.values())) == set()
     wait_until(lambda: supervised.answers("/readyz"))
     with supervised.client(game["tokens"]["seats"][0]) as client:
