@@ -16,4 +16,4 @@ def render_outcome(game: Game, sight: Sight) -> Json:
 
 
 def render_damage(game: Game) -> Json:
-    return {"damage": {"first_bad_seq": game.damage.first_bad_seq, "reason": game.damage.reason}} if game.damage else {}
+    return {"damage": game.damage.as_json()} if game.damage else {}

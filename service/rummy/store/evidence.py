@@ -13,7 +13,7 @@ def bundle_of(whole: Game, sight: Sight) -> Bundle:
     events = [sight.redact(event) for event in whole.events]
     bundle: Bundle = {"format": BUNDLE_FORMAT, "game": whole.id, "events": events, "head": whole.head}
     if whole.damage:
-        bundle["damage"] = {"first_bad_seq": whole.damage.first_bad_seq, "reason": whole.damage.reason}
+        bundle["damage"] = whole.damage.as_json()
     return bundle
 
 

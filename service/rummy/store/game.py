@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rummy.audit.signatures import Head
-from rummy.rules.events import Event
+from rummy.rules.events import Event, Json
 from rummy.rules.state import State
 
 
@@ -13,6 +13,9 @@ class Damage(NamedTuple):
     first_bad_seq: int
     reason: str
     ending_is_signed: bool  # the game is provably over, so its secrets may still be opened
+
+    def as_json(self) -> Json:
+        return {"first_bad_seq": self.first_bad_seq, "reason": self.reason}
 
 
 @dataclass(slots=True, repr=False)
