@@ -15,7 +15,7 @@ from rummy.store.cluster import Cluster
 from rummy.store.exchange import SENT_AT_ONCE, Argument, Command, StoreUnavailable, exchange
 from rummy.store.topology import OnePrimary, find_topology
 
-__all__ = ["Argument", "Command", "Script", "Store", "StoreUnavailable", "connect"]
+__all__ = ["Argument", "Command", "Script", "Store", "StoreUnavailable", "connect", "in_pairs", "with_writes"]
 
 _NOT_RUN = (errors.NoScriptError, errors.AskError, errors.TryAgainError)
 _SCRIPTS: dict[Argument, str] = {}
@@ -42,6 +42,20 @@ _EVEN_IF_FULL = Script("even_if_full")
 def even_if_full(name: str, key: str, *args: Argument) -> Command:
     """The command, in a form that Redis takes even at its maxmemory."""
     return _EVEN_IF_FULL([key], [name, *args])
+
+
+def with_writes(keys: list[str], args: list[Argument], writes: Iterable[Command]) -> tuple[list[str], list[Argument]]:
+    """For a script that ends by making these writes: each adds its key, then its name, count and arguments."""
+    keys, args = [*keys], [*args]
+    for name, key, *values in writes:
+        keys.append(str(key))
+        args += [name, len(values), *values]
+    return keys, args
+
+
+def in_pairs(reply: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """RESP2 gives a hash's fields and values, or members and scores, as one flat list."""
+    return zip(reply[::2], reply[1::2], strict=True)
 
 
 class Store:

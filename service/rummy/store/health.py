@@ -6,7 +6,7 @@ from redis.exceptions import ResponseError
 
 from rummy.settings import SetupError
 from rummy.store.cluster import Cluster
-from rummy.store.connection import Store, StoreUnavailable
+from rummy.store.connection import Store, StoreUnavailable, in_pairs
 
 _SAFE_SETTINGS = {
     "maxmemory-policy": ("noeviction", "logs or idempotency records can be evicted when memory is short"),
@@ -41,7 +41,7 @@ def _unsafe_settings(store: Store) -> list[str]:
         replies = store.on_each_primary("CONFIG", "GET", *_SAFE_SETTINGS)
     except (StoreUnavailable, ResponseError):
         return ["Redis does not show its settings. Make sure of noeviction, appendonly yes and appendfsync always."]
-    found = {(name.decode(), value.decode()) for reply in replies for name, value in zip(reply[::2], reply[1::2])}  # noqa: B905
+    found = {(name.decode(), value.decode()) for reply in replies for name, value in in_pairs(reply)}
     return [
         f"Redis has {name} {value}, so {_SAFE_SETTINGS[name][1]}. Set it to {_SAFE_SETTINGS[name][0]}."
         for name, value in sorted(found)

@@ -13,7 +13,7 @@ from rummy.rules.state import STATUSES, State
 from rummy.rules.times import read_time
 from rummy.rules.views import summary
 from rummy.store import keyspace
-from rummy.store.connection import Argument, Command, Script, Store
+from rummy.store.connection import Argument, Command, Script, Store, in_pairs
 
 _PAGE = Script("page")
 _MOST_BATCHES = 10
@@ -128,8 +128,7 @@ def _page(
 
 
 def _places(reply: list[bytes]) -> list[Place]:
-    pairs = zip(reply[::2], reply[1::2], strict=True)
-    return [Place(int(float(time)), game.decode(errors="replace")) for game, time in pairs]
+    return [Place(int(float(time)), game.decode(errors="replace")) for game, time in in_pairs(reply)]
 
 
 def _key(shard: str, app: str, name: str) -> str:

@@ -14,7 +14,7 @@ from rummy.audit.leads.signs import SIGN_OF, Chance, can_show_signs, find_chance
 from rummy.rules.events import Json
 from rummy.rules.times import read_time, write_time
 from rummy.store import keyspace
-from rummy.store.connection import Command, Script, Store
+from rummy.store.connection import Command, Script, Store, in_pairs
 from rummy.store.game import Game
 
 EVENTS_KEPT = 20
@@ -76,14 +76,13 @@ def _sightings(game: Game, chances: Sequence[Chance]) -> dict[str, dict[str, int
 
 
 def _sign(finding: Finding, events: dict[Favour, list[bytes]]) -> Json:
-    stored = events[finding.favour]
     return {
         "sign": SIGN_OF[finding.favour.kind],
         **finding.favour._asdict(),
         "chances": finding.chances,
         "seen": finding.seen,
         "expected": round(finding.expected, 1),
-        "events": list(map(_event, stored[::2], stored[1::2])),
+        "events": [_event(*each) for each in in_pairs(events[finding.favour])],
     }
 
 
@@ -105,7 +104,7 @@ def _read_ledger(store: Store, app: str, pairs: Sequence[Pair]) -> Ledger:
     players = list({id for pair in pairs for id in pair})
     keys = [_key(app, "app"), *(_key(app, "player", id) for id in players), *(_key(app, "pair", *p) for p in pairs)]
     counts = (
-        Counter({name.decode(): int(count) for name, count in zip(stored[::2], stored[1::2], strict=True)})
+        Counter({name.decode(): int(count) for name, count in in_pairs(stored)})
         for stored in store.batch([("HGETALL", key) for key in keys])
     )
     ledger = Ledger()

@@ -10,7 +10,7 @@ from rummy.rules.evolve import evolve
 from rummy.rules.owed import owed
 from rummy.rules.state import State
 from rummy.store import due, index, keyspace
-from rummy.store.connection import Argument, Command, Script, Store, StoreUnavailable
+from rummy.store.connection import Argument, Command, Script, Store, StoreUnavailable, with_writes
 from rummy.store.damage import damaged_game
 from rummy.store.entries import head_is_ours, pack_event, unpack_events, unpack_head
 from rummy.store.game import Game
@@ -138,10 +138,7 @@ def append_command(before: Game, after: Game, once: Once | None, now: int) -> Co
     notify = state.app if has_milestone or state.turn.number != before.state.turn.number else ""
     args: list[Argument] = [id, before.stored_head, before.state.version, after.stored_head, notify, now, notice]
     args += [len(after.events), *map(pack_event, after.events)]
-    for name, key, *values in writes:
-        keys.append(str(key))
-        args += [name, len(values), *values]
-    return _APPEND(keys, args)
+    return _APPEND(*with_writes(keys, args, writes))
 
 
 def await_replicas(store: Store, id: str, event: Event, replicas: int) -> None:

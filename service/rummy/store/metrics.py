@@ -6,7 +6,7 @@ import time
 
 from rummy import metrics
 from rummy.store import due
-from rummy.store.connection import Store, StoreUnavailable, even_if_full
+from rummy.store.connection import Store, StoreUnavailable, even_if_full, in_pairs
 from rummy.store.keyspace import METRICS, SHARDS
 
 _FLUSH_SECONDS = 1
@@ -38,9 +38,7 @@ def flush(store: Store) -> None:
 
 def read_totals(store: Store) -> dict[tuple[str, ...], float]:
     stored = store.call("HGETALL", METRICS)
-    return {
-        tuple(part.decode().split(" ")): float(total) for part, total in zip(stored[::2], stored[1::2], strict=True)
-    }
+    return {tuple(part.decode().split(" ")): float(total) for part, total in in_pairs(stored)}
 
 
 def count_overdue(store: Store, kind: str, now: int) -> int:

@@ -8,7 +8,7 @@ from rummy.rules.events import Json
 from rummy.rules.state import Player, State
 from rummy.rules.variants import VARIANTS
 from rummy.store import keyspace
-from rummy.store.connection import Script, Store
+from rummy.store.connection import Script, Store, in_pairs
 
 COUNTS = ("games", "wins", "aborted", "rounds", "rounds_won", "points", "drops", "wrong_declarations", "removals")
 
@@ -64,7 +64,7 @@ def _counts(state: State, player: Player) -> dict[str, int]:
 
 def _tallies(player: str, stored: list[bytes]) -> Json:
     variants: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys((*COUNTS, "net"), 0))
-    for field, count in zip(stored[::2], stored[1::2], strict=True):
+    for field, count in in_pairs(stored):
         variant, _, name = field.decode().partition(":")
         variants[variant][name] = int(count)
     # `net` is chips in one variant and penalty points in another, so it has no sum.

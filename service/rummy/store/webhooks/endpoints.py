@@ -10,7 +10,7 @@ from rummy.audit.keyring import STAMP_BYTES, Keyring
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
-from rummy.store.connection import Script, Store
+from rummy.store.connection import Script, Store, in_pairs
 from rummy.store.idempotency import KEEP_SECONDS
 
 MOST_ENDPOINTS = 10
@@ -130,7 +130,7 @@ def _apps(store: Store) -> list[str]:
 
 def _stored(store: Store, key: str) -> dict[str, bytes]:
     reply = store.call("HGETALL", key)
-    return {id.decode(errors="replace"): record for id, record in zip(reply[::2], reply[1::2], strict=True)}
+    return {id.decode(errors="replace"): record for id, record in in_pairs(reply)}
 
 
 def _unstamp(keyring: Keyring, stored: bytes) -> Endpoint | None:
