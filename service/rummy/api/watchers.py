@@ -68,8 +68,8 @@ class Watch:
     def is_over(self) -> bool:
         return self._has_left or self._watchers.closing
 
-    def wait(self, seconds: float) -> bool:
-        """True as soon as the log may have grown since the last wait, or the watch is over."""
+    def wait(self, seconds: float) -> None:
+        """Returns as soon as the log may have grown since the last wait, or the watch is over."""
         if self._client is None:
             self.woken.wait(seconds)
         else:
@@ -80,9 +80,7 @@ class Watch:
                 reader.stop()
             if self._is_readable:
                 self._has_left, self._client = _is_closed(self._client), None
-        was_woken: bool = self.woken.is_set()
         self.woken.clear()
-        return was_woken
 
     def close(self) -> None:
         self._watchers.release(self)
