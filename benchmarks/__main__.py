@@ -13,6 +13,7 @@ import click
 from benchmarks import chart, machine
 from benchmarks.profile import LOADS, profile
 from benchmarks.rounds import Row
+from rummy.cli.columns import in_columns
 
 MEASURES = ("moves", "batch", "length", "scale", "replay", "hands", "workers", "streams", "memory")
 RESULTS = machine.CHECKOUT / "benchmarks" / "results.json"
@@ -68,9 +69,7 @@ def _run(name: str, quick: bool) -> dict[str, Any]:
 def _print(rows: list[Row]) -> None:
     lines = [("Measure", "Target", "Result", "Figure")]
     lines += [(row.measure, row.target, _VERDICTS[row.met], row.figure) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        click.echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+    click.echo("\n".join(in_columns(lines)))
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -7,16 +7,10 @@ from rummy.store import keyspace
 from rummy.store.connection import StoreUnavailable, connect
 from rummy.store.health import check_server
 from rummy.store.log import stored_games
-from tests.support.certificates import Certificates
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_sets import PASSWORD, ClusterSet, ask, paused
 from tests.support.service import Worker
 from tests.support.waiting import wait_until
-
-
-@pytest.fixture(scope="module")
-def certificates(tmp_path_factory):
-    return Certificates(tmp_path_factory.mktemp("tls"))
 
 
 @pytest.fixture(scope="module")

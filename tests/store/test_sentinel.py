@@ -7,15 +7,9 @@ from rummy.store.connection import connect
 from rummy.store.health import check_server
 from tests.drill.checks import check_games
 from tests.drill.crowd import Crowd
-from tests.support.certificates import Certificates
 from tests.support.redis_sets import PASSWORD, SentinelSet, ask, paused
 from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
-
-
-@pytest.fixture(scope="module")
-def certificates(tmp_path_factory):
-    return Certificates(tmp_path_factory.mktemp("tls"))
 
 
 @pytest.fixture(scope="module")
