@@ -1,10 +1,10 @@
 // The home page: signing in with a key.
 
-import { Api } from "../shared/api.js";
-import { cardFace } from "../shared/cards.js";
-import { $, show } from "../shared/dom.js";
-import { cleanCredential, forgetKey, keepKey, keptKey, readLink, reloadOnNewLink } from "../shared/link.js";
-import { onSubmit, reporting } from "../shared/notice.js";
+import { Api } from "../common/api.js";
+import { cardFace } from "../common/cards.js";
+import { $, show } from "../common/dom.js";
+import { cleanCredential, forgetKey, keepKey, keptKey, readLink, reloadOnNewLink } from "../common/link.js";
+import { onSubmit, reporting } from "../common/notice.js";
 import { offerNewGame } from "./new-game.js";
 import { offerQuickGames } from "./quick-game.js";
 import { offerSearch } from "./search.js";

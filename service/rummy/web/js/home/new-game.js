@@ -1,9 +1,9 @@
 // The form for a new game, and the links to its seats.
 
-import { $, el, show } from "../shared/dom.js";
-import { copyLink, linkTo } from "../shared/link.js";
-import { onSubmit, reporting } from "../shared/notice.js";
-import { nameOf } from "../shared/words.js";
+import { $, el, show } from "../common/dom.js";
+import { copyLink, linkTo } from "../common/link.js";
+import { onSubmit, reporting } from "../common/notice.js";
+import { nameOf } from "../common/words.js";
 import { readOptions, showOptions } from "./options.js";
 import { readPlayers, showPlayers } from "./players.js";
 import { BOT_DELAY_MS } from "./quick-game.js";

@@ -1,7 +1,7 @@
 // A variant's options as form fields, made from what the service says of them.
 
-import { $, el } from "../shared/dom.js";
-import { inWords } from "../shared/words.js";
+import { $, el } from "../common/dom.js";
+import { inWords } from "../common/words.js";
 
 export function showOptions(options, suggested) {
   $("options").replaceChildren(...options.map((option) => fieldFor(option, suggested[option.name] ?? option.default)));

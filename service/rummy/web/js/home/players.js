@@ -1,6 +1,6 @@
 // The rows of players in the form for a new game.
 
-import { $, el } from "../shared/dom.js";
+import { $, el } from "../common/dom.js";
 import { playerFor } from "./quick-game.js";
 
 const KINDS = { "": "Human", easy: "Easy bot", hard: "Hard bot" };

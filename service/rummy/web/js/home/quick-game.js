@@ -1,9 +1,9 @@
 // One click to a seat against bots.
 
-import { $, el, show } from "../shared/dom.js";
-import { linkTo } from "../shared/link.js";
-import { oneAtATime } from "../shared/notice.js";
-import { count } from "../shared/words.js";
+import { $, el, show } from "../common/dom.js";
+import { linkTo } from "../common/link.js";
+import { oneAtATime } from "../common/notice.js";
+import { count } from "../common/words.js";
 
 /** Slow enough to follow what a bot does. */
 export const BOT_DELAY_MS = 700;

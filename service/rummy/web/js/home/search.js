@@ -1,9 +1,9 @@
 // Finding the app's games.
 
-import { $, el, show } from "../shared/dom.js";
-import { linkTo } from "../shared/link.js";
-import { oneAtATime, onSubmit } from "../shared/notice.js";
-import { count, dateOf, inWords, joined, nameOf } from "../shared/words.js";
+import { $, el, show } from "../common/dom.js";
+import { linkTo } from "../common/link.js";
+import { oneAtATime, onSubmit } from "../common/notice.js";
+import { count, dateOf, inWords, joined, nameOf } from "../common/words.js";
 
 const PAGE = 15;
 

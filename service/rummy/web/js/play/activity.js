@@ -1,8 +1,8 @@
 // The latest events in a few words each, for the eye and for a screen reader.
 
-import { cardName } from "../shared/cards.js";
-import { $, el, show } from "../shared/dom.js";
-import { count, nameOf } from "../shared/words.js";
+import { cardName } from "../common/cards.js";
+import { $, el, show } from "../common/dom.js";
+import { count, nameOf } from "../common/words.js";
 
 const LINES = 8;
 

@@ -1,6 +1,6 @@
 // The time left in the turn, wherever the page has a clock.
 
-import { show } from "../shared/dom.js";
+import { show } from "../common/dom.js";
 
 const URGENT_SECONDS = 10;
 

@@ -1,8 +1,8 @@
 // Ties the buttons and the keyboard to the moves.
 
-import { byRank, bySuit } from "../shared/cards.js";
-import { $, isShortcut, show } from "../shared/dom.js";
-import { onSubmit } from "../shared/notice.js";
+import { byRank, bySuit } from "../common/cards.js";
+import { $, isShortcut, show } from "../common/dom.js";
+import { onSubmit } from "../common/notice.js";
 
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 

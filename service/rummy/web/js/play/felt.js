@@ -1,8 +1,8 @@
 // The public part of the table, and what the player is asked to do.
 
-import { $, show } from "../shared/dom.js";
-import { pilesOf, seatOf } from "../shared/table.js";
-import { nameOf, outcomeOf } from "../shared/words.js";
+import { $, show } from "../common/dom.js";
+import { pilesOf, seatOf } from "../common/table.js";
+import { nameOf, outcomeOf } from "../common/words.js";
 import { hasEnded } from "./game.js";
 import { allowDrop } from "./hand-view.js";
 

@@ -1,7 +1,7 @@
 // A live game as this browser knows it. It follows the log by long poll, which keeps the token out of every URL.
 
-import { gamePath, pause } from "../shared/api.js";
-import { $ } from "../shared/dom.js";
+import { gamePath, pause } from "../common/api.js";
+import { $ } from "../common/dom.js";
 
 const RECENT_EVENTS = 40;
 const WAIT_SECONDS = 15;

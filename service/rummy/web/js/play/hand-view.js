@@ -1,8 +1,8 @@
 // The player's own cards, their points, and the buttons under them.
 
-import { cardFace, cardName } from "../shared/cards.js";
-import { $, classes, el, show } from "../shared/dom.js";
-import { count, inWords } from "../shared/words.js";
+import { cardFace, cardName } from "../common/cards.js";
+import { $, classes, el, show } from "../common/dom.js";
+import { count, inWords } from "../common/words.js";
 import { hasEnded } from "./game.js";
 
 export const allowDrop = (event) => event.preventDefault();

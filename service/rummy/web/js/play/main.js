@@ -1,9 +1,9 @@
 // The table: joins a game, and keeps the page in step with it.
 
-import { Api, variantTitle } from "../shared/api.js";
-import { $ } from "../shared/dom.js";
-import { keptKey, linkTo, readLink, reloadOnNewLink } from "../shared/link.js";
-import { notify, reporting } from "../shared/notice.js";
+import { Api, variantTitle } from "../common/api.js";
+import { $ } from "../common/dom.js";
+import { keptKey, linkTo, readLink, reloadOnNewLink } from "../common/link.js";
+import { notify, reporting } from "../common/notice.js";
 import { showActivity } from "./activity.js";
 import { setClock } from "./clock.js";
 import { wireControls } from "./controls.js";

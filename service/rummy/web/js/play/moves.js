@@ -1,10 +1,10 @@
 // What the player can do, with a question first where a move is costly.
 
-import { randomHex } from "../shared/api.js";
-import { $, el, show } from "../shared/dom.js";
-import { meldsOf } from "../shared/melds.js";
-import { clearNotice, notify, oneAtATime, reporting } from "../shared/notice.js";
-import { count } from "../shared/words.js";
+import { randomHex } from "../common/api.js";
+import { $, el, show } from "../common/dom.js";
+import { meldsOf } from "../common/melds.js";
+import { clearNotice, notify, oneAtATime, reporting } from "../common/notice.js";
+import { count } from "../common/words.js";
 
 export function movesFor(game, hand, judge) {
   let deciding = null;

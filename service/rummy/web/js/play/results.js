@@ -1,8 +1,8 @@
 // The score sheet, and each round's result. The next deal follows at once, so a result stays up until it is closed.
 
-import { $, el, show } from "../shared/dom.js";
-import { roundOf, roundTitle, sheetOf } from "../shared/scores.js";
-import { outcomeOf } from "../shared/words.js";
+import { $, el, show } from "../common/dom.js";
+import { roundOf, roundTitle, sheetOf } from "../common/scores.js";
+import { outcomeOf } from "../common/words.js";
 import { hasEnded } from "./game.js";
 
 let roundsShown = null;

@@ -1,7 +1,7 @@
 // Each player's total, round by round. Lines differ in dash as well as colour.
 
-import { el, svg } from "../shared/dom.js";
-import { inWords, nameOf } from "../shared/words.js";
+import { el, svg } from "../common/dom.js";
+import { inWords, nameOf } from "../common/words.js";
 
 const [WIDTH, HEIGHT] = [360, 160];
 const PLOT = { left: 40, right: WIDTH - 16, top: 10, bottom: HEIGHT - 22 };

@@ -1,7 +1,7 @@
 // The slider, the steps, autoplay, and the two pickers.
 
-import { pause } from "../shared/api.js";
-import { $, el, isShortcut, show } from "../shared/dom.js";
+import { pause } from "../common/api.js";
+import { $, el, isShortcut, show } from "../common/dom.js";
 
 const AUTOPLAY_MS = 700;
 

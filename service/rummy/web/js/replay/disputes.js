@@ -1,9 +1,9 @@
 // What players tend to dispute: the verdict on a declaration, and a move that was refused.
 
-import { cardName } from "../shared/cards.js";
-import { el } from "../shared/dom.js";
-import { meldsOf, reasonsOf } from "../shared/melds.js";
-import { count, inWords, nameOf, timeOf } from "../shared/words.js";
+import { cardName } from "../common/cards.js";
+import { el } from "../common/dom.js";
+import { meldsOf, reasonsOf } from "../common/melds.js";
+import { count, inWords, nameOf, timeOf } from "../common/words.js";
 import { eventLink, fillTab } from "./tabs.js";
 
 const place = ({ seq, version }, goTo) => (seq ? eventLink(seq, goTo) : ["after ", eventLink(version, goTo)]);

@@ -1,7 +1,7 @@
 // The move list, in the sentences of the service's transcript.
 
-import { $, el, show } from "../shared/dom.js";
-import { timeOf } from "../shared/words.js";
+import { $, el, show } from "../common/dom.js";
+import { timeOf } from "../common/words.js";
 
 export function showLines(lines, goTo) {
   const items = lines.map(({ seq, at, actor, type, text }) =>

@@ -1,7 +1,7 @@
 // The replay: loads a game's record, and lays it out.
 
-import { Api, gamePath } from "../shared/api.js";
-import { $, el, show } from "../shared/dom.js";
+import { Api, gamePath } from "../common/api.js";
+import { $, el, show } from "../common/dom.js";
 import {
   cleanCredential,
   copyLink,
@@ -10,8 +10,8 @@ import {
   linkTo,
   readLink,
   reloadOnNewLink,
-} from "../shared/link.js";
-import { notify, oneAtATime, onSubmit, reporting } from "../shared/notice.js";
+} from "../common/link.js";
+import { notify, oneAtATime, onSubmit, reporting } from "../common/notice.js";
 import { wireControls } from "./controls.js";
 import { showAttempts, showDeclarations } from "./disputes.js";
 import { Playhead } from "./playhead.js";

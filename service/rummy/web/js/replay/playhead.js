@@ -1,10 +1,10 @@
 // The place in the game: which event is on the table, and through whose eyes.
 
-import { $, el, show } from "../shared/dom.js";
-import { linkTo } from "../shared/link.js";
-import { notify, reporting } from "../shared/notice.js";
-import { pilesOf, seatOf } from "../shared/table.js";
-import { dateOf } from "../shared/words.js";
+import { $, el, show } from "../common/dom.js";
+import { linkTo } from "../common/link.js";
+import { notify, reporting } from "../common/notice.js";
+import { pilesOf, seatOf } from "../common/table.js";
+import { dateOf } from "../common/words.js";
 import { markLine, showLines } from "./lines.js";
 
 export class Playhead {

@@ -1,7 +1,7 @@
 // Whether the log can be trusted, and the facts that identify it.
 
-import { $, el, show } from "../shared/dom.js";
-import { dateOf, inWords, joined, nameOf, outcomeOf } from "../shared/words.js";
+import { $, el, show } from "../common/dom.js";
+import { dateOf, inWords, joined, nameOf, outcomeOf } from "../common/words.js";
 import { fillTab } from "./tabs.js";
 
 const MARKS = { passed: "✓", failed: "✗", skipped: "–" };

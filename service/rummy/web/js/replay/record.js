@@ -1,6 +1,6 @@
 // Everything that the service holds about one game, as far as the credential may see it.
 
-import { gamePath, variantTitle } from "../shared/api.js";
+import { gamePath, variantTitle } from "../common/api.js";
 
 export async function loadRecord(api, id, spectator) {
   const path = gamePath(id);

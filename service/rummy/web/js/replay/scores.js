@@ -1,8 +1,8 @@
 // The replay's score sheet, with its chart, its rulings and each round's hands.
 
-import { $, el, show } from "../shared/dom.js";
-import { roundOf, roundTitle, sheetOf } from "../shared/scores.js";
-import { dateOf, inWords, nameOf } from "../shared/words.js";
+import { $, el, show } from "../common/dom.js";
+import { roundOf, roundTitle, sheetOf } from "../common/scores.js";
+import { dateOf, inWords, nameOf } from "../common/words.js";
 import { chartOf } from "./chart.js";
 import { eventLink, fillTab } from "./tabs.js";
 

@@ -1,6 +1,6 @@
 // The tabs beside the table. On paper, every panel is shown.
 
-import { $, el, show } from "../shared/dom.js";
+import { $, el, show } from "../common/dom.js";
 import { revealLine } from "./lines.js";
 
 /** `counts` holds a number to show on a tab, by the id of its panel. */
