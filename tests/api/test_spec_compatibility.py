@@ -1,0 +1,77 @@
+"""The spec may only gain things, so that a client of any release keeps working. Never edit the recorded specs."""
+
+import copy
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.spec import SPEC
+
+RELEASED = sorted((Path(__file__).parents[1] / "fixtures" / "openapi").glob("*.json"))
+PROSE = {"description", "summary", "example", "examples"}
+LIMITS = {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "pattern", "enum", "const"}
+
+
+def losses(old, new, path=""):
+    """What `old` promised and `new` does not."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return object_losses(old, new, path)
+    if isinstance(old, list) and isinstance(new, list):
+        return [f"{path} lost {item}" for item in old if all(losses(item, other) for other in new)]
+    return [] if old == new else [f"{path} was {old}, and is {new}"]
+
+
+def object_losses(old, new, path):
+    names_fields = path.endswith("/properties")
+    found = []
+    for name, value in old.items():
+        if names_fields or name not in PROSE:
+            found += losses(value, new[name], f"{path}/{name}") if name in new else [f"{path} lost {name}"]
+    return found if names_fields else found + new_demands(old, new, path)
+
+
+def new_demands(old, new, path):
+    """Additions that would refuse a request which used to be taken."""
+    demands = [f"{path} gained a {name}" for name in LIMITS & (new.keys() - old.keys())]
+    if old.get("additionalProperties") is False:
+        demands += [f"{path} now needs {name}" for name in {*new.get("required", ())} - {*old.get("required", ())}]
+    if "operationId" in old:
+        known = [each["name"] for each in old["parameters"]]
+        added = [each for each in new["parameters"] if each["name"] not in known]
+        demands += [f"{path} now needs {each['name']}" for each in added if each.get("required")]
+        if "requestBody" not in old and new.get("requestBody", {}).get("required"):
+            demands.append(f"{path} now needs a body")
+    return demands
+
+
+def interface(spec):
+    return {name: spec[name] for name in ("openapi", "paths", "components")}
+
+
+@pytest.mark.parametrize("released", RELEASED, ids=lambda file: file.stem)
+def test_the_spec_keeps_all_that_a_release_promised(released):
+    assert losses(interface(json.loads(released.read_bytes())), interface(SPEC)) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda paths, schemas: paths.pop("/v1/variants"),
+        lambda paths, schemas: paths["/v1/games"]["get"].update(operationId="find_games"),
+        lambda paths, schemas: paths["/v1/games"]["get"]["parameters"].pop(0),
+        lambda paths, schemas: paths["/v1/games"]["get"]["parameters"].append({"name": "app", "required": True}),
+        lambda paths, schemas: schemas.pop("Head"),
+        lambda paths, schemas: schemas["Status"]["enum"].remove("scoring"),
+        lambda paths, schemas: schemas["View"]["required"].remove("winners"),
+        lambda paths, schemas: schemas["View"]["properties"]["version"].update(type="string"),
+        lambda paths, schemas: schemas["VariantOption"]["properties"].pop("description"),
+        lambda paths, schemas: schemas["NewGame"]["required"].append("reference"),
+        lambda paths, schemas: schemas["NewGame"]["properties"]["reference"].update(pattern="^[a-z]+$"),
+    ],
+)
+def test_a_breaking_change_is_noticed(change):
+    old = interface(json.loads(RELEASED[0].read_bytes()))
+    new = copy.deepcopy(old)
+    change(new["paths"], new["components"]["schemas"])
+    assert losses(old, new)
