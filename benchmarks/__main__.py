@@ -13,7 +13,7 @@ import click
 from benchmarks import chart, machine
 from benchmarks.profile import LOADS, profile
 from benchmarks.rounds import Row
-from rummy.cli.columns import in_columns
+from rummy.text.columns import in_columns
 
 MEASURES = ("moves", "batch", "length", "scale", "replay", "hands", "workers", "streams", "memory")
 RESULTS = machine.CHECKOUT / "benchmarks" / "results.json"

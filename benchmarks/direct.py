@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Sequence
 
-from rummy.referee import Order, Referee
+from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import Command, CreateGame, Move
 from rummy.rules.variants import VARIANTS
 from rummy.store.game import Game
-from rummy.store.idempotency import Once
+from rummy.store.idempotency import IdempotencyKey
 
 
 def create(referee: Referee, variant: str, players: Sequence[str] = (), seed: str = "") -> Game:
@@ -21,7 +21,9 @@ def step(
 ) -> list[Game]:
     """One command for each game, in one round trip."""
     orders = [
-        Order(game.id, command, once=Once.of(referee.keyring, game.id, os.urandom(16), {}) if keyed else None)
+        CommandRequest(
+            game.id, command, once=IdempotencyKey.of(referee.keyring, game.id, os.urandom(16), {}) if keyed else None
+        )
         for game in games
     ]
     results = referee.submit_all(orders)

@@ -7,8 +7,8 @@ gevent's patch.
 import socket
 from typing import Any
 
-from rummy.cli.gunicorn_master import Master, let_new_workers_be_stopped
 from rummy.logs import configure_logging
+from rummy.server.gunicorn_master import Master, let_new_workers_be_stopped
 from rummy.settings import Settings
 
 

@@ -11,9 +11,9 @@ from random import Random
 from statistics import fmean
 from time import thread_time
 
-from rummy.audit.leads.scoring import LEAD_SCORE, Ledger, Pair, score
-from rummy.audit.leads.signs import find_chances
 from rummy.bots import choose_move
+from rummy.reports.leads.scoring import LEAD_SCORE, Ledger, Pair, score
+from rummy.reports.leads.signs import find_chances
 from rummy.rules.commands import Move
 from rummy.rules.events import Json
 from rummy.rules.hands import best_discard, least_points

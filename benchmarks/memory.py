@@ -17,12 +17,12 @@ from benchmarks.rounds import Result, Row, judged
 from rummy.bots import choose_move
 from rummy.referee import Referee
 from rummy.rules.commands import Command, ScoreRound
-from rummy.rules.sight import Sight
 from rummy.rules.variants import VARIANTS
 from rummy.rules.views import view
-from rummy.store.connection import Store
+from rummy.rules.visibility import Visibility
 from rummy.store.game import Game
 from rummy.store.idempotency import KEEP_SECONDS
+from rummy.store.redis.connection import Store
 from rummy_worker.jobs.tally import tally
 from tests.support.redis_server import RedisServer
 from tests.support.waiting import wait_until
@@ -79,7 +79,7 @@ def _play_out(referee: Referee, variant: str, games: int) -> int:
 
 def _next_command(game: Game) -> Command:
     state = game.state
-    return ScoreRound() if state.status == "scoring" else choose_move("easy", view(state, Sight(state.turn.seat)))
+    return ScoreRound() if state.status == "scoring" else choose_move("easy", view(state, Visibility(state.turn.seat)))
 
 
 def _bytes_a_move(referee: Referee, redis: RedisServer, games: int, keyed: bool) -> float:

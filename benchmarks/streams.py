@@ -16,7 +16,7 @@ from benchmarks.rig import service
 from benchmarks.rounds import Result, Row, judged, percentile
 from benchmarks.tables import GAMES, Table, at_random, new_tables
 from benchmarks.wire import Script
-from rummy.cli.gunicorn_master import allow_open_files
+from rummy.server.gunicorn_master import allow_open_files
 
 _MOVES_A_SECOND = 200
 _OPENED_AT_ONCE = 50

@@ -14,13 +14,13 @@ from typing import Any
 from benchmarks.rig import Rig
 from benchmarks.rounds import Figures, expect
 from benchmarks.wire import Script, get, post
-from rummy.rules.decide.turns import MOST_TURNS_IN_A_ROUND
+from rummy.rules.decide.turns import MAX_TURNS_IN_A_ROUND
 
 GAMES = 32
 
-_MOST_MOVES = 2 * MOST_TURNS_IN_A_ROUND - 2
+_MAX_MOVES = 2 * MAX_TURNS_IN_A_ROUND - 2
 # Spares are made for this pace. A faster server runs out of them, which stops the run.
-_MOST_MOVES_A_SECOND = 40_000
+_MAX_MOVES_A_SECOND = 40_000
 
 
 class Table:
@@ -70,7 +70,7 @@ def new_tables(rig: Rig, games: int = GAMES) -> list[Table]:
 
 def tables_for(rig: Rig, seconds: float) -> list[Table]:
     """The games in play, then their spares."""
-    return new_tables(rig, GAMES * math.ceil(seconds * _MOST_MOVES_A_SECOND / GAMES / _MOST_MOVES))
+    return new_tables(rig, GAMES * math.ceil(seconds * _MAX_MOVES_A_SECOND / GAMES / _MAX_MOVES))
 
 
 def lasting(seconds: float) -> Iterator[None]:
@@ -110,7 +110,7 @@ def in_batches(rig: Rig, tables: list[Table], times: Iterator[Any], waits: list[
 
 
 def _in_play(tables: list[Table], place: int) -> Table:
-    if tables[place].moves == _MOST_MOVES:
+    if tables[place].moves == _MAX_MOVES:
         expect(len(tables) > GAMES, "the spare games ran out")
         tables[place] = tables.pop()
     return tables[place]

@@ -15,10 +15,10 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 
 class JsonFormatter(logging.Formatter):
-    """Facts go in `extra={"facts": {...}}`."""
+    """Facts go in `extra={"fields": {...}}`."""
 
     def format(self, record: logging.LogRecord) -> str:
-        line = _line(record.created, record.levelname, record.name, record.getMessage(), getattr(record, "facts", {}))
+        line = _line(record.created, record.levelname, record.name, record.getMessage(), getattr(record, "fields", {}))
         if record.exc_info and (error := record.exc_info[1]):
             # An exception's own message may quote a card or a secret, so only its type and path are written.
             line["error"] = type(error).__name__

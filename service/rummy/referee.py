@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from rummy import metrics
-from rummy.audit.chain import link
-from rummy.audit.keyring import Keyring
+from rummy.proofs.chain import link
+from rummy.proofs.keyring import Keyring
 from rummy.rules.commands import Command, CreateGame, Move
 from rummy.rules.decide import decision_on
 from rummy.rules.refusal import Refusal
 from rummy.settings import Settings, SetupError
 from rummy.store import keyspace, log
-from rummy.store.connection import Command as StoreCommand
-from rummy.store.connection import Store, StoreUnavailable, connect
 from rummy.store.entries import pack_head
 from rummy.store.game import Game
 from rummy.store.games import Games, no_such_game, require_sound
-from rummy.store.idempotency import Done, Once
+from rummy.store.idempotency import Done, IdempotencyKey
+from rummy.store.redis.connection import Command as StoreCommand
+from rummy.store.redis.connection import Store, StoreUnavailable, connect
 
-_MOST_TRIES = 50
+_MAX_TRIES = 50
 
 
 def now_ms() -> int:
@@ -28,20 +28,20 @@ def now_ms() -> int:
 
 
 @dataclass(slots=True)
-class Order:
+class CommandRequest:
     """One command for one game. `admit` and `command` may refuse, and are asked again if the game moves on."""
 
     game: str
     command: Callable[[Game], Command]
     admit: Callable[[Game], None] | None = None
-    once: Once | None = None
+    once: IdempotencyKey | None = None
 
 
 @dataclass(slots=True)
 class _Errand:
     """An order on its way."""
 
-    order: Order
+    order: CommandRequest
     known: Game | None = None
     is_fresh: bool = False  # `known` has just come from Redis, rather than from the cache
     command: Command | None = None
@@ -64,9 +64,9 @@ class Referee:
             raise SetupError("RUMMY_REDIS_URL is not set. Name a Redis, or use `rummy serve`, which brings its own.")
         return cls(settings, connect(settings.redis_url))
 
-    def create(self, command: CreateGame, once: Once | None = None) -> Game:
+    def create(self, command: CreateGame, once: IdempotencyKey | None = None) -> Game:
         # A repeat must find the first request's record, so the key picks the shard.
-        before = log.unborn(keyspace.new_game_id(once.name[0] if once else None))
+        before = log.empty_game(keyspace.new_game_id(once.name[0] if once else None))
         game, append = self._propose(before, command, once)
         if self.store.call(*append) > 0:
             self.games.remember(game)
@@ -76,14 +76,14 @@ class Referee:
             raise StoreUnavailable("The new game could not be stored")
         return self._acknowledge(game)
 
-    def submit(self, order: Order) -> Game:
+    def submit(self, order: CommandRequest) -> Game:
         """The game just after the order, with the order's own events as its `events`."""
         [result] = self.submit_all([order])
         if isinstance(result, Exception):
             raise result
         return result
 
-    def submit_all(self, orders: Sequence[Order]) -> list[Game | Exception]:
+    def submit_all(self, orders: Sequence[CommandRequest]) -> list[Game | Exception]:
         """Shares round trips, but each is judged alone and fails alone. One game's are taken in the order given."""
         waiting = errands = [_Errand(order) for order in orders]
         while waiting:
@@ -103,7 +103,7 @@ class Referee:
         """An append if the order looks good, else a read. Nothing is refused on the word of the cache."""
         order = errand.order
         errand.tries += 1
-        if errand.tries > _MOST_TRIES:
+        if errand.tries > _MAX_TRIES:
             errand.result = StoreUnavailable("Too many writers want this game at once")
             return None
         if errand.tries == 1:
@@ -134,7 +134,7 @@ class Referee:
             errand.result = reply
         elif errand.proposed is None:
             reading = log.Reading(*reply)
-            errand.known = game = self.games.catch_up(errand.known or log.unborn(order.game), reading)
+            errand.known = game = self.games.catch_up(errand.known or log.empty_game(order.game), reading)
             errand.is_fresh = True
             if order.admit:
                 order.admit(game)
@@ -152,7 +152,9 @@ class Referee:
         else:
             errand.is_fresh = False
 
-    def _propose(self, before: Game, command: Command | CreateGame, once: Once | None) -> tuple[Game, StoreCommand]:
+    def _propose(
+        self, before: Game, command: Command | CreateGame, once: IdempotencyKey | None
+    ) -> tuple[Game, StoreCommand]:
         now = self.clock()
         decision = decision_on(before.state, command, now)
         events, state = decision.events, decision.state

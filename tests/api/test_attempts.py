@@ -1,6 +1,6 @@
 """Refused moves, and the declarations among them."""
 
-from rummy.store.attempts import MOST_FOR_A_SEAT
+from rummy.store.attempts import MAX_FOR_A_SEAT
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok, refused
 from tests.support.staging import staged, won_by_seat
 
@@ -92,4 +92,4 @@ def test_one_seat_cannot_flush_out_anothers_refused_moves(client):
     flood = [{"game": game.id, "token": game.tokens["seats"][1], "move": {"type": "draw_stock"}}] * 70
     for _ in range(3):
         ok(client.post("/v1/moves", json={"moves": flood}))
-    assert [attempt["seat"] for attempt in attempts(game)] == [0] + [1] * MOST_FOR_A_SEAT
+    assert [attempt["seat"] for attempt in attempts(game)] == [0] + [1] * MAX_FOR_A_SEAT

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from rummy.audit.chain import link, seal_of
-from rummy.audit.keyring import Keyring
+from rummy.proofs.chain import link, seal_of
+from rummy.proofs.keyring import Keyring
 from rummy.rules.cards import without
 from rummy.rules.hands import least_points
 from rummy.rules.variants import VARIANTS

@@ -5,8 +5,8 @@ import pytest
 import rfc8785
 
 from rummy.api.app import create_app
-from rummy.audit.signatures import from_base64url, is_signed
-from rummy.referee import Order
+from rummy.proofs.signatures import from_base64url, is_signed
+from rummy.referee import CommandRequest
 from rummy.rules.commands import MakeRuling
 from tests.support.apps import api_keys, new_app
 from tests.support.forging import verified
@@ -108,7 +108,7 @@ def test_an_outage_ends_a_period_with_an_error_in_place_of_the_manifest(redis_se
     monkeypatch.setattr("rummy.api.app.start_flushing", lambda store: None)
     referee = open_referee(redis_server.url, api_key=KEY, redis_url=redis_server.url)
     for game in (LocalGame(referee), LocalGame(referee)):
-        referee.submit(Order(game.id, lambda _: MakeRuling("abort", "A reason.", "default")))
+        referee.submit(CommandRequest(game.id, lambda _: MakeRuling("abort", "A reason.", "default")))
     client = create_app(referee.settings).test_client()
     lines = client.get("/v1/evidence", headers=bearer(KEY)).iter_encoded()
     assert verified(json.loads(next(lines))).complete

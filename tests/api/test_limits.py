@@ -6,15 +6,15 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from rummy.rules.decide.rulings import MOST_RULINGS
-from rummy.store.attempts import MOST_FOR_A_SEAT
+from rummy.rules.decide.rulings import MAX_RULINGS
+from rummy.store.attempts import MAX_FOR_A_SEAT
 from tests.support.apps import new_app
 from tests.support.http_game import HttpGame, bearer, ok, refused
 from tests.support.service import Api
 from tests.support.waiting import wait_until
 
 MEMORY_CAP = 192 * 2**20
-MOST_STREAMS = 100
+MAX_STREAMS = 100
 JSON = {"Content-Type": "application/json"}
 CAPPED_RUMMY = (
     sys.executable,
@@ -26,7 +26,7 @@ CAPPED_RUMMY = (
 
 @pytest.fixture(scope="module")
 def capped(service):
-    env = {"RUMMY_MAX_STREAMS": MOST_STREAMS, "RUMMY_CACHED_GAMES": 20, "RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.0/8"}
+    env = {"RUMMY_MAX_STREAMS": MAX_STREAMS, "RUMMY_CACHED_GAMES": 20, "RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.0/8"}
     with Api(service.redis_url, program=CAPPED_RUMMY, env=env) as api:
         yield api
 
@@ -113,26 +113,26 @@ def test_streams_past_the_limit_are_refused_while_moves_go_on(capped, client):
     game = HttpGame(client)
     with ExitStack() as held:
         start = f"GET {game.path}/stream?token={game.tokens['spectator']}"
-        statuses = [status_from(held.enter_context(open_request(capped, start))) for _ in range(2 * MOST_STREAMS)]
-        assert statuses == [200] * MOST_STREAMS + [503] * MOST_STREAMS
+        statuses = [status_from(held.enter_context(open_request(capped, start))) for _ in range(2 * MAX_STREAMS)]
+        assert statuses == [200] * MAX_STREAMS + [503] * MAX_STREAMS
         assert game.draw_and_throw(0)["version"] == 6
         ok(game.rule("abort"))
 
 
 def test_a_game_takes_only_so_many_rulings(client):
     game = HttpGame(client)
-    for _ in range(MOST_RULINGS):
+    for _ in range(MAX_RULINGS):
         ok(game.rule("note", "🃏" * 1000))
     assert refused(game.rule("note")) == (409, "limit_reached")
     assert refused(game.rule("abort", "x" * 1001)) == (422, "invalid_request")
-    assert len(ok(game.get("/scores"))["rulings"]) == MOST_RULINGS
+    assert len(ok(game.get("/scores"))["rulings"]) == MAX_RULINGS
 
 
 def test_refused_moves_are_kept_only_so_far(client):
     game = HttpGame(client)
-    for _ in range(MOST_FOR_A_SEAT + 20):
+    for _ in range(MAX_FOR_A_SEAT + 20):
         game.send(1, "draw_stock")
-    assert len(ok(game.get("/attempts"))["attempts"]) == MOST_FOR_A_SEAT
+    assert len(ok(game.get("/attempts"))["attempts"]) == MAX_FOR_A_SEAT
 
 
 def test_an_app_has_only_so_many_webhooks(client):
@@ -155,7 +155,7 @@ def test_streams_that_wake_together_leave_connections_to_redis_for_moves(redis_s
         game = HttpGame(client)
         start = f"GET {game.path}/stream?after=4&token={game.tokens['spectator']}"
         streams = []
-        for _ in range(MOST_STREAMS):
+        for _ in range(MAX_STREAMS):
             streams.append(held.enter_context(open_request(api, start)))
             assert status_from(streams[-1]) == 200
         game.move(0, "draw_stock")

@@ -14,9 +14,9 @@ from rummy.api.spec import spec_json
 from rummy.rules.commands import ReissueToken
 from rummy.rules.evolve import EVENT_TYPES
 from rummy.rules.score_sheet import score_sheet
-from rummy.rules.sight import Sight
 from rummy.rules.variants import VARIANTS
 from rummy.rules.views import view
+from rummy.rules.visibility import Visibility
 from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok
 from tests.support.random_play import random_steps, random_table
 from tests.support.spec import OPERATIONS, SPEC, faults
@@ -138,16 +138,16 @@ def rare_events():
 
 
 def test_every_event_view_and_score_sheet_of_random_games_fits_the_spec():
-    events, everything = rare_events(), Sight(everything=True)
+    events, everything = rare_events(), Visibility(everything=True)
     for variant in VARIANTS:
         for seed in range(4):
             table, dice = random_table(variant, seed)
             for _ in random_steps(table, dice):
-                sight = dice.choice([Sight(), Sight(table.state.turn.seat), everything])
-                assert faults({"id": table.id, **view(table.state, sight), "head": None}, "View") == []
-            for sight in (Sight(), everything):
-                assert faults(score_sheet(table.state, sight), "ScoreSheet") == []
+                visibility = dice.choice([Visibility(), Visibility(table.state.turn.seat), everything])
+                assert faults({"id": table.id, **view(table.state, visibility), "head": None}, "View") == []
+            for visibility in (Visibility(), everything):
+                assert faults(score_sheet(table.state, visibility), "ScoreSheet") == []
             events += table.events
     assert {event["type"] for event in events} == set(EVENT_TYPES)
     for event in events:
-        assert faults(event, "Event") == faults(Sight().redact(event), "Event") == []
+        assert faults(event, "Event") == faults(Visibility().redact(event), "Event") == []

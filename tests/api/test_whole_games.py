@@ -2,8 +2,8 @@
 
 import pytest
 
-from rummy.audit.keyring import Keyring
-from rummy.audit.verifier import verify
+from rummy.proofs.keyring import Keyring
+from rummy.verify.verifier import verify
 from tests.support.http_game import HttpGame, ok
 
 

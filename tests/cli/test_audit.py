@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from rummy.referee import Order
+from rummy.referee import CommandRequest
 from rummy.rules.commands import CreateGame, MakeRuling
 from rummy.store import keyspace
 from tests.support.commands import invoke
@@ -35,7 +35,7 @@ def audit(settings):
 
 def aborted(referee, app="default", reference=None):
     id = referee.create(CreateGame(app, "points", [{"id": "a"}, {"id": "b"}], "5e" * 32, reference=reference)).id
-    referee.submit(Order(id, lambda _: MakeRuling("abort", "A reason.", "default")))
+    referee.submit(CommandRequest(id, lambda _: MakeRuling("abort", "A reason.", "default")))
     return id
 
 

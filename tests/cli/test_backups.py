@@ -5,14 +5,14 @@ import stat
 
 import pytest
 
-from rummy.audit.chain import link
-from rummy.audit.keyring import Keyring
+from rummy.proofs.chain import link
+from rummy.proofs.keyring import Keyring
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
 from rummy.store.attempts import attempts_key, read_attempts, record_attempt
 from rummy.store.backup.records import stamped
-from rummy.store.connection import StoreUnavailable
+from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
 from tests.support.backups import Site, read_records, write_records
 from tests.support.local_game import LocalGame

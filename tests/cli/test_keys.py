@@ -3,8 +3,8 @@ import subprocess
 
 import httpx
 
-from rummy.cli.data_dir import DataDir
-from rummy.cli.store_access import find_service
+from rummy.server.data_dir import DataDir
+from rummy.server.store_access import find_service
 from tests.support.service import RUMMY, SECRET, Service, environment, run_rummy
 
 GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}

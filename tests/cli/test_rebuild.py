@@ -4,9 +4,9 @@ import pytest
 
 from rummy.rules.times import read_time
 from rummy.store import due, keyspace
-from rummy.store.index import Search, find_games
-from rummy.store.rebuild import deriving
-from rummy.store.tallies import player_tallies
+from rummy.store.projections.index import Search, find_games
+from rummy.store.projections.rebuild import deriving
+from rummy.store.projections.tallies import player_tallies
 from rummy.store.webhooks.cursors import move_cursor
 from tests.support.backups import Site
 from tests.support.redis_sets import ClusterSet

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from rummy.audit.keyring import Keyring
-from rummy.rules.sight import Sight
+from rummy.proofs.keyring import Keyring
+from rummy.rules.visibility import Visibility
 from tests.support.backups import write_records
 from tests.support.commands import invoke
 from tests.support.service import SECRET, environment
@@ -50,7 +50,7 @@ def test_it_shows_the_table_at_one_event_as_one_seat_saw_it(replay, table):
 
 
 def test_a_redacted_copy_is_told_as_its_owner_saw_the_game(replay, table):
-    own_copy = table.bundle(KEYRING, Sight(1))
+    own_copy = table.bundle(KEYRING, Visibility(1))
     assert replay([own_copy]).stdout == replay([table.bundle(KEYRING)], "--seat", 1).stdout
     assert "lacks some of the cards that seat 0 saw" in replay([own_copy], "--seat", 0).stderr
 
@@ -92,7 +92,7 @@ def test_an_edited_file_is_told_with_a_warning(replay, table):
 def test_no_edit_crashes_it_or_reaches_the_terminal(replay, table):
     dice, exits = random.Random(1), set()
     for _ in range(120):
-        bundle = copy.deepcopy(table.bundle(KEYRING, dice.choice([None, Sight()])))
+        bundle = copy.deepcopy(table.bundle(KEYRING, dice.choice([None, Visibility()])))
         holder, name = bundle["events"], dice.randrange(len(table.events))
         while isinstance(inner := holder[name], dict | list) and inner and dice.random() < 0.9:
             holder, name = inner, dice.choice(list(inner) if isinstance(inner, dict) else range(len(inner)))

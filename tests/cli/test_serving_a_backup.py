@@ -5,7 +5,7 @@ from contextlib import closing
 from standardwebhooks import Webhook
 
 from rummy.api.tokens import issue_token
-from rummy.referee import Order, now_ms
+from rummy.referee import CommandRequest, now_ms
 from rummy.rules.commands import ReissueToken, ScoreRound
 from rummy.rules.times import write_time
 from rummy.store.api_keys import ApiKeys
@@ -29,10 +29,10 @@ def test_keys_tokens_clocks_and_scoring_carry_on_and_no_old_webhook_is_sent(redi
         Endpoints(store, keyring, "default").add(hook)
         ended, scoring, live, timed = (LocalGame(yesterday, turn_seconds=limit) for limit in (None, None, None, 3600))
         ended.move(0, "drop")
-        yesterday.submit(Order(ended.id, lambda _: ScoreRound()))
+        yesterday.submit(CommandRequest(ended.id, lambda _: ScoreRound()))
         scoring.move(0, "drop")
         replaced = issue_token(keyring, live.id, live.state, 0)
-        yesterday.submit(Order(live.id, lambda _: ReissueToken(0, "default")))
+        yesterday.submit(CommandRequest(live.id, lambda _: ReissueToken(0, "default")))
         token = issue_token(keyring, live.id, live.state, 0)
 
         backup = run_rummy("export", env={"RUMMY_REDIS_URL": redis_server.url, "RUMMY_SECRET": SECRET}).stdout

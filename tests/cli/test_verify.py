@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from rummy.audit.keyring import Keyring
-from rummy.rules.sight import Sight
+from rummy.proofs.keyring import Keyring
 from rummy.rules.times import write_time
+from rummy.rules.visibility import Visibility
 from tests.support.commands import invoke
 from tests.support.forging import KEYRING, period_lines, resign, saved, short_game
 from tests.support.table import START, Table
@@ -57,8 +57,8 @@ def test_a_forged_game_exits_1_and_names_the_first_bad_event(verify):
 
 
 def test_a_live_or_redacted_game_exits_3_and_says_which_checks_could_not_be_made(verify):
-    says(verify(Table().bundle(KEYRING, Sight(0))), 3, "sound so far", "in full: seals, shuffle, ending.")
-    says(verify(short_game().bundle(KEYRING, Sight())), 3, "The seed is withheld")
+    says(verify(Table().bundle(KEYRING, Visibility(0))), 3, "sound so far", "in full: seals, shuffle, ending.")
+    says(verify(short_game().bundle(KEYRING, Visibility())), 3, "The seed is withheld")
 
 
 @pytest.mark.parametrize(
@@ -185,5 +185,5 @@ def test_it_reads_standard_input_and_loads_nothing_that_reaches_a_network(tmp_pa
     done = subprocess.run(argv, input=json.dumps(BUNDLE), capture_output=True, text=True, timeout=120)
     says((done.returncode, done.stdout), 0, "is sound.")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "rummy.audit.verifier" in imported
+    assert "rummy.verify.verifier" in imported
     assert not imported & {"redis", "flask", "urllib3", "http.client"}

@@ -15,8 +15,8 @@ from tests.drill.faults import WORK_RESUMES
 from tests.drill.stack import Stack
 
 _APPS = (4, 4, 4, 40, 40)
-_MOST_SECONDS_FOR_WORK = 10
-_MOST_SECONDS_FOR_AN_ANSWER = 5
+_MAX_SECONDS_FOR_WORK = 10
+_MAX_SECONDS_FOR_AN_ANSWER = 5
 
 
 @click.command()
@@ -46,7 +46,7 @@ def main(seed, faults, moves, minutes):
     for name, seconds in sorted(timings.items()):
         if seconds:
             click.echo(f"Until {name}: median {median(seconds):.3f} s, most {max(seconds):.3f} s, of {len(seconds):,}")
-            if max(seconds) > (_MOST_SECONDS_FOR_WORK if name == WORK_RESUMES else _MOST_SECONDS_FOR_AN_ANSWER):
+            if max(seconds) > (_MAX_SECONDS_FOR_WORK if name == WORK_RESUMES else _MAX_SECONDS_FOR_AN_ANSWER):
                 broken[f"promptly: {name}"] = [f"{max(seconds):.1f} s"]
     if faults >= 100 and not timings.get(WORK_RESUMES):
         broken["measured"] = ["no work was due at any worker's death"]

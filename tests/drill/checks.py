@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 
-from rummy.audit.signatures import from_base64url
-from rummy.audit.verifier import verify
+from rummy.proofs.signatures import from_base64url
 from rummy.store import due
 from rummy.store.keyspace import SHARDS
 from rummy.store.log import stored_games
+from rummy.verify.verifier import verify
 from tests.drill.table import PLAYER_IDS
 from tests.support.service import KEY
 from tests.support.waiting import wait_until

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 
 from rummy.referee import now_ms
-from rummy.rules.owed import owed
+from rummy.rules.due_work import next_due_work
 from rummy.store import due
 from rummy.store.keyspace import SHARDS
 from tests.support.redis_sets import paused
@@ -106,7 +106,7 @@ class Faults:
         referee, now = self._stack.referee, now_ms()
         listed = referee.store.batch([("ZRANGE", due.due_key(due.PLAY, shard), 0, -1) for shard in SHARDS])
         games = [referee.games.load(id.decode()) for ids in listed for id in ids]
-        return [game for game in games if (work := owed(game.state)) and work.due <= now]
+        return [game for game in games if (work := next_due_work(game.state)) and work.due <= now]
 
     def _has_moved_on(self, game):
         return self._stack.referee.games.load(game.id).state.version > game.state.version

@@ -12,10 +12,10 @@ from rummy.rules.decide import decide
 from rummy.rules.evolve import evolve, replay
 from rummy.rules.refusal import Refusal
 from rummy.rules.score_sheet import score_sheet
-from rummy.rules.sight import Sight, sight_of
 from rummy.rules.state import State
 from rummy.rules.variants import VARIANTS
 from rummy.rules.views import view
+from rummy.rules.visibility import Visibility, visibility_of
 from tests.support.random_play import random_steps, random_table
 
 games = pytest.mark.parametrize(("variant", "seed"), [(variant, seed) for variant in VARIANTS for seed in range(8)])
@@ -67,8 +67,10 @@ def test_a_kind_of_move_is_refused_with_a_conflict_exactly_when_it_is_outside_le
         assert before is None or table.state == before
 
 
-def everything_shown(events, state, sight):
-    return orjson.dumps([view(state, sight), score_sheet(state, sight), [sight.redact(event) for event in events]])
+def everything_shown(events, state, visibility):
+    return orjson.dumps(
+        [view(state, visibility), score_sheet(state, visibility), [visibility.redact(event) for event in events]]
+    )
 
 
 @games
@@ -87,10 +89,12 @@ def test_what_a_viewer_is_shown_can_be_made_from_what_they_may_know(variant, see
                 return role == "seat" and event["data"].get("seat") == seat
 
             known = [event if may_know(event) else {**event, "secret": None} for event in table.events]
-            sight = sight_of(role, seat, table.state)
-            assert everything_shown(table.events, table.state, sight) == everything_shown(known, replay(known), sight)
+            visibility = visibility_of(role, seat, table.state)
+            assert everything_shown(table.events, table.state, visibility) == everything_shown(
+                known, replay(known), visibility
+            )
             at = dice.randint(1, len(known))
-            assert view(replay(table.events[:at]), sight) == view(replay(known[:at]), sight)
+            assert view(replay(table.events[:at]), visibility) == view(replay(known[:at]), visibility)
 
 
 @games
@@ -115,6 +119,6 @@ def test_the_only_cards_in_public_data_are_those_that_the_rules_lay_face_up(vari
             ]
         assert sorted(CARD.findall(orjson.dumps(data).decode())) == sorted(face_up)
     public = [{**event, "secret": None} for event in table.events]
-    assert everything_shown(table.events, state, sight_of("spectator", None, state)) == everything_shown(
-        public, replay(public), Sight()
+    assert everything_shown(table.events, state, visibility_of("spectator", None, state)) == everything_shown(
+        public, replay(public), Visibility()
     )

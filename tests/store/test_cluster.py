@@ -4,9 +4,9 @@ import pytest
 
 from rummy.settings import SetupError
 from rummy.store import keyspace
-from rummy.store.connection import StoreUnavailable, connect
-from rummy.store.health import check_server
 from rummy.store.log import stored_games
+from rummy.store.redis.connection import StoreUnavailable, connect
+from rummy.store.redis.health import check_server
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_sets import PASSWORD, ClusterSet, ask, paused
 from tests.support.service import Worker
@@ -71,8 +71,8 @@ def test_a_search_of_all_logs_fails_rather_than_miss_those_that_move_meanwhile(c
         list(search)
 
 
-def test_rounds_are_scored_on_the_other_nodes_while_the_one_with_the_workers_pulse_is_silent(cluster, redis_server):
-    referee, silent = open_referee(cluster.url), cluster.owner(keyspace.worker_pulse("games"))
+def test_rounds_are_scored_on_the_other_nodes_while_the_one_with_the_workers_heartbeat_is_silent(cluster, redis_server):
+    referee, silent = open_referee(cluster.url), cluster.owner(keyspace.worker_heartbeat("games"))
     shard = next(shard for shard in keyspace.SHARDS if owner_of_shard(cluster, shard) is not silent)
     first, second = LocalGame(referee, shard=shard), LocalGame(referee, shard=shard)
     for node in cluster.nodes:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from rummy.store import keyspace
-from rummy.store.connection import connect
+from rummy.store.redis.connection import connect
 from tests.drill.checks import check_games, check_tallies
 from tests.drill.crowd import Crowd
 from tests.support.http_game import HttpGame, ok

@@ -9,12 +9,12 @@ import pytest
 from rq.job import Job
 from rq.serializers import JSONSerializer
 
-from rummy.audit.keyring import STAMP_BYTES, Keyring
-from rummy.audit.signatures import from_base64url
+from rummy.proofs.keyring import MAC_BYTES, Keyring
+from rummy.proofs.signatures import from_base64url
 from rummy.settings import Settings
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
-from rummy.store.connection import connect
+from rummy.store.redis.connection import connect
 from rummy_worker.executor import open_queue
 from tests.support.apps import api_keys, new_app
 from tests.support.forged_store import StoredLog
@@ -120,7 +120,7 @@ def test_a_receipt_cannot_serve_as_the_stored_head_of_a_shortened_log(client, st
     receipt, log = game.view(0, at=5)["head"], StoredLog(store, game.id)
     packed = (5).to_bytes(4) + bytes.fromhex(receipt["hash"] + receipt["key_id"]) + from_base64url(receipt["signature"])
     log.write(log.entries[:5])
-    log.write_head(packed + log.head[-STAMP_BYTES:])
+    log.write_head(packed + log.head[-MAC_BYTES:])
     assert "not written by this service" in ok(game.get("/verification"))["reason"]
     assert ok(game.get("/evidence"))["head"] == receipt
     assert refused(game.send(0, "leave")) == (409, "log_damaged")
@@ -179,7 +179,7 @@ def test_an_api_key_cannot_be_minted_or_promoted(client, store, service):
     genuine = store.call("HGET", keyspace.API_KEYS, auditor[3:15])
     forged = store.call("HGET", keyspace.API_KEYS, minted[3:15])
     store.call("HSET", keyspace.API_KEYS, auditor[3:15], genuine.replace(b'"auditor"', b'"operator"'))
-    for record in (forged, genuine[:STAMP_BYTES] + forged[STAMP_BYTES:], genuine):
+    for record in (forged, genuine[:MAC_BYTES] + forged[MAC_BYTES:], genuine):
         store.call("HSET", keyspace.API_KEYS, minted[3:15], record)
         for key in (minted, auditor):
             assert refused(client.get("/v1/games", headers=bearer(key))) == (401, "unauthorized")

@@ -1,12 +1,12 @@
 import pytest
 
 from benchmarks.leads import Club
-from rummy.audit.leads.scoring import LEAD_SCORE, Ledger, score
-from rummy.audit.leads.signs import find_chances
-from rummy.store import leads
-from rummy.store.connection import connect
+from rummy.reports.leads.scoring import LEAD_SCORE, Ledger, score
+from rummy.reports.leads.signs import find_chances
 from rummy.store.game import Game
-from rummy.store.leads import EVENTS_KEPT, count_signs, find_leads
+from rummy.store.projections import leads
+from rummy.store.projections.leads import EVENTS_KEPT, count_signs, find_leads
+from rummy.store.redis.connection import connect
 from tests.support.redis_server import RedisServer
 
 COLLUDERS = ("player-00", "player-01")

@@ -2,13 +2,13 @@
 
 import pytest
 
-from rummy.referee import Order, Referee
+from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import keyspace
-from rummy.store.connection import StoreUnavailable, connect
-from rummy.store.idempotency import Once
-from rummy.store.index import Search, find_games
+from rummy.store.idempotency import IdempotencyKey
+from rummy.store.projections.index import Search, find_games
+from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.redis_sets import paused
 from tests.support.staging import refusal
 
@@ -22,7 +22,7 @@ def create(referee, variant="deals", once=None):
 
 
 def draw(referee, game):
-    return referee.submit(Order(game.id, lambda _: Move(0, "draw_stock")))
+    return referee.submit(CommandRequest(game.id, lambda _: Move(0, "draw_stock")))
 
 
 def test_entries_are_numbered_by_seq_and_a_games_keys_share_one_slot_and_never_expire(redis_server):
@@ -36,15 +36,20 @@ def test_entries_are_numbered_by_seq_and_a_games_keys_share_one_slot_and_never_e
 def test_an_order_that_hits_a_fault_fails_alone(redis_server):
     referee, stranger = referee_on(redis_server), referee_on(redis_server)
     cached, uncached, sound = create(referee), create(stranger), create(referee)
-    orders = [Order(cached.id, lambda _: 1 / 0), Order(uncached.id, lambda _: Move(0, "draw_stock"), lambda _: 1 / 0)]
-    *faults, drawn = referee.submit_all([*orders, Order(sound.id, lambda _: Move(0, "draw_stock"))])
+    orders = [
+        CommandRequest(cached.id, lambda _: 1 / 0),
+        CommandRequest(uncached.id, lambda _: Move(0, "draw_stock"), lambda _: 1 / 0),
+    ]
+    *faults, drawn = referee.submit_all([*orders, CommandRequest(sound.id, lambda _: Move(0, "draw_stock"))])
     assert [type(fault) for fault in faults] == [ZeroDivisionError] * 2
     assert drawn.state.drawn
     assert [stranger.games.load(game.id).state.version for game in (cached, uncached, sound)] == [4, 4, 5]
 
 
 def draws(games, seat=lambda place: 0):
-    return [Order(game.id, lambda _, at=place: Move(seat(at), "draw_stock")) for place, game in enumerate(games)]
+    return [
+        CommandRequest(game.id, lambda _, at=place: Move(seat(at), "draw_stock")) for place, game in enumerate(games)
+    ]
 
 
 @pytest.mark.parametrize("count", [8, 9, 16, 27])
@@ -104,7 +109,7 @@ def test_pages_of_games_from_one_millisecond_have_no_gap_and_no_repeat(redis_ser
 
 def test_a_forged_idempotency_record_cannot_point_a_repeat_at_another_game(redis_server):
     referee, redis = referee_on(redis_server), redis_server.client()
-    once = Once.of(referee.keyring, "key:default", b"k", "the request")
+    once = IdempotencyKey.of(referee.keyring, "key:default", b"k", "the request")
     mine, theirs = create(referee, once=once), create(referee)
     key = once.key(mine.id[0])
     redis.set(key, redis.get(key).replace(mine.id.encode(), theirs.id.encode()))
@@ -115,7 +120,9 @@ def test_a_forged_idempotency_record_cannot_point_a_repeat_at_another_game(redis
 def test_a_repeat_signs_nothing_for_events_that_were_rolled_back(redis_server):
     referee, redis = referee_on(redis_server), redis_server.client()
     game = create(referee)
-    order = Order(game.id, lambda _: Move(0, "draw_stock"), once=Once.of(referee.keyring, "seat", b"k", "draw"))
+    order = CommandRequest(
+        game.id, lambda _: Move(0, "draw_stock"), once=IdempotencyKey.of(referee.keyring, "seat", b"k", "draw")
+    )
     referee.submit(order)
     redis.xdel(keyspace.of_game(game.id, "log"), "5-0")
     redis.set(keyspace.of_game(game.id, "head"), game.stored_head)
@@ -125,6 +132,6 @@ def test_a_repeat_signs_nothing_for_events_that_were_rolled_back(redis_server):
 
 def test_a_page_is_whole_even_if_all_its_games_are_in_one_shard(redis_server):
     referee = referee_on(redis_server)
-    ids = [create(referee, once=Once(referee.keyring, f"7{number}", b"")).id for number in range(30)]
+    ids = [create(referee, once=IdempotencyKey(referee.keyring, f"7{number}", b"")).id for number in range(30)]
     found, _ = find_games(referee.store, "shop", Search(), None, 25)
     assert [game["id"] for game in found] == sorted(ids, reverse=True)[:25]

@@ -3,8 +3,8 @@
 import pytest
 
 from rummy.settings import SetupError
-from rummy.store.connection import connect
-from rummy.store.health import check_server
+from rummy.store.redis.connection import connect
+from rummy.store.redis.health import check_server
 from tests.drill.checks import check_games
 from tests.drill.crowd import Crowd
 from tests.support.redis_sets import PASSWORD, SentinelSet, ask, paused

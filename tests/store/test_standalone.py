@@ -5,9 +5,9 @@ from urllib.parse import quote
 import pytest
 
 from rummy.settings import SetupError
-from rummy.store.connection import StoreUnavailable, connect
-from rummy.store.health import check_server
-from rummy.store.pulse import has_pulse
+from rummy.store.heartbeat import has_heartbeat
+from rummy.store.redis.connection import StoreUnavailable, connect
+from rummy.store.redis.health import check_server
 from tests.support.certificates import Certificates
 from tests.support.http_game import HttpGame
 from tests.support.local_game import LocalGame, once_available, open_referee
@@ -119,8 +119,8 @@ def test_a_full_redis_refuses_a_move_whole_still_shows_the_game_and_does_not_bla
         game.move(0, "draw_stock", key="k")
     assert game.state.version == version
     with pytest.raises(StoreUnavailable, match="maxmemory"):
-        has_pulse(game.referee.store, "games")
+        has_heartbeat(game.referee.store, "games")
 
     ask(redis_server, "CONFIG", "SET", "maxmemory", 0)
     assert game.move(0, "draw_stock", key="k").state.version == version + 1
-    assert not has_pulse(game.referee.store, "games")
+    assert not has_heartbeat(game.referee.store, "games")

@@ -2,9 +2,9 @@
 
 import secrets
 
-from rummy.audit.keyring import Keyring
+from rummy.proofs.keyring import Keyring
 from rummy.store.api_keys import ApiKeys
-from rummy.store.connection import connect
+from rummy.store.redis.connection import connect
 
 
 def api_keys(server):

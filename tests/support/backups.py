@@ -6,8 +6,8 @@ from rummy.rules.evolve import replay
 from rummy.store import keyspace, log
 from rummy.store.entries import pack_head
 from rummy.store.game import Game
-from rummy.store.leads import count_signs
-from rummy.store.tallies import count_game
+from rummy.store.projections.leads import count_signs
+from rummy.store.projections.tallies import count_game
 from tests.support.commands import invoke
 from tests.support.local_game import open_referee
 from tests.support.service import SECRET
@@ -41,7 +41,7 @@ class Site:
 
     def put(self, table, through=None):
         """Stores a game from memory, or more of it, and counts it as a worker would."""
-        events, before = table.events[:through], self.game(table.id) or log.unborn(table.id)
+        events, before = table.events[:through], self.game(table.id) or log.empty_game(table.id)
         head = self.keyring.sign_head(table.id, len(events), events[-1]["hash"])
         after = Game(table.id, replay(events), head, pack_head(head, self.keyring), events[before.state.version :])
         assert self.store.call(*log.append_command(before, after, None, table.now)) == 1

@@ -3,13 +3,13 @@
 import json
 from functools import cache
 
-from rummy.audit.bundles import read_bundle
-from rummy.audit.chain import hash_of, seal_of
-from rummy.audit.keyring import Keyring
-from rummy.audit.manifest import Entry, Period, write_manifest
-from rummy.audit.spool import Spool
-from rummy.audit.verifier import verify
+from rummy.proofs.chain import hash_of, seal_of
+from rummy.proofs.keyring import Keyring
 from rummy.rules.commands import ReissueToken
+from rummy.verify.bundles import read_bundle
+from rummy.verify.manifest import Entry, Period, write_manifest
+from rummy.verify.spool import Spool
+from rummy.verify.verifier import verify
 from tests.support.service import SECRET
 from tests.support.table import Table
 

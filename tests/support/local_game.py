@@ -3,12 +3,12 @@
 from contextlib import suppress
 from secrets import token_hex
 
-from rummy.referee import Order, Referee, now_ms
+from rummy.referee import CommandRequest, Referee, now_ms
 from rummy.rules.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import due
-from rummy.store.connection import StoreUnavailable, connect
-from rummy.store.idempotency import Once
+from rummy.store.idempotency import IdempotencyKey
+from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.service import SECRET
 from tests.support.waiting import wait_until
 
@@ -33,12 +33,12 @@ class LocalGame:
     def __init__(self, referee, variant="points", players=2, *, shard=None, **options):
         seats = [{"id": f"p{seat}"} for seat in range(players)]
         command = CreateGame("default", variant, seats, "5e" * 32, {"first_dealer": players - 1, **options})
-        once = shard and Once(referee.keyring, shard + token_hex(), b"create")
+        once = shard and IdempotencyKey(referee.keyring, shard + token_hex(), b"create")
         self.referee, self.id = referee, referee.create(command, once).id
 
     def order(self, seat, kind, card=None, *, key=None):
-        once = key and Once.of(self.referee.keyring, self.id, key.encode(), [seat, kind, card])
-        return Order(self.id, lambda _: Move(seat, kind, card), once=once)
+        once = key and IdempotencyKey.of(self.referee.keyring, self.id, key.encode(), [seat, kind, card])
+        return CommandRequest(self.id, lambda _: Move(seat, kind, card), once=once)
 
     def move(self, seat, kind, card=None, *, key=None):
         return self.referee.submit(self.order(seat, kind, card, key=key))

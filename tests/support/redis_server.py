@@ -11,7 +11,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from rummy.cli.private_redis import find_redis_server
+from rummy.server.private_redis import find_redis_server
 from tests.support.running import Running
 from tests.support.waiting import free_port, wait_until
 

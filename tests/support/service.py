@@ -18,7 +18,7 @@ from pathlib import Path
 
 import httpx
 
-from rummy.cli.data_dir import DataDir
+from rummy.server.data_dir import DataDir
 from tests.support.running import Running
 from tests.support.waiting import wait_until
 

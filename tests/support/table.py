@@ -2,15 +2,15 @@
 
 import hashlib
 
-from rummy.audit.chain import link
 from rummy.bots import choose_move
+from rummy.proofs.chain import link
 from rummy.rules.commands import CallTime, CreateGame, MakeRuling, Move, ScoreRound
 from rummy.rules.decide import decision_on
+from rummy.rules.due_work import next_due_work
 from rummy.rules.evolve import evolve
-from rummy.rules.owed import owed
-from rummy.rules.sight import Sight
 from rummy.rules.state import State
 from rummy.rules.views import view
+from rummy.rules.visibility import Visibility
 
 START = 1_900_000_000_000
 
@@ -48,7 +48,7 @@ class Table:
         return self.move("discard", self.state.drawn)
 
     def miss(self):
-        self.now = owed(self.state).due
+        self.now = next_due_work(self.state).due
         return self.do(CallTime())
 
     def score(self):
@@ -58,7 +58,7 @@ class Table:
         return self.do(MakeRuling(kind, reason, "default", **more))
 
     def view(self, seat=None):
-        return view(self.state, Sight(seat))
+        return view(self.state, Visibility(seat))
 
     def play_out(self, level="easy"):
         """To the end, with every seat choosing as a bot would."""
@@ -70,8 +70,8 @@ class Table:
                 self.do(choose_move(level, self.view(self.state.turn.seat)))
         return self
 
-    def bundle(self, keyring, sight=None):
+    def bundle(self, keyring, visibility=None):
         """As `/evidence` gives it."""
-        events = [sight.redact(event) for event in self.events] if sight is not None else self.events
+        events = [visibility.redact(event) for event in self.events] if visibility is not None else self.events
         head = keyring.sign_head(self.id, len(events), events[-1]["hash"])
         return {"format": 1, "game": self.id, "events": events, "head": head}

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from rummy.store.connection import connect
+from rummy.store.redis.connection import connect
 from tests.support.forged_store import StoredLog
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok
 from tests.support.waiting import wait_until

@@ -14,7 +14,7 @@ from rummy.rules.commands import CreateGame
 from rummy.rules.times import write_time
 from rummy.settings import Settings
 from rummy.store import due, keyspace
-from rummy.store.connection import connect
+from rummy.store.redis.connection import connect
 from rummy.store.webhooks import outbox as outboxes
 from rummy.store.webhooks.cursors import move_cursor
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
@@ -139,8 +139,8 @@ def test_the_guard_is_asked_again_at_each_delivery(rig):
 
 
 def test_pending_and_finished_deliveries_are_bounded_and_an_overflow_is_listed_as_failed(rig, monkeypatch):
-    monkeypatch.setattr(outboxes, "MOST_PENDING", 3)
-    monkeypatch.setattr(outboxes, "MOST_KEPT", 2)
+    monkeypatch.setattr(outboxes, "MAX_PENDING", 3)
+    monkeypatch.setattr(outboxes, "MAX_KEPT", 2)
     assert rig.outbox.add([Message(f"msg_{n}", b"{}") for n in range(7)], rig.now) == 4
     assert not rig.outbox.send_again("msg_6", rig.now)
     rig.run()
@@ -158,7 +158,7 @@ def test_a_410_holds_back_the_rest_of_a_backlog(rig):
 
 
 def test_a_crowded_worker_gives_each_endpoint_one_courier_and_a_full_one_puts_the_rest_off(rig, monkeypatch):
-    monkeypatch.setattr(webhook_courier, "_MOST_COURIERS", 10)
+    monkeypatch.setattr(webhook_courier, "_MAX_COURIERS", 10)
     rig.receiver.answer = rig.receiver.hang
     for id in "abcd":
         rig.endpoints.add(rig.endpoint._replace(id=id))

@@ -8,17 +8,17 @@ from rq import Queue
 
 from rummy.referee import Referee
 from rummy.store import due
-from rummy.store.connection import StoreUnavailable
+from rummy.store.heartbeat import send_heartbeat
 from rummy.store.keyspace import DUE_CHANNEL, SHARDS
-from rummy.store.pulse import send_pulse
-from rummy.store.subscription import listen
+from rummy.store.redis.connection import StoreUnavailable
+from rummy.store.redis.subscription import listen
 from rummy_worker.executor import enqueue
 from rummy_worker.jobs import QUEUES
 
 logger = logging.getLogger(__name__)
 
 _LOOK_EVERY_MS = due.NOTICE_MS // 2
-_PULSE_EVERY_MS = 1000
+_HEARTBEAT_EVERY_MS = 1000
 _CLAIMS_FROM_A_SHARD = 2
 _BACKLOG_PAUSE_SECONDS = 0.005
 
@@ -29,7 +29,7 @@ class Dispatcher(threading.Thread):
         self._referee, self._queue, self._stopping = referee, queue, stop
         self._plan = QUEUES[queue.name]
         self._next_look = {due.notice(kind, shard): 0 for kind in self._plan.work for shard in SHARDS}
-        self._last_pulse = 0
+        self._last_heartbeat = 0
         self._woken = threading.Event()
 
     def run(self) -> None:
@@ -39,7 +39,7 @@ class Dispatcher(threading.Thread):
             try:
                 self._dispatch()
             except RedisError as error:
-                logger.warning("The queue is unavailable", extra={"facts": {"cause": str(error)}})
+                logger.warning("The queue is unavailable", extra={"fields": {"cause": str(error)}})
                 self._stopping.wait(0.5)
             wait_ms = min([*self._next_look.values(), self._referee.clock() + _LOOK_EVERY_MS]) - self._referee.clock()
             self._woken.wait(wait_ms / 1000)
@@ -53,9 +53,9 @@ class Dispatcher(threading.Thread):
         # Claims that sat in a long queue would outlive their leases and be queued again.
         is_backlogged = self._queue.count > self._plan.threads
         now = self._referee.clock()
-        if abs(now - self._last_pulse) >= _PULSE_EVERY_MS:
-            self._last_pulse = now
-            self._send_pulse()
+        if abs(now - self._last_heartbeat) >= _HEARTBEAT_EVERY_MS:
+            self._last_heartbeat = now
+            self._send_heartbeat()
         if is_backlogged:
             self._stopping.wait(_BACKLOG_PAUSE_SECONDS)
             return
@@ -64,12 +64,12 @@ class Dispatcher(threading.Thread):
             for start in range(0, len(names), work.names_in_a_job):
                 enqueue(self._queue, kind, names[start : start + work.names_in_a_job])
 
-    def _send_pulse(self) -> None:
+    def _send_heartbeat(self) -> None:
         """Its failure stops nothing: on a Cluster, the other nodes' games go on."""
         try:
-            send_pulse(self._referee.store, self._queue.name)
+            send_heartbeat(self._referee.store, self._queue.name)
         except StoreUnavailable as error:
-            logger.warning("The store is unavailable", extra={"facts": {"cause": str(error)}})
+            logger.warning("The store is unavailable", extra={"fields": {"cause": str(error)}})
 
     def _claim(self, kind: str, lease_ms: int, now: int) -> list[str]:
         # A look that is planned too far ahead means that the clock was set back.

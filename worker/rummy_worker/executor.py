@@ -13,8 +13,8 @@ from rq.timeouts import TimerDeathPenalty
 from rummy import metrics
 from rummy.referee import Referee
 from rummy.settings import Settings
-from rummy.store.connection import StoreUnavailable
-from rummy.store.topology import queue_client
+from rummy.store.redis.connection import StoreUnavailable
+from rummy.store.redis.topology import queue_client
 from rummy_worker.jobs import QUEUES
 
 logger = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ class Executor(threading.Thread):
                     worker_ttl=17,  # rq then asks for a job every 2 s, and soon notices a dead connection
                 ).work(logging_level="CRITICAL")
             except RedisError as error:
-                logger.warning("The queue is unavailable", extra={"facts": {"cause": str(error)}})
+                logger.warning("The queue is unavailable", extra={"fields": {"cause": str(error)}})
             self._stopping.wait(0.5)
 
     def perform(self, kind: str | None, names: Any) -> None:
@@ -92,7 +92,7 @@ class Executor(threading.Thread):
         try:
             QUEUES[self._queue.name].work[kind].do(self._referee, name)
         except StoreUnavailable as error:
-            logger.warning("A job must wait for the store", extra={"facts": {**facts, "cause": str(error)}})
+            logger.warning("A job must wait for the store", extra={"fields": {**facts, "cause": str(error)}})
         except Exception:
             metrics.count("job_failures", kind if kind in QUEUES[self._queue.name].work else "unknown")
-            logger.exception("A job failed", extra={"facts": facts})
+            logger.exception("A job failed", extra={"fields": facts})

@@ -11,9 +11,9 @@ import click
 from rummy.logs import configure_logging
 from rummy.referee import Referee
 from rummy.settings import Settings, SetupError
-from rummy.store.census import secret_warnings
-from rummy.store.health import check_server
 from rummy.store.metrics import start_flushing
+from rummy.store.redis.health import check_server
+from rummy.store.scan import secret_warnings
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.executor import Executor, open_queue
 from rummy_worker.jobs import QUEUES

@@ -10,7 +10,7 @@ from contextlib import suppress
 from rummy import metrics
 from rummy.referee import Referee
 from rummy.rules.times import write_time
-from rummy.store.connection import StoreUnavailable
+from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
 from rummy.store.webhooks.outbox import Delivery, Outbox
 from rummy_worker.webhook_sender import Outcome, Sender
@@ -21,15 +21,15 @@ RETRY_SECONDS = (5, 30, 300, 1800, 2 * 3600, 5 * 3600, 8 * 3600, 10 * 3600)
 _LONGEST_RETRY_AFTER = 3600
 _JITTER = 0.1
 # Each holds two file descriptors, and a process often has only 1,024.
-_MOST_COURIERS = 400
-_MOST_FOR_AN_ENDPOINT = 8
+_MAX_COURIERS = 400
+_MAX_FOR_AN_ENDPOINT = 8
 _GONE = 410
 
 
 def share_of_couriers() -> int:
     """How many one endpoint may have now. Half are kept for endpoints that have none, which slow ones would starve."""
     out = sum(isinstance(thread, Courier) for thread in threading.enumerate())
-    return _MOST_FOR_AN_ENDPOINT if out < _MOST_COURIERS // 2 else int(out < _MOST_COURIERS)
+    return _MAX_FOR_AN_ENDPOINT if out < _MAX_COURIERS // 2 else int(out < _MAX_COURIERS)
 
 
 class Courier(threading.Thread):
@@ -53,9 +53,9 @@ class Courier(threading.Thread):
                 self._record(delivery, began, self._send(delivery, began))
                 delivery = self._take_next()
         except StoreUnavailable as error:
-            logger.warning("A delivery must wait for the store", extra={"facts": {**facts, "cause": str(error)}})
+            logger.warning("A delivery must wait for the store", extra={"fields": {**facts, "cause": str(error)}})
         except Exception:
-            logger.exception("An attempt could not be made", extra={"facts": facts})
+            logger.exception("An attempt could not be made", extra={"fields": facts})
 
     def _take_next(self) -> Delivery | None:
         endpoint, share = self._endpoints.get(self._endpoint.id), share_of_couriers()
@@ -90,7 +90,7 @@ class Courier(threading.Thread):
             return
         metrics.count("webhook_failures")
         facts = {"webhook": self._endpoint.id, "delivery": delivery.id, "cause": error}
-        logger.warning("A delivery failed", extra={"facts": facts})
+        logger.warning("A delivery failed", extra={"fields": facts})
         if status == _GONE:
             self._endpoints.replace(self._endpoint._replace(disabled_at=write_time(now)))
         if status == _GONE or delivery.attempt_count >= len(RETRY_SECONDS):

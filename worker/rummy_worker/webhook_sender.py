@@ -18,7 +18,7 @@ from urllib3.util.ssl_match_hostname import CertificateError
 from rummy.webhook_address import BadTarget, Network, Resolver, Target, checked_addresses, look_up, read_url
 
 DEADLINE_SECONDS = 15
-MOST_REPLY_BYTES = 32 * 1024  # of the head, and again of the body
+MAX_REPLY_BYTES = 32 * 1024  # of the head, and again of the body
 _CONNECT_SECONDS = 5  # for each address, so that a dead one leaves time for the next
 _TICK_SECONDS = 1
 
@@ -110,7 +110,7 @@ class _Exchange(threading.Thread):
                 self.outcome = _outcome_of(reply.status, reply.headers.get("Retry-After", "").strip())
                 self.answered.set()
                 # The body is not used, but a receiver that is cut off as it writes one logs an error.
-                reply.read(MOST_REPLY_BYTES)
+                reply.read(MAX_REPLY_BYTES)
 
     def _dial(self, target: Target) -> socket.socket:
         failure: OSError = socket.gaierror()
@@ -141,7 +141,7 @@ class _ShortReply(http.client.HTTPResponse):
 
 
 class _CountedLines(io.BufferedReader):
-    _left = MOST_REPLY_BYTES
+    _left = MAX_REPLY_BYTES
 
     def readline(self, size: int | None = -1, /) -> bytes:
         line = super().readline(self._left + 1)

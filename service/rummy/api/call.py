@@ -7,12 +7,12 @@ from flask import Request
 from rummy.api.callers import Caller
 from rummy.api.reading import read_idempotency_key
 from rummy.api.service import Service
-from rummy.referee import Order, Referee
+from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import Command
 from rummy.rules.events import Json
 from rummy.rules.refusal import invalid
 from rummy.store.game import Game
-from rummy.store.idempotency import Once
+from rummy.store.idempotency import IdempotencyKey
 
 
 @dataclass(slots=True, repr=False)
@@ -40,17 +40,19 @@ class Call:
             raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
         return seat
 
-    def once(self, game: str = "") -> Once | None:
+    def once(self, game: str = "") -> IdempotencyKey | None:
         """This request's claim on its `Idempotency-Key`, which belongs to the caller and to any game named."""
         key = read_idempotency_key(self.request)
         if key is None:
             return None
-        return Once.of(self.referee.keyring, f"key:{self.caller.id}:{game}", key, [self.request.path, self.body])
+        return IdempotencyKey.of(
+            self.referee.keyring, f"key:{self.caller.id}:{game}", key, [self.request.path, self.body]
+        )
 
     def submit(self, id: str, command: Command) -> Game:
         """An operator's command. Its key is recorded with the append, and again where the caller's other uses look."""
         self.recall_once()
-        game = self.referee.submit(Order(id, lambda _: command, self.caller.admit, self.once(id)))
+        game = self.referee.submit(CommandRequest(id, lambda _: command, self.caller.admit, self.once(id)))
         self.claim_once()
         return game
 

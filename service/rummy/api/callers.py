@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rummy.api.tokens import LONGEST_TOKEN, Token, read_token
-from rummy.audit.keyring import Keyring
+from rummy.proofs.keyring import Keyring
 from rummy.referee import Referee
 from rummy.rules.refusal import Refusal
-from rummy.rules.sight import Sight, sight_of
+from rummy.rules.visibility import Visibility, visibility_of
 from rummy.store.api_keys import ApiKeys
 from rummy.store.game import Game
 from rummy.store.games import no_such_game, require_sound
@@ -47,10 +47,10 @@ class Caller(NamedTuple):
         if game.state.reissues.count(self.token.seat) != self.token.generation:
             raise Refusal("unauthorized", "This token has been replaced. Get the new one from the app.")
 
-    def sight(self, now: Game) -> Sight:
+    def visibility(self, now: Game) -> Visibility:
         if now.damage:
-            return Sight(everything=now.damage.ending_is_signed)
-        return sight_of(self.role, self.seat, now.state)
+            return Visibility(everything=now.damage.ending_is_signed)
+        return visibility_of(self.role, self.seat, now.state)
 
 
 def identify(referee: Referee, credential: str) -> Caller:

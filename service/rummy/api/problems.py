@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from rummy import metrics
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
-from rummy.store.connection import StoreUnavailable
+from rummy.store.redis.connection import StoreUnavailable
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
     if isinstance(error, StoreUnavailable):
-        logger.warning("The store is unavailable", extra={"facts": {"cause": str(error)}})
+        logger.warning("The store is unavailable", extra={"fields": {"cause": str(error)}})
         return Refusal("store_unavailable", "The store is unavailable. Retry with the same Idempotency-Key.")
     if isinstance(error, MethodNotAllowed):
         return Refusal("method_not_allowed", f"This route takes {', '.join(sorted(error.valid_methods or ()))}.")

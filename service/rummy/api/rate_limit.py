@@ -7,7 +7,7 @@ from collections import OrderedDict
 from rummy.rules.refusal import Refusal
 
 _BURST_SECONDS = 2
-_MOST_BUCKETS = 100_000
+_MAX_BUCKETS = 100_000
 
 
 class RateLimit:
@@ -25,5 +25,5 @@ class RateLimit:
             raise Refusal("rate_limited", detail, retry_after=math.ceil(early))
         self._full_at[credential] = full_at
         self._full_at.move_to_end(credential)
-        if len(self._full_at) > _MOST_BUCKETS:
+        if len(self._full_at) > _MAX_BUCKETS:
             self._full_at.popitem(last=False)

@@ -12,25 +12,25 @@ from marshmallow import Schema, ValidationError
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid, invalid_fields
 
-MOST_BODY_BYTES = 64 * 1024
-MOST_NESTING = 16
+MAX_BODY_BYTES = 64 * 1024
+MAX_NESTING = 16
 LONGEST_IDEMPOTENCY_KEY = 255
-_MOST_FAULTS = 20
+_MAX_FAULTS = 20
 
 
 def read_json(request: Request) -> Any:
     environ = request.environ
-    if int(environ.get("CONTENT_LENGTH") or 0) > MOST_BODY_BYTES:
+    if int(environ.get("CONTENT_LENGTH") or 0) > MAX_BODY_BYTES:
         raise _too_large()
     content_type = environ.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
     if content_type != "application/json" and not content_type.endswith("+json"):
         sent = f"as {content_type[:80]}" if content_type else "with no Content-Type"
         raise Refusal("not_json", f"The body was sent {sent}. Send JSON, with Content-Type: application/json.")
     try:
-        raw = environ["wsgi.input"].read(MOST_BODY_BYTES + 1)
+        raw = environ["wsgi.input"].read(MAX_BODY_BYTES + 1)
     except (OSError, ParseException):
         raise Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again.") from None
-    if len(raw) > MOST_BODY_BYTES:
+    if len(raw) > MAX_BODY_BYTES:
         raise _too_large()
     try:
         is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -38,7 +38,7 @@ def read_json(request: Request) -> Any:
     except ValueError as error:
         cause = f"is not valid JSON in UTF-8: {error}" if raw.strip() else "is empty. Send a JSON object"
         raise Refusal("malformed_json", f"The body {cause}.") from None
-    if raw.count(b"[") + raw.count(b"{") > MOST_NESTING:
+    if raw.count(b"[") + raw.count(b"{") > MAX_NESTING:
         _check_nesting(value)
     return value
 
@@ -59,7 +59,7 @@ def load(schema: Schema, value: Any) -> Json:
     try:
         loaded: Json = schema.load(value)
     except ValidationError as error:
-        raise invalid_fields(list(_faults(error.messages, ""))[:_MOST_FAULTS]) from None
+        raise invalid_fields(list(_faults(error.messages, ""))[:_MAX_FAULTS]) from None
     return loaded
 
 
@@ -76,12 +76,12 @@ def _faults(messages: Any, path: str) -> Iterator[tuple[str, str]]:
 
 def _check_nesting(value: Any) -> None:
     level = [value]
-    for _ in range(MOST_NESTING):
+    for _ in range(MAX_NESTING):
         parents = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
         level = [child for children in parents for child in children]
     if any(isinstance(each, dict | list) for each in level):
-        raise Refusal("malformed_json", f"The body is nested more than {MOST_NESTING} deep.")
+        raise Refusal("malformed_json", f"The body is nested more than {MAX_NESTING} deep.")
 
 
 def _too_large() -> Refusal:
-    return Refusal("too_large", f"A body may be at most {MOST_BODY_BYTES // 1024} KiB.")
+    return Refusal("too_large", f"A body may be at most {MAX_BODY_BYTES // 1024} KiB.")

@@ -11,16 +11,16 @@ from rummy.api.callers import SEAT, Caller, forbidden
 from rummy.api.reading import load
 from rummy.api.rendering import render_outcome
 from rummy.api.schemas import requests
-from rummy.referee import Order, Referee
+from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import Move
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.rules.times import write_time
 from rummy.store.attempts import record_attempt
-from rummy.store.connection import StoreUnavailable
 from rummy.store.game import Game
 from rummy.store.games import no_such_game
-from rummy.store.idempotency import Once
+from rummy.store.idempotency import IdempotencyKey
+from rummy.store.redis.connection import StoreUnavailable
 
 _MOVE = requests.Move()
 _SHORT_MOVE_BYTES = 64
@@ -53,8 +53,12 @@ class SentMove:
             self._move = _read_move(sent)
         except Refusal as refusal:
             self._unreadable = refusal
-        once = Once.of(call.referee.keyring, f"seat:{caller.id}", key, self._move) if key and self._move else None
-        self.order = Order(game, self._command, self._admit, once)
+        once = (
+            IdempotencyKey.of(call.referee.keyring, f"seat:{caller.id}", key, self._move)
+            if key and self._move
+            else None
+        )
+        self.order = CommandRequest(game, self._command, self._admit, once)
 
     def _admit(self, game: Game) -> None:
         self._table = None
@@ -72,7 +76,7 @@ class SentMove:
 
     def answer(self, result: Game | Exception) -> Json:
         if isinstance(result, Game):
-            return render_outcome(result, self._caller.sight(result))
+            return render_outcome(result, self._caller.visibility(result))
         if isinstance(result, Refusal) and self._table:
             self._record(self._call.referee, result, self._table)
         raise result

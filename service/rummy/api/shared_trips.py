@@ -4,18 +4,18 @@ import threading
 import time
 
 from rummy.logs import request_id
-from rummy.referee import Order, Referee
-from rummy.store.connection import StoreUnavailable
+from rummy.referee import CommandRequest, Referee
 from rummy.store.game import Game
-from rummy.store.topology import OnePrimary
+from rummy.store.redis.connection import StoreUnavailable
+from rummy.store.redis.topology import OnePrimary
 
 # More would leave the process idle while Redis syncs.
-MOST_ORDERS = 8
+MAX_ORDERS = 8
 
 
 class _Trip:
     def __init__(self) -> None:
-        self.orders: list[Order] = []
+        self.orders: list[CommandRequest] = []
         self.results: list[Game | Exception] = []
         self.over = threading.Event()
 
@@ -30,13 +30,13 @@ class SharedTrips:
         self._lock = threading.Lock()
         self._boarding = _Trip()
 
-    def submit(self, order: Order) -> Game | Exception:
+    def submit(self, order: CommandRequest) -> Game | Exception:
         if not self._shares:
             return self._referee.submit_all([order])[0]
         with self._lock:
             trip, place = self._boarding, len(self._boarding.orders)
             trip.orders.append(order)
-            leads = place + 1 == MOST_ORDERS and self._close(trip)
+            leads = place + 1 == MAX_ORDERS and self._close(trip)
         if place == 0:
             time.sleep(0)  # under gevent, this lets every request that is ready get as far as here
             with self._lock:

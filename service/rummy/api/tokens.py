@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from rummy.audit.keyring import Keyring
-from rummy.audit.signatures import from_base64url, to_base64url
+from rummy.proofs.keyring import Keyring
+from rummy.proofs.signatures import from_base64url, to_base64url
 from rummy.rules.state import State
 
 PREFIX = "rt_"
@@ -20,11 +20,11 @@ class Token(NamedTuple):
 
 def issue_token(keyring: Keyring, game: str, state: State, seat: int | None) -> str:
     claims = f"{game}_{'s' if seat is None else seat}_{state.reissues.count(seat)}"
-    return f"{PREFIX}{claims}_{to_base64url(keyring.stamp('token', claims.encode()))}"
+    return f"{PREFIX}{claims}_{to_base64url(keyring.mac('token', claims.encode()))}"
 
 
 def read_token(keyring: Keyring, text: str) -> Token | None:
     match = _TOKEN.fullmatch(text)
-    if not match or not keyring.has_stamped("token", match[1].encode(), from_base64url(match[5])):
+    if not match or not keyring.verify_mac("token", match[1].encode(), from_base64url(match[5])):
         return None
     return Token(match[2], None if match[3] == "s" else int(match[3]), int(match[4]))

@@ -8,12 +8,12 @@ from gevent.event import Event
 from gevent.lock import Semaphore
 
 from rummy.rules.refusal import Refusal
-from rummy.store.connection import Store
 from rummy.store.keyspace import APPENDED_CHANNEL
-from rummy.store.subscription import listen
+from rummy.store.redis.connection import Store
+from rummy.store.redis.subscription import listen
 
 _READABLE = 1
-_MOST_READING = 8
+_MAX_READING = 8
 
 
 class Watchers:
@@ -24,7 +24,7 @@ class Watchers:
         self.count = 0
         self.closing = False
         # Thousands can wake at once. They take turns to read, so that moves still find a connection to Redis.
-        self.turn_to_read = Semaphore(_MOST_READING)
+        self.turn_to_read = Semaphore(_MAX_READING)
 
     def watch(self, game: str, client: socket.socket | None) -> "Watch":
         """Takes a place until the watch is closed. Read the log after this, so that no append falls between."""

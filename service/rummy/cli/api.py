@@ -5,9 +5,9 @@ import os
 
 import click
 
-from rummy.cli.address import local_url
-from rummy.cli.launch import check_start, environment_with, gunicorn_argv, listen, server_flags
 from rummy.logs import configure_logging
+from rummy.server.address import local_url
+from rummy.server.launch import check_start, environment_with, gunicorn_argv, listen, server_flags
 from rummy.settings import Settings, SetupError
 
 

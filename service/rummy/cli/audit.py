@@ -10,16 +10,16 @@ from typing import TextIO
 
 import click
 
-from rummy.audit.report import NOT_SOUND, sum_up
-from rummy.audit.safe_text import for_spreadsheet, for_terminal
-from rummy.audit.verifier import verify
-from rummy.cli.progress import progress_bar
-from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee
 from rummy.rules.events import Json
-from rummy.rules.sight import Sight
-from rummy.store.census import every_game, without_log
+from rummy.rules.visibility import Visibility
+from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.evidence import bundle_of, read_listed
+from rummy.store.scan import every_game, without_log
+from rummy.text.progress import progress_bar
+from rummy.text.safe_text import for_spreadsheet, for_terminal
+from rummy.verify.report import NOT_SOUND, sum_up
+from rummy.verify.verifier import verify
 
 _COLUMNS = ("game", "app", "variant", "reference", "status", "events", "stacked", "verdict", "first_bad_seq", "reason")
 
@@ -81,7 +81,7 @@ def _rows(referee: Referee, app: str | None, verdicts: Counter[str], shows_bar: 
             if app and game.state.app != app and not game.damage:
                 continue
             # The report names no card, so a live game can be checked against all of its secrets.
-            report = verify(bundle_of(game, Sight(everything=True)), keyring.public_keys)
+            report = verify(bundle_of(game, Visibility(everything=True)), keyring.public_keys)
             verdicts[report.verdict] += 1
             facts = {name: getattr(game.state, name) for name in ("app", "variant", "reference", "status")}
             texts = {name: fact if fact and isinstance(fact, str) else None for name, fact in facts.items()}

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import click
 
-from rummy.audit.safe_text import for_terminal
-from rummy.audit.transcript import Teller
 from rummy.bots import choose_move
-from rummy.cli.address import local_url
-from rummy.cli.api_client import ApiClient
-from rummy.cli.columns import in_columns
-from rummy.cli.store_access import data_dir_option, find_service
+from rummy.reports.transcript import Teller
 from rummy.rules.events import Json
 from rummy.rules.variants import VARIANTS
+from rummy.server.address import local_url
+from rummy.server.api_client import ApiClient
+from rummy.server.store_access import data_dir_option, find_service
 from rummy.settings import Settings, SetupError
+from rummy.text.columns import in_columns
+from rummy.text.safe_text import for_terminal
 
 # The command plays seat 0 itself, since only a seat's token opens every hand of a finished game.
 _PLAYERS = [{"id": "demo-ada"}, {"id": "demo-ben", "bot": "easy"}, {"id": "demo-cy", "bot": "hard"}]

@@ -11,14 +11,14 @@ from typing import IO
 import click
 import orjson
 
-from rummy.audit.plurals import counted
-from rummy.cli.private_file import whole_or_nothing
-from rummy.cli.progress import complain, progress_bar
-from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee
+from rummy.server.private_file import whole_or_nothing
+from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.backup import records
 from rummy.store.backup.exporting import export_records, unreadable_keys
-from rummy.store.census import every_game, require_the_stores_secret
+from rummy.store.scan import every_game, require_the_stores_secret
+from rummy.text.plurals import counted
+from rummy.text.progress import complain, progress_bar
 
 
 @click.command("export")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from rummy.audit.documents import Unreadable, read_documents
-from rummy.cli.progress import complain, progress_bar
-from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee
 from rummy.rules.events import Json
+from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.backup import records
 from rummy.store.backup.importing import import_record
 from rummy.store.backup.restoring import NotRestored, Repair
+from rummy.text.progress import complain, progress_bar
+from rummy.verify.documents import Unreadable, read_documents
 
 _LEFT_OUT = "left_out"
 _NOUNS = {records.GAME: "Game", records.DAMAGED_GAME: "Game", records.API_KEY: "API key", records.WEBHOOK: "Webhook"}

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from rummy.cli.columns import in_columns
-from rummy.cli.store_access import data_dir_option, open_referee, start_data_dir
+from rummy.server.store_access import data_dir_option, open_referee, start_data_dir
 from rummy.store.api_keys import ROLES, ApiKeys
+from rummy.text.columns import in_columns
 
 
 @contextmanager

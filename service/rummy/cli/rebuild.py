@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from rummy.audit.plurals import counted
-from rummy.cli.progress import complain, progress_bar
-from rummy.cli.store_access import data_dir_option, open_referee
 from rummy.referee import Referee
-from rummy.store.census import every_game, require_the_stores_secret
-from rummy.store.rebuild import clearing
-from rummy.store.rebuild.deriving import derive
+from rummy.server.store_access import data_dir_option, open_referee
+from rummy.store.projections.rebuild import clearing
+from rummy.store.projections.rebuild.deriving import derive
+from rummy.store.scan import every_game, require_the_stores_secret
 from rummy.store.webhooks.endpoints import rebuild_hooked
+from rummy.text.plurals import counted
+from rummy.text.progress import complain, progress_bar
 
 
 @click.command("rebuild")

@@ -6,15 +6,15 @@ from itertools import islice
 
 import click
 
-from rummy.audit.bundles import Bundle, read_bundle
-from rummy.audit.documents import Unreadable, read_documents
-from rummy.audit.integrity import check_chain, check_seals, is_well_formed
-from rummy.audit.safe_text import for_terminal
-from rummy.audit.transcript import Line, Teller, as_csv, as_text, csv_rows
-from rummy.audit.transcript.table import TABLE_COLUMNS, table_as_text, table_rows
+from rummy.reports.transcript import Line, Teller, as_csv, as_text, csv_rows
+from rummy.reports.transcript.table import TABLE_COLUMNS, table_as_text, table_rows
 from rummy.rules.events import Event, secret_owner
-from rummy.rules.sight import Sight
+from rummy.rules.visibility import Visibility
 from rummy.store.backup import records
+from rummy.text.safe_text import for_terminal
+from rummy.verify.bundles import Bundle, read_bundle
+from rummy.verify.documents import Unreadable, read_documents
+from rummy.verify.integrity import check_chain, check_seals, is_well_formed
 
 _NOT_GAMES = (records.HEADER, records.API_KEY, records.WEBHOOK, records.END)
 _MORE_THAN_ANY_PACK = 1000
@@ -58,12 +58,12 @@ def _find_game(file: str, wanted: str | None) -> Bundle:
 
 
 def _tell(game: str, events: list[Event], seat: int | None, format: str, *, as_table: bool) -> str:
-    teller, sight = Teller(), Sight(seat, everything=seat is None)
+    teller, visibility = Teller(), Visibility(seat, everything=seat is None)
     lines: list[Line] = []
     for seq, event in enumerate(events, 1):
         with _understanding(seq):
             _require_foldable(event, seq)
-            lines.append(teller.tell(sight.redact(event)))
+            lines.append(teller.tell(visibility.redact(event)))
     state = teller.state
     if seat is not None and seat >= len(state.players):
         raise click.BadParameter(f"this table has seats 0 to {len(state.players) - 1}.", param_hint="--seat")

@@ -12,13 +12,13 @@ from dataclasses import replace
 
 import click
 
-from rummy.cli.address import local_url
-from rummy.cli.child import Child, end_orphans
-from rummy.cli.data_dir import DataDir, Owner
-from rummy.cli.launch import check_queues, check_start, environment_with, gunicorn_argv, listen, server_flags, warn
-from rummy.cli.private_redis import private_redis
-from rummy.cli.supervisor import Supervisor
 from rummy.logs import configure_logging
+from rummy.server.address import local_url
+from rummy.server.child import Child, end_orphans
+from rummy.server.data_dir import DataDir, Owner
+from rummy.server.launch import check_queues, check_start, environment_with, gunicorn_argv, listen, server_flags, warn
+from rummy.server.private_redis import private_redis
+from rummy.server.supervisor import Supervisor
 from rummy.settings import Settings, SetupError
 
 READY_SECONDS = 120

@@ -8,14 +8,14 @@ from typing import TypeVar
 
 import click
 
-from rummy.audit.bundles import read_keys, read_receipts
-from rummy.audit.documents import Unreadable, read_documents
-from rummy.audit.inquiry import Inquiry, Verified
-from rummy.audit.manifest import Manifest, read_manifests
-from rummy.audit.plurals import counted
-from rummy.audit.report import NOT_SOUND, SOUND, SOUND_SO_FAR, sum_up
-from rummy.audit.safe_text import for_terminal
 from rummy.rules.events import Json
+from rummy.text.plurals import counted
+from rummy.text.safe_text import for_terminal
+from rummy.verify.bundles import read_keys, read_receipts
+from rummy.verify.documents import Unreadable, read_documents
+from rummy.verify.file_verifier import FileVerifier, Verified
+from rummy.verify.manifest import Manifest, read_manifests
+from rummy.verify.report import NOT_SOUND, SOUND, SOUND_SO_FAR, sum_up
 
 T = TypeVar("T")
 
@@ -52,33 +52,33 @@ def command(
     """
     with _reading(keys):
         public_keys = read_keys(keys)
-    inquiry = Inquiry(public_keys, _read_all(read_receipts, receipts), _read_all(read_manifests, manifests))
-    with closing(inquiry):
+    file_verifier = FileVerifier(public_keys, _read_all(read_receipts, receipts), _read_all(read_manifests, manifests))
+    with closing(file_verifier):
         with _reading(file):
-            is_one_game = _tell_games(inquiry, read_documents(file))
+            is_one_game = _tell_games(file_verifier, read_documents(file))
         faults = 0
-        for fault in inquiry.faults(needs_manifest=not without_manifest):
+        for fault in file_verifier.faults(needs_manifest=not without_manifest):
             _say(fault)
             faults += 1
-        verdict = _verdict(inquiry, faults)
-        if inquiry.manifest:
-            _say(_scope(inquiry.manifest))
-        if unsought := inquiry.roll_call.unsought:
+        verdict = _verdict(file_verifier, faults)
+        if file_verifier.manifest:
+            _say(_scope(file_verifier.manifest))
+        if unsought := file_verifier.manifest_check.unsought:
             _say(f"Not looked for: {counted(unsought, 'game')} of an earlier manifest that this file does not cover.")
-        if late := inquiry.roll_call.just_missed:
+        if late := file_verifier.manifest_check.just_missed:
             _say(
                 f"Missing from an earlier manifest: {counted(late, 'game')} that ended only seconds before it was made."
             )
         if faults or not is_one_game:
-            _say(f"{sum_up(inquiry.verdicts)} The file is {verdict}.")
+            _say(f"{sum_up(file_verifier.verdicts)} The file is {verdict}.")
     sys.exit(_EXIT_STATUS[verdict])
 
 
-def _tell_games(inquiry: Inquiry, documents: Iterator[Json]) -> bool:
+def _tell_games(file_verifier: FileVerifier, documents: Iterator[Json]) -> bool:
     """Every check of a game that is alone in its file, or else the games that stand out. Returns which it was."""
-    games = inquiry.games(documents)
+    games = file_verifier.games(documents)
     first = list(islice(games, 2))
-    if len(first) == 1 and not inquiry.manifest:
+    if len(first) == 1 and not file_verifier.manifest:
         for check in first[0].report.checks:
             _say(f"{check.result:<8}{check.name:<10}{check.detail}")
         _say(_headline(first[0]))
@@ -89,10 +89,14 @@ def _tell_games(inquiry: Inquiry, documents: Iterator[Json]) -> bool:
     return False
 
 
-def _verdict(inquiry: Inquiry, faults: int) -> str:
-    if faults or inquiry.verdicts[NOT_SOUND]:
+def _verdict(file_verifier: FileVerifier, faults: int) -> str:
+    if faults or file_verifier.verdicts[NOT_SOUND]:
         return NOT_SOUND
-    in_doubt = inquiry.verdicts[SOUND_SO_FAR] + inquiry.roll_call.unsought + inquiry.roll_call.just_missed
+    in_doubt = (
+        file_verifier.verdicts[SOUND_SO_FAR]
+        + file_verifier.manifest_check.unsought
+        + file_verifier.manifest_check.just_missed
+    )
     return SOUND_SO_FAR if in_doubt else SOUND
 
 

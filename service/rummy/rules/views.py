@@ -2,13 +2,13 @@
 
 from rummy.rules.events import Json
 from rummy.rules.legal_moves import legal_moves
-from rummy.rules.sight import Sight
 from rummy.rules.state import Player, State
 from rummy.rules.variants import VARIANTS
+from rummy.rules.visibility import Visibility
 
 
-def view(state: State, sight: Sight) -> Json:
-    moves = [] if sight.seat is None else legal_moves(state, sight.seat)
+def view(state: State, visibility: Visibility) -> Json:
+    moves = [] if visibility.seat is None else legal_moves(state, visibility.seat)
     turn = state.turn
     return {
         "variant": state.variant,
@@ -19,7 +19,7 @@ def view(state: State, sight: Sight) -> Json:
         "stacked": state.stacked,
         "created_at": state.created_at,
         "at": state.at,
-        "round": _round(state, sight) if state.round.number else None,
+        "round": _round(state, visibility) if state.round.number else None,
         "turn": {
             "number": turn.number,
             "seat": turn.seat,
@@ -28,8 +28,8 @@ def view(state: State, sight: Sight) -> Json:
         }
         if state.status == "playing"
         else None,
-        "players": [_player(state, player, sight) for player in state.players],
-        "you": sight.seat,
+        "players": [_player(state, player, visibility) for player in state.players],
+        "you": visibility.seat,
         "legal_moves": moves,
         "drop_points": _drop_points(state) if "drop" in moves else None,
         "winners": state.winners,
@@ -50,7 +50,7 @@ def summary(state: State) -> Json:
     }
 
 
-def _round(state: State, sight: Sight) -> Json:
+def _round(state: State, visibility: Visibility) -> Json:
     table = state.round
     return {
         "number": table.number,
@@ -58,20 +58,20 @@ def _round(state: State, sight: Sight) -> Json:
         "wild_rank": table.wild_rank,
         "cut_card": table.cut_card,
         "stock_count": len(table.stock),
-        "stock": table.stock if sight.sees(None, state.version) else None,
+        "stock": table.stock if visibility.sees(None, state.version) else None,
         "discards": table.discards,
         "first_out": table.first_out,
     }
 
 
-def _player(state: State, player: Player, sight: Sight) -> Json:
+def _player(state: State, player: Player, visibility: Visibility) -> Json:
     sitting_out = state.round.number and not player.hand
     return {
         "seat": player.seat,
         "id": player.id,
         "state": player.gone or player.outcome or ("sitting_out" if sitting_out else "playing"),
         "hand_count": len(player.hand),
-        "hand": player.hand if player.shown or sight.sees(player.seat, state.version) else None,
+        "hand": player.hand if player.shown or visibility.sees(player.seat, state.version) else None,
         "taken": player.taken,
         "turns": player.turns,
         "total": player.total,

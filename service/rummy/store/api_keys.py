@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import orjson
 
-from rummy.audit.keyring import STAMP_BYTES, Keyring
+from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.rules.times import write_time
-from rummy.store.connection import Store, even_if_full
 from rummy.store.keyspace import API_KEYS
+from rummy.store.redis.connection import Store, even_if_full
 
 ROLES = ("operator", "auditor")
 _KEY = re.compile(r"rk_([0-9a-f]{12})_[0-9a-f]{48}")
@@ -64,11 +64,11 @@ class ApiKeys:
     def save(self, record: ApiKey) -> None:
         body = orjson.dumps(record._asdict())
         # A leaked key must be revocable whatever state Redis is in.
-        self._store.call(*even_if_full("HSET", API_KEYS, record.id, self._keyring.stamp("api-key", body) + body))
+        self._store.call(*even_if_full("HSET", API_KEYS, record.id, self._keyring.mac("api-key", body) + body))
 
     def _read(self, stored: bytes | None) -> ApiKey | None:
-        if stored and self._keyring.has_stamped("api-key", stored[STAMP_BYTES:], stored[:STAMP_BYTES]):
-            return ApiKey(**orjson.loads(stored[STAMP_BYTES:]))
+        if stored and self._keyring.verify_mac("api-key", stored[MAC_BYTES:], stored[:MAC_BYTES]):
+            return ApiKey(**orjson.loads(stored[MAC_BYTES:]))
         return None
 
 

@@ -2,12 +2,12 @@
 
 import orjson
 
-from rummy.audit.chain import canonical
+from rummy.proofs.chain import canonical
 from rummy.rules.events import Json
 from rummy.store import keyspace
-from rummy.store.connection import Script, Store, StoreUnavailable
+from rummy.store.redis.connection import Script, Store, StoreUnavailable
 
-MOST_FOR_A_SEAT = 200
+MAX_FOR_A_SEAT = 200
 
 _FIELDS = {"at": str, "seat": int, "code": str, "version": int}
 _RECORD = Script("attempt")
@@ -19,7 +19,7 @@ def attempts_key(game: str, seat: int) -> str:
 
 
 def record_attempt(store: Store, game: str, attempt: Json) -> None:
-    store.call(*_RECORD([attempts_key(game, attempt["seat"])], [canonical(attempt), MOST_FOR_A_SEAT]))
+    store.call(*_RECORD([attempts_key(game, attempt["seat"])], [canonical(attempt), MAX_FOR_A_SEAT]))
 
 
 def merge_attempts(store: Store, game: str, attempts: list[Json]) -> None:
@@ -27,7 +27,7 @@ def merge_attempts(store: Store, game: str, attempts: list[Json]) -> None:
     by_seat: dict[int, list[bytes]] = {}
     for attempt in attempts:
         by_seat.setdefault(attempt["seat"], []).append(canonical(attempt))
-    store.batch([_MERGE([attempts_key(game, seat)], [MOST_FOR_A_SEAT, *each]) for seat, each in by_seat.items()])
+    store.batch([_MERGE([attempts_key(game, seat)], [MAX_FOR_A_SEAT, *each]) for seat, each in by_seat.items()])
 
 
 def read_attempts(store: Store, game: str, seats: range | list[int]) -> list[Json]:

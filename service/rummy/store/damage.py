@@ -3,15 +3,15 @@
 from contextlib import suppress
 from itertools import takewhile
 
-from rummy.audit.chain import hash_of
-from rummy.audit.integrity import is_well_formed
-from rummy.audit.keyring import Keyring
-from rummy.audit.signatures import Head
+from rummy.proofs.chain import hash_of
+from rummy.proofs.keyring import Keyring
+from rummy.proofs.signatures import Head
 from rummy.rules.events import ENDINGS, Event
 from rummy.rules.evolve import evolve
 from rummy.rules.state import State
 from rummy.store.entries import head_is_ours, unpack_events, unpack_head
 from rummy.store.game import Damage, Game
+from rummy.verify.integrity import is_well_formed
 
 # A fold makes a stand-in for each card that an event counts, and a forged count could fill the memory.
 _COUNTS, _POSSIBLE = ("count", "stock_count"), range(1000)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rummy.store import keyspace
-from rummy.store.connection import Script, Store
 from rummy.store.game import Game
+from rummy.store.redis.connection import Script, Store
 
 PLAY = "play"  # scoring, clocks and bots
 TALLIES = "tallies"

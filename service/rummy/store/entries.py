@@ -9,9 +9,9 @@ from collections.abc import Iterable
 
 import orjson
 
-from rummy.audit.chain import seal_of
-from rummy.audit.keyring import STAMP_BYTES, Keyring
-from rummy.audit.signatures import Head, from_base64url, to_base64url
+from rummy.proofs.chain import seal_of
+from rummy.proofs.keyring import MAC_BYTES, Keyring
+from rummy.proofs.signatures import Head, from_base64url, to_base64url
 from rummy.rules.events import Event
 
 _HASH_BYTES = 32
@@ -50,15 +50,15 @@ def pack_head(head: Head, keyring: Keyring) -> bytes:
     # Any viewer can have a head signed for any seq. The stamp keeps such a receipt from serving as the stored head.
     hash, key_id = bytes.fromhex(head["hash"]), bytes.fromhex(head["key_id"])
     signed = _HEAD.pack(head["seq"], hash, key_id, from_base64url(head["signature"]))
-    return signed + keyring.stamp("stored-head", head["game"].encode() + signed)
+    return signed + keyring.mac("stored-head", head["game"].encode() + signed)
 
 
 def unpack_head(game: str, stored: bytes) -> Head | None:
-    if len(stored) != _HEAD.size + STAMP_BYTES:
+    if len(stored) != _HEAD.size + MAC_BYTES:
         return None
     seq, hash, key_id, signature = _HEAD.unpack_from(stored)
     return {"game": game, "seq": seq, "hash": hash.hex(), "key_id": key_id.hex(), "signature": to_base64url(signature)}
 
 
 def head_is_ours(game: str, stored: bytes, keyring: Keyring) -> bool:
-    return keyring.has_stamped("stored-head", game.encode() + stored[: _HEAD.size], stored[_HEAD.size :])
+    return keyring.verify_mac("stored-head", game.encode() + stored[: _HEAD.size], stored[_HEAD.size :])

@@ -1,16 +1,16 @@
 """A stored game as evidence."""
 
-from rummy.audit.bundles import BUNDLE_FORMAT, Bundle
-from rummy.audit.keyring import Keyring
-from rummy.rules.sight import Sight
+from rummy.proofs.keyring import Keyring
 from rummy.rules.state import State
+from rummy.rules.visibility import Visibility
 from rummy.store import log
-from rummy.store.connection import Store
 from rummy.store.game import Damage, Game
+from rummy.store.redis.connection import Store
+from rummy.verify.bundles import BUNDLE_FORMAT, Bundle
 
 
-def bundle_of(whole: Game, sight: Sight) -> Bundle:
-    events = [sight.redact(event) for event in whole.events]
+def bundle_of(whole: Game, visibility: Visibility) -> Bundle:
+    events = [visibility.redact(event) for event in whole.events]
     bundle: Bundle = {"format": BUNDLE_FORMAT, "game": whole.id, "events": events, "head": whole.head}
     if whole.damage:
         bundle["damage"] = whole.damage.as_json()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rummy.audit.signatures import Head
+from rummy.proofs.signatures import Head
 from rummy.rules.events import Event, Json
 from rummy.rules.state import State
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rummy import metrics
-from rummy.audit.keyring import Keyring
+from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Event
 from rummy.rules.evolve import replay
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace, log
-from rummy.store.connection import Store
 from rummy.store.game import Game
+from rummy.store.redis.connection import Store
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Games:
         self._cache.pop(id, None)
         if game is None:
             raise no_such_game()
-        logger.error("A log is damaged", extra={"facts": {"game": id, "cause": game.damage and game.damage.reason}})
+        logger.error("A log is damaged", extra={"fields": {"game": id, "cause": game.damage and game.damage.reason}})
         return game
 
     def as_it_was(self, whole: Game, seq: int) -> Game:
@@ -76,7 +76,7 @@ class Games:
             if known.head:
                 facts = {"game": known.id, "cached_seq": known.state.version, "stored_seq": reading.length}
                 metrics.count("log_rollbacks")
-                logger.warning("A log no longer holds what this process saw in it", extra={"facts": facts})
+                logger.warning("A log no longer holds what this process saw in it", extra={"fields": facts})
             return self.load_whole(known.id)
         self.remember(game, known)
         return game

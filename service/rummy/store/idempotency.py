@@ -7,11 +7,11 @@ have a repeated create hand out another game's tokens.
 from hashlib import sha256
 from typing import NamedTuple
 
-from rummy.audit.chain import canonical
-from rummy.audit.keyring import STAMP_BYTES, Keyring
+from rummy.proofs.chain import canonical
+from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
-from rummy.store.connection import Store
+from rummy.store.redis.connection import Store
 
 KEEP_SECONDS = 25 * 3600
 
@@ -22,7 +22,7 @@ class Done(NamedTuple):
     last_seq: int
 
 
-class Once(NamedTuple):
+class IdempotencyKey(NamedTuple):
     """A request that must take effect no more than once."""
 
     keyring: Keyring
@@ -30,7 +30,7 @@ class Once(NamedTuple):
     request: bytes
 
     @classmethod
-    def of(cls, keyring: Keyring, scope: str, key: bytes, request: object) -> "Once":
+    def of(cls, keyring: Keyring, scope: str, key: bytes, request: object) -> "IdempotencyKey":
         """`scope` says whose key it is."""
         return cls(keyring, sha256(scope.encode() + b"\0" + key).hexdigest()[:32], canonical(request))
 
@@ -55,12 +55,12 @@ class Once(NamedTuple):
         return self._result_in(record) if record else result
 
     def _record(self, result: str) -> bytes:
-        return self.keyring.stamp("idempotency", self._message(result.encode())) + result.encode()
+        return self.keyring.mac("idempotency", self._message(result.encode())) + result.encode()
 
     def _result_in(self, record: bytes) -> str:
-        if not self.keyring.has_stamped("idempotency", self._message(record[STAMP_BYTES:]), record[:STAMP_BYTES]):
+        if not self.keyring.verify_mac("idempotency", self._message(record[MAC_BYTES:]), record[:MAC_BYTES]):
             raise Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Use a new one.")
-        return record[STAMP_BYTES:].decode()
+        return record[MAC_BYTES:].decode()
 
     def _message(self, result: bytes) -> bytes:
         return b"\n".join((self.name.encode(), self.request, result))
@@ -68,4 +68,4 @@ class Once(NamedTuple):
 
 def words_of(record: bytes) -> list[bytes]:
     """A record's result, unchecked."""
-    return record[STAMP_BYTES:].split()
+    return record[MAC_BYTES:].split()

@@ -45,5 +45,5 @@ def hooked_apps(shard: str) -> str:
     return in_shard(shard, "hooked")
 
 
-def worker_pulse(queue: str) -> str:
+def worker_heartbeat(queue: str) -> str:
     return f"rummy:{{workers}}:{queue}"

@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from rummy.audit.chain import hash_of
-from rummy.audit.keyring import Keyring
+from rummy.proofs.chain import hash_of
+from rummy.proofs.keyring import Keyring
+from rummy.rules.due_work import next_due_work
 from rummy.rules.events import Event
 from rummy.rules.evolve import evolve
-from rummy.rules.owed import owed
 from rummy.rules.state import State
-from rummy.store import due, index, keyspace
-from rummy.store.connection import Argument, Command, Script, Store, StoreUnavailable, with_writes
+from rummy.store import due, keyspace
 from rummy.store.damage import damaged_game
 from rummy.store.entries import head_is_ours, pack_event, unpack_events, unpack_head
 from rummy.store.game import Game
-from rummy.store.idempotency import KEEP_SECONDS, Done, Once
+from rummy.store.idempotency import KEEP_SECONDS, Done, IdempotencyKey
+from rummy.store.projections import index
+from rummy.store.redis.connection import Argument, Command, Script, Store, StoreUnavailable, with_writes
 
 _APPEND = Script("append")
 _READ = Script("read")
@@ -33,11 +34,11 @@ class Reading(NamedTuple):
     entries: list[bytes]
 
 
-def unborn(id: str) -> Game:
+def empty_game(id: str) -> Game:
     return Game(id, State(), None, b"", ())
 
 
-def read_command(id: str, after_seq: int, once: Once | None = None) -> Command:
+def read_command(id: str, after_seq: int, once: IdempotencyKey | None = None) -> Command:
     keys = [keyspace.of_game(id, "log"), keyspace.of_game(id, "head")]
     return _READ([*keys, once.key(id[0])] if once else keys, [after_seq + 1])
 
@@ -66,7 +67,7 @@ def read_whole(store: Store, id: str, keyring: Keyring) -> Game | None:
     reading = Reading(*store.call(*read_command(id, 0)))
     if not reading.stored_head and not reading.length:
         return None
-    if game := caught_up(unborn(id), reading, keyring):
+    if game := caught_up(empty_game(id), reading, keyring):
         return game
     game = damaged_game(id, reading.stored_head, reading.entries, keyring)
     game.state.app = index.app_of(store, id) or game.state.app
@@ -85,7 +86,7 @@ def _read_quickly(store: Store, id: str, keyring: Keyring) -> Game | None:
         isinstance(head, bytes) and isinstance(entries, list) and entries and entries[-1][0] == b"%d-0" % len(entries)
     ):
         return None
-    return caught_up(unborn(id), Reading(head, len(entries), b"", [entry[1][1] for entry in entries]), keyring)
+    return caught_up(empty_game(id), Reading(head, len(entries), b"", [entry[1][1] for entry in entries]), keyring)
 
 
 def read_tail(store: Store, game: Game, after_seq: int) -> Sequence[Event] | None:
@@ -107,17 +108,17 @@ def _leads_to(id: str, prev: str | None, events: list[Event], last_hash: str) ->
     return prev == last_hash
 
 
-def append_command(before: Game, after: Game, once: Once | None, now: int) -> Command:
+def append_command(before: Game, after: Game, once: IdempotencyKey | None, now: int) -> Command:
     """Adds `after.events` if the log is still `before`. See the script for its replies."""
     id, shard, state = after.id, after.id[0], after.state
-    work = owed(state)
+    work = next_due_work(state)
     notice = due.notice(due.PLAY, shard) if work and work.due < now + due.NOTICE_MS else ""
     has_milestone = any(event["type"] in _MILESTONES for event in after.events)
 
     writes: list[Command] = []
     if work:
         writes.append(("ZADD", due.due_key(due.PLAY, shard), work.due, id))
-    elif before.head and owed(before.state):
+    elif before.head and next_due_work(before.state):
         writes.append(("ZREM", due.due_key(due.PLAY, shard), id))
     if has_milestone or state.status != before.state.status:
         writes += index.index_writes(id, state, is_new=before.head is None)

@@ -1,5 +1,5 @@
 from rummy.rules.commands import CallTime
-from rummy.rules.owed import owed
+from rummy.rules.due_work import next_due_work
 from rummy.rules.times import write_time
 from tests.support.staging import go_out, refusal, rows, thirteen_card, types, win_round
 from tests.support.table import START, Table
@@ -19,7 +19,7 @@ def test_a_miss_is_never_early():
 
 
 def test_a_game_with_no_clock_is_owed_nothing():
-    assert owed(thirteen_card().state) is None
+    assert next_due_work(thirteen_card().state) is None
 
 
 def test_a_miss_before_the_draw_skips_the_turn():
@@ -41,7 +41,7 @@ def test_a_draw_does_not_restart_the_clock():
     table = thirteen_card(turn_seconds=30)
     table.now += 20_000
     table.move("draw_stock")
-    assert owed(table.state).due == START + 30_000
+    assert next_due_work(table.state).due == START + 30_000
 
 
 def test_a_late_move_counts_until_the_miss_is_logged():
@@ -59,11 +59,11 @@ def test_an_outage_costs_one_miss_because_the_next_turn_starts_when_it_is_logged
 
 def test_the_break_is_added_only_to_the_first_turn_of_a_later_round():
     table = thirteen_card(turn_seconds=30, round_break_seconds=7)
-    assert owed(table.state).due == START + 30_000
+    assert next_due_work(table.state).due == START + 30_000
     win_round(table, 0)
-    assert owed(table.state).due == START + 37_000
+    assert next_due_work(table.state).due == START + 37_000
     table.draw_and_throw()
-    assert owed(table.state).due == START + 30_000
+    assert next_due_work(table.state).due == START + 30_000
 
 
 def test_a_discard_by_the_clock_does_not_end_a_run_of_misses_but_ones_own_does():
@@ -117,9 +117,9 @@ def test_a_game_is_abandoned_once_all_its_humans_have_missed_three_turns_running
 
 def test_a_bot_waits_for_its_delay_but_never_past_its_deadline():
     bots = [{"id": "a", "bot": "easy"}, {"id": "b"}]
-    assert owed(Table("deals", bots).state) == ("bot", START)
-    assert owed(Table("deals", bots, bot_delay_ms=700).state) == ("bot", START + 700)
-    assert owed(Table("deals", bots, bot_delay_ms=5000, turn_seconds=1).state) == ("bot", START + 1000)
+    assert next_due_work(Table("deals", bots).state) == ("bot", START)
+    assert next_due_work(Table("deals", bots, bot_delay_ms=700).state) == ("bot", START + 700)
+    assert next_due_work(Table("deals", bots, bot_delay_ms=5000, turn_seconds=1).state) == ("bot", START + 1000)
 
 
 def test_a_human_who_has_left_does_not_keep_an_abandoned_game_alive():

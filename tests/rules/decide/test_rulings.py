@@ -1,7 +1,7 @@
 import pytest
 
 from rummy.rules.commands import ReissueToken
-from rummy.rules.decide.rulings import MOST_REISSUES, MOST_RULINGS
+from rummy.rules.decide.rulings import MAX_REISSUES, MAX_RULINGS
 from tests.support.staging import refusal, thirteen_card, types, win_round
 from tests.support.table import Table
 
@@ -62,7 +62,7 @@ def test_an_ended_game_takes_notes_but_no_removal_or_abort():
 
 def test_rulings_are_limited_but_a_game_can_always_be_aborted():
     table = thirteen_card()
-    for _ in range(MOST_RULINGS):
+    for _ in range(MAX_RULINGS):
         table.rule("note")
     with refusal("limit_reached"):
         table.rule("note")
@@ -71,7 +71,7 @@ def test_rulings_are_limited_but_a_game_can_always_be_aborted():
 
 def test_reissues_are_limited():
     table = thirteen_card()
-    for _ in range(MOST_REISSUES):
+    for _ in range(MAX_REISSUES):
         table.do(ReissueToken(0, "default"))
     with refusal("limit_reached"):
         table.do(ReissueToken(None, "default"))

@@ -1,7 +1,7 @@
 import pytest
 
 from rummy.rules.score_sheet import score_sheet
-from rummy.rules.sight import Sight
+from rummy.rules.visibility import Visibility
 from tests.support.http_game import WINNING_HAND
 from tests.support.staging import go_out, refusal, rows, staged, thirteen_card, win_round
 from tests.support.table import Table
@@ -46,7 +46,7 @@ def test_a_valid_declaration_ends_the_deal_at_once():
 def test_a_losers_points_are_capped(options, points):
     table = Table("deals", stacked=[staged(WINNING_HAND, NO_SEQUENCE, cut="2D")], **options)
     assert rows(win_round(table, 0))[1][1] == points
-    row = score_sheet(table.state, Sight())["rounds"][0]["players"][1]
+    row = score_sheet(table.state, Visibility())["rounds"][0]["players"][1]
     assert (row["uncapped_points"], row["basis"]) == (117, "cap" if points < 117 else "cards")
 
 

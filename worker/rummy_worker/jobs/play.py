@@ -2,19 +2,19 @@
 
 from rummy import metrics
 from rummy.bots import choose_move
-from rummy.referee import Order, Referee
+from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import CallTime, Command, ScoreRound
-from rummy.rules.owed import Owed, owed
+from rummy.rules.due_work import DueWork, next_due_work
 from rummy.rules.refusal import Refusal
-from rummy.rules.sight import Sight
 from rummy.rules.times import read_time
 from rummy.rules.views import view
+from rummy.rules.visibility import Visibility
 from rummy.store import due
 from rummy.store.game import Game
 from rummy_worker.jobs.due_game import load_due_game
 
 # A table of bots then waits its turn, like any other.
-_MOST_STEPS = 12
+_MAX_STEPS = 12
 
 
 class _NothingOwed(Refusal):
@@ -26,11 +26,11 @@ def play(referee: Referee, id: str) -> None:
     if game is None:
         return
     if not _owed_now(referee, game):
-        work = owed(game.state)
+        work = next_due_work(game.state)
         due.settle(referee.store, due.PLAY, game, work.due if work else None, referee.clock())
         return
     # Each append sets when the game is next due, whoever makes it, so there is nothing to settle after one.
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         try:
             game = _step(referee, id)
         except _NothingOwed:
@@ -47,14 +47,14 @@ def _step(referee: Referee, id: str) -> Game:
         owed_since = latest.state.at
         return _command(referee, latest)
 
-    game = referee.submit(Order(id, command))
+    game = referee.submit(CommandRequest(id, command))
     if game.events[0]["type"] == "round_scored":
         metrics.observe("scoring_lag_seconds", (read_time(game.events[0]["at"]) - read_time(owed_since)) / 1000)
     return game
 
 
-def _owed_now(referee: Referee, game: Game) -> Owed | None:
-    work = owed(game.state)
+def _owed_now(referee: Referee, game: Game) -> DueWork | None:
+    work = next_due_work(game.state)
     return work if work and work.due <= referee.clock() else None
 
 
@@ -64,5 +64,5 @@ def _command(referee: Referee, game: Game) -> Command:
         raise _NothingOwed("wrong_phase", "Someone else has done it.")
     if work.work == "bot":
         bot = game.state.players[game.state.turn.seat]
-        return choose_move(str(bot.bot), view(game.state, Sight(bot.seat)))
+        return choose_move(str(bot.bot), view(game.state, Visibility(bot.seat)))
     return ScoreRound() if work.work == "score" else CallTime()

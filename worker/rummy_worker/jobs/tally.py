@@ -1,10 +1,10 @@
 """Counts an ended game in its players' tallies, and in the signs that leads are drawn from."""
 
-from rummy.audit.leads.signs import can_show_signs
 from rummy.referee import Referee
+from rummy.reports.leads.signs import can_show_signs
 from rummy.store import due
-from rummy.store.leads import count_signs
-from rummy.store.tallies import count_game
+from rummy.store.projections.leads import count_signs
+from rummy.store.projections.tallies import count_game
 from rummy_worker.jobs.due_game import load_due_game
 
 

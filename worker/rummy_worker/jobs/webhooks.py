@@ -37,7 +37,7 @@ def follow_log(referee: Referee, id: str) -> None:
             outbox = Outbox(store, keyring, endpoint.app, endpoint.id)
             for _ in range(outbox.add(list(messages_for(endpoint, game, events)), referee.clock())):
                 metrics.count("webhook_failures")
-                logger.warning("A webhook has too many deliveries pending", extra={"facts": {"webhook": endpoint.id}})
+                logger.warning("A webhook has too many deliveries pending", extra={"fields": {"webhook": endpoint.id}})
     # Last, so that a crash repeats the events. An outbox skips what it already holds.
     move_cursor(store, id, game.state.version)
     due.settle(store, due.WEBHOOKS, game, None, referee.clock())

@@ -5,20 +5,20 @@ import orjson
 from rummy.api.examples.example import Example, Examples
 from rummy.api.examples.game import GAME_ID, KEYRING, ExampleGame
 from rummy.api.examples.problems import general_examples
-from rummy.audit.declarations import declarations
-from rummy.audit.leads.signs import FEEDING, USEFUL_DISCARD
-from rummy.audit.manifest import Entry, Period, write_manifest
-from rummy.audit.spool import Spool
-from rummy.audit.transcript import as_csv, as_text, csv_rows, transcript
-from rummy.audit.verifier import verify
-from rummy.rules.sight import Sight
+from rummy.reports.declarations import declarations
+from rummy.reports.leads.signs import FEEDING, USEFUL_DISCARD
+from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
+from rummy.rules.visibility import Visibility
 from rummy.store.evidence import bundle_of
 from rummy.store.game import Game
+from rummy.verify.manifest import Entry, Period, write_manifest
+from rummy.verify.spool import Spool
+from rummy.verify.verifier import verify
 
 
 def examples() -> Examples:
-    game, sight = ExampleGame().play_out(), Sight(everything=True)
-    lines, deal = transcript(map(Sight(0).redact, game.events)), game.events[3]
+    game, visibility = ExampleGame().play_out(), Visibility(everything=True)
+    lines, deal = transcript(map(Visibility(0).redact, game.events)), game.events[3]
     refusal = general_examples()["not_your_turn"]["value"]
     attempt = {
         "at": deal["at"],
@@ -35,7 +35,9 @@ def examples() -> Examples:
     lead = {"players": ["asha", "bo"], "score": 5.2, "games": 24, "signs": [{**sign, "events": [sighting]}]}
     return _evidence(game) | {
         "list_attempts": [Example("A move out of turn", {"attempts": [attempt]})],
-        "list_declarations": [Example("A valid declaration", {"declarations": declarations(game.events, [], sight)})],
+        "list_declarations": [
+            Example("A valid declaration", {"declarations": declarations(game.events, [], visibility)})
+        ],
         "get_transcript": [
             Example("As seat 0 saw it", {"lines": [line.as_json() for line in lines]}),
             Example("As seat 0 saw it", as_text(GAME_ID, lines), media="text/plain"),
@@ -48,7 +50,7 @@ def examples() -> Examples:
 
 
 def _evidence(game: Game) -> Examples:
-    bundle, entries = bundle_of(game, Sight(everything=True)), Spool()
+    bundle, entries = bundle_of(game, Visibility(everything=True)), Spool()
     entries.append(Entry(game.id, game.state.version, game.events[-1]["hash"], game.state.ended_at))
     manifest = write_manifest(KEYRING, game.state.app, Period(None, None), game.state.at, entries)
     period = b"".join([orjson.dumps(bundle), b"\n", *manifest]).decode()

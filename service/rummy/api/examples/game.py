@@ -2,8 +2,8 @@
 
 from hashlib import sha256
 
-from rummy.audit.chain import link
-from rummy.audit.keyring import Keyring
+from rummy.proofs.chain import link
+from rummy.proofs.keyring import Keyring
 from rummy.rules.commands import Command, CreateGame, Move, ScoreRound
 from rummy.rules.decide import decide
 from rummy.rules.events import Event, Json

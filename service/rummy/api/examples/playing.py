@@ -15,11 +15,11 @@ from rummy.api.tokens import issue_token
 from rummy.rules.commands import MakeRuling, Move, ReissueToken
 from rummy.rules.events import Json
 from rummy.rules.score_sheet import score_sheet
-from rummy.rules.sight import Sight
 from rummy.rules.views import summary
+from rummy.rules.visibility import Visibility
 from rummy.store.game import Game
 
-_PUBLIC, _SEAT, _EVERYTHING = Sight(), Sight(0), Sight(everything=True)
+_PUBLIC, _SEAT, _EVERYTHING = Visibility(), Visibility(0), Visibility(everything=True)
 
 
 def examples() -> Examples:
@@ -70,7 +70,7 @@ def _moves() -> list[Example]:
         move = game.next_move()
         sent = {"type": move.type, "card": move.card, "melds": move.melds, "expected_turn": game.state.turn.number}
         request = {name: value for name, value in sent.items() if value}
-        reply = render_outcome(game.do(move), Sight(move.seat))
+        reply = render_outcome(game.do(move), Visibility(move.seat))
         firsts.setdefault(move.type, Example(move.type.replace("_", " ").capitalize(), reply, request))
     return list(firsts.values())
 

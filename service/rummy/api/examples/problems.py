@@ -8,12 +8,12 @@ from rummy.api.problems import problem_body
 from rummy.api.reading import load
 from rummy.api.schemas.fields import Request
 from rummy.rules.commands import Command, MakeRuling, Move
-from rummy.rules.decide.rulings import MOST_REISSUES, MOST_RULINGS
+from rummy.rules.decide.rulings import MAX_REISSUES, MAX_RULINGS
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.store.games import no_such_game
-from rummy.store.webhooks.endpoints import MOST_ENDPOINTS
-from rummy.store.webhooks.outbox import MOST_PENDING
+from rummy.store.webhooks.endpoints import MAX_ENDPOINTS
+from rummy.store.webhooks.outbox import MAX_PENDING
 
 # These need a request, a store or a fault to come about.
 _WRITTEN = (
@@ -38,10 +38,10 @@ _WRITTEN = (
 _BY_PATH = {
     ("not_found", "/webhooks/"): "This app has no such webhook. GET /v1/webhooks lists them.",
     ("not_found", "/players/"): "No ended game of this player has been counted. Check the id.",
-    ("limit_reached", "/rulings"): f"A game takes at most {MOST_RULINGS} rulings.",
-    ("limit_reached", "/token"): f"A game's tokens can be reissued at most {MOST_REISSUES} times.",
-    ("limit_reached", "/redeliver"): f"This webhook has {MOST_PENDING:,} deliveries pending. Let some finish first.",
-    ("limit_reached", "/webhooks"): f"An app has at most {MOST_ENDPOINTS} webhooks. Delete one first.",
+    ("limit_reached", "/rulings"): f"A game takes at most {MAX_RULINGS} rulings.",
+    ("limit_reached", "/token"): f"A game's tokens can be reissued at most {MAX_REISSUES} times.",
+    ("limit_reached", "/redeliver"): f"This webhook has {MAX_PENDING:,} deliveries pending. Let some finish first.",
+    ("limit_reached", "/webhooks"): f"An app has at most {MAX_ENDPOINTS} webhooks. Delete one first.",
 }
 
 

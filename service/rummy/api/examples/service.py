@@ -3,7 +3,7 @@
 from rummy.api.examples.example import Example, Examples
 from rummy.api.examples.game import KEYRING, ExampleGame
 from rummy.metrics import COUNTERS
-from rummy.store.tallies import COUNTS
+from rummy.store.projections.tallies import COUNTS
 
 
 def examples() -> Examples:

@@ -7,8 +7,8 @@ from rummy.api.call import Call
 from rummy.api.callers import ANYONE, KEYS, SEAT
 from rummy.api.route import route
 from rummy.api.schemas.disputes import Attempts, AttemptsQuery, Declarations, Transcript, TranscriptQuery
-from rummy.audit.declarations import declarations
-from rummy.audit.transcript import as_csv, as_text, csv_rows, transcript
+from rummy.reports.declarations import declarations
+from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.store.attempts import read_attempts
@@ -25,14 +25,14 @@ def list_attempts(call: Call, id: str) -> Json:
     In a live game a seat gets its own. A key gets everyone's, without the cards of the round in play.
     """
     game = call.game(id)
-    sight, seats = call.caller.sight(game), _seats_open_to(call, game)
+    visibility, seats = call.caller.visibility(game), _seats_open_to(call, game)
     if (seat := call.chosen_seat(game)) is not None:
         if seat not in seats:
             raise Refusal("forbidden", "Until the game ends, a seat may see only its own refused moves.")
         seats = [seat]
     attempts = read_attempts(call.referee.store, id, seats)
     for attempt in attempts:
-        if not sight.sees(attempt["seat"], attempt["version"]):
+        if not visibility.sees(attempt["seat"], attempt["version"]):
             attempt.update(move=None, detail=None)
     return {"attempts": attempts}
 
@@ -46,7 +46,7 @@ def list_declarations(call: Call, id: str) -> Json:
     game = call.game(id, whole=True)
     require_sound(game)
     attempts = read_attempts(call.referee.store, id, _seats_open_to(call, game))
-    return {"declarations": declarations(game.events, attempts, call.caller.sight(game))}
+    return {"declarations": declarations(game.events, attempts, call.caller.visibility(game))}
 
 
 @route(
@@ -65,10 +65,10 @@ def get_transcript(call: Call, id: str) -> Json | Response:
     """
     game = call.game(id, whole=True)
     require_sound(game)
-    sight = call.caller.sight(game)
+    visibility = call.caller.visibility(game)
     if (seat := call.chosen_seat(game)) is not None:
-        sight = sight.as_seat(seat, game.state.version)
-    lines = transcript(map(sight.redact, game.events))
+        visibility = visibility.as_seat(seat, game.state.version)
+    lines = transcript(map(visibility.redact, game.events))
     headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
     match call.query["format"]:
         case "json":
@@ -81,6 +81,6 @@ def get_transcript(call: Call, id: str) -> Json | Response:
 
 def _seats_open_to(call: Call, game: Game) -> list[int]:
     """Whose refused moves the caller may know of. That an opponent tried to declare is itself a tell."""
-    sight = call.caller.sight(game)
-    everyones = call.caller.role in KEYS or sight.everything
-    return [player.seat for player in game.state.players if everyones or player.seat == sight.seat]
+    visibility = call.caller.visibility(game)
+    everyones = call.caller.role in KEYS or visibility.everything
+    return [player.seat for player in game.state.players if everyones or player.seat == visibility.seat]

@@ -19,8 +19,8 @@ from rummy.api.schemas.requests import EventsQuery, StreamQuery
 from rummy.api.watchers import Watch
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid
-from rummy.store.connection import StoreUnavailable
 from rummy.store.games import require_sound
+from rummy.store.redis.connection import StoreUnavailable
 
 blueprint = Blueprint("events", __name__, description="Follow a game as it happens.")
 
@@ -121,19 +121,19 @@ def _frames_after(call: Call, id: str, after: int) -> tuple[bytes, int, bool]:
     game, events = call.referee.games.events_after(call.game(id), after)
     call.caller.admit(game)
     require_sound(game)
-    sight = call.caller.sight(game)
-    frames = (b"id: %d\ndata: %b\n\n" % (event["seq"], orjson.dumps(sight.redact(event))) for event in events)
+    visibility = call.caller.visibility(game)
+    frames = (b"id: %d\ndata: %b\n\n" % (event["seq"], orjson.dumps(visibility.redact(event))) for event in events)
     return b"".join(frames), max(after, game.state.version), game.state.ended
 
 
 def _page(call: Call, id: str) -> Json:
     game, events = call.referee.games.events_after(call.game(id), call.query["after"])
     call.caller.admit(game)
-    sight = call.caller.sight(game)
+    visibility = call.caller.visibility(game)
     if (seat := call.chosen_seat(game)) is not None:
         require_sound(game)
-        sight = sight.as_seat(seat, game.state.version)
-    shown = [sight.redact(event) for event in events[: call.query["limit"]]]
+        visibility = visibility.as_seat(seat, game.state.version)
+    shown = [visibility.redact(event) for event in events[: call.query["limit"]]]
     return {"events": shown, "version": game.state.version, **render_damage(game)}
 
 

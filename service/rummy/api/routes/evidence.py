@@ -14,17 +14,17 @@ from rummy.api.callers import ANYONE, KEYS
 from rummy.api.problems import problem
 from rummy.api.route import route
 from rummy.api.schemas.evidence import Evidence, EvidenceQuery, Verification
-from rummy.audit.bundles import Bundle
-from rummy.audit.manifest import Entry, Period, write_manifest
-from rummy.audit.spool import Spool
-from rummy.audit.verifier import verify
 from rummy.rules.events import Json
 from rummy.rules.refusal import invalid
 from rummy.rules.times import write_time
-from rummy.store.connection import StoreUnavailable
 from rummy.store.evidence import bundle_of, read_listed
-from rummy.store.index import ended_games
 from rummy.store.keyspace import is_game_id
+from rummy.store.projections.index import ended_games
+from rummy.store.redis.connection import StoreUnavailable
+from rummy.verify.bundles import Bundle
+from rummy.verify.manifest import Entry, Period, write_manifest
+from rummy.verify.spool import Spool
+from rummy.verify.verifier import verify
 
 blueprint = Blueprint("evidence", __name__, description="Prove what happened, without trusting the service.")
 
@@ -57,7 +57,7 @@ def verify_game(call: Call, id: str) -> Json:
 
 def _bundle(call: Call, id: str) -> Bundle:
     game = call.game(id, whole=True)
-    return bundle_of(game, call.caller.sight(game))
+    return bundle_of(game, call.caller.visibility(game))
 
 
 def _line(bundle: Bundle) -> bytes:
@@ -104,7 +104,7 @@ def _lines(call: Call, ids: Iterable[str], period: Period) -> Iterator[bytes]:
             # The index is not signed, so the log has the last word on where a game belongs.
             if game.state.app == app and (entry.ended_at is None or period.holds(entry.ended_at)):
                 entries.append(entry)
-                yield _line(bundle_of(game, call.caller.sight(game)))
+                yield _line(bundle_of(game, call.caller.visibility(game)))
             time.sleep(0)  # Under gevent, this lets other requests run.
     except StoreUnavailable as outage:
         yield orjson.dumps(problem(outage)) + b"\n"

@@ -20,7 +20,7 @@ from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid
 from rummy.rules.score_sheet import score_sheet
 from rummy.store.games import require_sound
-from rummy.store.index import Place, Search, find_games
+from rummy.store.projections.index import Place, Search, find_games
 
 blueprint = Blueprint("games", __name__, description="Create, find and look at games.")
 
@@ -41,7 +41,7 @@ def create_game(call: Call) -> Response:
         "seats": [None if each.bot else issue_token(keyring, game.id, state, each.seat) for each in state.players],
         "spectator": issue_token(keyring, game.id, state, None),
     }
-    response = json_response({**render_view(game, call.caller.sight(game)), "tokens": tokens}, 201)
+    response = json_response({**render_view(game, call.caller.visibility(game)), "tokens": tokens}, 201)
     response.headers["Location"] = f"/v1/games/{game.id}"
     return response
 
@@ -72,15 +72,15 @@ def get_game(call: Call, id: str) -> Json:
     """
     at = call.query.get("at")
     game = call.game(id, whole=at is not None)
-    sight = call.caller.sight(game)
+    visibility = call.caller.visibility(game)
     if at is not None:
         if at > game.state.version:
             raise invalid("at", f"This game has {game.state.version} events.")
         game = call.referee.games.as_it_was(game, at)
     if (seat := call.chosen_seat(game)) is not None:
         require_sound(game)
-        sight = sight.as_seat(seat, game.state.version)
-    return render_view(game, sight)
+        visibility = visibility.as_seat(seat, game.state.version)
+    return render_view(game, visibility)
 
 
 @route(blueprint, "GET", "/v1/games/<id>/scores", roles=ANYONE, reply=ScoreSheet)
@@ -91,7 +91,7 @@ def get_scores(call: Call, id: str) -> Json:
     """
     game = call.game(id)
     require_sound(game)
-    return score_sheet(game.state, call.caller.sight(game))
+    return score_sheet(game.state, call.caller.visibility(game))
 
 
 @route(

@@ -10,7 +10,7 @@ from rummy.api.schemas.health import Health, PublicKeys
 from rummy.api.service import Service
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
-from rummy.store.pulse import has_pulse
+from rummy.store.heartbeat import has_heartbeat
 
 blueprint = Blueprint("service", __name__, description="Health, metrics and public keys. These take no credential.")
 
@@ -31,7 +31,7 @@ def check_readiness(service: Service) -> Json:
     While it is 503, moves may be refused or rounds may wait to be scored.
     """
     service.referee.store.on_each_primary("PING")
-    if not has_pulse(service.referee.store, "games"):
+    if not has_heartbeat(service.referee.store, "games"):
         raise Refusal("no_worker", "No worker is running, so rounds wait to be scored. Start rummy-worker.")
     return {"status": "ok"}
 

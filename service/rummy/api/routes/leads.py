@@ -7,7 +7,7 @@ from rummy.api.callers import KEYS
 from rummy.api.route import route
 from rummy.api.schemas.leads import LeadList, LeadsQuery
 from rummy.rules.events import Json
-from rummy.store.leads import find_leads
+from rummy.store.projections.leads import find_leads
 
 blueprint = Blueprint("leads", __name__, description="Pairs of players whose games deserve a look.")
 

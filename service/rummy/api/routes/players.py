@@ -9,7 +9,7 @@ from rummy.api.schemas.players import Leaderboard, PlayerTallies
 from rummy.api.schemas.requests import LeaderboardQuery
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
-from rummy.store.tallies import leaderboard, player_tallies
+from rummy.store.projections.tallies import leaderboard, player_tallies
 
 blueprint = Blueprint("players", __name__, description="Tallies across an app's ended games.")
 

@@ -30,4 +30,4 @@ def make_ruling(call: Call, id: str) -> Json:
     A ruling is a new event that names the key behind it. Totals, winners and tallies follow.
     """
     game = call.submit(id, MakeRuling(key_id=call.caller.id, **call.body))
-    return render_outcome(game, call.caller.sight(game))
+    return render_outcome(game, call.caller.visibility(game))

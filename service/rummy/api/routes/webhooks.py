@@ -17,7 +17,7 @@ from rummy.rules.refusal import Refusal, invalid
 from rummy.rules.times import write_time
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
 from rummy.store.webhooks.messages import MESSAGE_TYPES
-from rummy.store.webhooks.outbox import MOST_PENDING, STATUSES, Delivery, Outbox
+from rummy.store.webhooks.outbox import MAX_PENDING, STATUSES, Delivery, Outbox
 from rummy.webhook_address import BadTarget, checked_addresses, read_url
 
 blueprint = Blueprint("webhooks", __name__, description="Have the service call the app when something happens.")
@@ -143,7 +143,7 @@ def redeliver(call: Call, id: str, delivery: str) -> Json:
     # A repeat of the request has nothing to do once the attempt that it asked for has been made.
     is_owed = call.claim_once(str(found.attempt_count)) == str(found.attempt_count)
     if is_owed and not outbox.send_again(delivery, call.referee.clock()):
-        raise Refusal("limit_reached", f"This webhook has {MOST_PENDING:,} deliveries pending. Let some finish first.")
+        raise Refusal("limit_reached", f"This webhook has {MAX_PENDING:,} deliveries pending. Let some finish first.")
     return {"id": delivery, "status": "pending"}
 
 

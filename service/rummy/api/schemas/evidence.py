@@ -5,7 +5,7 @@ from marshmallow import Schema
 from rummy.api.schemas.fields import Moment, Request
 from rummy.api.schemas.games import Damage, Event, Head
 from rummy.api.schemas.shapes import boolean, integer, many, nested, one_of, string
-from rummy.audit.report import RESULTS
+from rummy.verify.report import RESULTS
 
 
 class EvidenceQuery(Request):

@@ -4,9 +4,9 @@ from marshmallow import Schema, fields, validate
 
 from rummy.api.schemas.fields import Request, about, counting, text
 from rummy.api.schemas.shapes import integer, many, moment, number, one_of, string
-from rummy.audit.leads.scoring import LEAD_SCORE
-from rummy.audit.leads.signs import KINDS, SIGNS
-from rummy.store.leads import EVENTS_KEPT
+from rummy.reports.leads.scoring import LEAD_SCORE
+from rummy.reports.leads.signs import KINDS, SIGNS
+from rummy.store.projections.leads import EVENTS_KEPT
 
 
 class LeadsQuery(Request):

@@ -24,16 +24,16 @@ from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
 from rummy.rules.events import Json
 from rummy.rules.state import STATUSES
 
-MOST_CARDS = 14
-MOST_MOVES_IN_A_BATCH = 100
+MAX_CARDS = 14
+MAX_MOVES_IN_A_BATCH = 100
 LAST_SEQ = 2**31 - 1
 
 _FIELDS_OF_MOVE = {"discard": {"card"}, "declare": {"card", "melds"}, "ready": {"entropy"}}
 
 
 def _melds(description: str) -> Bounded:
-    group = Bounded(CardField(), 1, MOST_CARDS, "One group of cards, in any order.")
-    return Bounded(group, 0, MOST_CARDS, description, allow_none=True)
+    group = Bounded(CardField(), 1, MAX_CARDS, "One group of cards, in any order.")
+    return Bounded(group, 0, MAX_CARDS, description, allow_none=True)
 
 
 class NewPlayer(Request):
@@ -103,7 +103,7 @@ def is_plain_batched_move(sent: Any) -> bool:
 
 
 class MoveBatch(Request):
-    moves = Bounded(_Unread(BatchedMove), 1, MOST_MOVES_IN_A_BATCH, "One game's moves run in order.", required=True)
+    moves = Bounded(_Unread(BatchedMove), 1, MAX_MOVES_IN_A_BATCH, "One game's moves run in order.", required=True)
 
 
 class NewRuling(Request):
@@ -123,7 +123,7 @@ class Hand(Request):
     variant = variant_name("Whose rules to judge by.", required=True)
     options = OptionsField()
     wild_rank = RankField("The wild rank. If null, only printed jokers are wild.", allow_none=True)
-    cards = Bounded(CardField(), 1, MOST_CARDS, "To be arranged as well as possible.", allow_none=True)
+    cards = Bounded(CardField(), 1, MAX_CARDS, "To be arranged as well as possible.", allow_none=True)
     melds = _melds("Instead of `cards`: groups to be judged as they are.")
     discard = Switch(allow_none=True, metadata=about("With `cards`: first pick the best discard."))
 
@@ -134,8 +134,8 @@ class Hand(Request):
         if hand.get("melds") is not None:
             if hand.get("discard"):
                 raise ValidationError("Goes with cards, not with melds.", "discard")
-            if not 1 <= sum(map(len, hand["melds"])) <= MOST_CARDS:
-                raise ValidationError(f"Must hold 1 to {MOST_CARDS} cards in all.", "melds")
+            if not 1 <= sum(map(len, hand["melds"])) <= MAX_CARDS:
+                raise ValidationError(f"Must hold 1 to {MAX_CARDS} cards in all.", "melds")
 
 
 class GameSearch(Request):

@@ -3,10 +3,10 @@
 from rummy.rules.decide.decision import Decision
 from rummy.rules.decide.leaving import remove_player
 from rummy.rules.decide.turns import discard_drawn_card, pass_turn
-from rummy.rules.owed import deadline
+from rummy.rules.due_work import deadline
 from rummy.rules.refusal import Refusal
 
-MOST_MISSES = 3
+MAX_MISSES = 3
 
 
 def call_time(decision: Decision) -> None:
@@ -25,9 +25,9 @@ def call_time(decision: Decision) -> None:
     discard_drawn_card(decision, "clock")
 
     humans = [other for other in state.remaining if not other.bot]
-    if decision.variant.misses_remove and player.misses >= MOST_MISSES:
+    if decision.variant.misses_remove and player.misses >= MAX_MISSES:
         remove_player(decision, player.seat, "clock", "misses")
-    elif humans and all(human.misses >= MOST_MISSES for human in humans):
+    elif humans and all(human.misses >= MAX_MISSES for human in humans):
         decision.emit("game_aborted", "clock", {"reason": "abandoned"})
     else:
         pass_turn(decision)

@@ -8,8 +8,8 @@ from rummy.rules.decide.leaving import remove_player
 from rummy.rules.legal_moves import require_legal
 from rummy.rules.refusal import Refusal, invalid
 
-MOST_RULINGS = 200
-MOST_REISSUES = 1000
+MAX_RULINGS = 200
+MAX_REISSUES = 1000
 
 _FIELDS = {"note": ("seat",), "adjust": ("seat", "amount", "from_seat"), "remove": ("seat",), "abort": ()}
 
@@ -22,8 +22,8 @@ def make_ruling(decision: Decision, ruling: MakeRuling) -> None:
         if field != "amount" and data[field] not in (None, *range(len(state.players))):
             raise invalid(field, f"Must be a seat at this table, 0 to {len(state.players) - 1}.")
     # A game can always be aborted, and only once.
-    if ruling.kind != "abort" and len(state.rulings) >= MOST_RULINGS:
-        raise Refusal("limit_reached", f"A game takes at most {MOST_RULINGS} rulings.")
+    if ruling.kind != "abort" and len(state.rulings) >= MAX_RULINGS:
+        raise Refusal("limit_reached", f"A game takes at most {MAX_RULINGS} rulings.")
 
     match ruling.kind:
         case "note":
@@ -72,6 +72,6 @@ def reissue_token(decision: Decision, command: ReissueToken) -> None:
         raise Refusal("not_found", f"This table has seats 0 to {len(state.players) - 1}.")
     if seat is not None and state.players[seat].bot:
         raise invalid("seat", f"Seat {seat} is a bot, which has no token.")
-    if len(state.reissues) >= MOST_REISSUES:
-        raise Refusal("limit_reached", f"A game's tokens can be reissued at most {MOST_REISSUES} times.")
+    if len(state.reissues) >= MAX_REISSUES:
+        raise Refusal("limit_reached", f"A game's tokens can be reissued at most {MAX_REISSUES} times.")
     decision.emit("token_reissued", "operator", {"seat": seat, "key_id": command.key_id})

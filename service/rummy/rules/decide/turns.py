@@ -4,7 +4,7 @@ from rummy.rules.decide.decision import Decision
 from rummy.rules.state import State
 from rummy.rules.times import read_time, write_time
 
-MOST_TURNS_IN_A_ROUND = 500
+MAX_TURNS_IN_A_ROUND = 500
 
 
 def begin_turn(decision: Decision, seat: int, extra_seconds: int = 0) -> None:
@@ -23,7 +23,7 @@ def pass_turn(decision: Decision) -> None:
         decision.conclude(round_over="last_left")
     elif (seat := _next_seat(state)) is None:
         decision.conclude(round_over="declared")
-    elif state.round.turns >= MOST_TURNS_IN_A_ROUND:
+    elif state.round.turns >= MAX_TURNS_IN_A_ROUND:
         decision.conclude(round_over="turn_limit")
     else:
         if not state.round.stock:

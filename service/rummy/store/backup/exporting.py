@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from rummy.audit.bundles import BUNDLE_FORMAT
-from rummy.audit.keyring import Keyring
+from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Json
 from rummy.store import keyspace, log
 from rummy.store.api_keys import ApiKeys
 from rummy.store.attempts import read_attempts
 from rummy.store.backup import records
-from rummy.store.connection import Store
+from rummy.store.redis.connection import Store
 from rummy.store.webhooks.endpoints import export_endpoints
+from rummy.verify.bundles import BUNDLE_FORMAT
 
 
 def export_records(store: Store, keyring: Keyring, games: Iterable[str]) -> Iterator[Json]:

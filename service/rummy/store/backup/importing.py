@@ -1,9 +1,6 @@
 """Checks one record of a backup, and writes it."""
 
-from rummy.audit.bundles import read_bundle
-from rummy.audit.documents import Unreadable
-from rummy.audit.keyring import Keyring
-from rummy.audit.verifier import verify
+from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Json
 from rummy.rules.evolve import replay
 from rummy.store import keyspace
@@ -11,10 +8,13 @@ from rummy.store.api_keys import ApiKey, ApiKeys
 from rummy.store.attempts import merge_attempts
 from rummy.store.backup import records
 from rummy.store.backup.restoring import NotRestored, Repair, restore_log
-from rummy.store.connection import Store
 from rummy.store.entries import pack_head
 from rummy.store.game import Game
+from rummy.store.redis.connection import Store
 from rummy.store.webhooks.endpoints import import_endpoint
+from rummy.verify.bundles import read_bundle
+from rummy.verify.documents import Unreadable
+from rummy.verify.verifier import verify
 
 
 def import_record(store: Store, keyring: Keyring, record: Json, repair: Repair, now: int) -> str:

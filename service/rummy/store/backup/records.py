@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from itertools import chain
 
-from rummy.audit.chain import canonical
-from rummy.audit.documents import Unreadable
-from rummy.audit.keyring import Keyring
+from rummy.proofs.chain import canonical
+from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Json
 from rummy.rules.times import write_time
+from rummy.verify.documents import Unreadable
 
 FORMAT = 1
 HEADER, END = "rummy-backup", "end"
@@ -48,13 +48,13 @@ def unframed(header: Json, remaining: Iterator[Json], keyring: Keyring) -> Itera
 
 
 def stamped(record: Json, keyring: Keyring) -> Json:
-    return {**record, "stamp": keyring.stamp(_USE, canonical(record)).hex()}
+    return {**record, "stamp": keyring.mac(_USE, canonical(record)).hex()}
 
 
 def is_ours(record: Json, keyring: Keyring) -> bool:
     try:
         content = canonical({name: value for name, value in record.items() if name != "stamp"})
-        return keyring.has_stamped(_USE, content, bytes.fromhex(record["stamp"]))
+        return keyring.verify_mac(_USE, content, bytes.fromhex(record["stamp"]))
     except (KeyError, TypeError, ValueError):
         return False
 

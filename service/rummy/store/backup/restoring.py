@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from rummy.audit.keyring import Keyring
+from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Event
 from rummy.store import keyspace, log
-from rummy.store.connection import Script, Store
 from rummy.store.entries import head_is_ours
 from rummy.store.game import Game
 from rummy.store.idempotency import words_of
+from rummy.store.redis.connection import Script, Store
 from rummy.store.webhooks.cursors import move_cursor, read_cursor
 
 Outcome = Literal["restored", "extended", "present", "ahead", "replaced", "rolled_back"]
@@ -33,7 +33,7 @@ class Repair(NamedTuple):
 def restore_log(store: Store, keyring: Keyring, backup: Game, repair: Repair, now: int) -> Outcome:
     # A stream remembers its last id, even if entries were deleted from its end. Asked first, since a log may grow.
     last_seq = store.call(*_LAST_SEQ([keyspace.of_game(backup.id, "log")]))
-    stored = log.read_whole(store, backup.id, keyring) or log.unborn(backup.id)
+    stored = log.read_whole(store, backup.id, keyring) or log.empty_game(backup.id)
     if stored.damage or last_seq > stored.state.version:
         return _replace(store, keyring, stored, last_seq, backup, repair, now)
 
@@ -75,7 +75,7 @@ def _replace(
     if last_seq > version:
         _forget_requests_after(store, id, version)
     move_cursor(store, id, min(read_cursor(store, id) or version, version))
-    _append(store, log.unborn(id), backup, now)
+    _append(store, log.empty_game(id), backup, now)
     return "rolled_back" if last_seq > version else "replaced"
 
 

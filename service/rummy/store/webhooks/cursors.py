@@ -1,7 +1,7 @@
 """How far each game's log has been turned into messages. An ended game keeps its cursor: it still takes rulings."""
 
 from rummy.store import keyspace
-from rummy.store.connection import Store
+from rummy.store.redis.connection import Store
 
 
 def read_cursor(store: Store, game: str) -> int:

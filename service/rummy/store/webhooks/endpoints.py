@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import orjson
 
-from rummy.audit.keyring import STAMP_BYTES, Keyring
+from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
-from rummy.store.connection import Script, Store, in_pairs
 from rummy.store.idempotency import KEEP_SECONDS
+from rummy.store.redis.connection import Script, Store, in_pairs
 
-MOST_ENDPOINTS = 10
+MAX_ENDPOINTS = 10
 
 _ADD = Script("endpoint_add")
 _REPLACE = Script("endpoint_replace")
@@ -51,8 +51,8 @@ class Endpoints:
         keys = [self._key, self._tombstone(endpoint.id)]
         # Before, so that no crash leaves an endpoint unheard of; after, in case a `delete` came between.
         _hook(self._store, self._app, "SADD")
-        if not self._store.call(*_ADD(keys, [endpoint.id, self._stamped(endpoint), MOST_ENDPOINTS + unreadable])):
-            raise Refusal("limit_reached", f"An app has at most {MOST_ENDPOINTS} webhooks. Delete one first.")
+        if not self._store.call(*_ADD(keys, [endpoint.id, self._stamped(endpoint), MAX_ENDPOINTS + unreadable])):
+            raise Refusal("limit_reached", f"An app has at most {MAX_ENDPOINTS} webhooks. Delete one first.")
         _hook(self._store, self._app, "SADD")
 
     def get(self, id: str) -> Endpoint | None:
@@ -79,7 +79,7 @@ class Endpoints:
 
     def _stamped(self, endpoint: Endpoint) -> bytes:
         body = orjson.dumps(endpoint._asdict())
-        return self._keyring.stamp("webhook", body) + body
+        return self._keyring.mac("webhook", body) + body
 
     def _read(self, id: str, stored: bytes | None) -> Endpoint | None:
         endpoint = _unstamp(self._keyring, stored or b"")
@@ -90,7 +90,7 @@ def export_endpoints(store: Store) -> Iterator[Json]:
     """Every app's records as they are stored. They hold no secret."""
     for app in _apps(store):
         for _, stored in sorted(_stored(store, _key_of(app)).items()):
-            yield {"stamp": stored[:STAMP_BYTES].hex(), "endpoint": stored[STAMP_BYTES:].decode(errors="replace")}
+            yield {"stamp": stored[:MAC_BYTES].hex(), "endpoint": stored[MAC_BYTES:].decode(errors="replace")}
 
 
 def import_endpoint(store: Store, keyring: Keyring, record: Json) -> bool:
@@ -134,8 +134,8 @@ def _stored(store: Store, key: str) -> dict[str, bytes]:
 
 
 def _unstamp(keyring: Keyring, stored: bytes) -> Endpoint | None:
-    stamp, body = stored[:STAMP_BYTES], stored[STAMP_BYTES:]
-    endpoint = Endpoint(**orjson.loads(body)) if keyring.has_stamped("webhook", body, stamp) else None
+    stamp, body = stored[:MAC_BYTES], stored[MAC_BYTES:]
+    endpoint = Endpoint(**orjson.loads(body)) if keyring.verify_mac("webhook", body, stamp) else None
     return endpoint if endpoint and endpoint.key_id in keyring.public_keys else None
 
 

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from rummy.audit.keyring import STAMP_BYTES, Keyring
+from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.rules.events import Json
 from rummy.store import due, keyspace
-from rummy.store.connection import Argument, Script, Store
+from rummy.store.redis.connection import Argument, Script, Store
 from rummy.store.webhooks.messages import Message
 
 DELIVERIES = "deliveries"  # the kind of due work
 STATUSES = ("pending", "delivered", "failed")
 
-MOST_PENDING = 50_000
-MOST_KEPT = 10_000  # of the delivered, and again of the failed
+MAX_PENDING = 50_000
+MAX_KEPT = 10_000  # of the delivered, and again of the failed
 LEASE_MS = 5000
 _ATTEMPTS_KEPT = 10
 _ARGUMENTS_IN_A_RUN = 1000  # Lua unpacks at most 8,000
@@ -48,7 +48,7 @@ class Outbox:
         """Skips those that it holds. Returns how many found it full, and are kept as failed."""
         stamped: list[Argument] = [part for id, body in messages for part in (id, self._stamp(id, body) + body)]
         runs = (stamped[start : start + _ARGUMENTS_IN_A_RUN] for start in range(0, len(stamped), _ARGUMENTS_IN_A_RUN))
-        return sum(self._run("add", now, MOST_PENDING, *run) for run in runs)
+        return sum(self._run("add", now, MAX_PENDING, *run) for run in runs)
 
     def take(self, now: int, most: int, at_once: int) -> list[Delivery]:
         """Leases due deliveries until `at_once` are being sent, and sets when the endpoint is next due."""
@@ -63,7 +63,7 @@ class Outbox:
 
     def send_again(self, id: str, now: int) -> bool:
         """False if too many are pending."""
-        return bool(self._run("again", now, id, MOST_PENDING))
+        return bool(self._run("again", now, id, MAX_PENDING))
 
     def get(self, id: str) -> Delivery | None:
         row = self._run("get", 0, id)
@@ -83,18 +83,18 @@ class Outbox:
 
     def _run(self, step: str, now: int, *args: Argument) -> Any:
         keys = [self._due, *self._keys.values()]
-        return self._store.call(*_OUTBOX(keys, [step, self._name, self._notice, now, MOST_KEPT, *args]))
+        return self._store.call(*_OUTBOX(keys, [step, self._name, self._notice, now, MAX_KEPT, *args]))
 
     def _stamp(self, id: str, body: bytes) -> bytes:
-        return self._keyring.stamp("webhook-message", self._claim(id, body))
+        return self._keyring.mac("webhook-message", self._claim(id, body))
 
     def _claim(self, id: str, body: bytes) -> bytes:
         return f"{self._name} {id} ".encode() + body
 
     def _delivery(self, row: list[Any]) -> Delivery:
         id, stored, attempts, status, serial, next_attempt = row
-        id, stamp, body = id.decode(errors="replace"), stored[:STAMP_BYTES], stored[STAMP_BYTES:]
+        id, stamp, body = id.decode(errors="replace"), stored[:MAC_BYTES], stored[MAC_BYTES:]
         # We sign what we send, so whoever can write to Redis must not be able to choose it.
-        is_ours = self._keyring.has_stamped("webhook-message", self._claim(id, body), stamp)
+        is_ours = self._keyring.verify_mac("webhook-message", self._claim(id, body), stamp)
         when = int(float(next_attempt)) if next_attempt else None
         return Delivery(id, body if is_ours else None, orjson.loads(attempts), status.decode(), int(serial), when)

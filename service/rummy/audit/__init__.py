@@ -1,1 +1,0 @@
-"""What makes a log provable. Nothing here needs Redis or Flask."""

@@ -1,0 +1,68 @@
+"""The keys that come from `RUMMY_SECRET`: new things are made under the current secret, old ones checked under any."""
+
+import hmac
+from collections.abc import Sequence
+from hashlib import sha256
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from nacl.bindings import crypto_sign, crypto_sign_BYTES, crypto_sign_seed_keypair
+
+from rummy.proofs.signatures import Head, head_message, to_base64url
+from rummy.rules.events import Json
+
+_KEY_ID_BYTES = 8
+MAC_BYTES = _KEY_ID_BYTES + 16
+
+
+class _Root:
+    def __init__(self, secret: str) -> None:
+        self._secret = secret.encode(errors="surrogateescape")
+        self._derived: dict[str, bytes] = {}
+        self.public_key, self.private_key = crypto_sign_seed_keypair(self.key_for("signing"))
+        self.id = sha256(self.public_key).digest()[:_KEY_ID_BYTES]
+
+    def key_for(self, use: str) -> bytes:
+        if use not in self._derived:
+            self._derived[use] = HKDF(SHA256(), 32, salt=None, info=f"rummy-referee/{use}".encode()).derive(
+                self._secret
+            )
+        return self._derived[use]
+
+    def mac(self, use: str, message: bytes) -> bytes:
+        return (self.id + hmac.digest(self.key_for(use), message, "sha256"))[:MAC_BYTES]
+
+
+class Keyring:
+    def __init__(self, secret: str, retired: Sequence[str] = ()) -> None:
+        self._current = _Root(secret)
+        self._roots = {root.id: root for root in (self._current, *map(_Root, retired))}
+        self.key_id = self._current.id.hex()
+
+    @property
+    def public_keys(self) -> dict[str, bytes]:
+        return {root.id.hex(): root.public_key for root in self._roots.values()}
+
+    def jwks(self) -> Json:
+        common = {"kty": "OKP", "crv": "Ed25519", "use": "sig", "alg": "EdDSA"}
+        return {"keys": [{**common, "kid": kid, "x": to_base64url(key)} for kid, key in self.public_keys.items()]}
+
+    def sign(self, message: bytes) -> str:
+        return to_base64url(crypto_sign(message, self._current.private_key)[:crypto_sign_BYTES])
+
+    def sign_head(self, game: str, seq: int, hash: str) -> Head:
+        signature = self.sign(head_message(game, seq, hash))
+        return {"game": game, "seq": seq, "hash": hash, "key_id": self.key_id, "signature": signature}
+
+    def mac(self, use: str, message: bytes) -> bytes:
+        """The key's id and a MAC: proof, to the service alone, that it made this message for this use."""
+        return self._current.mac(use, message)
+
+    def verify_mac(self, use: str, message: bytes, stamp: bytes) -> bool:
+        root = self._roots.get(stamp[:_KEY_ID_BYTES])
+        return root is not None and hmac.compare_digest(root.mac(use, message), stamp)
+
+    def derive(self, key_id: str, use: str, name: str) -> bytes | None:
+        """32 secret bytes that need not be stored, or None if that key is not on the ring."""
+        root = self._roots.get(bytes.fromhex(key_id))
+        return hmac.digest(root.key_for(use), name.encode(), "sha256") if root else None

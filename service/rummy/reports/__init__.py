@@ -1,0 +1,1 @@
+"""What people read about games: transcripts, declarations and leads on collusion."""

@@ -1,0 +1,40 @@
+"""Who may see which secret. Views, events, streams, scores, evidence and transcripts all ask here."""
+
+from typing import NamedTuple
+
+from rummy.rules.events import Event, secret_owner
+from rummy.rules.refusal import Refusal
+from rummy.rules.state import State
+
+
+class Visibility(NamedTuple):
+    """An allow-list. The empty visibility has public facts alone."""
+
+    seat: int | None = None
+    scored_through: int = 0
+    everything: bool = False
+
+    def sees(self, owner: int | None, seq: int) -> bool:
+        """Whether a secret of that seat (None: the referee) is open, as it stood at event `seq`."""
+        # Event 1 holds the seed, which would give away every round to come.
+        return self.everything or 1 < seq <= self.scored_through or (owner is not None and owner == self.seat)
+
+    def redact(self, event: Event) -> Event:
+        if event["secret"] is None or self.sees(secret_owner(event), event["seq"]):
+            return event
+        return {**event, "secret": None}
+
+    def as_seat(self, seat: int, seq: int) -> "Visibility":
+        """That seat's own visibility at event `seq`, if it holds nothing that this one lacks."""
+        if not self.sees(seat, seq):
+            raise Refusal("forbidden", f"This credential may not see the cards of seat {seat} at that point.")
+        return Visibility(seat)
+
+
+def visibility_of(role: str, seat: int | None, now: State) -> Visibility:
+    """`role` is `seat`, `spectator`, `operator` or `auditor`."""
+    if role == "seat":
+        return Visibility(seat, everything=now.ended)
+    if role in ("operator", "auditor"):
+        return Visibility(scored_through=now.scored[-1].seq if now.scored else 0, everything=now.ended)
+    return Visibility()

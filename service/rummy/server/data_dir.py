@@ -1,0 +1,135 @@
+"""The data directory: the secret and the key that `rummy serve` made, the private Redis's files, and who owns them."""
+
+import fcntl
+import hashlib
+import json
+import os
+import secrets
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import quote
+
+import click
+
+from rummy.server.private_file import whole_or_nothing
+from rummy.settings import SetupError
+
+# macOS allows 104 bytes, counting the closing NUL.
+LONGEST_SOCKET_PATH = 103
+
+
+@dataclass(frozen=True)
+class Owner:
+    """The process that has claimed a data directory. A service has a `url` once it listens."""
+
+    pid: int
+    serving: bool
+    private_redis: bool = True
+    url: str = ""
+
+
+class AlreadyServed(SetupError):
+    def __init__(self, path: Path, owner: Owner) -> None:
+        super().__init__(f"{path} is in use by rummy serve (pid {owner.pid}). Stop it, or choose another --data-dir.")
+        self.owner = owner
+
+
+def try_lock(file: IO[Any], kind: int = fcntl.LOCK_EX) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+class DataDir:
+    def __init__(self, path: Path) -> None:
+        self.path = Path(os.path.realpath(path))
+        self.redis = self.path / "redis"
+        self.run = self.path / "run"
+        self._owner_file = self.run / "owner.json"
+        self.socket = self.run / "redis.sock"
+        if len(os.fsencode(self.socket)) > LONGEST_SOCKET_PATH:
+            # Not under TMPDIR, which can be long itself and can differ between the service and a command.
+            digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:20]
+            self.socket = Path(f"/tmp/rummy-{os.getuid()}-{digest}/redis.sock")
+        self.redis_url = f"unix://{quote(os.fsencode(self.socket))}"
+
+    @contextmanager
+    def claim(self, owner: Owner) -> Iterator[None]:
+        """Makes the directory and holds it. Waits for a command that has it, and refuses if a service has."""
+        try:
+            with suppress(FileExistsError):
+                self.path.mkdir(mode=0o700, parents=True)
+                (self.path / ".gitignore").write_text("*\n")
+            self.run.mkdir(mode=0o700, exist_ok=True)
+            lock = self._owner_file.open("a")
+        except OSError as error:
+            raise SetupError(f"Cannot use {self.path} as the data directory: {error.strerror}.") from None
+        with lock:
+            tries = 0
+            while not try_lock(lock):
+                tries += 1
+                # Not on the first try: the lock may be held only for a look, over the record of a killed service.
+                if tries > 1 and (other := self.owner()) and other.serving:
+                    raise AlreadyServed(self.path, other)
+                if tries == 100:
+                    click.echo(f"Waiting for another rummy command to finish with {self.path}.", err=True)
+                time.sleep(0.02)
+            self.announce(owner)
+            try:
+                yield
+            finally:
+                lock.truncate(0)
+
+    def announce(self, owner: Owner) -> None:
+        self._owner_file.write_text(json.dumps(asdict(owner)))
+
+    def owner(self) -> Owner | None:
+        with suppress(OSError, ValueError), self._owner_file.open() as file:
+            if not try_lock(file, fcntl.LOCK_SH):
+                return Owner(**json.load(file))
+        return None
+
+    @contextmanager
+    def socket_folder(self) -> Iterator[None]:
+        """Redis has no password, so the folder of its socket must be closed to other users."""
+        folder = self.socket.parent
+        if folder != self.run:
+            folder.mkdir(mode=0o700, exist_ok=True)
+            found = folder.lstat()
+            if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+                raise SetupError(f"{folder} is not private to this user. Remove it, or choose a shorter --data-dir.")
+        try:
+            yield
+        finally:
+            self.socket.unlink(missing_ok=True)
+            if folder != self.run:
+                with suppress(OSError):
+                    folder.rmdir()
+
+    def kept(self, name: str) -> str:
+        """The `secret` or the `api-key` that was made here, or an empty string."""
+        try:
+            return (self.path / name).read_text(encoding="utf-8-sig").strip()
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
+        except OSError as error:
+            raise SetupError(f"Cannot read {self.path / name}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise SetupError(f"Cannot read {self.path / name}: it is not UTF-8 text.") from None
+
+    def keep(self, name: str) -> str:
+        """Like `kept`, but makes the value if there is none. It is on disk before anything is signed with it."""
+        if not self.kept(name):
+            try:
+                with whole_or_nothing(self.path / name) as file:
+                    file.write(f"{secrets.token_hex(32)}\n".encode())
+            except OSError as error:
+                raise SetupError(f"Cannot write {self.path / name}: {error.strerror}.") from None
+        return self.kept(name)

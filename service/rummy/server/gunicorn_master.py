@@ -1,0 +1,108 @@
+"""gunicorn's master process, on a listening socket that it inherits. Nothing here may import redis or the app."""
+
+import gc
+import logging
+import os
+import resource
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
+
+from rummy.logs import configure_logging
+from rummy.settings import Settings
+
+# Beside the streams, so that a full house of them leaves room for moves.
+OTHER_CONNECTIONS = 10_000
+# Longer than the idle limit of common load balancers, which must be the side that hangs up.
+KEEP_ALIVE_SECONDS = 650
+# macOS refuses a soft limit above this on some versions, whatever the hard limit says.
+MACOS_OPEN_FILES = 10_240
+
+
+class RootLogger(Logger):  # type: ignore[misc]
+    """Sends gunicorn's lines to our JSON log. Never its debug lines, which quote raw requests."""
+
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
+        self.error_log.setLevel(max(logging.WARNING, logging.root.level))
+
+
+class Master(BaseApplication):  # type: ignore[misc]
+    def __init__(self, settings: Settings, listener_fd: int) -> None:
+        self.settings = settings
+        self.listener_fd = listener_fd
+        super().__init__()
+
+    def load_config(self) -> None:
+        connections = self.settings.max_streams + OTHER_CONNECTIONS
+        allow_open_files(connections + 1000)
+        config = {
+            "bind": f"fd://{self.listener_fd}",
+            "workers": self.settings.workers,
+            "worker_class": "rummy.server.gunicorn_worker.Worker",
+            "worker_connections": connections,
+            "keepalive": KEEP_ALIVE_SECONDS,
+            "graceful_timeout": 8,
+            "limit_request_line": 8190,
+            "logger_class": RootLogger,
+            "control_socket_disable": True,
+            # The heartbeat file must not wait behind Redis's syncs on a busy disk.
+            "worker_tmp_dir": "/dev/shm" if os.access("/dev/shm", os.W_OK) else None,
+        }
+        for name, value in config.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from rummy.api.app import create_app
+
+        app = create_app(self.settings)
+        # Spares every later collection a walk over the modules and schemas.
+        gc.freeze()
+        # Most objects die with their request. Collecting less often lets them, rather than walking them first.
+        gc.set_threshold(20_000)
+        return app
+
+
+def allow_open_files(wanted: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for limit in (wanted if hard == resource.RLIM_INFINITY else min(wanted, hard), MACOS_OPEN_FILES):
+        with suppress(ValueError, OSError):
+            if soft != resource.RLIM_INFINITY and soft < limit:
+                resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
+            return
+
+
+def let_new_workers_be_stopped() -> None:
+    """A fresh fork still has the master's handlers, which would swallow a stop and leave it to the graceful timeout."""
+    stops = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+
+    def unblock() -> None:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, stops)
+
+    def in_worker() -> None:
+        for number in stops:
+            signal.signal(number, lambda *_: os._exit(0))
+        unblock()
+
+    os.register_at_fork(
+        before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, stops),
+        after_in_parent=unblock,
+        after_in_child=in_worker,
+    )
+
+
+def main() -> None:
+    settings = Settings.from_env()
+    configure_logging(settings.log_level)
+    let_new_workers_be_stopped()
+    Master(settings, int(sys.argv[1])).run()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""What `rummy serve` and `rummy api` both do before they run gunicorn."""
+
+import errno
+import os
+import socket
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+from redis import RedisError
+
+from rummy.proofs.keyring import Keyring
+from rummy.settings import Settings, SetupError
+from rummy.store.redis.connection import connect
+from rummy.store.redis.health import check_server
+from rummy.store.redis.topology import queue_client
+from rummy.store.scan import secret_warnings
+
+SHORTEST_SAFE_SECRET = 24
+
+_FLAGS = [
+    click.option("--host", metavar="ADDRESS", help="Where to listen.  [RUMMY_HOST, default 127.0.0.1]"),
+    click.option("--port", metavar="PORT", help="0 picks a free one.  [RUMMY_PORT, default 8000]"),
+    click.option("--data-dir", metavar="DIR", help="Where `serve` keeps games.  [RUMMY_DATA_DIR, default rummy-data]"),
+    click.option("--workers", metavar="N", help="API processes.  [RUMMY_WORKERS, default 1]"),
+    click.option("--sandbox", flag_value="true", help="Accept games with stacked cards.  [RUMMY_SANDBOX]"),
+]
+
+
+def server_flags(command: Callable[..., Any]) -> Callable[..., Any]:
+    for flag in reversed(_FLAGS):
+        command = flag(command)
+    return command
+
+
+def environment_with(flags: dict[str, str | None]) -> dict[str, str]:
+    """Flags become their variables, so that one reader checks both, and child processes inherit them."""
+    env = dict(os.environ)
+    for flag, value in flags.items():
+        if value:
+            variable = f"RUMMY_{flag.upper()}"
+            try:
+                Settings.from_env({variable: value})
+            except SetupError as error:
+                raise SetupError(str(error).replace(variable, f"--{flag}", 1)) from None
+            env[variable] = value
+    return env
+
+
+def warn(text: str) -> None:
+    click.echo(f"Warning: {text}", err=True)
+
+
+def check_start(settings: Settings) -> None:
+    """Refuses a Redis that cannot be used, and warns of what could lose a log or be guessed."""
+    store = connect(settings.redis_url)
+    warnings = check_server(store, settings.min_replicas)
+    warnings += secret_warnings(store, Keyring(settings.secret, settings.retired_secrets))
+    for name, value in (("RUMMY_SECRET", settings.secret), ("RUMMY_API_KEY", settings.api_key)):
+        if 0 < len(value) < SHORTEST_SAFE_SECRET:
+            warnings.append(f"{name} is short enough to guess. Make one with `openssl rand -hex 32`.")
+    for text in warnings:
+        warn(text)
+
+
+def check_queues(settings: Settings) -> None:
+    """The workers would wait for an absent queue server, and the service would never be ready."""
+    variable = "RUMMY_QUEUE_URL" if settings.queue_url else "RUMMY_REDIS_URL"
+    try:
+        queue_client(settings.queue_url or settings.redis_url, variable).ping()
+    except (RedisError, OSError) as error:
+        raise SetupError(f"The queues' Redis did not answer: {str(error).rstrip('.')}. Check {variable}.") from None
+
+
+def listen(settings: Settings) -> socket.socket:
+    """Bound here and handed to gunicorn, which would retry a busy port for five seconds and log each try."""
+    host = settings.host.strip("[]")
+    try:
+        # IPv4 first, so that `localhost` means 127.0.0.1.
+        family, *_, address = min(socket.getaddrinfo(host, settings.port, type=socket.SOCK_STREAM))
+        dual = host == "::" and socket.has_dualstack_ipv6()
+        return socket.create_server(address, family=family, backlog=2048, dualstack_ipv6=dual)
+    except (socket.gaierror, UnicodeError):
+        raise SetupError(f"Cannot listen on {host!r}: it is not a known host name. Change --host.") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(f"Port {settings.port} is already in use on {host}. Choose another with --port.") from None
+        cause = os.strerror(error.errno) if error.errno else error
+        raise SetupError(f"Cannot listen on {host}, port {settings.port}: {cause}. Change --host or --port.") from None
+
+
+def gunicorn_argv(listener: socket.socket) -> list[str]:
+    """A fresh interpreter: this one has imported redis, which must come after gevent's patch."""
+    return [sys.executable, "-P", "-m", "rummy.server.gunicorn_master", str(listener.fileno())]

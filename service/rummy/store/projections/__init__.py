@@ -1,0 +1,1 @@
+"""What is derived from the logs, and can be made again from them."""

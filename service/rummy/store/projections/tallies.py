@@ -1,0 +1,80 @@
+"""Each player's tallies across an app's ended games. They share the app's slot, so a game is counted in one step."""
+
+from collections import defaultdict
+
+import orjson
+
+from rummy.rules.events import Json
+from rummy.rules.state import Player, State
+from rummy.rules.variants import VARIANTS
+from rummy.store import keyspace
+from rummy.store.redis.connection import Script, Store, in_pairs
+
+COUNTS = ("games", "wins", "aborted", "rounds", "rounds_won", "points", "drops", "wrong_declarations", "removals")
+
+_TALLY = Script("tally")
+
+
+def count_game(store: Store, game: str, state: State) -> None:
+    """Safe to repeat: it replaces whatever the game added before."""
+    if not state.ended or state.stacked:
+        return
+    keys = [keyspace.of_app(state.app, "tally:games"), _board(state.app, None), _board(state.app, state.variant)]
+    keys += [_player_key(state.app, player.id) for player in state.players]
+    contribution = {"version": state.version, "counts": [_counts(state, player) for player in state.players]}
+    ids = [player.id for player in state.players]
+    store.call(*_TALLY(keys, [game, state.variant, orjson.dumps(contribution), *ids]))
+
+
+def player_tallies(store: Store, app: str, player: str) -> Json | None:
+    stored = store.call("HGETALL", _player_key(app, player))
+    return _tallies(player, stored) if stored else None
+
+
+def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list[Json]:
+    """Most wins first. Equals share a rank."""
+    ids = [id.decode() for id in store.call("ZRANGE", _board(app, variant), 0, limit - 1)]
+    rows: list[Json] = []
+    for id, stored in zip(ids, store.batch([("HGETALL", _player_key(app, id)) for id in ids]), strict=True):
+        tallies = _tallies(id, stored)
+        variants = tallies.pop("variants")
+        row = {"id": id, **variants[variant]} if variant else tallies
+        rank = rows[-1]["rank"] if rows and rows[-1]["wins"] == row["wins"] else len(rows) + 1
+        rows.append({"rank": rank, **row})
+    return rows
+
+
+def _counts(state: State, player: Player) -> dict[str, int]:
+    if state.status == "aborted":
+        return {"aborted": 1, "wins": 0}
+    rows = [row for scored in state.scored for row in scored.data["players"] if row["seat"] == player.seat]
+    outcomes = [row["outcome"] for row in rows]
+    return {
+        "games": 1,
+        "wins": int(player.seat in state.winners),
+        "rounds": len(rows),
+        "rounds_won": sum(scored.data["winner"] == player.seat for scored in state.scored),
+        "points": sum(row["points"] for row in rows),
+        "drops": outcomes.count("dropped"),
+        "wrong_declarations": outcomes.count("wrong_declaration"),
+        "removals": int(player.gone == "removed"),
+        "net": player.total - VARIANTS[state.variant].starting_total(state.options),
+    }
+
+
+def _tallies(player: str, stored: list[bytes]) -> Json:
+    variants: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys((*COUNTS, "net"), 0))
+    for field, count in in_pairs(stored):
+        variant, _, name = field.decode().partition(":")
+        variants[variant][name] = int(count)
+    # `net` is chips in one variant and penalty points in another, so it has no sum.
+    sums = {name: sum(counts[name] for counts in variants.values()) for name in COUNTS}
+    return {"id": player, **sums, "variants": dict(sorted(variants.items()))}
+
+
+def _player_key(app: str, player: str) -> str:
+    return keyspace.of_app(app, f"tally:player:{keyspace.digest(player)}")
+
+
+def _board(app: str, variant: str | None) -> str:
+    return keyspace.of_app(app, f"tally:board:{variant or 'all'}")

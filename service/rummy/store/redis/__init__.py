@@ -1,0 +1,1 @@
+"""The Redis client: connections, topologies and subscriptions. It knows nothing of games."""

@@ -1,0 +1,114 @@
+"""Reads a Redis URL: one server, a Sentinel's primary, or a Cluster."""
+
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+from redis import BlockingConnectionPool, ConnectionPool, Redis
+from redis.backoff import NoBackoff
+from redis.connection import parse_url
+from redis.retry import Retry
+from redis.sentinel import Sentinel, SentinelConnectionPool
+
+from rummy.settings import SetupError
+from rummy.store.redis.cluster import Address, Cluster
+from rummy.store.redis.exchange import TIMEOUT_SECONDS
+
+_MAX_CONNECTIONS = 64
+_IN_USE_SECONDS = 0.1
+# The library would resend a command whose reply was lost, and so run it twice.
+_DEFAULTS: dict[str, Any] = {
+    "retry": Retry(NoBackoff(), 0),
+    "protocol": 2,
+    "socket_timeout": TIMEOUT_SECONDS,
+    "socket_connect_timeout": TIMEOUT_SECONDS,
+}
+_BLOCKING: dict[str, Any] = {"max_connections": _MAX_CONNECTIONS, "timeout": TIMEOUT_SECONDS}
+
+
+class OnePrimary:
+    def __init__(self, pool: ConnectionPool) -> None:
+        self.pool = pool
+
+    def pool_for(self, key: bytes | None) -> ConnectionPool:
+        return self.pool
+
+    def primaries(self) -> list[ConnectionPool]:
+        return [self.pool]
+
+    def forget(self) -> None:
+        """Nothing to do: a Sentinel's pool asks for the primary whenever it connects."""
+
+    def layout(self) -> None:
+        """Keys never move."""
+
+
+class _Pool(BlockingConnectionPool):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)  # type: ignore[no-untyped-call]
+
+    def ensure_connection(self, connection: Any) -> None:
+        """The check for a closed socket costs a tenth of a move, so a connection in constant use is spared it."""
+        now = time.monotonic()
+        if not connection.is_connected or now - getattr(connection, "taken_at", 0) > _IN_USE_SECONDS:
+            super().ensure_connection(connection)
+        connection.taken_at = now
+
+
+class _BlockingSentinelPool(SentinelConnectionPool, _Pool):
+    pass
+
+
+def find_topology(url: str, setting: str = "RUMMY_REDIS_URL") -> OnePrimary | Cluster:
+    try:
+        return _read_url(url)
+    except (ValueError, TypeError):
+        # The URL may hold a password, so neither it nor the parser's complaint is repeated.
+        raise SetupError(
+            f"{setting} must look like redis://host:6379/0, unix:///path, redis+sentinel://host:26379,host:26379/name"
+            " or redis+cluster://host:6379,host:6379. Write rediss for TLS."
+        ) from None
+
+
+def queue_client(url: str, setting: str) -> Redis:
+    """A client of its own for rq, which changes its pool's timeouts."""
+    topology = find_topology(url, setting)
+    if isinstance(topology, Cluster):
+        raise SetupError("rq cannot run on a Redis Cluster. Set RUMMY_QUEUE_URL to a standalone or Sentinel Redis.")
+    return Redis(connection_pool=topology.pool)
+
+
+def _read_url(url: str) -> OnePrimary | Cluster:
+    parts = urlsplit(url)
+    scheme, _, kind = parts.scheme.partition("+")
+    if not kind:
+        return OnePrimary(_tried(_Pool(**_DEFAULTS | _BLOCKING | parse_url(url))))
+
+    login, _, hosts = parts.netloc.rpartition("@")
+    nodes = [_address(host.strip(), 26379 if kind == "sentinel" else 6379) for host in hosts.split(",")]
+    name, _, db = parts.path.strip("/").partition("/")
+    options: dict[str, Any] = _DEFAULTS | _BLOCKING | parse_url(f"{scheme}://{login}@any/{db}?{parts.query}")
+    del options["host"]
+    if kind == "cluster" and name in ("", "0"):
+        return Cluster(nodes, lambda node: _tried(_Pool(host=node[0], port=node[1], **options)))
+    if kind != "sentinel" or not name:
+        raise ValueError(kind)
+
+    tls = options.pop("connection_class", None) is not None
+    asking = {key: value for key, value in options.items() if key.startswith("ssl_")}
+    asking |= {key: options.pop(f"sentinel_{key}", None) for key in ("username", "password")}
+    sentinel = Sentinel(nodes, sentinel_kwargs={**_DEFAULTS, **asking, "ssl": tls})
+    return OnePrimary(_tried(_BlockingSentinelPool(name, sentinel, ssl=tls, **options)))  # type: ignore[no-untyped-call]
+
+
+def _tried(pool: ConnectionPool) -> ConnectionPool:
+    """Fails now on an unknown option. It does not connect."""
+    pool.connection_class(**pool.connection_kwargs)
+    return pool
+
+
+def _address(text: str, default_port: int) -> Address:
+    parts = urlsplit(f"//{text}")
+    if not parts.hostname:
+        raise ValueError(text)
+    return parts.hostname, parts.port or default_port

@@ -1,0 +1,1 @@
+"""Writing text for terminals and spreadsheets."""

@@ -1,0 +1,146 @@
+"""The signed list of a period's games. Its signature covers a digest of the list, so no one need hold it whole."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import islice
+from typing import Any, NamedTuple
+
+import orjson
+
+from rummy.proofs.chain import canonical
+from rummy.proofs.keyring import Keyring
+from rummy.rules.events import Json
+from rummy.rules.times import read_time
+from rummy.verify.bundles import is_name, is_seq, require_format
+from rummy.verify.documents import Unreadable, read_documents
+from rummy.verify.integrity import fault_in_signing
+from rummy.verify.spool import Spool
+
+KIND = "rummy-manifest"
+MANIFEST_FORMAT = 1
+_SIGNED = ("kind", "format", "app", "since", "until", "made_at", "count", "digest")
+
+
+class Entry(NamedTuple):
+    """A damaged log is listed by its id alone, since the service vouches for nothing in it."""
+
+    game: str
+    seq: int | None = None
+    hash: str | None = None
+    ended_at: str | None = None
+
+
+class Period(NamedTuple):
+    """`since` is included and `until` is not. None leaves that end open."""
+
+    since: str | None
+    until: str | None
+
+    def holds(self, moment: str) -> bool:
+        return (self.since or "") <= moment and (self.until is None or moment < self.until)
+
+    def covers(self, other: "Period") -> bool:
+        reaches = self.until is None or (other.until is not None and other.until <= self.until)
+        return (self.since or "") <= (other.since or "") and reaches
+
+
+@dataclass(frozen=True)
+class Manifest:
+    document: Json
+
+    @property
+    def app(self) -> str:
+        return str(self.document["app"])
+
+    @property
+    def period(self) -> Period:
+        return Period(self.document.get("since"), self.document.get("until"))
+
+    @property
+    def made_at(self) -> str:
+        return str(self.document["made_at"])
+
+    def should_list(self, app: str, ended_at: str) -> bool:
+        return app == self.app and self.period.holds(ended_at) and ended_at <= self.made_at
+
+    def entries(self) -> Iterator[Entry]:
+        return map(_read_entry, self.document["heads"])
+
+    def fault(self, public_keys: Mapping[str, bytes]) -> str | None:
+        """In words that follow "The manifest "."""
+        told = self.document
+        message = canonical({name: told.get(name) for name in _SIGNED})
+        if fault := fault_in_signing(message, told["key_id"], told["signature"], public_keys):
+            return fault
+        if _summary(self.entries()) != {"count": told["count"], "digest": told["digest"]}:
+            return "does not list the games that it listed when it was signed"
+        if any(entry.ended_at and not self.period.holds(entry.ended_at) for entry in self.entries()):
+            return "lists a game that ended outside its period"
+        return None
+
+
+def is_manifest(document: Json) -> bool:
+    return document.get("kind") == KIND
+
+
+def read_manifest(document: Json) -> Manifest:
+    require_format(document, MANIFEST_FORMAT)
+    if not (
+        all(is_name(document.get(name)) for name in ("app", "made_at", "digest", "key_id"))
+        and all(document.get(name) is None or is_name(document[name]) for name in ("since", "until"))
+        and (document.get("count") == 0 or is_seq(document.get("count")))
+        and _is_time(document["made_at"])
+        and isinstance(document.get("signature"), str)
+        and isinstance(document.get("heads"), list | Spool)
+    ):
+        raise Unreadable("The manifest lacks a field, or has one of the wrong type.")
+    for head in document["heads"]:
+        _read_entry(head)
+    return Manifest(document)
+
+
+def read_manifests(path: str | os.PathLike[str]) -> list[Manifest]:
+    """From a file that holds one alone, or from a whole period's evidence."""
+    if manifests := [read_manifest(document) for document in read_documents(path) if is_manifest(document)]:
+        return manifests
+    raise Unreadable("The file holds no manifest. Give an earlier reply of GET /v1/evidence, or its last line.")
+
+
+def write_manifest(keyring: Keyring, app: str, period: Period, made_at: str, entries: Spool) -> Iterator[bytes]:
+    """One line, in pieces."""
+    signed = {"kind": KIND, "format": MANIFEST_FORMAT, "app": app, **period._asdict(), "made_at": made_at}
+    signed |= _summary(Entry(*row) for row in entries)
+    opening = {**signed, "key_id": keyring.key_id, "signature": keyring.sign(canonical(signed))}
+    yield orjson.dumps(opening).removesuffix(b"}") + b',"heads":['
+    heads, comma = (orjson.dumps(Entry(*row)._asdict()) for row in entries), b""
+    while piece := b",".join(islice(heads, 500)):
+        yield comma + piece
+        comma = b","
+    yield b"]}\n"
+
+
+def _is_time(text: str) -> bool:
+    try:
+        read_time(text)
+    except (ValueError, TypeError):
+        return False
+    return True
+
+
+def _summary(entries: Iterable[Entry]) -> Json:
+    digest, count = sha256(), 0
+    for entry in entries:
+        digest.update(canonical(entry._asdict()) + b"\n")
+        count += 1
+    return {"count": count, "digest": digest.hexdigest()}
+
+
+def _read_entry(head: Any) -> Entry:
+    if isinstance(head, dict):
+        game, seq, hash, ended_at = map(head.get, Entry._fields)
+        pinned = (seq is None and hash is None) or (is_seq(seq) and is_name(hash))
+        if is_name(game) and pinned and (ended_at is None or is_name(ended_at)):
+            return Entry(game, seq, hash, ended_at)
+    raise Unreadable("One of the manifest's `heads` lacks a field, or has one of the wrong type.")
