@@ -15,7 +15,7 @@ from benchmarks.profile import LOADS, profile
 from benchmarks.rounds import Row
 from rummy.text.columns import in_columns
 
-MEASURES = ("moves", "batch", "length", "scale", "replay", "hands", "workers", "streams", "memory")
+MEASURES = ("moves", "batch", "release", "length", "scale", "replay", "hands", "workers", "streams", "memory")
 RESULTS = machine.CHECKOUT / "benchmarks" / "results.json"
 CHART = machine.CHECKOUT / "docs" / "images" / "throughput.svg"
 
