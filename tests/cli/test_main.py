@@ -8,7 +8,7 @@ from rummy.cli.main import COMMANDS
 from rummy.settings import Settings
 from tests.support.commands import invoke
 
-MANUAL = (Path(__file__).parents[2] / "docs/running.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/operators/running.md").read_text()
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -1,4 +1,4 @@
-"""docs/shuffle.md is enough to redo a game's cards. Its code shares nothing with the service's."""
+"""docs/auditors/shuffle.md is enough to redo a game's cards. Its code shares nothing with the service's."""
 
 import hmac
 import json
@@ -14,7 +14,7 @@ from tests.support.forging import KEYRING, eventful_game, find
 from tests.support.staging import staged
 from tests.support.table import Table
 
-PAGE = (Path(__file__).parents[2] / "docs" / "shuffle.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/auditors/shuffle.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
