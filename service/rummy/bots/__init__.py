@@ -2,14 +2,14 @@
 
 from rummy.bots import easy, hard
 from rummy.bots.position import Position
-from rummy.rules.commands import Move
-from rummy.rules.events import Json
+from rummy.rules.commands import BotLevel, Move
 from rummy.rules.hands import best_discard
+from rummy.rules.views import View
 
 _LEVELS = {"easy": easy, "hard": hard}
 
 
-def choose_move(level: str, view: Json) -> Move:
+def choose_move(level: BotLevel, view: View) -> Move:
     """The same view always gives the same move."""
     position = Position(view)
     # Greed can get stuck on a cheap hand that no one card improves.

@@ -17,6 +17,8 @@ _RIVALS_LOSS = 40
 
 def should_drop(position: Position, effort: float) -> bool:
     price, options, rivals = position.view["drop_points"], position.options, len(position.rivals)
+    if price is None:
+        return False
     over_par = effort - _par(position)
     if over_par <= 0 or ("limit" in options and position.player["total"] + price >= options["limit"]):
         return False
@@ -24,9 +26,9 @@ def should_drop(position: Position, effort: float) -> bool:
     loss = min(_LOSS_AT_PAR + _LOSS_PER_EFFORT * over_par, options["max_points"])
     # Where nobody is paid, a win still gains one hand's points on each rival.
     gain = min(_RIVALS_LOSS, options["max_points"]) * (rivals if position.variant.losers_pay_winner else 1)
-    return bool((1 - wins) * loss - wins * gain > price)
+    return (1 - wins) * loss - wins * gain > price
 
 
 def _par(position: Position) -> float:
     wilds_dealt = position.size * sum(map(position.rules.is_wild, position.pack)) / len(position.pack)
-    return float((_PAR - _PAR_PER_WILD * wilds_dealt) * _PAR_KEPT_EACH_TURN ** (position.player["turns"] - 1))
+    return (_PAR - _PAR_PER_WILD * wilds_dealt) * _PAR_KEPT_EACH_TURN ** (position.player["turns"] - 1)

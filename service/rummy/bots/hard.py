@@ -6,6 +6,7 @@ from rummy.bots.dropping import should_drop
 from rummy.bots.plans import Plan, Planner
 from rummy.bots.position import Position
 from rummy.rules.cards import JOKER, RANKS, Card
+from rummy.rules.commands import MoveType
 from rummy.rules.hands import best_discard
 
 # The effort that a discard must save to be worth more than a draw from the stock.
@@ -18,7 +19,7 @@ _DANGER = 0.05
 _SECOND_COPY = 0.1
 
 
-def choose_draw(position: Position) -> str:
+def choose_draw(position: Position) -> MoveType:
     hand, may_take = position.hand, position.may("draw_discard")
     if may_take:
         _, kept = best_discard((*hand, position.top_discard), position.rules)

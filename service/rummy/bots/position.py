@@ -4,35 +4,36 @@ from collections import Counter
 from functools import cached_property
 
 from rummy.rules.cards import Card, full_pack
-from rummy.rules.events import Json
+from rummy.rules.commands import MoveType
 from rummy.rules.variants import VARIANTS
+from rummy.rules.views import PlayerView, View
 
 # A player's own turns in a round. Nearly every round is over well before.
 PATIENCE = 30
 
 
 class Position:
-    def __init__(self, view: Json) -> None:
-        self.view, self.table, self.options = view, view["round"], view["options"]
-        self.seat: int = view["you"]
-        self.player: Json = view["players"][self.seat]
-        self.hand: tuple[Card, ...] = tuple(self.player["hand"])
+    def __init__(self, view: View) -> None:
+        if view["round"] is None or view["you"] is None:
+            raise ValueError("A bot needs a seat's view of a round.")
+        self.view, self.table, self.options, self.seat = view, view["round"], view["options"], view["you"]
+        self.player = view["players"][self.seat]
+        self.hand = tuple(self.player["hand"] or ())
         self.variant = VARIANTS[view["variant"]]
         self.rules = self.variant.hand_rules(self.options, self.table["wild_rank"])
         self.size = self.variant.hand_size(self.table["number"])
         self.is_final_turn = self.table["first_out"] is not None
-        self.round_drags: bool = self.player["turns"] > PATIENCE
+        self.round_drags = self.player["turns"] > PATIENCE
 
-    def may(self, move: str) -> bool:
+    def may(self, move: MoveType) -> bool:
         return move in self.view["legal_moves"]
 
     @property
     def top_discard(self) -> Card:
-        card: Card = self.table["discards"][-1]
-        return card
+        return self.table["discards"][-1]
 
     @cached_property
-    def rivals(self) -> list[Json]:
+    def rivals(self) -> list[PlayerView]:
         """The others who are still in the round, the next to play first."""
         players = self.view["players"]
         return [each for each in players[self.seat + 1 :] + players[: self.seat] if each["state"] == "playing"]
@@ -46,7 +47,8 @@ class Position:
         """The cards that could be in the stock: all but those held, discarded, cut, shown or seen to be taken."""
         cards = Counter(self.pack)
         cards.subtract(self.table["discards"])
-        cards[self.table["cut_card"]] -= 1
+        if cut_card := self.table["cut_card"]:
+            cards[cut_card] -= 1
         for player in self.view["players"]:
             cards.subtract(player["hand"] or player["taken"])
         return +cards

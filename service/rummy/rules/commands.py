@@ -1,32 +1,51 @@
 """Commands: everything that can be asked of a game."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Literal, NotRequired, TypeAlias, TypedDict, get_args
 
 from rummy.rules.cards import Card
-from rummy.rules.events import Json
+from rummy.rules.versions import RULES_VERSION
 
-MOVE_TYPES = ("draw_stock", "draw_discard", "discard", "declare", "drop", "leave", "ready")
-RULING_KINDS = ("note", "adjust", "remove", "abort")
-BOT_LEVELS = ("easy", "hard")
+MoveType: TypeAlias = Literal["draw_stock", "draw_discard", "discard", "declare", "drop", "leave", "ready"]
+RulingKind: TypeAlias = Literal["note", "adjust", "remove", "abort"]
+BotLevel: TypeAlias = Literal["easy", "hard"]
+
+MOVE_TYPES: tuple[MoveType, ...] = get_args(MoveType)
+RULING_KINDS: tuple[RulingKind, ...] = get_args(RulingKind)
+BOT_LEVELS: tuple[BotLevel, ...] = get_args(BotLevel)
+
+
+class NewPlayer(TypedDict):
+    id: str
+    bot: NotRequired[BotLevel | None]
+
+
+class StackedRound(TypedDict, total=False):
+    """The cards chosen for one deal. Whatever is left out comes from the shuffle."""
+
+    hands: list[list[Card] | None] | None
+    cut: Card | None
+    discard: Card | None
+    stock: list[Card] | None
 
 
 @dataclass(frozen=True)
 class CreateGame:
     app: str
     variant: str
-    players: Sequence[Json]
+    players: Sequence[NewPlayer]
     seed: str = field(repr=False)
-    options: Json = field(default_factory=dict)
+    options: Mapping[str, object] = field(default_factory=dict)  # the variant checks them
     reference: str | None = None
-    stacked_rounds: Sequence[Json] = field(default=(), repr=False)
+    stacked_rounds: Sequence[StackedRound] = field(default=(), repr=False)
+    rules_version: int = RULES_VERSION  # an older one lets the verifier create an old game again
 
 
 @dataclass(slots=True)
 class Move:
     seat: int
-    type: str
+    type: MoveType
     card: Card | None = field(default=None, repr=False)
     melds: Sequence[Sequence[Card]] | None = field(default=None, repr=False)
     entropy: str | None = None
@@ -45,7 +64,7 @@ class ScoreRound:
 
 @dataclass(frozen=True)
 class MakeRuling:
-    kind: str
+    kind: RulingKind
     reason: str
     key_id: str
     seat: int | None = None

@@ -1,4 +1,4 @@
-"""What the service owes a game without being asked, and when."""
+"""The work that the service does for a game unasked, and when it is due."""
 
 from typing import Literal, NamedTuple
 

@@ -1,18 +1,24 @@
 """Folds events into state. It never validates, shuffles or reads a clock, so an old log always replays the same."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import assert_never
 
-from rummy.rules.cards import without
-from rummy.rules.events import Event, Json
+from rummy.rules import events
+from rummy.rules.cards import Card, without
+from rummy.rules.events import EVENT_TYPES as EVENT_TYPES
+from rummy.rules.events import Event
+from rummy.rules.events.data import Progress
+from rummy.rules.options import with_defaults
 from rummy.rules.state import Player, Round, ScoredRound, State, Turn
+from rummy.rules.variants import VARIANTS
 
-# Stands for each card whose secret was withheld, so that a redacted log replays too.
+# Stands for each card whose secret was redacted, so that a redacted log replays too.
 HIDDEN = "??"
 
 
-def replay(events: Iterable[Event]) -> State:
+def replay(log: Iterable[Event]) -> State:
     state = State()
-    for event in events:
+    for event in log:
         evolve(state, event)
     return state
 
@@ -21,12 +27,47 @@ def evolve(state: State, event: Event) -> None:
     """Changes `state` in place. Copy a state that anyone else holds."""
     state.version = event["seq"]
     state.at = event["at"]
-    _FOLDS[event["type"]](state, event)
-    move_on(state, event["data"])
+    match event["type"]:
+        case "card_drawn":
+            _card_drawn(state, event)
+        case "card_discarded":
+            _card_discarded(state, event)
+        case "game_created":
+            _game_created(state, event)
+        case "player_ready":
+            _player_ready(state, event)
+        case "hand_dealt":
+            _hand_dealt(state, event)
+        case "round_dealt":
+            _round_dealt(state, event)
+        case "hand_declared":
+            _hand_declared(state, event)
+        case "stock_reshuffled":
+            _stock_reshuffled(state, event)
+        case "player_dropped":
+            _player_dropped(state, event)
+        case "turn_missed":
+            _turn_missed(state, event)
+        case "player_removed":
+            _player_removed(state, event)
+        case "token_reissued":
+            _token_reissued(state, event)
+        case "ruling_made":
+            _ruling_made(state, event)
+        case "round_scored":
+            _round_scored(state, event)
+        case "game_finished":
+            _game_finished(state, event)
+        case "game_aborted":
+            _game_aborted(state, event)
+        case _ if event["type"] not in EVENT_TYPES:  # a damaged log, or one from a later release
+            raise ValueError("The event is of an unknown type.")
+        case _:
+            assert_never(event)
+    apply_progress(state, event["data"])
 
 
-def move_on(state: State, data: Json) -> None:
-    """Any event may begin a turn or end the round."""
+def apply_progress(state: State, data: Progress) -> None:
     if "turn" in data:
         turn = data["turn"]
         state.status = "playing"
@@ -37,13 +78,14 @@ def move_on(state: State, data: Json) -> None:
         state.status = "scoring"
 
 
-def _game_created(state: State, event: Event) -> None:
-    data, secret = event["data"], event["secret"] or {}
+def _game_created(state: State, event: events.GameCreated) -> None:
+    data, secret = event["data"], event["secret"]
     state.created_at = event["at"]
-    state.app, state.variant, state.options = data["app"], data["variant"], data["options"]
+    state.app, state.variant, state.rules_version = data["app"], data["variant"], data["rules"]
+    state.options = with_defaults(VARIANTS[state.variant].options, data["options"], len(data["players"]))
     state.reference, state.stacked = data["reference"], data["stacked"]
-    state.seed = secret.get("seed", "")
-    state.stacked_rounds = tuple(secret.get("stacked_rounds", ()))
+    if secret:
+        state.seed, state.stacked_rounds = secret["seed"], tuple(secret.get("stacked_rounds", ()))
     waits = state.options["wait_for_ready"]
     state.players = tuple(
         Player(seat, player["id"], player["bot"], data["starting_total"], ready=not waits or player["bot"] is not None)
@@ -51,12 +93,12 @@ def _game_created(state: State, event: Event) -> None:
     )
 
 
-def _player_ready(state: State, event: Event) -> None:
+def _player_ready(state: State, event: events.PlayerReady) -> None:
     player = state.players[event["data"]["seat"]]
     player.ready, player.entropy = True, event["data"]["entropy"]
 
 
-def _hand_dealt(state: State, event: Event) -> None:
+def _hand_dealt(state: State, event: events.HandDealt) -> None:
     if state.round.number:
         _clear_table(state)
     data, secret = event["data"], event["secret"]
@@ -70,13 +112,13 @@ def _clear_table(state: State) -> None:
         player.turns, player.outcome, player.shown = 0, None, False
 
 
-def _round_dealt(state: State, event: Event) -> None:
+def _round_dealt(state: State, event: events.RoundDealt) -> None:
     data, secret = event["data"], event["secret"]
     stock = tuple(secret["stock"]) if secret else (HIDDEN,) * data["stock_count"]
     state.round = Round(data["round"], data["dealer"], data["wild_rank"], data["cut_card"], stock, (data["discard"],))
 
 
-def _card_drawn(state: State, event: Event) -> None:
+def _card_drawn(state: State, event: events.CardDrawn) -> None:
     data, table = event["data"], state.round
     player = state.players[data["seat"]]
     if data["from"] == "stock":
@@ -91,7 +133,7 @@ def _card_drawn(state: State, event: Event) -> None:
     state.drawn = card
 
 
-def _card_discarded(state: State, event: Event) -> None:
+def _card_discarded(state: State, event: events.CardDiscarded | events.HandDeclared) -> None:
     data, table = event["data"], state.round
     player, card = state.players[data["seat"]], data["card"]
     player.hand = without(player.hand, card if card in player.hand else HIDDEN)
@@ -104,7 +146,7 @@ def _card_discarded(state: State, event: Event) -> None:
     state.drawn = None
 
 
-def _hand_declared(state: State, event: Event) -> None:
+def _hand_declared(state: State, event: events.HandDeclared) -> None:
     _card_discarded(state, event)
     data = event["data"]
     player = state.players[data["seat"]]
@@ -117,38 +159,38 @@ def _hand_declared(state: State, event: Event) -> None:
         state.round.first_out = player.seat
 
 
-def _show(player: Player, cards: list[str]) -> None:
+def _show(player: Player, cards: list[Card]) -> None:
     player.hand, player.shown = tuple(cards), True
 
 
-def _stock_reshuffled(state: State, event: Event) -> None:
+def _stock_reshuffled(state: State, event: events.StockReshuffled) -> None:
     table, secret = state.round, event["secret"]
     table.stock = tuple(secret["stock"]) if secret else (HIDDEN,) * event["data"]["count"]
     table.discards = table.discards[-1:]
     table.reshuffles += 1
 
 
-def _player_dropped(state: State, event: Event) -> None:
+def _player_dropped(state: State, event: events.PlayerDropped) -> None:
     player = state.players[event["data"]["seat"]]
     player.outcome, player.misses = "dropped", 0
 
 
-def _turn_missed(state: State, event: Event) -> None:
+def _turn_missed(state: State, event: events.TurnMissed) -> None:
     state.players[event["data"]["seat"]].misses = event["data"]["misses"]
 
 
-def _player_removed(state: State, event: Event) -> None:
+def _player_removed(state: State, event: events.PlayerRemoved) -> None:
     player = state.players[event["data"]["seat"]]
     player.gone = "removed"
     if state.status == "playing" and player.in_round:
         player.outcome = "removed"
 
 
-def _token_reissued(state: State, event: Event) -> None:
+def _token_reissued(state: State, event: events.TokenReissued) -> None:
     state.reissues += (event["data"]["seat"],)
 
 
-def _ruling_made(state: State, event: Event) -> None:
+def _ruling_made(state: State, event: events.RulingMade) -> None:
     data = event["data"]
     state.rulings += ({"seq": event["seq"], "at": event["at"], **data},)
     if data["kind"] == "adjust":
@@ -157,7 +199,7 @@ def _ruling_made(state: State, event: Event) -> None:
         state.winners = tuple(data["winners"])
 
 
-def _round_scored(state: State, event: Event) -> None:
+def _round_scored(state: State, event: events.RoundScored) -> None:
     data = event["data"]
     for row in data["players"]:
         player = state.players[row["seat"]]
@@ -170,30 +212,9 @@ def _round_scored(state: State, event: Event) -> None:
     state.scored += (ScoredRound(event["seq"], data, state.round.wild_rank, hands),)
 
 
-def _game_finished(state: State, event: Event) -> None:
+def _game_finished(state: State, event: events.GameFinished) -> None:
     state.status, state.ended_at, state.winners = "finished", event["at"], tuple(event["data"]["winners"])
 
 
-def _game_aborted(state: State, event: Event) -> None:
+def _game_aborted(state: State, event: events.GameAborted) -> None:
     state.status, state.ended_at = "aborted", event["at"]
-
-
-_FOLDS: dict[str, Callable[[State, Event], None]] = {
-    "game_created": _game_created,
-    "player_ready": _player_ready,
-    "hand_dealt": _hand_dealt,
-    "round_dealt": _round_dealt,
-    "card_drawn": _card_drawn,
-    "card_discarded": _card_discarded,
-    "hand_declared": _hand_declared,
-    "stock_reshuffled": _stock_reshuffled,
-    "player_dropped": _player_dropped,
-    "turn_missed": _turn_missed,
-    "player_removed": _player_removed,
-    "token_reissued": _token_reissued,
-    "ruling_made": _ruling_made,
-    "round_scored": _round_scored,
-    "game_finished": _game_finished,
-    "game_aborted": _game_aborted,
-}
-EVENT_TYPES = tuple(_FOLDS)

@@ -1,17 +1,17 @@
 """Which kinds of move a seat may make. Nothing here depends on a hidden card."""
 
-from rummy.rules.commands import MOVE_TYPES
+from rummy.rules.commands import MOVE_TYPES, MoveType
 from rummy.rules.refusal import Refusal
 from rummy.rules.state import Player, State
 from rummy.rules.variants import VARIANTS
 
 
-def legal_moves(state: State, seat: int) -> list[str]:
+def legal_moves(state: State, seat: int) -> list[MoveType]:
     player = state.players[seat]
     return [kind for kind in MOVE_TYPES if _obstacle(state, player, kind) is None]
 
 
-def require_legal(state: State, seat: int, kind: str, expected_turn: int | None = None) -> None:
+def require_legal(state: State, seat: int, kind: MoveType, expected_turn: int | None = None) -> None:
     stale = expected_turn is not None and (state.status != "playing" or expected_turn != state.turn.number)
     if stale and not state.ended:
         raise Refusal("stale_turn", f"Turn {expected_turn} is not being played. Fetch the game and decide again.")
@@ -19,7 +19,7 @@ def require_legal(state: State, seat: int, kind: str, expected_turn: int | None 
         raise Refusal(*obstacle)
 
 
-def _obstacle(state: State, player: Player, kind: str) -> tuple[str, str] | None:
+def _obstacle(state: State, player: Player, kind: MoveType) -> tuple[str, str] | None:
     if state.ended_at:
         return "game_over", "This game has ended. Start a new one."
     if player.gone:
@@ -37,7 +37,7 @@ def _obstacle(state: State, player: Player, kind: str) -> tuple[str, str] | None
     return _obstacle_in_own_turn(state, kind)
 
 
-def _obstacle_in_own_turn(state: State, kind: str) -> tuple[str, str] | None:
+def _obstacle_in_own_turn(state: State, kind: MoveType) -> tuple[str, str] | None:
     if kind in ("discard", "declare"):
         return None if state.drawn else ("wrong_phase", "Draw a card first.")
     variant = VARIANTS[state.variant]

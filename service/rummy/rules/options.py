@@ -1,25 +1,67 @@
 """Options: how one is described and checked, and those that every game has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias, TypedDict, cast
 
-from rummy.rules.events import Json
 from rummy.rules.refusal import invalid_fields
 
 WEEK = 604_800
+
+
+class Options(TypedDict, total=False):
+    """The value of each option. A game has those that its variant lists."""
+
+    turn_seconds: int | None
+    first_dealer: int | None
+    round_break_seconds: int
+    wait_for_ready: bool
+    ready_seconds: int
+    decks: int
+    jokers_per_deck: int
+    bot_delay_ms: int
+
+    # Three Thirteen
+    limit_wilds: bool
+    ace_high: bool
+    rounds: int
+
+    # The 13-card games
+    wild_joker: bool
+    max_set_size: int
+    max_points: int
+    first_drop: int
+    middle_drop: int
+    miss_penalty: int
+
+    # Deals
+    deals: int
+    starting_chips: int
+    tie_break: bool
+
+    # Pool
+    limit: int
+
+
+# A default that depends on the options listed before it, and on the number of seats.
+ComputedDefault: TypeAlias = Callable[[Options, int], int]
 
 
 @dataclass(frozen=True)
 class Option:
     """A switch if `allowed` is None, else a whole number.
 
-    A default that depends on the table is a function of the options before it and the number of seats.
+    Games from before rules version `since` play by the default, so it must be how the rules behaved until then.
     """
 
     name: str
-    default: bool | int | Callable[[Json, int], int] | None
+    default: bool | int | ComputedDefault | None
     meaning: str
     allowed: range | tuple[int, ...] | None = None
+    since: int = 1
+
+    def default_for(self, earlier: Mapping[str, object], seats: int) -> int | None:
+        return self.default(cast(Options, earlier), seats) if callable(self.default) else self.default
 
     def fault_in(self, value: object) -> str | None:
         if self.allowed is None:
@@ -31,8 +73,8 @@ class Option:
         return f"Must be {' or '.join(map(str, self.allowed))}."
 
 
-def between(least: int, most: int) -> range:
-    return range(least, most + 1)
+def between(minimum: int, maximum: int) -> range:
+    return range(minimum, maximum + 1)
 
 
 def table_options(jokers_per_deck: int) -> tuple[Option, ...]:
@@ -48,22 +90,30 @@ def table_options(jokers_per_deck: int) -> tuple[Option, ...]:
     )
 
 
-def fill_options(known: Sequence[Option], given: Json, seats: int) -> Json:
+def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: int) -> Options:
     """Every option's value, where null stands for the default. Refuses unknown names and bad values."""
     names = [option.name for option in known]
     unknown = f"Unknown option. This variant has {', '.join(names)}."
     faults = [(f"options.{name}", unknown) for name in given if name not in names]
-    filled: Json = {}
+    filled: dict[str, object] = {}
     for option in known:
         value = given.get(option.name)
         if value is not None and (fault := option.fault_in(value)):
             faults.append((f"options.{option.name}", fault))
             value = None
-        if value is None:
-            value = option.default(filled, seats) if callable(option.default) else option.default
-        filled[option.name] = value
-    if (filled["first_dealer"] or 0) >= seats:
+        filled[option.name] = option.default_for(filled, seats) if value is None else value
+    options = cast(Options, filled)
+    if (options["first_dealer"] or 0) >= seats:
         faults.append(("options.first_dealer", f"Must be a seat at this table, 0 to {seats - 1}."))
     if faults:
         raise invalid_fields(faults)
-    return filled
+    return options
+
+
+def with_defaults(known: Sequence[Option], stored: Options, seats: int) -> Options:
+    """A game's stored options, and the default of each that has arrived since."""
+    filled = dict(stored)
+    for option in known:
+        if option.name not in filled:
+            filled[option.name] = option.default_for(filled, seats)
+    return cast(Options, filled)

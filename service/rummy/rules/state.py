@@ -5,33 +5,42 @@ Every field holds an immutable value, or one that is replaced whole, so a copy i
 
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from rummy.rules.cards import Card
-from rummy.rules.events import Json
+from rummy.rules.commands import BotLevel, StackedRound
+from rummy.rules.events.data import Outcome, Phase, RoundScored, RulingMade
+from rummy.rules.hands import ShownMeld
+from rummy.rules.options import Options
 
-STATUSES = ("waiting", "playing", "scoring", "finished", "aborted")
-OUTCOMES = ("declared", "last_left", "shown", "dropped", "wrong_declaration", "removed")
-PLAYER_STATES = ("playing", "declared", "dropped", "wrong_declaration", "sitting_out", "removed", "eliminated")
+Status: TypeAlias = Literal["waiting", "playing", "scoring", "finished", "aborted"]
+PlayerState: TypeAlias = Literal[
+    "playing", "declared", "dropped", "wrong_declaration", "sitting_out", "removed", "eliminated"
+]
+
+STATUSES: tuple[Status, ...] = get_args(Status)
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+PLAYER_STATES: tuple[PlayerState, ...] = get_args(PlayerState)
 
 
 @dataclass(repr=False, slots=True)
 class Player:
     seat: int
     id: str
-    bot: str | None
+    bot: BotLevel | None
     total: int
     ready: bool
     entropy: str | None = None
     misses: int = 0
-    gone: str | None = None  # "removed" or "eliminated"
+    gone: Literal["removed", "eliminated"] | None = None
 
     # The rest belongs to the round on the table.
     hand: tuple[Card, ...] = ()
     taken: tuple[Card, ...] = ()  # from the discards and still held, so everyone knows them
     turns: int = 0
-    outcome: str | None = None  # how the player's round ended, if it ended before the round did
-    declared_melds: tuple[Json, ...] = ()
+    # How the player's round ended, if it ended before the round did.
+    outcome: Literal["declared", "dropped", "wrong_declaration", "removed"] | None = None
+    declared_melds: tuple[ShownMeld, ...] = ()
     shown: bool = False
 
     @property
@@ -59,39 +68,49 @@ class Turn(NamedTuple):
     deadline: str | None
 
 
+class Ruling(RulingMade):
+    seq: int
+    at: str
+
+
 class ScoredRound(NamedTuple):
     seq: int
-    data: Json  # of the `round_scored` event
+    data: RoundScored
     wild_rank: str | None
     hands: tuple[tuple[Card, ...], ...]
 
 
 @dataclass(repr=False, slots=True)
 class State:
-    version: int = 0
+    version: int = 0  # the `seq` of the last event
+    rules_version: int = 0
     at: str = ""
     created_at: str = ""
     ended_at: str | None = None
     app: str = ""
     variant: str = ""
-    options: Json = field(default_factory=dict)
+    options: Options = field(default_factory=Options)
     reference: str | None = None
     stacked: bool = False
     seed: str = ""
-    stacked_rounds: tuple[Json, ...] = ()
-    status: str = "waiting"
+    stacked_rounds: tuple[StackedRound, ...] = ()
+    status: Status = "waiting"
     players: tuple[Player, ...] = ()
     round: Round = field(default_factory=Round)
     turn: Turn = Turn(0, 0, None)  # noqa: RUF009 (the latest turn; it is running only while the status is "playing")
     drawn: Card | None = None  # the card drawn in this turn
     scored: tuple[ScoredRound, ...] = ()
-    rulings: tuple[Json, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
     reissues: tuple[int | None, ...] = ()  # the seat of each reissued token
     winners: tuple[int, ...] = ()
 
     @property
     def ended(self) -> bool:
         return self.ended_at is not None
+
+    @property
+    def phase(self) -> Phase:
+        return "discard" if self.drawn else "draw"
 
     @property
     def totals(self) -> list[int]:
@@ -107,10 +126,10 @@ class State:
         return self.players[seat + 1 :] + self.players[: seat + 1]
 
     def copy(self) -> "State":
-        twin = State(*_state_values(self))
-        twin.round = Round(*_round_values(self.round))
-        twin.players = tuple([Player(*_player_values(player)) for player in self.players])
-        return twin
+        copy = State(*_state_values(self))
+        copy.round = Round(*_round_values(self.round))
+        copy.players = tuple([Player(*_player_values(player)) for player in self.players])
+        return copy
 
 
 # Each move copies the state, and `copy.copy` takes several times as long.

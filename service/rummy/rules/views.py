@@ -1,15 +1,80 @@
 """The table as one viewer sees it."""
 
-from rummy.rules.events import Json
+from typing import TypedDict
+
+from rummy.rules.cards import Card
+from rummy.rules.commands import BotLevel, MoveType
+from rummy.rules.events.data import TurnInfo
 from rummy.rules.legal_moves import legal_moves
-from rummy.rules.state import Player, State
+from rummy.rules.options import Options
+from rummy.rules.state import Player, PlayerState, State, Status
 from rummy.rules.variants import VARIANTS
 from rummy.rules.visibility import Visibility
 
 
-def view(state: State, visibility: Visibility) -> Json:
+class RoundView(TypedDict):
+    number: int
+    dealer: int
+    wild_rank: str | None
+    cut_card: Card | None
+    stock_count: int
+    stock: tuple[Card, ...] | None
+    discards: tuple[Card, ...]
+    first_out: int | None
+
+
+class PlayerView(TypedDict):
+    seat: int
+    id: str
+    state: PlayerState
+    hand_count: int
+    hand: tuple[Card, ...] | None
+    taken: tuple[Card, ...]
+    turns: int
+    total: int
+    misses: int
+    ready: bool
+    bot: BotLevel | None
+
+
+class View(TypedDict):
+    variant: str
+    options: Options
+    reference: str | None
+    status: Status
+    version: int
+    stacked: bool
+    created_at: str
+    at: str
+    round: RoundView | None
+    turn: TurnInfo | None
+    players: list[PlayerView]
+    you: int | None
+    legal_moves: list[MoveType]
+    drop_points: int | None
+    winners: tuple[int, ...]
+
+
+class PlayerSummary(TypedDict):
+    seat: int
+    id: str
+    bot: BotLevel | None
+    total: int
+
+
+class Summary(TypedDict):
+    variant: str
+    status: Status
+    reference: str | None
+    stacked: bool
+    created_at: str
+    ended_at: str | None
+    players: list[PlayerSummary]
+    winners: tuple[int, ...]
+
+
+def view(state: State, visibility: Visibility) -> View:
     moves = [] if visibility.seat is None else legal_moves(state, visibility.seat)
-    turn = state.turn
     return {
         "variant": state.variant,
         "options": state.options,
@@ -20,14 +85,7 @@ def view(state: State, visibility: Visibility) -> Json:
         "created_at": state.created_at,
         "at": state.at,
         "round": _round(state, visibility) if state.round.number else None,
-        "turn": {
-            "number": turn.number,
-            "seat": turn.seat,
-            "phase": "discard" if state.drawn else "draw",
-            "deadline": turn.deadline,
-        }
-        if state.status == "playing"
-        else None,
+        "turn": _turn(state) if state.status == "playing" else None,
         "players": [_player(state, player, visibility) for player in state.players],
         "you": visibility.seat,
         "legal_moves": moves,
@@ -36,7 +94,7 @@ def view(state: State, visibility: Visibility) -> Json:
     }
 
 
-def summary(state: State) -> Json:
+def summary(state: State) -> Summary:
     """The public facts that a list of games shows."""
     return {
         "variant": state.variant,
@@ -50,7 +108,12 @@ def summary(state: State) -> Json:
     }
 
 
-def _round(state: State, visibility: Visibility) -> Json:
+def _turn(state: State) -> TurnInfo:
+    turn = state.turn
+    return {"number": turn.number, "seat": turn.seat, "phase": state.phase, "deadline": turn.deadline}
+
+
+def _round(state: State, visibility: Visibility) -> RoundView:
     table = state.round
     return {
         "number": table.number,
@@ -64,7 +127,7 @@ def _round(state: State, visibility: Visibility) -> Json:
     }
 
 
-def _player(state: State, player: Player, visibility: Visibility) -> Json:
+def _player(state: State, player: Player, visibility: Visibility) -> PlayerView:
     sitting_out = state.round.number and not player.hand
     return {
         "seat": player.seat,

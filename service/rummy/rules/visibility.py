@@ -8,7 +8,7 @@ from rummy.rules.state import State
 
 
 class Visibility(NamedTuple):
-    """An allow-list. The empty visibility has public facts alone."""
+    """An allow-list. `Visibility()` sees only what is public."""
 
     seat: int | None = None
     scored_through: int = 0
@@ -22,19 +22,21 @@ class Visibility(NamedTuple):
     def redact(self, event: Event) -> Event:
         if event["secret"] is None or self.sees(secret_owner(event), event["seq"]):
             return event
-        return {**event, "secret": None}
+        redacted = event.copy()
+        redacted["secret"] = None
+        return redacted
 
     def as_seat(self, seat: int, seq: int) -> "Visibility":
-        """That seat's own visibility at event `seq`, if it holds nothing that this one lacks."""
+        """What that seat saw at event `seq`. Refused unless this viewer may see the seat's cards there."""
         if not self.sees(seat, seq):
             raise Refusal("forbidden", f"This credential may not see the cards of seat {seat} at that point.")
         return Visibility(seat)
 
 
-def visibility_of(role: str, seat: int | None, now: State) -> Visibility:
+def visibility_of(role: str, seat: int | None, latest: State) -> Visibility:
     """`role` is `seat`, `spectator`, `operator` or `auditor`."""
     if role == "seat":
-        return Visibility(seat, everything=now.ended)
+        return Visibility(seat, everything=latest.ended)
     if role in ("operator", "auditor"):
-        return Visibility(scored_through=now.scored[-1].seq if now.scored else 0, everything=now.ended)
+        return Visibility(scored_through=latest.scored[-1].seq if latest.scored else 0, everything=latest.ended)
     return Visibility()

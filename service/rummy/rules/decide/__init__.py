@@ -1,5 +1,7 @@
 """Decides what a command leads to: events, or a `Refusal`. The state that is passed in never changes."""
 
+from typing import assert_never
+
 from rummy.rules.commands import CallTime, Command, CreateGame, MakeRuling, Move, ReissueToken, ScoreRound
 from rummy.rules.decide import clock, moves, rulings, scoring, seating
 from rummy.rules.decide.decision import Decision
@@ -28,4 +30,6 @@ def decision_on(state: State, command: Command | CreateGame, now: int) -> Decisi
             rulings.make_ruling(decision, command)
         case ReissueToken():
             rulings.reissue_token(decision, command)
+        case _:
+            assert_never(command)
     return decision

@@ -4,6 +4,7 @@ from rummy.rules.decide.decision import Decision
 from rummy.rules.decide.leaving import remove_player
 from rummy.rules.decide.turns import discard_drawn_card, pass_turn
 from rummy.rules.due_work import deadline
+from rummy.rules.events.data import TurnMissed
 from rummy.rules.refusal import Refusal
 
 MAX_MISSES = 3
@@ -19,8 +20,7 @@ def call_time(decision: Decision) -> None:
         return
 
     player = state.players[state.turn.seat]
-    phase = "discard" if state.drawn else "draw"
-    data = {"seat": player.seat, "misses": player.misses + 1, "phase": phase, "deadline": limit}
+    data: TurnMissed = {"seat": player.seat, "misses": player.misses + 1, "phase": state.phase, "deadline": limit}
     decision.emit("turn_missed", "clock", data)
     discard_drawn_card(decision, "clock")
 

@@ -4,8 +4,9 @@ from itertools import islice
 
 from rummy.rules.cards import full_pack
 from rummy.rules.decide.decision import Decision
-from rummy.rules.decide.stacking import staged_cards, staged_hand
+from rummy.rules.decide.stacking import stacked_cards, stacked_hand
 from rummy.rules.decide.turns import begin_turn
+from rummy.rules.events.data import RoundDealt
 from rummy.rules.state import Player, State
 
 
@@ -16,20 +17,20 @@ def deal(decision: Decision, players: list[Player]) -> None:
     dealer = _next_of(state, state.round.dealer, seats) if state.scored else _first_dealer(decision)
 
     stacked = state.stacked_rounds[number - 1] if number <= len(state.stacked_rounds) else {}
-    unstaged = full_pack(state.options["decks"], state.options["jokers_per_deck"])
-    for card in staged_cards(stacked, seats):
-        unstaged.remove(card)
-    pack = iter(decision.shuffler(f"deal:{number}").shuffled(unstaged))
+    unstacked = full_pack(state.options["decks"], state.options["jokers_per_deck"])
+    for card in stacked_cards(stacked, seats):
+        unstacked.remove(card)
+    pack = iter(decision.shuffler(f"deal:{number}").shuffled(unstacked))
 
     size = variant.hand_size(number)
     for seat in seats:
-        hand = staged_hand(stacked, seat)
+        hand = stacked_hand(stacked, seat)
         hand.extend(islice(pack, size - len(hand)))
         decision.emit("hand_dealt", "referee", {"seat": seat, "count": size}, {"cards": hand})
     cut_card = (stacked.get("cut") or next(pack)) if variant.cuts_a_card(state.options) else None
     discard = stacked.get("discard") or next(pack)
     stock = [*(stacked.get("stock") or []), *pack]
-    data = {
+    data: RoundDealt = {
         "round": number,
         "dealer": dealer,
         "wild_rank": variant.wild_rank(number, cut_card),
@@ -42,7 +43,7 @@ def deal(decision: Decision, players: list[Player]) -> None:
 
 
 def _first_dealer(decision: Decision) -> int:
-    chosen: int | None = decision.state.options["first_dealer"]
+    chosen = decision.state.options["first_dealer"]
     return decision.shuffler("dealer").below(len(decision.state.players)) if chosen is None else chosen
 
 

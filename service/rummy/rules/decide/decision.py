@@ -1,7 +1,9 @@
 """One command's events as they are decided, with the state that they lead to."""
 
-from rummy.rules.events import Event, Json
-from rummy.rules.evolve import evolve, move_on
+from typing import Literal, cast, overload
+
+from rummy.rules.events import Actor, Event, data, secrets
+from rummy.rules.evolve import apply_progress, evolve
 from rummy.rules.hands import HandRules
 from rummy.rules.shuffle import Shuffler
 from rummy.rules.state import State
@@ -26,8 +28,56 @@ class Decision:
     def shuffler(self, label: str) -> Shuffler:
         return Shuffler(self.state.seed, [player.entropy for player in self.state.players], label)
 
-    def emit(self, type: str, actor: str, data: Json, secret: Json | None = None) -> None:
-        event: Event = {
+    # One signature for each type of event, so that mypy checks its fields where it is made.
+    @overload
+    def emit(
+        self, type: Literal["game_created"], actor: Actor, data: data.GameCreated, secret: secrets.Seed
+    ) -> None: ...
+    @overload
+    def emit(self, type: Literal["player_ready"], actor: Actor, data: data.PlayerReady) -> None: ...
+    @overload
+    def emit(self, type: Literal["hand_dealt"], actor: Actor, data: data.HandDealt, secret: secrets.Hand) -> None: ...
+    @overload
+    def emit(
+        self, type: Literal["round_dealt"], actor: Actor, data: data.RoundDealt, secret: secrets.Stock
+    ) -> None: ...
+    @overload
+    def emit(
+        self, type: Literal["card_drawn"], actor: Actor, data: data.DrawnFromStock, secret: secrets.DrawnCard
+    ) -> None: ...
+    @overload
+    def emit(self, type: Literal["card_drawn"], actor: Actor, data: data.DrawnFromDiscard) -> None: ...
+    @overload
+    def emit(self, type: Literal["card_discarded"], actor: Actor, data: data.CardDiscarded) -> None: ...
+    @overload
+    def emit(self, type: Literal["hand_declared"], actor: Actor, data: data.ValidDeclaration) -> None: ...
+    @overload
+    def emit(
+        self, type: Literal["hand_declared"], actor: Actor, data: data.WrongDeclaration, secret: secrets.WrongHand
+    ) -> None: ...
+    @overload
+    def emit(
+        self, type: Literal["stock_reshuffled"], actor: Actor, data: data.StockReshuffled, secret: secrets.Stock
+    ) -> None: ...
+    @overload
+    def emit(self, type: Literal["player_dropped"], actor: Actor, data: data.PlayerDropped) -> None: ...
+    @overload
+    def emit(self, type: Literal["turn_missed"], actor: Actor, data: data.TurnMissed) -> None: ...
+    @overload
+    def emit(self, type: Literal["player_removed"], actor: Actor, data: data.PlayerRemoved) -> None: ...
+    @overload
+    def emit(self, type: Literal["token_reissued"], actor: Actor, data: data.TokenReissued) -> None: ...
+    @overload
+    def emit(self, type: Literal["ruling_made"], actor: Actor, data: data.RulingMade) -> None: ...
+    @overload
+    def emit(self, type: Literal["round_scored"], actor: Actor, data: data.RoundScored) -> None: ...
+    @overload
+    def emit(self, type: Literal["game_finished"], actor: Actor, data: data.GameFinished) -> None: ...
+    @overload
+    def emit(self, type: Literal["game_aborted"], actor: Actor, data: data.GameAborted) -> None: ...
+
+    def emit(self, type: str, actor: Actor, data: object, secret: object = None) -> None:
+        event = {
             "seq": self.state.version + 1,
             "at": self.at,
             "type": type,
@@ -37,10 +87,18 @@ class Decision:
             "seal": None,
             "hash": "",
         }
+        self.record(cast(Event, event))
+
+    def record(self, event: Event) -> None:
         self.events.append(event)
         evolve(self.state, event)
 
-    def conclude(self, **facts: object) -> None:
-        """Adds to the last event the turn that begins after it, or why the round is over."""
-        self.events[-1]["data"].update(facts)
-        move_on(self.state, facts)
+    def begin_turn(self, turn: data.TurnInfo) -> None:
+        """A turn has no event of its own: it is added to the event that it follows."""
+        self.events[-1]["data"]["turn"] = turn
+        apply_progress(self.state, {"turn": turn})
+
+    def end_round(self, reason: data.RoundOverReason) -> None:
+        """Also added to the last event."""
+        self.events[-1]["data"]["round_over"] = reason
+        apply_progress(self.state, {"round_over": reason})

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 from rummy.rules.cards import Card, without
 from rummy.rules.decide.decision import Decision
-from rummy.rules.events import Json
-from rummy.rules.hands import Arrangement, best_arrangement, judge_groups
+from rummy.rules.events import Actor
+from rummy.rules.events.secrets import WrongHand
+from rummy.rules.hands import best_arrangement, judge_groups
 from rummy.rules.refusal import Refusal
 from rummy.rules.state import Player
 
 
 def declare(
-    decision: Decision, player: Player, actor: str, card: Card, groups: Sequence[Sequence[Card]] | None
+    decision: Decision, player: Player, actor: Actor, card: Card, groups: Sequence[Sequence[Card]] | None
 ) -> None:
     hand, rules = without(player.hand, card), decision.hand_rules
     if groups is None:
@@ -21,23 +22,19 @@ def declare(
         _require_whole_hand(groups, hand, card)
         judged = judge_groups(groups, rules)
 
-    data = {"seat": player.seat, "card": card}
     if judged.can_declare:
-        decision.emit("hand_declared", actor, {**data, "verdict": "valid", "melds": shown_melds(judged)})
+        decision.emit(
+            "hand_declared",
+            actor,
+            {"seat": player.seat, "card": card, "verdict": "valid", "melds": judged.shown_melds()},
+        )
         return
-    verdicts: Json = {
-        "melds": [meld.as_json() for meld in judged.melds],
-        "loose": list(judged.loose),
-        "reasons": list(judged.reasons),
-    }
+    melds, loose, reasons = [meld.as_json() for meld in judged.melds], list(judged.loose), list(judged.reasons)
     if not decision.variant.false_declaration_stands:
-        raise Refusal("invalid_declaration", f"This hand cannot go out. {' '.join(judged.reasons)}", **verdicts)
-    verdicts["melds_sent"] = groups is not None
-    decision.emit("hand_declared", actor, {**data, "verdict": "wrong"}, verdicts)
-
-
-def shown_melds(arrangement: Arrangement) -> list[Json]:
-    return [{"kind": meld.kind, "cards": list(meld.cards)} for meld in arrangement.melds]
+        detail = f"This hand cannot go out. {' '.join(reasons)}"
+        raise Refusal("invalid_declaration", detail, melds=melds, loose=loose, reasons=reasons)
+    secret: WrongHand = {"melds": melds, "loose": loose, "reasons": reasons, "melds_sent": groups is not None}
+    decision.emit("hand_declared", actor, {"seat": player.seat, "card": card, "verdict": "wrong"}, secret)
 
 
 def _require_whole_hand(groups: Sequence[Sequence[Card]], hand: Sequence[Card], discard: Card) -> None:

@@ -2,9 +2,11 @@
 
 from rummy.rules.decide.decision import Decision
 from rummy.rules.decide.turns import discard_drawn_card, one_is_left, pass_turn
+from rummy.rules.events import Actor
+from rummy.rules.events.data import RemovalReason
 
 
-def remove_player(decision: Decision, seat: int, actor: str, reason: str) -> None:
+def remove_player(decision: Decision, seat: int, actor: Actor, reason: RemovalReason) -> None:
     state = decision.state
     has_turn = state.status == "playing" and state.turn.seat == seat
     if has_turn:
@@ -18,4 +20,4 @@ def remove_player(decision: Decision, seat: int, actor: str, reason: str) -> Non
     elif state.status == "playing" and one_is_left(state):
         # The hand of the player whose turn is cut short must be its dealt size when it is scored.
         discard_drawn_card(decision, "referee")
-        decision.conclude(round_over="last_left")
+        decision.end_round("last_left")

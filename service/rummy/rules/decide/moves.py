@@ -1,5 +1,7 @@
 """A player's moves."""
 
+from typing import assert_never
+
 from rummy.rules.cards import Card
 from rummy.rules.commands import Move
 from rummy.rules.decide.decision import Decision
@@ -7,6 +9,7 @@ from rummy.rules.decide.declaring import declare
 from rummy.rules.decide.leaving import remove_player
 from rummy.rules.decide.seating import get_ready
 from rummy.rules.decide.turns import pass_turn
+from rummy.rules.events import Actor
 from rummy.rules.legal_moves import require_legal
 from rummy.rules.refusal import Refusal
 from rummy.rules.state import Player
@@ -16,7 +19,7 @@ def play(decision: Decision, move: Move) -> None:
     state, seat = decision.state, move.seat
     require_legal(state, seat, move.type, move.expected_turn)
     player = state.players[seat]
-    actor = "bot" if player.bot else "player"
+    actor: Actor = "bot" if player.bot else "player"
     match move.type:
         case "draw_stock":
             decision.emit("card_drawn", actor, {"seat": seat, "from": "stock"}, {"card": state.round.stock[0]})
@@ -36,6 +39,8 @@ def play(decision: Decision, move: Move) -> None:
             remove_player(decision, seat, actor, "left")
         case "ready":
             get_ready(decision, seat, move.entropy)
+        case _:
+            assert_never(move.type)
 
 
 def _held(player: Player, card: Card | None) -> Card:

@@ -1,30 +1,41 @@
 """What an operator may do to a game. Each act is a new event that names the key behind it."""
 
-from dataclasses import asdict
+from typing import assert_never
 
-from rummy.rules.commands import MakeRuling, ReissueToken
+from rummy.rules.commands import MakeRuling, ReissueToken, RulingKind
 from rummy.rules.decide.decision import Decision
 from rummy.rules.decide.leaving import remove_player
+from rummy.rules.events.data import RulingMade
 from rummy.rules.legal_moves import require_legal
 from rummy.rules.refusal import Refusal, invalid
 
 MAX_RULINGS = 200
 MAX_REISSUES = 1000
 
-_FIELDS = {"note": ("seat",), "adjust": ("seat", "amount", "from_seat"), "remove": ("seat",), "abort": ()}
+# The optional fields that each kind takes.
+_FIELDS: dict[RulingKind, tuple[str, ...]] = {
+    "note": ("seat",),
+    "adjust": ("seat", "amount", "from_seat"),
+    "remove": ("seat",),
+    "abort": (),
+}
 
 
 def make_ruling(decision: Decision, ruling: MakeRuling) -> None:
-    state, data = decision.state, asdict(ruling)
-    for field in ("seat", "amount", "from_seat"):
-        if data[field] is not None and field not in _FIELDS[ruling.kind]:
-            raise invalid(field, f"A ruling of kind {ruling.kind} takes no {field}.")
-        if field != "amount" and data[field] not in (None, *range(len(state.players))):
-            raise invalid(field, f"Must be a seat at this table, 0 to {len(state.players) - 1}.")
+    state = decision.state
+    _check_fields(ruling, len(state.players))
     # A game can always be aborted, and only once.
     if ruling.kind != "abort" and len(state.rulings) >= MAX_RULINGS:
         raise Refusal("limit_reached", f"A game takes at most {MAX_RULINGS} rulings.")
 
+    data: RulingMade = {
+        "kind": ruling.kind,
+        "reason": ruling.reason,
+        "key_id": ruling.key_id,
+        "seat": ruling.seat,
+        "amount": ruling.amount,
+        "from_seat": ruling.from_seat,
+    }
     match ruling.kind:
         case "note":
             decision.emit("ruling_made", "operator", data)
@@ -46,6 +57,18 @@ def make_ruling(decision: Decision, ruling: MakeRuling) -> None:
                 raise Refusal("game_over", "This game has ended. It still takes notes and adjustments.")
             decision.emit("ruling_made", "operator", data)
             decision.emit("game_aborted", "operator", {"reason": "ruling"})
+        case _:
+            assert_never(ruling.kind)
+
+
+def _check_fields(ruling: MakeRuling, seats: int) -> None:
+    for field, value in (("seat", ruling.seat), ("amount", ruling.amount), ("from_seat", ruling.from_seat)):
+        if value is None:
+            continue
+        if field not in _FIELDS[ruling.kind]:
+            raise invalid(field, f"A ruling of kind {ruling.kind} takes no {field}.")
+        if field != "amount" and value not in range(seats):
+            raise invalid(field, f"Must be a seat at this table, 0 to {seats - 1}.")
 
 
 def _adjusted_totals(decision: Decision, ruling: MakeRuling) -> list[int]:

@@ -2,8 +2,7 @@
 
 from rummy.rules.decide.dealing import deal
 from rummy.rules.decide.decision import Decision
-from rummy.rules.decide.declaring import shown_melds
-from rummy.rules.events import Json
+from rummy.rules.events.data import HandScore, Outcome, RoundScored
 from rummy.rules.hands import best_arrangement
 from rummy.rules.refusal import Refusal
 from rummy.rules.state import Player, State
@@ -19,7 +18,7 @@ def score_round(decision: Decision) -> None:
     if not variant.winners_hand_counts:
         rows[winner]["points"] = 0
     totals = variant.totals_after(state, winner, {seat: row["points"] for seat, row in rows.items()})
-    data = {
+    data: RoundScored = {
         "round": state.round.number,
         "winner": winner,
         "players": [{**row, "total": totals[seat]} for seat, row in rows.items()],
@@ -34,11 +33,11 @@ def score_round(decision: Decision) -> None:
         decision.emit("game_finished", "referee", {"winners": variant.winners(state), "totals": state.totals})
 
 
-def _score_hand(decision: Decision, player: Player) -> Json:
+def _score_hand(decision: Decision, player: Player) -> HandScore:
     state, variant = decision.state, decision.variant
     alone = state.round.first_out is None and not any(other.in_round for other in state.players if other is not player)
-    outcome = player.outcome or ("last_left" if alone else "shown")
-    row: Json = {"seat": player.seat, "outcome": outcome, "points": 0, "melds": [], "loose": []}
+    outcome: Outcome = player.outcome or ("last_left" if alone else "shown")
+    row: HandScore = {"seat": player.seat, "outcome": outcome, "points": 0, "melds": [], "loose": []}
 
     if outcome == "declared":
         row["melds"] = list(player.declared_melds)
@@ -48,11 +47,11 @@ def _score_hand(decision: Decision, player: Player) -> Json:
         best = best_arrangement(player.hand, decision.hand_rules)
         row["points"] = best.points
         if outcome != "removed":
-            row["melds"], row["loose"] = shown_melds(best), list(best.loose)
+            row["melds"], row["loose"] = best.shown_melds(), list(best.loose)
     return row
 
 
-def _winner(state: State, rows: dict[int, Json]) -> int:
+def _winner(state: State, rows: dict[int, HandScore]) -> int:
     if state.round.first_out is not None:
         return state.round.first_out
     # `min` keeps the first of equals, which is the earliest from the dealer's left.

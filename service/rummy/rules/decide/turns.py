@@ -1,6 +1,7 @@
 """Passing the turn, and noticing that a round is over."""
 
 from rummy.rules.decide.decision import Decision
+from rummy.rules.events import Actor
 from rummy.rules.state import State
 from rummy.rules.times import read_time, write_time
 
@@ -10,21 +11,19 @@ MAX_TURNS_IN_A_ROUND = 500
 def begin_turn(decision: Decision, seat: int, extra_seconds: int = 0) -> None:
     seconds = decision.state.options["turn_seconds"]
     deadline = write_time(read_time(decision.at) + 1000 * (seconds + extra_seconds)) if seconds else None
-    decision.conclude(
-        turn={"number": decision.state.turn.number + 1, "seat": seat, "phase": "draw", "deadline": deadline}
-    )
+    decision.begin_turn({"number": decision.state.turn.number + 1, "seat": seat, "phase": "draw", "deadline": deadline})
 
 
 def pass_turn(decision: Decision) -> None:
     state = decision.state
     if state.round.first_out is not None and not decision.variant.final_turns:
-        decision.conclude(round_over="declared")
+        decision.end_round("declared")
     elif one_is_left(state):
-        decision.conclude(round_over="last_left")
+        decision.end_round("last_left")
     elif (seat := _next_seat(state)) is None:
-        decision.conclude(round_over="declared")
+        decision.end_round("declared")
     elif state.round.turns >= MAX_TURNS_IN_A_ROUND:
-        decision.conclude(round_over="turn_limit")
+        decision.end_round("turn_limit")
     else:
         if not state.round.stock:
             _reshuffle(decision)
@@ -37,7 +36,7 @@ def one_is_left(state: State) -> bool:
     return len(state.remaining) == 1 or (len(in_round) == 1 and state.round.first_out is None)
 
 
-def discard_drawn_card(decision: Decision, actor: str) -> None:
+def discard_drawn_card(decision: Decision, actor: Actor) -> None:
     if card := decision.state.drawn:
         decision.emit("card_discarded", actor, {"seat": decision.state.turn.seat, "card": card})
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rummy.rules.cards import Card
 from rummy.rules.hands.hand_rules import HandRules
-from rummy.rules.hands.melds import Meld, judge_meld
+from rummy.rules.hands.melds import Meld, ShownMeld, judge_meld
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,9 @@ class Arrangement:
     points: int
     can_declare: bool
     reasons: tuple[str, ...]  # Why it cannot be declared.
+
+    def shown_melds(self) -> list[ShownMeld]:
+        return [{"kind": meld.kind, "cards": list(meld.cards)} for meld in self.melds]
 
 
 def judge_groups(groups: Iterable[Iterable[Card]], rules: HandRules, loose: Iterable[Card] = ()) -> Arrangement:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias, TypedDict
 
 from rummy.rules.cards import JOKER, RANKS, Card
 from rummy.rules.hands.hand_rules import LONGEST_SEQUENCE, SHORTEST_MELD, HandRules
@@ -11,6 +11,15 @@ MeldKind: TypeAlias = Literal["pure_sequence", "impure_sequence", "set", "invali
 
 _ACE_LOW = {rank: place for place, rank in enumerate(RANKS)}
 _ACE_HIGH = {**_ACE_LOW, "A": len(RANKS)}
+
+
+class ShownMeld(TypedDict):
+    kind: MeldKind
+    cards: list[Card]
+
+
+class JudgedMeld(ShownMeld):
+    reason: str | None  # why it is invalid
 
 
 @dataclass(frozen=True)
@@ -23,7 +32,7 @@ class Meld:
     def is_sequence(self) -> bool:
         return self.kind in ("pure_sequence", "impure_sequence")
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JudgedMeld:
         return {"kind": self.kind, "cards": list(self.cards), "reason": self.reason}
 
 

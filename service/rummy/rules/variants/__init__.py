@@ -6,9 +6,9 @@ from rummy.rules.variants.deals import Deals
 from rummy.rules.variants.points import Points
 from rummy.rules.variants.pool import Pool
 from rummy.rules.variants.three_thirteen import ThreeThirteen
-from rummy.rules.variants.variant import Variant
+from rummy.rules.variants.variant import TotalsAre, Variant
 
-__all__ = ["VARIANTS", "Variant", "hand_rules_of"]
+__all__ = ["VARIANTS", "TotalsAre", "Variant", "hand_rules_of"]
 
 VARIANTS: dict[str, Variant] = {variant.name: variant for variant in (ThreeThirteen(), Deals(), Points(), Pool())}
 

@@ -1,7 +1,6 @@
 """Deals Rummy: a fixed number of deals, played for chips."""
 
-from rummy.rules.events import Json
-from rummy.rules.options import Option, between
+from rummy.rules.options import Option, Options, between
 from rummy.rules.state import Player, State
 from rummy.rules.variants.thirteen_card import ThirteenCard, deal_options
 
@@ -19,11 +18,11 @@ class Deals(ThirteenCard):
     totals_are = "chips"
     losers_pay_winner = True
 
-    def last_round(self, options: Json) -> int:
-        return int(options["deals"] + options["tie_break"])
+    def last_round(self, options: Options) -> int:
+        return options["deals"] + options["tie_break"]
 
-    def starting_total(self, options: Json) -> int:
-        return int(options["starting_chips"])
+    def starting_total(self, options: Options) -> int:
+        return options["starting_chips"]
 
     def why_no_drop(self, state: State) -> str | None:
         if _in_tie_break(state):
@@ -47,4 +46,4 @@ class Deals(ThirteenCard):
 
 
 def _in_tie_break(state: State) -> bool:
-    return bool(state.round.number > state.options["deals"])
+    return state.round.number > state.options["deals"]

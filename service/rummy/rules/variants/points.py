@@ -1,6 +1,6 @@
 """Points Rummy: one deal, whose winner gains what the others lose."""
 
-from rummy.rules.events import Json
+from rummy.rules.options import Options
 from rummy.rules.variants.thirteen_card import ThirteenCard, deal_options
 
 
@@ -12,5 +12,5 @@ class Points(ThirteenCard):
     totals_are = "net_points"
     losers_pay_winner = True
 
-    def last_round(self, options: Json) -> int:
+    def last_round(self, options: Options) -> int:
         return 1

@@ -1,7 +1,6 @@
 """Pool Rummy: points add up over deals, and a player who reaches the limit is out."""
 
-from rummy.rules.events import Json
-from rummy.rules.options import Option
+from rummy.rules.options import Option, Options
 from rummy.rules.state import State
 from rummy.rules.variants.thirteen_card import ThirteenCard, deal_options
 
@@ -19,7 +18,7 @@ class Pool(ThirteenCard):
         ),
     )
 
-    def last_round(self, options: Json) -> int:
+    def last_round(self, options: Options) -> int:
         return 200
 
     def eliminated(self, state: State, totals: list[int]) -> list[int]:

@@ -1,20 +1,16 @@
 """How one deal of 13-card Indian rummy is played. The variants built on it differ in how deals add up."""
 
-from collections.abc import Callable
-
 from rummy.rules.cards import JOKER, Card
-from rummy.rules.events import Json
+from rummy.rules.events.data import Outcome
 from rummy.rules.hands import HandRules
-from rummy.rules.options import Option, between, table_options
+from rummy.rules.options import ComputedDefault, Option, Options, between, table_options
 from rummy.rules.state import Player, State
 from rummy.rules.variants.variant import Variant
 
 HAND_SIZE = 13
 
 
-def deal_options(
-    first_drop: int | Callable[[Json, int], int] = 20, middle_drop: int | Callable[[Json, int], int] = 40
-) -> tuple[Option, ...]:
+def deal_options(first_drop: int | ComputedDefault = 20, middle_drop: int | ComputedDefault = 40) -> tuple[Option, ...]:
     points = between(0, 10_000)
     return (
         *table_options(jokers_per_deck=1),
@@ -32,7 +28,7 @@ class ThirteenCard(Variant):
     false_declaration_stands = True
     misses_remove = True
 
-    def hand_rules(self, options: Json, wild_rank: str | None) -> HandRules:
+    def hand_rules(self, options: Options, wild_rank: str | None) -> HandRules:
         return HandRules(
             wild_rank=wild_rank,
             ace_high=True,
@@ -49,8 +45,8 @@ class ThirteenCard(Variant):
     def hand_size(self, round_number: int) -> int:
         return HAND_SIZE
 
-    def cuts_a_card(self, options: Json) -> bool:
-        return bool(options["wild_joker"])
+    def cuts_a_card(self, options: Options) -> bool:
+        return options["wild_joker"]
 
     def wild_rank(self, round_number: int, cut_card: Card | None) -> str | None:
         if cut_card is None:
@@ -64,7 +60,12 @@ class ThirteenCard(Variant):
     def why_no_drop(self, state: State) -> str | None:
         return None
 
-    def penalty(self, state: State, player: Player, outcome: str) -> int | None:
-        drop = "first_drop" if player.turns == 1 else "middle_drop"
-        option = {"dropped": drop, "wrong_declaration": "max_points", "removed": "miss_penalty"}.get(outcome)
-        return int(state.options[option]) if option else None
+    def penalty(self, state: State, player: Player, outcome: Outcome) -> int | None:
+        match outcome:
+            case "dropped":
+                return state.options["first_drop"] if player.turns == 1 else state.options["middle_drop"]
+            case "wrong_declaration":
+                return state.options["max_points"]
+            case "removed":
+                return state.options["miss_penalty"]
+        return None

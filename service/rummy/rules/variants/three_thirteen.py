@@ -1,9 +1,8 @@
 """Three Thirteen: eleven rounds of growing hands, with the hand size as the wild rank."""
 
 from rummy.rules.cards import RANKS, Card
-from rummy.rules.events import Json
 from rummy.rules.hands import HandRules
-from rummy.rules.options import Option, between, table_options
+from rummy.rules.options import Option, Options, between, table_options
 from rummy.rules.variants.variant import Variant
 
 
@@ -21,7 +20,7 @@ class ThreeThirteen(Variant):
     final_turns = True
     winners_hand_counts = True
 
-    def hand_rules(self, options: Json, wild_rank: str | None) -> HandRules:
+    def hand_rules(self, options: Options, wild_rank: str | None) -> HandRules:
         return HandRules(
             wild_rank=wild_rank,
             ace_high=options["ace_high"],
@@ -41,5 +40,5 @@ class ThreeThirteen(Variant):
     def wild_rank(self, round_number: int, cut_card: Card | None) -> str:
         return RANKS[self.hand_size(round_number) - 1]
 
-    def last_round(self, options: Json) -> int:
-        return int(options["rounds"])
+    def last_round(self, options: Options) -> int:
+        return options["rounds"]

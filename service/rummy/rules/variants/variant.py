@@ -1,12 +1,15 @@
 """What a variant must say about itself. The engine asks these questions and never asks which variant it has."""
 
 from abc import ABC, abstractmethod
+from typing import Literal, TypeAlias
 
 from rummy.rules.cards import Card
-from rummy.rules.events import Json
+from rummy.rules.events.data import Outcome
 from rummy.rules.hands import HandRules
-from rummy.rules.options import Option
+from rummy.rules.options import Option, Options
 from rummy.rules.state import Player, State
+
+TotalsAre: TypeAlias = Literal["penalty_points", "chips", "net_points"]
 
 
 class Variant(ABC):
@@ -17,7 +20,7 @@ class Variant(ABC):
     seats: range
     options: tuple[Option, ...]
 
-    totals_are = "penalty_points"
+    totals_are: TotalsAre = "penalty_points"
     losers_pay_winner = False  # so the totals keep their sum, and the highest wins
     final_turns = False  # after one player is out, each other has one more turn
     winners_hand_counts = False
@@ -25,7 +28,7 @@ class Variant(ABC):
     misses_remove = False
 
     @abstractmethod
-    def hand_rules(self, options: Json, wild_rank: str | None) -> HandRules: ...
+    def hand_rules(self, options: Options, wild_rank: str | None) -> HandRules: ...
 
     @abstractmethod
     def hand_size(self, round_number: int) -> int: ...
@@ -34,12 +37,16 @@ class Variant(ABC):
     def wild_rank(self, round_number: int, cut_card: Card | None) -> str | None: ...
 
     @abstractmethod
-    def last_round(self, options: Json) -> int: ...
+    def last_round(self, options: Options) -> int: ...
 
-    def starting_total(self, options: Json) -> int:
+    def options_in(self, rules_version: int) -> list[Option]:
+        """The options that a game of that version accepts and stores."""
+        return [option for option in self.options if option.since <= rules_version]
+
+    def starting_total(self, options: Options) -> int:
         return 0
 
-    def cuts_a_card(self, options: Json) -> bool:
+    def cuts_a_card(self, options: Options) -> bool:
         return False
 
     def may_take_discard(self, state: State) -> bool:
@@ -48,7 +55,7 @@ class Variant(ABC):
     def why_no_drop(self, state: State) -> str | None:
         return f"{self.title} has no drop."
 
-    def penalty(self, state: State, player: Player, outcome: str) -> int | None:
+    def penalty(self, state: State, player: Player, outcome: Outcome) -> int | None:
         """The fixed points for a round that ends this way, or None if the hand is scored as it stands."""
         return None
 
