@@ -17,6 +17,12 @@ def decide(state: State, command: Command | CreateGame, now: int) -> list[Event]
 def decision_on(state: State, command: Command | CreateGame, now: int) -> Decision:
     """The events, and the state that they lead to."""
     decision = Decision(state, now)
+    apply(decision, command)
+    return decision
+
+
+def apply(decision: Decision, command: Command | CreateGame) -> None:
+    """Adds the command's events to `decision`. The verifier calls this with a `Decision` of its own."""
     match command:
         case Move():
             moves.play(decision, command)
@@ -32,4 +38,3 @@ def decision_on(state: State, command: Command | CreateGame, now: int) -> Decisi
             rulings.reissue_token(decision, command)
         case _:
             assert_never(command)
-    return decision
