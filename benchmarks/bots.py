@@ -70,7 +70,7 @@ def against_easy(variant: str, seats: int, seeds: int, **options: Any) -> Json:
 
 
 def dropping(seats: int, deals: int) -> Json:
-    """Each deal in which the hard bot drops is played again with its drop withheld. Its rivals never drop."""
+    """Each deal in which the hard bot drops is played again without the drop. Its rivals never drop."""
     saved = []
     for seed in range(deals):
         seat = seed % seats

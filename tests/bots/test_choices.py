@@ -2,7 +2,7 @@ import orjson
 import pytest
 
 from rummy.bots import choose_move
-from rummy.bots.position import PATIENCE, Position
+from rummy.bots.position import LONG_ROUND_TURNS, Position
 from tests.support.http_game import WINNING_HAND
 from tests.support.staging import staged
 from tests.support.table import Table
@@ -100,7 +100,7 @@ def test_in_a_round_that_drags_every_other_draw_is_from_the_stock(level):
     view = table_with("3S 4S 5S 6S 3D 4D 5D KS KD 7C 9H TH QC", discard="JH").view(0)
     view["legal_moves"].remove("drop")
     draws = set()
-    for turns in (PATIENCE + 1, PATIENCE + 2):
+    for turns in (LONG_ROUND_TURNS + 1, LONG_ROUND_TURNS + 2):
         view["players"][0]["turns"] = turns
         draws.add(choice(level, view)[0])
     assert draws == {"draw_stock", "draw_discard"}

@@ -16,10 +16,10 @@ from benchmarks.bots import NO_WILDS, against_easy, play
 )
 def test_bots_finish_every_kind_of_game_without_a_wrong_declaration_or_the_turn_limit(variant, seats, options):
     table = play(variant, ["easy", "hard"] * (seats // 2) + ["hard"] * (seats % 2), "test", **options)
-    facts = [event["data"] for event in table.events]
+    logged = [event["data"] for event in table.events]
     assert table.state.status == "finished"
-    assert {data["verdict"] for data in facts if "verdict" in data} == {"valid"}
-    assert {data["round_over"] for data in facts if "round_over" in data} <= {"declared", "last_left"}
+    assert {data["verdict"] for data in logged if "verdict" in data} == {"valid"}
+    assert {data["round_over"] for data in logged if "round_over" in data} <= {"declared", "last_left"}
 
 
 def test_hard_beats_easy_over_a_few_swapped_deals():

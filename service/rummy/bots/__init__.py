@@ -12,8 +12,8 @@ _LEVELS = {"easy": easy, "hard": hard}
 def choose_move(level: BotLevel, view: View) -> Move:
     """The same view always gives the same move."""
     position = Position(view)
-    # Greed can get stuck on a cheap hand that no one card improves.
-    bot = hard if position.round_drags else _LEVELS[level]
+    # The easy bot can get stuck on a cheap hand that no one card improves.
+    bot = hard if position.is_long_round else _LEVELS[level]
     if not position.may("discard"):
         return Move(position.seat, bot.choose_draw(position))
     # Only the referee's own solver says when to declare, so no declaration is wrong.

@@ -11,9 +11,9 @@ from rummy.rules.hands import best_discard
 
 # The effort that a discard must save to be worth more than a draw from the stock.
 _WORTH_TAKING = 0.5
-# How much effort makes a plan count for a third as much as the best.
-_SOFTNESS = 0.3
-# What sways the choice between discards that the plans can spare, in effort, besides their points.
+# Of the softmax over plans: this much more effort makes a plan count for about a third as much as the best.
+_TEMPERATURE = 0.3
+# Weights, in effort, for choosing between discards that the plans can spare.
 _PARTNER = 0.01
 _DANGER = 0.05
 _SECOND_COPY = 0.1
@@ -33,7 +33,7 @@ def choose_draw(position: Position) -> MoveType:
     if position.may("drop") and should_drop(position, min(effort, taking + _WORTH_TAKING)):
         return "drop"
     # Late in a round every other draw is from the stock, so that two players cannot pass cards to and fro for ever.
-    must_draw = position.round_drags and position.player["turns"] % 2
+    must_draw = position.is_long_round and position.player["turns"] % 2
     return "draw_discard" if taking < effort - _WORTH_TAKING and not must_draw else "draw_stock"
 
 
@@ -43,21 +43,21 @@ def choose_discard(position: Position, cheapest: Card) -> Card:
     planner, points = Planner(position), position.rules.card_points
     plans = planner.plans(position.hand)
     naturals = sorted(set(position.hand) - position.rules.wild_cards)
-    prospects = {card: _prospects(position, plans, card, planner.point_effort * points(card)) for card in naturals}
+    scores = {card: _discard_score(position, plans, card, planner.point_effort * points(card)) for card in naturals}
     # A wild that no meld has room for must go, and the solver knows which.
     if plans[0].spare_wilds and position.rules.is_wild(cheapest):
         return cheapest
-    return max(prospects, key=prospects.__getitem__) if any(prospects.values()) else cheapest
+    return max(scores, key=lambda card: scores[card]) if any(scores.values()) else cheapest
 
 
-def _prospects(position: Position, plans: list[Plan], card: Card, relief: float) -> float:
+def _discard_score(position: Position, plans: list[Plan], card: Card, points_saved: float) -> float:
     """How good the hand is without the card. Several plans count for more than one, since any may come off."""
-    open_plans = sum(exp((plans[0].effort - plan.effort) / _SOFTNESS) for plan in plans if plan.spares(card))
+    open_plans = sum(exp((plans[0].effort - plan.effort) / _TEMPERATURE) for plan in plans if plan.spares(card))
     partners = sum(copies for other, copies in position.unseen.items() if _could_meld(card, other))
     danger = sum(_could_meld(card, taken) for rival in position.rivals[:1] for taken in rival["taken"])
-    sway = relief - _PARTNER * partners - _DANGER * danger
-    sway += _SECOND_COPY * (position.hand.count(card) - 1) * (not position.rules.sets_repeat_suits)
-    return open_plans * exp(sway / _SOFTNESS)
+    bonus = points_saved - _PARTNER * partners - _DANGER * danger
+    bonus += _SECOND_COPY * (position.hand.count(card) - 1) * (not position.rules.sets_repeat_suits)
+    return open_plans * exp(bonus / _TEMPERATURE)
 
 
 def _could_meld(card: Card, other: Card) -> bool:

@@ -8,8 +8,8 @@ from rummy.rules.commands import MoveType
 from rummy.rules.variants import VARIANTS
 from rummy.rules.views import PlayerView, View
 
-# A player's own turns in a round. Nearly every round is over well before.
-PATIENCE = 30
+# Counted in one player's own turns. Nearly every round is over well before this many.
+LONG_ROUND_TURNS = 30
 
 
 class Position:
@@ -23,7 +23,7 @@ class Position:
         self.rules = self.variant.hand_rules(self.options, self.table["wild_rank"])
         self.size = self.variant.hand_size(self.table["number"])
         self.is_final_turn = self.table["first_out"] is not None
-        self.round_drags = self.player["turns"] > PATIENCE
+        self.is_long_round = self.player["turns"] > LONG_ROUND_TURNS
 
     def may(self, move: MoveType) -> bool:
         return move in self.view["legal_moves"]

@@ -8,7 +8,7 @@ from rummy.rules.times import read_time, write_time
 
 class DueWork(NamedTuple):
     work: Literal["score", "bot", "clock"]
-    due: int
+    due: int  # milliseconds since 1970
 
 
 def deadline(state: State) -> str | None:
@@ -20,9 +20,9 @@ def deadline(state: State) -> str | None:
 def next_due_work(state: State) -> DueWork | None:
     if state.status == "scoring":
         return DueWork("score", read_time(state.at))
-    limit = deadline(state)
+    ends_at = deadline(state)
     if state.status == "playing" and state.players[state.turn.seat].bot:
         # A bot cuts its wait short rather than miss.
         due = read_time(state.at) + state.options["bot_delay_ms"]
-        return DueWork("bot", min(due, read_time(limit)) if limit else due)
-    return DueWork("clock", read_time(limit)) if limit else None
+        return DueWork("bot", min(due, read_time(ends_at)) if ends_at else due)
+    return DueWork("clock", read_time(ends_at)) if ends_at else None

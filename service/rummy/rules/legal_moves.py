@@ -8,18 +8,19 @@ from rummy.rules.variants import VARIANTS
 
 def legal_moves(state: State, seat: int) -> list[MoveType]:
     player = state.players[seat]
-    return [kind for kind in MOVE_TYPES if _obstacle(state, player, kind) is None]
+    return [kind for kind in MOVE_TYPES if _why_not(state, player, kind) is None]
 
 
 def require_legal(state: State, seat: int, kind: MoveType, expected_turn: int | None = None) -> None:
     stale = expected_turn is not None and (state.status != "playing" or expected_turn != state.turn.number)
     if stale and not state.ended:
         raise Refusal("stale_turn", f"Turn {expected_turn} is not being played. Fetch the game and decide again.")
-    if obstacle := _obstacle(state, state.players[seat], kind):
-        raise Refusal(*obstacle)
+    if refused := _why_not(state, state.players[seat], kind):
+        raise Refusal(*refused)
 
 
-def _obstacle(state: State, player: Player, kind: MoveType) -> tuple[str, str] | None:
+def _why_not(state: State, player: Player, kind: MoveType) -> tuple[str, str] | None:
+    """The code and detail of the refusal, or None if the move is legal."""
     if state.ended_at:
         return "game_over", "This game has ended. Start a new one."
     if player.gone:
@@ -34,10 +35,10 @@ def _obstacle(state: State, player: Player, kind: MoveType) -> tuple[str, str] |
         return "wrong_phase", "The round is being scored. Wait for the next deal."
     if state.turn.seat != player.seat:
         return "not_your_turn", "It is another seat's turn. Wait for yours."
-    return _obstacle_in_own_turn(state, kind)
+    return _why_not_in_own_turn(state, kind)
 
 
-def _obstacle_in_own_turn(state: State, kind: MoveType) -> tuple[str, str] | None:
+def _why_not_in_own_turn(state: State, kind: MoveType) -> tuple[str, str] | None:
     if kind in ("discard", "declare"):
         return None if state.drawn else ("wrong_phase", "Draw a card first.")
     variant = VARIANTS[state.variant]

@@ -49,7 +49,7 @@ ComputedDefault: TypeAlias = Callable[[Options, int], int]
 
 @dataclass(frozen=True)
 class Option:
-    """A switch if `allowed` is None, else a whole number.
+    """A boolean if `allowed` is None, else a whole number.
 
     Games from before rules version `since` play by the default, so it must be how the rules behaved until then.
     """
@@ -63,7 +63,7 @@ class Option:
     def default_for(self, earlier: Mapping[str, object], seats: int) -> int | None:
         return self.default(cast(Options, earlier), seats) if callable(self.default) else self.default
 
-    def fault_in(self, value: object) -> str | None:
+    def error_in(self, value: object) -> str | None:
         if self.allowed is None:
             return None if isinstance(value, bool) else "Must be true or false."
         if type(value) is int and value in self.allowed:
@@ -94,19 +94,19 @@ def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: in
     """Every option's value, where null stands for the default. Refuses unknown names and bad values."""
     names = [option.name for option in known]
     unknown = f"Unknown option. This variant has {', '.join(names)}."
-    faults = [(f"options.{name}", unknown) for name in given if name not in names]
+    errors = [(f"options.{name}", unknown) for name in given if name not in names]
     filled: dict[str, object] = {}
     for option in known:
         value = given.get(option.name)
-        if value is not None and (fault := option.fault_in(value)):
-            faults.append((f"options.{option.name}", fault))
+        if value is not None and (error := option.error_in(value)):
+            errors.append((f"options.{option.name}", error))
             value = None
         filled[option.name] = option.default_for(filled, seats) if value is None else value
     options = cast(Options, filled)
     if (options["first_dealer"] or 0) >= seats:
-        faults.append(("options.first_dealer", f"Must be a seat at this table, 0 to {seats - 1}."))
-    if faults:
-        raise invalid_fields(faults)
+        errors.append(("options.first_dealer", f"Must be a seat at this table, 0 to {seats - 1}."))
+    if errors:
+        raise invalid_fields(errors)
     return options
 
 

@@ -20,6 +20,6 @@ def invalid(field: str, message: str) -> Refusal:
     return invalid_fields([(field, message)])
 
 
-def invalid_fields(faults: list[tuple[str, str]]) -> Refusal:
-    errors = [{"field": field, "message": message} for field, message in faults]
-    return Refusal("invalid_request", " ".join(f"{field}: {message}" for field, message in faults[:5]), errors=errors)
+def invalid_fields(errors: list[tuple[str, str]]) -> Refusal:
+    detail = " ".join(f"{field}: {message}" for field, message in errors[:5])
+    return Refusal("invalid_request", detail, errors=[{"field": field, "message": text} for field, text in errors])

@@ -2,19 +2,13 @@
 
 import time
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 
 
 def write_time(ms: int) -> str:
-    return f"{_write_second(ms // 1000)}.{ms % 1000:03}Z"
-
-
-@lru_cache(maxsize=64)
-def _write_second(second: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(ms // 1000)) + f".{ms % 1000:03}Z"
 
 
 def read_time(text: str) -> int:

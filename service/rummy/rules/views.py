@@ -95,7 +95,7 @@ def view(state: State, visibility: Visibility) -> View:
 
 
 def summary(state: State) -> Summary:
-    """The public facts that a list of games shows."""
+    """What a list of games shows. All of it is public."""
     return {
         "variant": state.variant,
         "status": state.status,

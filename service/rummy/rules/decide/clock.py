@@ -12,15 +12,15 @@ MAX_MISSES = 3
 
 def call_time(decision: Decision) -> None:
     state = decision.state
-    limit = deadline(state)
-    if limit is None or decision.at < limit:
+    ends_at = deadline(state)
+    if ends_at is None or decision.at < ends_at:
         raise Refusal("wrong_phase", "No deadline has passed.")
     if state.status == "waiting":
         decision.emit("game_aborted", "clock", {"reason": "not_ready"})
         return
 
     player = state.players[state.turn.seat]
-    data: TurnMissed = {"seat": player.seat, "misses": player.misses + 1, "phase": state.phase, "deadline": limit}
+    data: TurnMissed = {"seat": player.seat, "misses": player.misses + 1, "phase": state.phase, "deadline": ends_at}
     decision.emit("turn_missed", "clock", data)
     discard_drawn_card(decision, "clock")
 

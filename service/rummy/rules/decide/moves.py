@@ -7,7 +7,7 @@ from rummy.rules.commands import Move
 from rummy.rules.decide.decision import Decision
 from rummy.rules.decide.declaring import declare
 from rummy.rules.decide.leaving import remove_player
-from rummy.rules.decide.seating import get_ready
+from rummy.rules.decide.seating import mark_ready
 from rummy.rules.decide.turns import pass_turn
 from rummy.rules.events import Actor
 from rummy.rules.legal_moves import require_legal
@@ -38,7 +38,7 @@ def play(decision: Decision, move: Move) -> None:
         case "leave":
             remove_player(decision, seat, actor, "left")
         case "ready":
-            get_ready(decision, seat, move.entropy)
+            mark_ready(decision, seat, move.entropy)
         case _:
             assert_never(move.type)
 

@@ -41,7 +41,7 @@ def create_game(decision: Decision, command: CreateGame) -> None:
     _deal_if_ready(decision)
 
 
-def get_ready(decision: Decision, seat: int, entropy: str | None) -> None:
+def mark_ready(decision: Decision, seat: int, entropy: str | None) -> None:
     decision.emit("player_ready", "player", {"seat": seat, "entropy": entropy})
     _deal_if_ready(decision)
 

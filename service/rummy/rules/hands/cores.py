@@ -19,7 +19,7 @@ _Path: TypeAlias = tuple[tuple[int, int, bool], ...]
 _LONGEST_UNSPLIT = 2 * SHORTEST_MELD - 1
 
 
-class Cores:
+class CoreFinder:
     def __init__(self, rules: HandRules) -> None:
         self._rules = rules
         self._is_wild = [rules.is_wild(card) for card in SLOT_CARDS]
@@ -27,7 +27,7 @@ class Cores:
         self._wild_above = [_wild_above(card, rules) for card in SLOT_CARDS]
 
     def holding(self, slot: int, cards: int, wilds: int) -> Iterator[Core]:
-        """Each core worth trying for the card in `slot`, whose turn it is. Large cores come early."""
+        """Each core worth trying for the card in `slot`, which the search places next. Large cores come early."""
         rules = self._rules
         first = 1 << SLOT_BITS * slot
         for path in self._paths[slot]:
@@ -49,7 +49,7 @@ class Cores:
 
 
 def _paths(card: Card, rules: HandRules) -> list[_Path]:
-    """The ways in which a sequence can go on from this card, through cards whose turn comes later."""
+    """The ways in which a sequence can go on from this card, through cards that the search has yet to place."""
     rank, suit = card[0], card[1]
     if rank == rules.wild_rank:
         ways = []

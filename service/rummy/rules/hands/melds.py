@@ -46,15 +46,15 @@ def judge_meld(cards: Iterable[Card], rules: HandRules) -> Meld:
     if places is not None and _within_limit(len(places), group, rules):
         return Meld("pure_sequence" if len(places) == len(group) else "impure_sequence", group)
     if len({card[0] for card in plain}) <= 1:
-        fault = _set_fault(group, plain, rules)
-        if fault is None:
+        reason = _why_no_set(group, plain, rules)
+        if reason is None:
             return Meld("set", group)
         # With one natural card, either meld may be meant; as a sequence only the limit stood in its way.
         if places is None or len(plain) != 1:
-            return Meld("invalid", group, fault)
+            return Meld("invalid", group, reason)
     if places is not None:
         return Meld("invalid", group, _too_many_wilds(len(places), group))
-    return Meld("invalid", group, _sequence_fault(group, plain, rules))
+    return Meld("invalid", group, _why_no_sequence(group, plain, rules))
 
 
 def in_reading_order(sequence: Sequence[Card], rules: HandRules) -> list[Card]:
@@ -97,7 +97,7 @@ def _within_limit(naturals: int, group: Sequence[Card], rules: HandRules) -> boo
     return not rules.limit_wilds or 2 * naturals >= len(group)
 
 
-def _set_fault(group: Sequence[Card], plain: list[Card], rules: HandRules) -> str | None:
+def _why_no_set(group: Sequence[Card], plain: list[Card], rules: HandRules) -> str | None:
     if not rules.sets_repeat_suits and (repeat := _repeated(plain)):
         return f"{repeat} is repeated: the natural cards of a set must all differ in suit."
     # With no other rank in the group, cards of the wild rank stand for themselves.
@@ -110,7 +110,7 @@ def _set_fault(group: Sequence[Card], plain: list[Card], rules: HandRules) -> st
     return None
 
 
-def _sequence_fault(group: Sequence[Card], plain: list[Card], rules: HandRules) -> str:
+def _why_no_sequence(group: Sequence[Card], plain: list[Card], rules: HandRules) -> str:
     if len({card[1] for card in plain}) > 1:
         return "The natural cards are neither of one suit, for a sequence, nor of one rank, for a set."
     if len(group) > LONGEST_SEQUENCE:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from rummy.rules.cards import RANKS, SUITS
-from rummy.rules.hands.cores import Core, Cores
+from rummy.rules.hands.cores import Core, CoreFinder
 from rummy.rules.hands.hand_rules import SHORTEST_MELD, HandRules
 from rummy.rules.hands.packed import (
     ALL_RANKS,
@@ -25,9 +25,9 @@ POINT = 16
 UNBOUNDED = 1 << 20
 
 # The chosen cores, as a linked list.
-Plan: TypeAlias = "tuple[Core, Plan] | None"
-# A cost and its plan. A cost that is not under the budget given means only that nothing is cheaper than the budget.
-Outcome: TypeAlias = tuple[int, Plan]
+CoreList: TypeAlias = "tuple[Core, CoreList] | None"
+# A cost and its cores. A cost that is not under the budget given means only that nothing is cheaper than the budget.
+Solution: TypeAlias = tuple[int, CoreList]
 
 
 class _Tables:
@@ -43,9 +43,9 @@ class _Tables:
         self.wild_price = rules.wild_points * POINT + 1
         self.wild_rank = rank_mask(rules.wild_rank)
         self.plain_ranks = ALL_RANKS - self.wild_rank
-        # Outside the pure sequence, only the limit makes it worth a wild's while to stand for itself.
+        # Outside the pure sequence, only the limit makes it useful for a wild to stand for itself.
         self.searched = ALL_RANKS if rules.limit_wilds else self.plain_ranks
-        self.cores = Cores(rules)
+        self.core_finder = CoreFinder(rules)
 
 
 _tables = lru_cache(maxsize=256)(_Tables)
@@ -60,34 +60,34 @@ class Search:
     def __init__(self, rules: HandRules) -> None:
         self._rules = rules
         self._tables = _tables(rules)
-        self._solved: dict[tuple[int, int, int, bool], Outcome] = {}
-        self._at_least: dict[tuple[int, int, int, bool], int] = {}
+        self._solved: dict[tuple[int, int, int, bool], Solution] = {}
+        self._lower_bounds: dict[tuple[int, int, int, bool], int] = {}
 
-    def cheapest(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Outcome:
+    def cheapest(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Solution:
         if not self._rules.needs_sequences:
             return self.cheapest_melds(cards, wilds, budget)
         tables = self._tables
         # One more, since with fewer than two sequences even a wholly melded hand cannot be declared.
         all_count = total_price(cards, tables.prices) + wilds * tables.wild_price + 1
-        best: Outcome = (min(all_count, budget), None)
+        best: Solution = (min(all_count, budget), None)
         for run in pure_runs(cards, self._rules.ace_high):
             own = int(bool(run & tables.wild_rank))
             pure = (run, own, 0, 0, True)
             alone = all_count - total_price(run, tables.prices) - own * tables.wild_price
             if alone < best[0]:
                 best = alone, (pure, None)
-            cost, plan = self._least(cards - run & tables.searched, wilds - own, 0, True, best[0])
+            cost, cores = self._search(cards - run & tables.searched, wilds - own, 0, True, best[0])
             if cost < best[0]:
-                best = cost, (pure, plan)
+                best = cost, (pure, cores)
                 if not cost:
                     break
         return best
 
-    def cheapest_melds(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Outcome:
-        """The cheapest plan if every meld is free, whatever sequences the hand holds."""
-        return self._least(cards & self._tables.searched, wilds, 0, False, budget)
+    def cheapest_melds(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Solution:
+        """The cheapest solution if every meld is free, whatever sequences the hand holds."""
+        return self._search(cards & self._tables.searched, wilds, 0, False, budget)
 
-    def _least(self, cards: int, wilds: int, room: int, owes_sequence: bool, budget: int) -> Outcome:
+    def _search(self, cards: int, wilds: int, room: int, needs_sequence: bool, budget: int) -> Solution:
         """`room` is how many of the wilds the melds already made could still take."""
         tables = self._tables
         lost = 0
@@ -103,27 +103,27 @@ class Search:
         if not plain:
             if wilds >= SHORTEST_MELD and not self._rules.limit_wilds:
                 return lost, None
-            if owes_sequence:
+            if needs_sequence:
                 return UNBOUNDED, None
             # Else there may yet be a set of the wild rank.
             if not cards or wilds < SHORTEST_MELD or wilds == room:
                 return lost + (wilds - room) * tables.wild_price, None
 
-        position = (cards, wilds, room, owes_sequence)
+        position = (cards, wilds, room, needs_sequence)
         if solved := self._solved.get(position):
             return lost + solved[0], solved[1]
-        if self._at_least.get(position, 0) >= budget:
+        if self._lower_bounds.get(position, 0) >= budget:
             return lost + budget, None
 
-        best, best_plan = budget, None
+        best, best_cores = budget, None
         slot = top_slot(plain or cards)
-        for core in tables.cores.holding(slot, cards, wilds):
+        for core in tables.core_finder.holding(slot, cards, wilds):
             naturals, own, need, more_room, is_sequence = core
             left = wilds - own - need
-            still_owes = owes_sequence and not is_sequence
-            cost, plan = self._least(cards - naturals, left, min(room + more_room, left), still_owes, best)
+            still_needs = needs_sequence and not is_sequence
+            cost, cores = self._search(cards - naturals, left, min(room + more_room, left), still_needs, best)
             if cost < best:
-                best, best_plan = cost, (core, plan)
+                best, best_cores = cost, (core, cores)
                 if not cost:
                     break
         # Melds take their copies first, so once one copy is left loose, all are.
@@ -131,12 +131,12 @@ class Search:
         copies = cards >> shift & FULL_SLOT
         price = copies * tables.slot_prices[slot]
         if price < best:
-            cost, plan = self._least(cards - (copies << shift), wilds, room, owes_sequence, best - price)
+            cost, cores = self._search(cards - (copies << shift), wilds, room, needs_sequence, best - price)
             if price + cost < best:
-                best, best_plan = price + cost, plan
+                best, best_cores = price + cost, cores
 
         if best < budget:
-            self._solved[position] = best, best_plan
+            self._solved[position] = best, best_cores
         else:
-            self._at_least[position] = budget
-        return lost + best, best_plan
+            self._lower_bounds[position] = budget
+        return lost + best, best_cores

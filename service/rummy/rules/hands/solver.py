@@ -3,10 +3,10 @@
 Wilds are kept as a count, and a meld as its *core*: its natural cards, the wilds they need, and the wilds they have
 room for. The search (`search.py`) takes the highest card left, the wild rank last, and either puts it in each core that
 could hold it (`cores.py`) or leaves it loose. It remembers positions, gives up a branch that cannot beat the best so
-far, and, once fewer than two wilds are left, strikes out all cards with no partners at a stroke (`packed.py`). Spare
+far, and, once fewer than two wilds are left, rules out all cards with no partners in one step (`packed.py`). Spare
 wilds go where there is room, or make a sequence of their own. So it is never asked which wild goes where.
 
-Where two sequences are needed, each pure run is tried in turn, and the rest of the hand owes one more sequence.
+Where two sequences are needed, each pure run is tried in turn, and the rest of the hand must hold one more sequence.
 
 Discards are tried in order of preference, in one shared search. Throwing a card saves at most its own points from the
 best arrangement of the whole hand, which rules most of them out unsearched.
@@ -20,7 +20,7 @@ from rummy.rules.hands.cores import Core
 from rummy.rules.hands.hand_rules import LARGEST_HAND, LONGEST_SEQUENCE, SHORTEST_MELD, HandRules
 from rummy.rules.hands.melds import Meld, in_reading_order, judge_meld
 from rummy.rules.hands.packed import ONE_COPY, unpack
-from rummy.rules.hands.search import POINT, UNBOUNDED, Plan, Search
+from rummy.rules.hands.search import POINT, UNBOUNDED, CoreList, Search
 
 _KIND_ORDER = {"pure_sequence": 0, "impure_sequence": 1, "set": 2}
 
@@ -47,26 +47,26 @@ def best_discard(cards: Iterable[Card], rules: HandRules) -> tuple[Card, Arrange
     whole_hand = search.cheapest(packed, wilds)[0] // POINT
     may_declare = rules.declare_size in (None, len(hand) - 1)
 
-    discard, best_plan, budget = hand[0], None, UNBOUNDED
+    discard, best_cores, budget = hand[0], None, UNBOUNDED
     for is_wild, saving, card in sorted({(rules.is_wild(card), -rules.card_points(card), card) for card in hand}):
         if max(whole_hand + saving, 0) * POINT >= budget:
             continue
-        cost, plan = search.cheapest(packed - ONE_COPY[card], wilds - is_wild, budget)
+        cost, cores = search.cheapest(packed - ONE_COPY[card], wilds - is_wild, budget)
         if cost < budget:
-            discard, best_plan = card, plan
+            discard, best_cores = card, cores
             # A later card must leave fewer points, or turn no points into a declaration.
             budget = cost // POINT * POINT or int(cost > 0 and may_declare)
-    return discard, _arrange(without(hand, discard), best_plan, search, rules)
+    return discard, _arrange(without(hand, discard), best_cores, search, rules)
 
 
 def _pack(hand: tuple[Card, ...], rules: HandRules) -> tuple[int, int]:
     if len(hand) > LARGEST_HAND:
         raise ValueError(f"A hand has at most {LARGEST_HAND} cards, and this has {len(hand)}.")
-    return sum(map(ONE_COPY.__getitem__, hand)), sum(map(rules.wild_cards.__contains__, hand))
+    return sum(ONE_COPY[card] for card in hand), sum(card in rules.wild_cards for card in hand)
 
 
-def _arrange(hand: tuple[Card, ...], plan: Plan, search: Search, rules: HandRules) -> Arrangement:
-    cores = _cores_of(plan)
+def _arrange(hand: tuple[Card, ...], chosen: CoreList, search: Search, rules: HandRules) -> Arrangement:
+    cores = _cores_of(chosen)
     if rules.needs_sequences and len(cores) < 2:
         # Melds that save no points are still worth showing.
         packed, wilds = _pack(hand, rules)
@@ -74,7 +74,7 @@ def _arrange(hand: tuple[Card, ...], plan: Plan, search: Search, rules: HandRule
             packed, wilds = packed - naturals, wilds - own
         cores += _cores_of(search.cheapest_melds(packed, wilds)[1])
 
-    loose = sorted(hand, key=ONE_COPY.__getitem__)
+    loose = sorted(hand, key=lambda card: ONE_COPY[card])
     groups = []
     for core in cores:
         groups.append(unpack(core[0]))
@@ -87,10 +87,10 @@ def _arrange(hand: tuple[Card, ...], plan: Plan, search: Search, rules: HandRule
     return judge_hand(melds, tuple(loose), rules)
 
 
-def _cores_of(plan: Plan) -> list[Core]:
+def _cores_of(chosen: CoreList) -> list[Core]:
     cores = []
-    while plan:
-        core, plan = plan
+    while chosen:
+        core, chosen = chosen
         cores.append(core)
     return cores
 
