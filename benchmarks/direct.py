@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
+from rummy.batching import submit_all
 from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import Command, CreateGame, Move
 from rummy.rules.variants import VARIANTS
@@ -20,13 +21,9 @@ def step(
     referee: Referee, games: Sequence[Game], command: Callable[[Game], Command], keyed: bool = False
 ) -> list[Game]:
     """One command for each game, in one round trip."""
-    orders = [
-        CommandRequest(
-            game.id, command, once=IdempotencyKey.of(referee.keyring, game.id, os.urandom(16), {}) if keyed else None
-        )
-        for game in games
-    ]
-    results = referee.submit_all(orders)
+    keys = [IdempotencyKey.of(referee.keyring, game.id, os.urandom(16), {}) if keyed else None for game in games]
+    requests = [CommandRequest(game.id, command, idempotency_key=key) for game, key in zip(games, keys, strict=True)]
+    results = submit_all(referee, requests)
     for result in results:
         if isinstance(result, Exception):
             raise result

@@ -2,9 +2,10 @@
 
 import pytest
 
+from rummy.batching import submit_all
 from rummy.settings import SetupError
 from rummy.store import keyspace
-from rummy.store.log import stored_games
+from rummy.store.log import EventLog
 from rummy.store.redis.connection import StoreUnavailable, connect
 from rummy.store.redis.health import check_server
 from tests.support.local_game import LocalGame, once_available, open_referee
@@ -46,27 +47,27 @@ def test_a_key_finds_its_node_whether_it_is_text_or_bytes_and_wherever_it_stands
 def test_a_slot_on_the_move_refuses_its_own_games_moves_whole_and_no_others(cluster):
     referee = open_referee(cluster.url)
     moving, other = [LocalGame(referee, shard="3") for _ in range(4)], LocalGame(referee, shard="4")
-    orders = [game.order(0, "draw_stock", key="k") for game in (*moving, other)]
+    requests = [game.order(0, "draw_stock", key="k") for game in (*moving, other)]
     source = owner_of_shard(cluster, "3")
 
     with cluster.migrating(keyspace.in_shard("3", "")):
-        *refused, accepted = referee.submit_all(orders)
+        *refused, accepted = submit_all(referee, requests)
         assert [str(result) for result in refused] == ["A Redis Cluster slot is being moved"] * 4
         assert accepted.state.drawn
     assert owner_of_shard(cluster, "3") is not source
     assert [game.events("card_drawn") for game in moving] == [[]] * 4
-    assert all(result.state.drawn for result in referee.submit_all(orders))
+    assert all(result.state.drawn for result in submit_all(referee, requests))
 
 
 def test_a_search_of_all_logs_fails_rather_than_miss_those_that_move_meanwhile(cluster):
     referee = open_referee(cluster.url)
     ids = {LocalGame(referee, shard=shard).id for shard in keyspace.SHARDS}
-    assert ids <= set(stored_games(referee.store))
+    assert ids <= set(EventLog(referee.store).game_ids())
 
-    search = stored_games(referee.store)
+    search = EventLog(referee.store).game_ids()
     next(search)
     with cluster.migrating(keyspace.in_shard("5", "")), pytest.raises(StoreUnavailable, match="moved"):
-        list(stored_games(referee.store))
+        list(EventLog(referee.store).game_ids())
     with pytest.raises(StoreUnavailable, match="moved"):
         list(search)
 

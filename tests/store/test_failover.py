@@ -2,6 +2,7 @@
 
 import pytest
 
+from rummy.batching import submit_all
 from rummy.rules.refusal import Refusal
 from rummy.store.redis.connection import StoreUnavailable
 from tests.support.local_game import LocalGame, once_available, open_referee
@@ -67,15 +68,15 @@ def test_a_cached_state_is_dropped_when_the_new_primary_has_another_event_in_its
 def test_a_batch_does_not_wait_for_a_missing_replica_move_by_move_and_is_acknowledged_when_it_returns(pair):
     referee = open_referee(pair.url)
     games = [LocalGame(referee) for _ in range(5)]
-    orders = [game.order(0, "draw_stock", key="k") for game in games]
+    requests = [game.order(0, "draw_stock", key="k") for game in games]
     careful = open_referee(pair.url, min_replicas=1)
     pair.link.flowing.clear()
     ask(pair.primary, "CONFIG", "RESETSTAT")
 
-    assert all(isinstance(result, StoreUnavailable) for result in careful.submit_all(orders))
-    assert pair.primary.client().info("commandstats")["cmdstat_wait"]["calls"] < len(orders)
+    assert all(isinstance(result, StoreUnavailable) for result in submit_all(careful, requests))
+    assert pair.primary.client().info("commandstats")["cmdstat_wait"]["calls"] < len(requests)
     pair.link.flowing.set()
-    wait_until(lambda: not any(isinstance(result, Exception) for result in careful.submit_all(orders)))
+    wait_until(lambda: not any(isinstance(result, Exception) for result in submit_all(careful, requests)))
     assert [len(game.events("card_drawn")) for game in games] == [1] * 5
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rummy.batching import submit_all
 from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import CreateGame, Move
 from rummy.settings import Settings
@@ -17,8 +18,10 @@ def referee_on(server, **settings):
     return Referee(Settings(secret="a secret", **settings), connect(server.url), clock=lambda: 1_900_000_000_000)
 
 
-def create(referee, variant="deals", once=None):
-    return referee.create(CreateGame("shop", variant, [{"id": "a"}, {"id": "b"}], "00" * 32, {"first_dealer": 1}), once)
+def create(referee, variant="deals", idempotency_key=None):
+    return referee.create(
+        CreateGame("shop", variant, [{"id": "a"}, {"id": "b"}], "00" * 32, {"first_dealer": 1}), idempotency_key
+    )
 
 
 def draw(referee, game):
@@ -33,14 +36,14 @@ def test_entries_are_numbered_by_seq_and_a_games_keys_share_one_slot_and_never_e
     assert {(key.decode().startswith(tag), redis.ttl(key)) for key in redis.scan_iter()} == {(True, -1)}
 
 
-def test_an_order_that_hits_a_fault_fails_alone(redis_server):
+def test_a_request_that_hits_a_fault_fails_alone(redis_server):
     referee, stranger = referee_on(redis_server), referee_on(redis_server)
     cached, uncached, sound = create(referee), create(stranger), create(referee)
-    orders = [
+    requests = [
         CommandRequest(cached.id, lambda _: 1 / 0),
         CommandRequest(uncached.id, lambda _: Move(0, "draw_stock"), lambda _: 1 / 0),
     ]
-    *faults, drawn = referee.submit_all([*orders, CommandRequest(sound.id, lambda _: Move(0, "draw_stock"))])
+    *faults, drawn = submit_all(referee, [*requests, CommandRequest(sound.id, lambda _: Move(0, "draw_stock"))])
     assert [type(fault) for fault in faults] == [ZeroDivisionError] * 2
     assert drawn.state.drawn
     assert [stranger.games.load(game.id).state.version for game in (cached, uncached, sound)] == [4, 4, 5]
@@ -52,25 +55,24 @@ def draws(games, seat=lambda place: 0):
     ]
 
 
-@pytest.mark.parametrize("count", [8, 9, 16, 27])
-def test_a_batch_that_is_sent_in_parts_keeps_each_result_in_its_place(redis_server, count):
+def test_a_batch_keeps_each_result_in_its_place(redis_server):
     referee, stranger = referee_on(redis_server), referee_on(redis_server)
-    games = [create(stranger if place % 5 == 4 else referee) for place in range(count)]
+    games = [create(stranger if place % 5 == 4 else referee) for place in range(27)]
     redis_server.client().script_flush()
-    results = referee.submit_all(draws(games, seat=lambda place: int(place % 3 == 2)))
+    results = submit_all(referee, draws(games, seat=lambda place: int(place % 3 == 2)))
     assert [getattr(result, "code", None) or (result.id, result.state.version) for result in results] == [
         "not_your_turn" if place % 3 == 2 else (game.id, 5) for place, game in enumerate(games)
     ]
 
 
-def test_every_order_of_such_a_batch_is_answered_when_redis_is_silent_or_gone(redis_server):
+def test_every_request_of_a_batch_is_answered_when_redis_is_silent_or_gone(redis_server):
     referee = referee_on(redis_server)
-    orders = draws([create(referee) for _ in range(27)])
+    requests = draws([create(referee) for _ in range(27)])
     with paused(redis_server):
-        results = referee.submit_all(orders) + referee.submit_all(orders)
+        results = submit_all(referee, requests) + submit_all(referee, requests)
     redis_server.kill()
-    results += referee.submit_all(orders) + referee.submit_all(orders)
-    assert [type(result) for result in results] == [StoreUnavailable] * 4 * len(orders)
+    results += submit_all(referee, requests) + submit_all(referee, requests)
+    assert [type(result) for result in results] == [StoreUnavailable] * 4 * len(requests)
 
 
 def test_another_process_replays_the_same_state_and_head(redis_server):
@@ -109,29 +111,33 @@ def test_pages_of_games_from_one_millisecond_have_no_gap_and_no_repeat(redis_ser
 
 def test_a_forged_idempotency_record_cannot_point_a_repeat_at_another_game(redis_server):
     referee, redis = referee_on(redis_server), redis_server.client()
-    once = IdempotencyKey.of(referee.keyring, "key:default", b"k", "the request")
-    mine, theirs = create(referee, once=once), create(referee)
-    key = once.key(mine.id[0])
+    idempotency_key = IdempotencyKey.of(referee.keyring, "key:default", b"k", "the request")
+    mine, theirs = create(referee, idempotency_key=idempotency_key), create(referee)
+    key = idempotency_key.record_key(mine.id)
     redis.set(key, redis.get(key).replace(mine.id.encode(), theirs.id.encode()))
     with refusal("idempotency_key_reused"):
-        create(referee, once=once)
+        create(referee, idempotency_key=idempotency_key)
 
 
 def test_a_repeat_signs_nothing_for_events_that_were_rolled_back(redis_server):
     referee, redis = referee_on(redis_server), redis_server.client()
     game = create(referee)
-    order = CommandRequest(
-        game.id, lambda _: Move(0, "draw_stock"), once=IdempotencyKey.of(referee.keyring, "seat", b"k", "draw")
+    request = CommandRequest(
+        game.id,
+        lambda _: Move(0, "draw_stock"),
+        idempotency_key=IdempotencyKey.of(referee.keyring, "seat", b"k", "draw"),
     )
-    referee.submit(order)
+    referee.submit(request)
     redis.xdel(keyspace.of_game(game.id, "log"), "5-0")
     redis.set(keyspace.of_game(game.id, "head"), game.stored_head)
     with refusal("log_damaged"):
-        referee.submit(order)
+        referee.submit(request)
 
 
 def test_a_page_is_whole_even_if_all_its_games_are_in_one_shard(redis_server):
     referee = referee_on(redis_server)
-    ids = [create(referee, once=IdempotencyKey(referee.keyring, f"7{number}", b"")).id for number in range(30)]
+    ids = [
+        create(referee, idempotency_key=IdempotencyKey(referee.keyring, f"7{number}", b"")).id for number in range(30)
+    ]
     found, _ = find_games(referee.store, "shop", Search(), None, 25)
     assert [game["id"] for game in found] == sorted(ids, reverse=True)[:25]

@@ -3,10 +3,13 @@
 import orjson
 
 from rummy.rules.evolve import replay
-from rummy.store import keyspace, log
+from rummy.store import keyspace
 from rummy.store.entries import pack_head
-from rummy.store.game import Game
+from rummy.store.game import Game, empty_game
+from rummy.store.games import read_game
+from rummy.store.log import Append, AppendResult
 from rummy.store.projections.leads import count_signs
+from rummy.store.projections.on_append import projection_writes
 from rummy.store.projections.tallies import count_game
 from tests.support.commands import invoke
 from tests.support.local_game import open_referee
@@ -41,15 +44,16 @@ class Site:
 
     def put(self, table, through=None):
         """Stores a game from memory, or more of it, and counts it as a worker would."""
-        events, before = table.events[:through], self.game(table.id) or log.empty_game(table.id)
+        events, before = table.events[:through], self.game(table.id) or empty_game(table.id)
         head = self.keyring.sign_head(table.id, len(events), events[-1]["hash"])
         after = Game(table.id, replay(events), head, pack_head(head, self.keyring), events[before.state.version :])
-        assert self.store.call(*log.append_command(before, after, None, table.now)) == 1
+        append = Append(before, after, projection_writes(before, after, table.now))
+        assert self.referee.log.append(append) is AppendResult.APPENDED
         count_game(self.store, table.id, after.state)
         count_signs(self.store, self.game(table.id))
 
     def game(self, id):
-        return log.read_whole(self.store, id, self.keyring)
+        return read_game(self.referee.log, self.keyring, id)
 
     def lose_event(self, id, seq):
         assert self.store.call("XDEL", keyspace.of_game(id, "log"), f"{seq}-0") == 1

@@ -14,8 +14,8 @@ from rummy.referee import Referee
 from rummy.rules.events import Json
 from rummy.rules.visibility import Visibility
 from rummy.server.store_access import data_dir_option, open_referee
-from rummy.store.evidence import bundle_of, read_listed
-from rummy.store.scan import every_game, without_log
+from rummy.store.evidence import bundle_of
+from rummy.store.scan import every_game, listed_without_log
 from rummy.text.progress import progress_bar
 from rummy.text.safe_text import for_spreadsheet, for_terminal
 from rummy.verify.report import NOT_SOUND, sum_up
@@ -71,17 +71,16 @@ def command(format: str | None, output: TextIO, app: str | None, data_dir: Path 
 
 
 def _rows(referee: Referee, app: str | None, verdicts: Counter[str], shows_bar: bool) -> Iterator[Json]:
-    store, keyring = referee.store, referee.keyring
-    ids = sorted({*every_game(store), *without_log(store, "summary")})
+    ids = sorted({*every_game(referee.log), *listed_without_log(referee.log)})
     with progress_bar("Verifying", len(ids), hidden=not shows_bar) as advance:
         for id in ids:
-            game = read_listed(store, id, keyring)
+            game = referee.games.read_listed(id)
             advance()
             # Which app a damaged log belongs to cannot be known for sure.
             if app and game.state.app != app and not game.damage:
                 continue
             # The report names no card, so a live game can be checked against all of its secrets.
-            report = verify(bundle_of(game, Visibility(everything=True)), keyring.public_keys)
+            report = verify(bundle_of(game, Visibility(everything=True)), referee.keyring.public_keys)
             verdicts[report.verdict] += 1
             facts = {name: getattr(game.state, name) for name in ("app", "variant", "reference", "status")}
             texts = {name: fact if fact and isinstance(fact, str) else None for name, fact in facts.items()}

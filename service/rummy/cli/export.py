@@ -36,7 +36,7 @@ def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
     if file != "-" and os.path.exists(file) and not (overwrite and os.path.isfile(file)):
         raise click.UsageError(f"{file} exists. Choose a new name, or replace an old backup with --overwrite.")
     with open_referee(data_dir) as referee:
-        require_the_stores_secret(referee.store, referee.keyring)
+        require_the_stores_secret(referee.log, referee.keyring)
         try:
             with _standard_output() if file == "-" else whole_or_nothing(Path(file).resolve()) as output:
                 kinds = _export(referee, output)
@@ -55,12 +55,10 @@ def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
 
 
 def _export(referee: Referee, output: IO[bytes]) -> Counter[str]:
-    store, keyring = referee.store, referee.keyring
-    total, kinds = sum(1 for _ in every_game(store)), Counter[str]()
+    log, keyring = referee.log, referee.keyring
+    total, kinds = sum(1 for _ in every_game(log)), Counter[str]()
     with progress_bar("Exporting", total) as advance:
-        for record in records.framed(
-            export_records(store, keyring, every_game(store)), keyring, referee.clock(), total
-        ):
+        for record in records.framed(export_records(log, keyring, every_game(log)), keyring, referee.clock(), total):
             output.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
             kinds[record["kind"]] += 1
             if record["kind"] == records.DAMAGED_GAME:

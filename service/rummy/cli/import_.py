@@ -87,7 +87,7 @@ class _Import:
         noun, game = _NOUNS.get(str(record.get("kind")), "Other record"), str(record.get("game", ""))
         self.unseen.discard(game)
         try:
-            outcome = import_record(referee.store, referee.keyring, record, self._repair, referee.clock())
+            outcome = import_record(referee.log, referee.keyring, record, self._repair, referee.clock())
         except NotRestored as why:
             complain(f"{noun} {game[:64] or f'in record {number}'} was not restored. {why}")
             outcome = _LEFT_OUT

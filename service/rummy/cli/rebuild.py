@@ -23,9 +23,9 @@ def command(data_dir: Path | None) -> None:
     Exits 1 if a log is damaged or gone; all the rest is still rebuilt.
     """
     with open_referee(data_dir) as referee:
-        store = referee.store
-        require_the_stores_secret(store, referee.keyring)
-        clearing.clear_misshapen(store)
+        store, log = referee.store, referee.log
+        require_the_stores_secret(log, referee.keyring)
+        clearing.clear_wrong_types(store)
         clearing.clear_counts(store)
         try:
             rebuild_hooked(store)
@@ -33,10 +33,10 @@ def command(data_dir: Path | None) -> None:
         except BaseException:
             complain("Tallies and leads are incomplete. Run `rummy rebuild` again.")
             raise
-        for id in clearing.clear_vanished(store):
+        for id in clearing.clear_vanished(log):
             complain(f"Game {id} was listed, but its log is gone.")
             lost += 1
-        stale = clearing.clear_stale_entries(store)
+        stale = clearing.clear_stale_entries(log)
     click.echo(f"Rebuilt from {counted(sound, 'game')}. Stale entries removed: {stale:,}.")
     if lost:
         raise click.ClickException(f"{counted(lost, 'game')} could not be counted. See `rummy import --help`.")
@@ -45,9 +45,9 @@ def command(data_dir: Path | None) -> None:
 def _derive_all(referee: Referee) -> tuple[int, int]:
     """The number of sound games, and of damaged ones."""
     sound = damaged = 0
-    with progress_bar("Rebuilding", sum(1 for _ in every_game(referee.store))) as advance:
-        for id in every_game(referee.store):
-            game = derive(referee.store, referee.keyring, id, referee.clock())
+    with progress_bar("Rebuilding", sum(1 for _ in every_game(referee.log))) as advance:
+        for id in every_game(referee.log):
+            game = derive(referee.log, referee.keyring, id, referee.clock())
             if game and game.damage:
                 complain(f"Game {id} is damaged. {game.damage.reason}")
                 damaged += 1

@@ -1,10 +1,10 @@
 """A stored game as evidence."""
 
 from rummy.proofs.keyring import Keyring
-from rummy.rules.state import State
 from rummy.rules.visibility import Visibility
-from rummy.store import log
-from rummy.store.game import Damage, Game
+from rummy.store.game import Game
+from rummy.store.games import Games  # OLD
+from rummy.store.log import EventLog  # OLD
 from rummy.store.redis.connection import Store
 from rummy.verify.bundles import BUNDLE_FORMAT, Bundle
 
@@ -17,7 +17,5 @@ def bundle_of(whole: Game, visibility: Visibility) -> Bundle:
     return bundle
 
 
-def read_listed(store: Store, id: str, keyring: Keyring, app: str = "") -> Game:
-    """A game that a listing named. It goes around the cache, which a long listing would empty of live games."""
-    gone = Damage(1, "The game is listed, but its log is gone.", ending_is_signed=False)
-    return log.read_whole(store, id, keyring) or Game(id, State(app=app), None, b"", (), gone)
+def read_listed(store: Store, id: str, keyring: Keyring, app: str = "") -> Game:  # OLD
+    return Games(EventLog(store), keyring, 1).read_listed(id, app)  # OLD

@@ -33,3 +33,8 @@ class Game:
         """None if some of them are not at hand."""
         skipped = seq + 1 - self.events[0]["seq"] if self.events else 0
         return self.events[skipped:] if skipped >= 0 else None
+
+
+def empty_game(id: str) -> Game:
+    """A game before its first event."""
+    return Game(id, State(), None, b"", ())

@@ -1,4 +1,4 @@
-"""Reading games, through a bounded cache of folded states. Every read asks Redis whether the log has moved on."""
+"""Reading games, through a bounded cache of folded states. Every load asks Redis whether the log has moved on."""
 
 import logging
 from collections import OrderedDict
@@ -10,9 +10,14 @@ from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Event
 from rummy.rules.evolve import replay
 from rummy.rules.refusal import Refusal
-from rummy.store import keyspace, log
-from rummy.store.game import Game
-from rummy.store.redis.connection import Store
+from rummy.rules.state import State
+from rummy.store import keyspace
+from rummy.store.checking import caught_up, leads_to
+from rummy.store.damage import damaged_game
+from rummy.store.entries import unpack_events
+from rummy.store.game import Damage, Game, empty_game
+from rummy.store.log import EventLog, LogPage
+from rummy.store.projections import index
 
 logger = logging.getLogger(__name__)
 
@@ -29,20 +34,44 @@ def require_sound(game: Game) -> None:
         raise Refusal("log_damaged", detail, first_bad_seq=game.damage.first_bad_seq)
 
 
+def read_game(log: EventLog, keyring: Keyring, id: str) -> Game | None:
+    """Reads and checks every event, past any cache. None if there is no such game."""
+    page = log.read(id)
+    if not page.stored_head and not page.length:
+        return None
+    if game := caught_up(empty_game(id), page, keyring):
+        return game
+    game = damaged_game(id, page.stored_head, page.entries, keyring)
+    game.state.app = index.app_of(log.store, id) or game.state.app
+    return game
+
+
 class Games:
-    def __init__(self, store: Store, keyring: Keyring, capacity: int) -> None:
-        self._store, self._keyring, self._capacity = store, keyring, capacity
+    def __init__(self, log: EventLog, keyring: Keyring, capacity: int) -> None:
+        self._log, self._keyring, self._capacity = log, keyring, capacity
         self._cache: OrderedDict[str, Game] = OrderedDict()
 
     def load(self, id: str) -> Game:
         """The game as it is now, which may be damaged."""
         if known := self.cached(id):
-            return self.catch_up(known, log.Reading(*self._store.call(*log.read_command(id, known.state.version))))
+            return self._catch_up(known, self._log.read(id, after=known.state.version))
         return self.load_whole(id)
+
+    def load_all(self, ids: Sequence[str]) -> list[Game | Exception]:
+        """As `load` for each, in one round trip, with each failure in its game's place."""
+        known = [self.cached(id) or empty_game(id) for id in ids if keyspace.is_game_id(id)]
+        pages = self._log.read_all([(game.id, game.state.version) for game in known])
+        loaded: dict[str, Game | Exception] = {}
+        for game, page in zip(known, pages, strict=True):
+            try:
+                loaded[game.id] = page if isinstance(page, Exception) else self._catch_up(game, page)
+            except Exception as failure:
+                loaded[game.id] = failure
+        return [loaded.get(id) or no_such_game() for id in ids]
 
     def load_whole(self, id: str) -> Game:
         """As `load`, but with every event, each read and checked afresh."""
-        game = log.read_whole(self._store, id, self._keyring) if keyspace.is_game_id(id) else None
+        game = read_game(self._log, self._keyring, id) if keyspace.is_game_id(id) else None
         if game and not game.damage:
             self.remember(game)
             return game
@@ -51,6 +80,11 @@ class Games:
             raise no_such_game()
         logger.error("A log is damaged", extra={"fields": {"game": id, "cause": game.damage and game.damage.reason}})
         return game
+
+    def read_listed(self, id: str, app: str = "") -> Game:
+        """A game that a listing named. It goes around the cache, which a long listing would empty of live games."""
+        gone = Damage(1, "The game is listed, but its log is gone.", ending_is_signed=False)
+        return read_game(self._log, self._keyring, id) or Game(id, State(app=app), None, b"", (), gone)
 
     def as_it_was(self, whole: Game, seq: int) -> Game:
         """A game from `load_whole`, just after that event. Nothing is signed for a damaged one."""
@@ -64,22 +98,11 @@ class Games:
         """Also gives the game that they lead to, which is another if the log has changed beneath this one."""
         events = game.events_after(seq)
         if events is None:
-            events = log.read_tail(self._store, game, seq)
+            events = self._read_events_after(game, seq)
         if events is None:
             game = self.load_whole(game.id)
             events = game.events[seq:]
         return game, events
-
-    def catch_up(self, known: Game, reading: log.Reading) -> Game:
-        game = log.caught_up(known, reading, self._keyring)
-        if game is None or game.head is None:
-            if known.head:
-                facts = {"game": known.id, "cached_seq": known.state.version, "stored_seq": reading.length}
-                metrics.count("log_rollbacks")
-                logger.warning("A log no longer holds what this process saw in it", extra={"fields": facts})
-            return self.load_whole(known.id)
-        self.remember(game, known)
-        return game
 
     def cached(self, id: str) -> Game | None:
         """Good only as a guess, for an append or a read to confirm."""
@@ -93,3 +116,21 @@ class Games:
         self._cache[game.id] = game
         if len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
+
+    def _catch_up(self, known: Game, page: LogPage) -> Game:
+        game = caught_up(known, page, self._keyring)
+        if game is None or game.head is None:
+            if known.head:
+                fields = {"game": known.id, "cached_seq": known.state.version, "stored_seq": page.length}
+                metrics.count("log_rollbacks")
+                logger.warning("A log no longer holds what this process saw in it", extra={"fields": fields})
+            return self.load_whole(known.id)
+        self.remember(game, known)
+        return game
+
+    def _read_events_after(self, game: Game, seq: int) -> Sequence[Event] | None:
+        """Up to the game's head, or None if the stored events no longer lead there."""
+        after = max(seq - 1, 0)  # event `seq` is read too, for the hash that the next one covers
+        events = unpack_events(self._log.read(game.id, after, limit=game.state.version - after).entries, after + 1)
+        prev = events.pop(0)["hash"] if seq and events else None
+        return events if game.head and leads_to(game.id, prev, events, game.head["hash"]) else None

@@ -1,6 +1,6 @@
 """Idempotency records. One names the events that a request led to; the reply is made again by replay.
 
-A record is the service's stamp on the request and its result, then the result. A forged one would otherwise
+A record is the service's MAC of the request and its result, then the result. A forged one would otherwise
 have a repeated create hand out another game's tokens.
 """
 
@@ -11,12 +11,16 @@ from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
+from rummy.store.game import Game
 from rummy.store.redis.connection import Store
+from rummy.store.redis.scripts import Write
 
 KEEP_SECONDS = 25 * 3600
 
 
-class Done(NamedTuple):
+class EventRange(NamedTuple):
+    """The events that one request led to."""
+
     game: str
     first_seq: int
     last_seq: int
@@ -34,24 +38,35 @@ class IdempotencyKey(NamedTuple):
         """`scope` says whose key it is."""
         return cls(keyring, sha256(scope.encode() + b"\0" + key).hexdigest()[:32], canonical(request))
 
-    def key(self, shard: str) -> str:
-        return keyspace.in_shard(shard, f"once:{self.name}")
+    @property
+    def shard(self) -> str:
+        """Where the record goes when the request is not for an existing game."""
+        return self.name[0]
 
-    def record(self, done: Done) -> bytes:
-        return self._record(f"{done.game} {done.first_seq} {done.last_seq}")
+    def record_key(self, game: str | None = None) -> str:
+        return keyspace.in_shard(game[0] if game else self.shard, f"once:{self.name}")
 
-    def recall(self, record: bytes) -> Done:
+    def record_write(self, after: Game) -> Write:
+        """Records that this request led to `after.events`."""
+        record = self._record(f"{after.id} {after.events[0]['seq']} {after.state.version}")
+        return Write("SET", [self.record_key(after.id)], [record, "EX", KEEP_SECONDS])
+
+    def read_record(self, store: Store, game: str | None = None) -> bytes | None:
+        record: bytes | None = store.call("GET", self.record_key(game))
+        return record
+
+    def events_in(self, record: bytes) -> EventRange:
         game, first_seq, last_seq = self._result_in(record).split()
-        return Done(game, int(first_seq), int(last_seq))
+        return EventRange(game, int(first_seq), int(last_seq))
 
     def find(self, store: Store) -> str | None:
         """The result that was claimed, if any was."""
-        record = store.call("GET", self.key(self.name[0]))
+        record = self.read_record(store)
         return self._result_in(record) if record else None
 
     def claim(self, store: Store, result: str) -> str:
         """Records `result` unless this request already has one, and returns the one that stands."""
-        record = store.call("SET", self.key(self.name[0]), self._record(result), "NX", "GET", "EX", KEEP_SECONDS)
+        record = store.call("SET", self.record_key(), self._record(result), "NX", "GET", "EX", KEEP_SECONDS)
         return self._result_in(record) if record else result
 
     def _record(self, result: str) -> bytes:
@@ -66,6 +81,9 @@ class IdempotencyKey(NamedTuple):
         return b"\n".join((self.name.encode(), self.request, result))
 
 
-def words_of(record: bytes) -> list[bytes]:
-    """A record's result, unchecked."""
-    return record[MAC_BYTES:].split()
+def forget_requests_after(store: Store, game: str, seq: int) -> None:
+    """After a rollback, a retry of a move that was given up must be judged again, and not be told that it was made."""
+    for key in store.scan(keyspace.in_shard(game[0], "once:*")):
+        result = (store.call("GET", key) or b"")[MAC_BYTES:].split()
+        if len(result) == len(EventRange._fields) and result[0] == game.encode() and int(result[2]) > seq:
+            store.call("DEL", key)

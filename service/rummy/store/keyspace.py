@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 SHARDS = "0123456789abcdef"
@@ -34,6 +35,15 @@ def in_shard(shard: str, name: str) -> str:
 
 def of_game(game: str, name: str) -> str:
     return f"rummy:{{s{game[0]}}}:{name}:{game}"
+
+
+def of_any_game(name: str) -> str:
+    """A pattern for SCAN."""
+    return in_shard("?", f"{name}:*")
+
+
+def game_ids_in(keys: Iterable[str]) -> Iterator[str]:
+    return filter(is_game_id, (key.rpartition(":")[2] for key in keys))
 
 
 def of_app(app: str, name: str) -> str:

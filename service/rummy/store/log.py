@@ -1,157 +1,139 @@
-"""The log: one stream for each game, under a signed head. It is only ever added to."""
+"""The event log: one Redis stream for each game, under a signed head. Only this module knows their keys."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from typing import NamedTuple
 
-from rummy.proofs.chain import hash_of
-from rummy.proofs.keyring import Keyring
-from rummy.rules.due_work import next_due_work
 from rummy.rules.events import Event
-from rummy.rules.evolve import evolve
-from rummy.rules.state import State
-from rummy.store import due, keyspace
-from rummy.store.damage import damaged_game
-from rummy.store.entries import head_is_ours, pack_event, unpack_events, unpack_head
+from rummy.store import keyspace
+from rummy.store.entries import pack_event, unpack_head
 from rummy.store.game import Game
-from rummy.store.idempotency import KEEP_SECONDS, Done, IdempotencyKey
-from rummy.store.projections import index
-from rummy.store.redis.connection import Argument, Command, Script, Store, StoreUnavailable, with_writes
+from rummy.store.redis.connection import Argument, RedisCommand, Store, StoreUnavailable
+from rummy.store.redis.scripts import Script, Write, with_writes
 
 _APPEND = Script("append")
 _READ = Script("read")
 _CONFIRM = Script("confirm")
+_IF_UNMOVED = Script("if_unmoved")
+_LAST_SEQ = Script("last_seq")
+_SET_ASIDE = Script("set_aside")
 
-# Events that can change a game's summary without changing its status.
-_MILESTONES = frozenset(("game_created", "round_scored", "ruling_made", "game_finished", "game_aborted"))
 
-
-class Reading(NamedTuple):
-    """The reply to `read_command`."""
+class LogPage(NamedTuple):
+    """Part of a log and its head, as they stood at one moment. Nothing in it has been checked."""
 
     stored_head: bytes
-    length: int
-    record: bytes
+    length: int  # of the whole log
     entries: list[bytes]
 
 
-def empty_game(id: str) -> Game:
-    return Game(id, State(), None, b"", ())
+class Append(NamedTuple):
+    """Adds `after.events` to a log that is still `before`, and makes the projections' writes in the same step."""
+
+    before: Game
+    after: Game
+    writes: Sequence[Write]
+    unless_exists: str | None = None  # the key of an idempotency record
 
 
-def read_command(id: str, after_seq: int, once: IdempotencyKey | None = None) -> Command:
-    keys = [keyspace.of_game(id, "log"), keyspace.of_game(id, "head")]
-    return _READ([*keys, once.key(id[0])] if once else keys, [after_seq + 1])
+class AppendResult(Enum):
+    APPENDED = 1
+    CONFLICT = 0  # the log has moved on, or the idempotency record exists
+    TRUNCATED = -1  # events were deleted from the log's end
 
 
-def caught_up(known: Game, reading: Reading, keyring: Keyring) -> Game | None:
-    """The game with the entries that were read, or None unless they lead from `known` to a head that we stored."""
-    if reading.stored_head == known.stored_head and reading.length == known.state.version and not reading.entries:
-        return known
-    head = unpack_head(known.id, reading.stored_head)
-    if head is None or head["seq"] != reading.length or not head_is_ours(known.id, reading.stored_head, keyring):
-        return None
-    events = unpack_events(reading.entries, known.state.version + 1)
-    last_hash = known.head["hash"] if known.head else None
-    if len(events) < len(reading.entries) or not _leads_to(known.id, last_hash, events, head["hash"]):
-        return None
-    state = known.state.copy()
-    for event in events:
-        evolve(state, event)
-    return Game(known.id, state, head, reading.stored_head, events)
+class EventLog:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def read(self, game: str, after: int = 0, limit: int | None = None) -> LogPage:
+        """The entries after that seq. A game that does not exist has an empty head and no entries."""
+        if not after and limit is None and (page := self._read_without_script(game)):
+            return page
+        return LogPage(*self.store.call(*_read_command(game, after, limit)))
+
+    def read_all(self, positions: Sequence[tuple[str, int]]) -> list[LogPage | Exception]:
+        """As `read` for each game and seq, in one round trip."""
+        replies = self.store.try_batch([_read_command(game, after, None) for game, after in positions])
+        return [reply if isinstance(reply, Exception) else LogPage(*reply) for reply in replies]
+
+    def append(self, append: Append) -> AppendResult:
+        return AppendResult(self.store.call(*_append_command(append)))
+
+    def append_all(self, appends: Sequence[Append]) -> list[AppendResult | Exception]:
+        """In one round trip. Each succeeds or fails alone."""
+        replies = self.store.try_batch([_append_command(append) for append in appends])
+        return [reply if isinstance(reply, Exception) else AppendResult(reply) for reply in replies]
+
+    def await_replicas(self, game: str, event: Event, replicas: int) -> None:
+        # The primary may have changed since the append, so the wait counts only on a server that has the event.
+        keys = [_log_key(game), keyspace.in_shard(game[0], "confirmations")]
+        if not self.store.call_and_replicate(_CONFIRM(keys, [event["seq"], bytes.fromhex(event["hash"])]), replicas):
+            raise StoreUnavailable("Redis failed over before its replicas had the move")
+
+    def write_if_unmoved(self, game: str, stored_head: bytes, writes: Iterable[Write]) -> bool:
+        """For what was derived from a log, and must not undo a move made since. False if the head has changed."""
+        return bool(self.store.call(*_IF_UNMOVED(*with_writes([_head_key(game)], [stored_head], writes))))
+
+    def stored_heads(self, games: Sequence[str]) -> list[bytes]:
+        """Empty for a game that has none."""
+        # Unlike GET, MGET takes a key of the wrong type for a missing one.
+        return [head or b"" for [head] in self.store.batch([("MGET", _head_key(game)) for game in games])]
+
+    def highest_seq(self, game: str) -> int:
+        """The highest that the log has ever held, even if that entry has since been deleted."""
+        return int(self.store.call(*_LAST_SEQ([_log_key(game)])))
+
+    def set_aside(self, game: Game, now: int) -> bool:
+        """Renames a damaged log and its head. False if the head has changed since the game was read."""
+        aside = [keyspace.of_game(game.id, f"set-aside:{now}:{name}") for name in ("log", "head")]
+        return bool(self.store.call(*_SET_ASIDE([_log_key(game.id), _head_key(game.id), *aside], [game.stored_head])))
+
+    def game_ids(self) -> Iterator[str]:
+        """Every game that has a log, found without the indexes. An id may come twice."""
+        return keyspace.game_ids_in(self.store.scan(keyspace.of_any_game("log")))
+
+    def ids_with_head(self) -> Iterator[str]:
+        return keyspace.game_ids_in(self.store.scan(keyspace.of_any_game("head")))
+
+    def missing(self, games: Sequence[str]) -> list[str]:
+        """Those of the games that have no log."""
+        found = self.store.batch([("EXISTS", _log_key(game)) for game in games])
+        return [game for game, has_log in zip(games, found, strict=True) if not has_log]
+
+    def _read_without_script(self, game: str) -> LogPage | None:
+        """A script is slow on a long log. None if the log does not fit its head, as when it grew between the reads."""
+        stored_head, found = self.store.try_batch([("GET", _head_key(game)), ("XRANGE", _log_key(game), "-", "+")])
+        for reply in (stored_head, found):
+            if isinstance(reply, StoreUnavailable):
+                raise reply
+        if not (isinstance(stored_head, bytes) and isinstance(found, list) and found):
+            return None
+        head, last_id = unpack_head(game, stored_head), found[-1][0]
+        if head is None or head["seq"] != len(found) or last_id != b"%d-0" % len(found):
+            return None
+        return LogPage(stored_head, len(found), [fields[1] for _, fields in found])
 
 
-def read_whole(store: Store, id: str, keyring: Keyring) -> Game | None:
-    """Reads and checks every event. None if there is no such game."""
-    if game := _read_quickly(store, id, keyring):
-        return game
-    reading = Reading(*store.call(*read_command(id, 0)))
-    if not reading.stored_head and not reading.length:
-        return None
-    if game := caught_up(empty_game(id), reading, keyring):
-        return game
-    game = damaged_game(id, reading.stored_head, reading.entries, keyring)
-    game.state.app = index.app_of(store, id) or game.state.app
-    return game
+def _read_command(game: str, after: int, limit: int | None) -> RedisCommand:
+    return _READ([_log_key(game), _head_key(game)], [after + 1] if limit is None else [after + 1, "COUNT", limit])
 
 
-def _read_quickly(store: Store, id: str, keyring: Keyring) -> Game | None:
-    """Without the script, which is slow on a long log. None if the log is unsound, or grew between the two reads."""
-    head, entries = store.try_batch(
-        [("GET", keyspace.of_game(id, "head")), ("XRANGE", keyspace.of_game(id, "log"), "-", "+")]
-    )
-    for reply in (head, entries):
-        if isinstance(reply, StoreUnavailable):
-            raise reply
-    if not (
-        isinstance(head, bytes) and isinstance(entries, list) and entries and entries[-1][0] == b"%d-0" % len(entries)
-    ):
-        return None
-    return caught_up(empty_game(id), Reading(head, len(entries), b"", [entry[1][1] for entry in entries]), keyring)
-
-
-def read_tail(store: Store, game: Game, after_seq: int) -> Sequence[Event] | None:
-    """The events after that seq and up to the game's head, or None if the stored ones no longer lead there."""
-    first = max(after_seq, 1)
-    entries = Reading(*store.call(*read_command(game.id, first - 1))).entries
-    events = unpack_events(entries[: game.state.version - first + 1], first)
-    prev = events.pop(0)["hash"] if after_seq and events else None
-    return events if game.head and _leads_to(game.id, prev, events, game.head["hash"]) else None
-
-
-def _leads_to(id: str, prev: str | None, events: list[Event], last_hash: str) -> bool:
-    try:
-        for event in events:
-            if (prev := hash_of(id, event, prev)) != event["hash"]:
-                return False
-    except TypeError:
-        return False
-    return prev == last_hash
-
-
-def append_command(before: Game, after: Game, once: IdempotencyKey | None, now: int) -> Command:
-    """Adds `after.events` if the log is still `before`. See the script for its replies."""
-    id, shard, state = after.id, after.id[0], after.state
-    work = next_due_work(state)
-    notice = due.notice(due.PLAY, shard) if work and work.due < now + due.NOTICE_MS else ""
-    has_milestone = any(event["type"] in _MILESTONES for event in after.events)
-
-    writes: list[Command] = []
-    if work:
-        writes.append(("ZADD", due.due_key(due.PLAY, shard), work.due, id))
-    elif before.head and next_due_work(before.state):
-        writes.append(("ZREM", due.due_key(due.PLAY, shard), id))
-    if has_milestone or state.status != before.state.status:
-        writes += index.index_writes(id, state, is_new=before.head is None)
-    if has_milestone and state.ended and not state.stacked:
-        writes.append(("ZADD", due.due_key(due.TALLIES, shard), now, id))
-    if once:
-        record = once.record(Done(id, before.state.version + 1, state.version))
-        writes.append(("SET", once.key(shard), record, "EX", KEEP_SECONDS))
-
-    head_key = keyspace.of_game(id, "head")
-    keys = [
-        keyspace.of_game(id, "log"),
-        head_key,
-        keyspace.hooked_apps(shard),
-        due.due_key(due.WEBHOOKS, shard),
-        once.key(shard) if once else head_key,
-    ]
-    notify = state.app if has_milestone or state.turn.number != before.state.turn.number else ""
-    args: list[Argument] = [id, before.stored_head, before.state.version, after.stored_head, notify, now, notice]
+def _append_command(append: Append) -> RedisCommand:
+    before, after, writes, unless_exists = append
+    absent = [unless_exists] if unless_exists else []
+    args: list[Argument] = [after.id, before.stored_head, before.state.version, after.stored_head, len(absent)]
     args += [len(after.events), *map(pack_event, after.events)]
-    return _APPEND(*with_writes(keys, args, writes))
+    return _APPEND(*with_writes([_log_key(after.id), _head_key(after.id), *absent], args, writes))
 
 
-def await_replicas(store: Store, id: str, event: Event, replicas: int) -> None:
-    # The primary may have changed since the append, so the wait counts only on a server that has the event.
-    keys = [keyspace.of_game(id, "log"), keyspace.in_shard(id[0], "confirmations")]
-    present: Any = store.call_and_replicate(_CONFIRM(keys, [event["seq"], bytes.fromhex(event["hash"])]), replicas)
-    if not present:
-        raise StoreUnavailable("Redis failed over before its replicas had the move")
+def _log_key(game: str) -> str:
+    return keyspace.of_game(game, "log")
 
 
-def stored_games(store: Store) -> Iterator[str]:
-    """The id of every log, found without the indexes. An id may come twice."""
-    for key in store.scan(keyspace.in_shard("?", "log:*")):
-        if keyspace.is_game_id(id := key.rpartition(":")[2]):
-            yield id
+def _head_key(game: str) -> str:
+    return keyspace.of_game(game, "head")
+
+
+def stored_games(store: Store) -> Iterator[str]:  # OLD
+    return EventLog(store).game_ids()  # OLD

@@ -6,46 +6,49 @@ from itertools import islice
 
 from rummy.proofs.keyring import Keyring
 from rummy.settings import SetupError
-from rummy.store import keyspace, log
+from rummy.store import keyspace
 from rummy.store.entries import unpack_head
+from rummy.store.log import EventLog
 from rummy.store.redis.connection import Store, StoreUnavailable
 
 
-def every_game(store: Store) -> Iterator[str]:
+def every_game(log: EventLog) -> Iterator[str]:
     """Those with a log, then those whose log has gone and left its head. An id may come twice."""
-    yield from log.stored_games(store)
-    yield from without_log(store, "head")
+    yield from log.game_ids()
+    yield from _without_log(log, log.ids_with_head())
 
 
-def require_the_stores_secret(store: Store, keyring: Keyring) -> None:
+def listed_without_log(log: EventLog) -> Iterator[str]:
+    """The games that have a summary, and no log."""
+    return _without_log(log, keyspace.game_ids_in(log.store.scan(keyspace.of_any_game("summary"))))
+
+
+def require_the_stores_secret(log: EventLog, keyring: Keyring) -> None:
     """Under another secret every log would look damaged."""
-    if fault := _wrong_secret(store, keyring, log.stored_games(store)):
+    if fault := _wrong_secret(log, keyring, log.game_ids()):
         raise SetupError(f"{fault}, so nothing was done. Give the service's RUMMY_SECRET and RUMMY_RETIRED_SECRETS.")
 
 
-def secret_warnings(store: Store, keyring: Keyring) -> list[str]:
+def secret_warnings(log: EventLog | Store, keyring: Keyring) -> list[str]:
     """For a process that is starting, so it looks at only a few games."""
+    log = EventLog(log) if isinstance(log, Store) else log  # OLD
     with suppress(StoreUnavailable):
-        if fault := _wrong_secret(store, keyring, islice(log.stored_games(store), 100)):
+        if fault := _wrong_secret(log, keyring, islice(log.game_ids(), 100)):
             return [f"{fault}, and will look damaged to this process. Check RUMMY_SECRET and RUMMY_RETIRED_SECRETS."]
     return []
 
 
-def _wrong_secret(store: Store, keyring: Keyring, games: Iterator[str]) -> str | None:
+def _wrong_secret(log: EventLog, keyring: Keyring, games: Iterator[str]) -> str | None:
     fault = None
     for id in games:
-        [stored] = store.call("MGET", keyspace.of_game(id, "head"))
-        if head := unpack_head(id, stored or b""):
+        [stored] = log.stored_heads([id])
+        if head := unpack_head(id, stored):
             if head["key_id"] in keyring.public_keys:
                 return None
             fault = f"The stored games were signed under another secret (key {head['key_id']})"
     return fault
 
 
-def without_log(store: Store, name: str) -> Iterator[str]:
-    """The games that have a key of that name, and no log."""
-    keys = store.scan(keyspace.in_shard("?", f"{name}:*"))
-    ids = filter(keyspace.is_game_id, (key.rpartition(":")[2] for key in keys))
+def _without_log(log: EventLog, ids: Iterator[str]) -> Iterator[str]:
     while batch := list(islice(ids, 500)):
-        logs = store.batch([("EXISTS", keyspace.of_game(id, "log")) for id in batch])
-        yield from (id for id, has_log in zip(batch, logs, strict=True) if not has_log)
+        yield from log.missing(batch)

@@ -4,22 +4,25 @@ from collections.abc import Iterable, Iterator
 
 from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Json
-from rummy.store import keyspace, log
+from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
 from rummy.store.attempts import read_attempts
 from rummy.store.backup import records
+from rummy.store.games import read_game
+from rummy.store.log import EventLog
 from rummy.store.redis.connection import Store
 from rummy.store.webhooks.endpoints import export_endpoints
 from rummy.verify.bundles import BUNDLE_FORMAT
 
 
-def export_records(store: Store, keyring: Keyring, games: Iterable[str]) -> Iterator[Json]:
+def export_records(log: EventLog, keyring: Keyring, games: Iterable[str]) -> Iterator[Json]:
+    store = log.store
     for key in ApiKeys(store, keyring).list():
         yield {"kind": records.API_KEY, "key": key._asdict()}
     for endpoint in export_endpoints(store):
         yield {"kind": records.WEBHOOK, "webhook": endpoint}
     for id in games:
-        if (game := log.read_whole(store, id, keyring)) is None:
+        if (game := read_game(log, keyring, id)) is None:
             continue
         bundle = {"format": BUNDLE_FORMAT, "game": id, "events": game.events, "head": game.head}
         record = {"kind": records.GAME, **bundle, "attempts": read_attempts(store, id, range(len(game.state.players)))}

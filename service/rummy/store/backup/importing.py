@@ -10,6 +10,7 @@ from rummy.store.backup import records
 from rummy.store.backup.restoring import NotRestored, Repair, restore_log
 from rummy.store.entries import pack_head
 from rummy.store.game import Game
+from rummy.store.log import EventLog
 from rummy.store.redis.connection import Store
 from rummy.store.webhooks.endpoints import import_endpoint
 from rummy.verify.bundles import read_bundle
@@ -17,16 +18,17 @@ from rummy.verify.documents import Unreadable
 from rummy.verify.verifier import verify
 
 
-def import_record(store: Store, keyring: Keyring, record: Json, repair: Repair, now: int) -> str:
+def import_record(log: EventLog, keyring: Keyring, record: Json, repair: Repair, now: int) -> str:
     """Says what became of it, or raises `NotRestored`."""
-    # Before the stamp, since the verifier can name the event at fault.
+    store = log.store
+    # Before the MAC, since the verifier can name the event at fault.
     game = _verified_game(record, keyring) if record.get("kind") == records.GAME else None
     if not records.is_ours(record, keyring):
         raise NotRestored("It was changed after the backup was made.")
     if game:
-        outcome = restore_log(store, keyring, game, repair, now)
+        result = restore_log(log, keyring, game, repair, now)
         merge_attempts(store, game.id, record["attempts"])
-        return outcome
+        return result
     match record["kind"]:
         case records.API_KEY:
             return _import_key(store, keyring, ApiKey(**record["key"]))

@@ -6,17 +6,16 @@ from typing import Literal, NamedTuple
 
 from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Event
-from rummy.store import keyspace, log
+from rummy.store.checking import caught_up
 from rummy.store.entries import head_is_ours
-from rummy.store.game import Game
-from rummy.store.idempotency import words_of
-from rummy.store.redis.connection import Script, Store
+from rummy.store.game import Game, empty_game
+from rummy.store.games import read_game
+from rummy.store.idempotency import forget_requests_after
+from rummy.store.log import Append, AppendResult, EventLog, LogPage
+from rummy.store.projections.on_append import projection_writes
 from rummy.store.webhooks.cursors import move_cursor, read_cursor
 
-Outcome = Literal["restored", "extended", "present", "ahead", "replaced", "rolled_back"]
-
-_LAST_SEQ = Script("last_seq")
-_SET_ASIDE = Script("set_aside")
+RestoreResult = Literal["restored", "extended", "present", "ahead", "replaced", "rolled_back"]
 
 
 class NotRestored(Exception):
@@ -30,25 +29,24 @@ class Repair(NamedTuple):
     roll_back: bool = False
 
 
-def restore_log(store: Store, keyring: Keyring, backup: Game, repair: Repair, now: int) -> Outcome:
-    # A stream remembers its last id, even if entries were deleted from its end. Asked first, since a log may grow.
-    last_seq = store.call(*_LAST_SEQ([keyspace.of_game(backup.id, "log")]))
-    stored = log.read_whole(store, backup.id, keyring) or log.empty_game(backup.id)
+def restore_log(log: EventLog, keyring: Keyring, backup: Game, repair: Repair, now: int) -> RestoreResult:
+    last_seq = log.highest_seq(backup.id)  # asked first, since the log may grow
+    stored = read_game(log, keyring, backup.id) or empty_game(backup.id)
     if stored.damage or last_seq > stored.state.version:
-        return _replace(store, keyring, stored, last_seq, backup, repair, now)
+        return _replace(log, keyring, stored, last_seq, backup, repair, now)
 
     _require_one_history(stored.events, backup.events)
     if len(stored.events) >= len(backup.events):
         return "present" if len(stored.events) == len(backup.events) else "ahead"
     # First, or a worker would send webhooks for all that happened before the backup.
-    move_cursor(store, backup.id, backup.state.version)
-    _append(store, stored, backup, now)
+    move_cursor(log.store, backup.id, backup.state.version)
+    _append(log, stored, backup, now)
     return "extended" if stored.events else "restored"
 
 
 def _replace(
-    store: Store, keyring: Keyring, stored: Game, last_seq: int, backup: Game, repair: Repair, now: int
-) -> Outcome:
+    log: EventLog, keyring: Keyring, stored: Game, last_seq: int, backup: Game, repair: Repair, now: int
+) -> RestoreResult:
     id = backup.id
     if not repair.replace:
         reason = stored.damage.reason if stored.damage else "Events were deleted from its end."
@@ -58,7 +56,7 @@ def _replace(
         signed = stored.head
         last_seq = max(last_seq, signed["seq"])
         if signed["seq"] > backup.state.version:
-            backup = _with_later_events(store, keyring, backup, stored.stored_head, signed["seq"])
+            backup = _with_later_events(log, keyring, backup, stored.stored_head, signed["seq"])
         elif backup.events[signed["seq"] - 1]["hash"] != signed["hash"]:
             raise NotRestored(f"The stored head is signed for another event {signed['seq']}. The log was left alone.")
     version = backup.state.version
@@ -68,31 +66,21 @@ def _replace(
             "Use a later backup, or give up the rest with --allow-rollback."
         )
 
-    live = [keyspace.of_game(id, name) for name in ("log", "head")]
-    aside = [keyspace.of_game(id, f"set-aside:{now}:{name}") for name in ("log", "head")]
-    if not store.call(*_SET_ASIDE([*live, *aside], [stored.stored_head])):
+    if not log.set_aside(stored, now):
         raise NotRestored("The stored log changed meanwhile. Import again.")
     if last_seq > version:
-        _forget_requests_after(store, id, version)
-    move_cursor(store, id, min(read_cursor(store, id) or version, version))
-    _append(store, log.empty_game(id), backup, now)
+        forget_requests_after(log.store, id, version)
+    move_cursor(log.store, id, min(read_cursor(log.store, id) or version, version))
+    _append(log, empty_game(id), backup, now)
     return "rolled_back" if last_seq > version else "replaced"
 
 
-def _with_later_events(store: Store, keyring: Keyring, backup: Game, stored_head: bytes, signed_seq: int) -> Game:
+def _with_later_events(log: EventLog, keyring: Keyring, backup: Game, stored_head: bytes, signed_seq: int) -> Game:
     """Keeps the stored events that follow the backup's, if they lead to the signed head."""
     version = backup.state.version
-    entries = log.Reading(*store.call(*log.read_command(backup.id, version))).entries[: signed_seq - version]
-    later = log.caught_up(backup, log.Reading(stored_head, signed_seq, b"", entries), keyring)
+    entries = log.read(backup.id, after=version, limit=signed_seq - version).entries
+    later = caught_up(backup, LogPage(stored_head, signed_seq, entries), keyring)
     return replace(later, events=[*backup.events, *later.events]) if later else backup
-
-
-def _forget_requests_after(store: Store, id: str, version: int) -> None:
-    """A retry of a move that was given up must be judged again, and not be told that it was made."""
-    for key in store.scan(keyspace.in_shard(id[0], "once:*")):
-        done = words_of(store.call("GET", key) or b"")
-        if len(done) == 3 and done[0] == id.encode() and int(done[2]) > version:
-            store.call("DEL", key)
 
 
 def _require_one_history(stored: Sequence[Event], backup: Sequence[Event]) -> None:
@@ -101,7 +89,7 @@ def _require_one_history(stored: Sequence[Event], backup: Sequence[Event]) -> No
             raise NotRestored(f"The stored log differs from the backup's at event {ours['seq']}. It was left alone.")
 
 
-def _append(store: Store, stored: Game, backup: Game, now: int) -> None:
+def _append(log: EventLog, stored: Game, backup: Game, now: int) -> None:
     missing = replace(backup, events=backup.events[stored.state.version :])
-    if store.call(*log.append_command(stored, missing, None, now)) != 1:
+    if log.append(Append(stored, missing, projection_writes(stored, missing, now))) is not AppendResult.APPENDED:
         raise NotRestored("The stored log changed meanwhile. Import again.")

@@ -1,14 +1,16 @@
 #!lua
 -- Writes what was derived from a log, unless the log has moved on since it was read.
 --
--- KEYS  head, one for each write
--- ARGV  head as seen, then for each write: command, number of arguments, the arguments
+-- KEYS  head, then the writes' keys
+-- ARGV  head as seen, then for each write: command, number of keys, number of arguments, the arguments
 -- Returns 1 if it wrote.
 if (redis.pcall('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
-local at = 2
-for i = 2, #KEYS do
-  local last = at + 1 + tonumber(ARGV[at + 1])
-  redis.call(ARGV[at], KEYS[i], unpack(ARGV, at + 2, last))
-  at = last + 1
+local key, at = 2, 2
+while ARGV[at] do
+  local name, keys, args = ARGV[at], tonumber(ARGV[at + 1]), tonumber(ARGV[at + 2])
+  local words = {unpack(KEYS, key, key + keys - 1)}
+  for i = 1, args do words[keys + i] = ARGV[at + 2 + i] end
+  redis.call(name, unpack(words))
+  key, at = key + keys, at + 3 + args
 end
 return 1

@@ -13,7 +13,8 @@ from rummy.rules.state import STATUSES, State
 from rummy.rules.times import read_time
 from rummy.rules.views import summary
 from rummy.store import keyspace
-from rummy.store.redis.connection import Argument, Command, Script, Store, in_pairs
+from rummy.store.redis.connection import Argument, Store, in_pairs
+from rummy.store.redis.scripts import Script, Write
 
 _PAGE = Script("page")
 _MAX_BATCHES = 10
@@ -54,26 +55,31 @@ class Search:
         return seated and all(value in (None, game[name]) for name, value in wanted.items())
 
 
-def index_writes(game: str, state: State, is_new: bool) -> list[Command]:
+def index_writes(game: str, state: State, is_new: bool) -> list[Write]:
     """Brings the game's summary and indexes up to this state. They can be run any number of times."""
     created, names = read_time(state.created_at), [f"status:{state.status}"]
     if is_new:
         names += ["all", f"variant:{state.variant}"]
         names += [f"player:{keyspace.digest(player.id)}" for player in state.players]
         names += [f"reference:{keyspace.digest(state.reference)}"] if state.reference is not None else []
-    writes: list[Command] = [("ZADD", _key(game[0], state.app, name), created, game) for name in names]
+    writes = [Write("ZADD", [_key(game[0], state.app, name)], [created, game]) for name in names]
     for status in STATUSES:
         if status != state.status:
-            writes.append(("ZREM", _key(game[0], state.app, f"status:{status}"), game))
+            writes.append(Write("ZREM", [_key(game[0], state.app, f"status:{status}")], [game]))
     if state.ended_at:
-        writes.append(("ZADD", _key(game[0], state.app, "ended"), read_time(state.ended_at), game))
-    return [*writes, ("SET", keyspace.of_game(game, "summary"), orjson.dumps({"app": state.app, **summary(state)}))]
+        writes.append(Write("ZADD", [_key(game[0], state.app, "ended")], [read_time(state.ended_at), game]))
+    stored = orjson.dumps({"app": state.app, **summary(state)})
+    return [*writes, Write("SET", [summary_key(game)], [stored])]
+
+
+def summary_key(game: str) -> str:
+    return keyspace.of_game(game, "summary")
 
 
 def app_of(store: Store, game: str) -> str | None:
     """Asked about damaged games, whose summary may be damaged too."""
     try:
-        return str(orjson.loads(store.call("GET", keyspace.of_game(game, "summary")))["app"])
+        return str(orjson.loads(store.call("GET", summary_key(game)))["app"])
     except (ResponseError, ValueError, TypeError, KeyError):
         return None
 
@@ -86,7 +92,7 @@ def find_games(
     for attempt in range(_MAX_BATCHES):
         count = max(limit + 1, _BATCH if attempt else 0)
         places = _page(store, app, search.narrowest_index, search, after, count, newest_first=True)
-        summaries = store.batch([("GET", keyspace.of_game(place.game, "summary")) for place in places])
+        summaries = store.batch([("GET", summary_key(place.game)) for place in places])
         for place, stored in zip(places, summaries, strict=True):
             if stored and (game := orjson.loads(stored)).pop("app") == app and search.matches(game):
                 found.append((place, {"id": place.game, **game}))

@@ -15,7 +15,7 @@ from rummy.rules.events import Json
 from rummy.rules.times import read_time, write_time
 from rummy.store import keyspace
 from rummy.store.game import Game
-from rummy.store.redis.connection import Command, Script, Store, in_pairs
+from rummy.store.redis.connection import RedisCommand, Script, Store, in_pairs
 
 EVENTS_KEPT = 20
 SHORTLIST = 300
@@ -93,7 +93,7 @@ def _event(sighting: bytes, time: bytes) -> Json:
 
 def _rescore(store: Store, app: str, pairs: Sequence[Pair]) -> None:
     ledger = _read_ledger(store, app, pairs)
-    commands: list[Command] = []
+    commands: list[RedisCommand] = []
     for pair in pairs:
         entry = (f"{score(ledger.findings(pair)):.2f}", orjson.dumps(pair))
         commands += [("ZADD", _key(app, "ranking", *whose), *entry) for whose in ((), pair[:1], pair[1:])]

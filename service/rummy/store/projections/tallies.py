@@ -7,17 +7,24 @@ import orjson
 from rummy.rules.events import Json
 from rummy.rules.state import Player, State
 from rummy.rules.variants import VARIANTS
-from rummy.store import keyspace
-from rummy.store.redis.connection import Script, Store, in_pairs
+from rummy.store import due, keyspace
+from rummy.store.game import Game
+from rummy.store.redis.connection import Store, in_pairs
+from rummy.store.redis.scripts import Script, Write
 
 COUNTS = ("games", "wins", "aborted", "rounds", "rounds_won", "points", "drops", "wrong_declarations", "removals")
 
 _TALLY = Script("tally")
 
 
+def tally_writes(game: Game, now: int) -> list[Write]:
+    """Has a worker count the game. The append cannot, since tallies are in another Cluster slot."""
+    return [Write("ZADD", [due.due_key(due.TALLIES, game.id[0])], [now, game.id])] if _is_counted(game.state) else []
+
+
 def count_game(store: Store, game: str, state: State) -> None:
     """Safe to repeat: it replaces whatever the game added before."""
-    if not state.ended or state.stacked:
+    if not _is_counted(state):
         return
     keys = [keyspace.of_app(state.app, "tally:games"), _board(state.app, None), _board(state.app, state.variant)]
     keys += [_player_key(state.app, player.id) for player in state.players]
@@ -42,6 +49,10 @@ def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list
         rank = rows[-1]["rank"] if rows and rows[-1]["wins"] == row["wins"] else len(rows) + 1
         rows.append({"rank": rank, **row})
     return rows
+
+
+def _is_counted(state: State) -> bool:
+    return state.ended and not state.stacked
 
 
 def _counts(state: State, player: Player) -> dict[str, int]:

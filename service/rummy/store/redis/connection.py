@@ -1,10 +1,7 @@
 """Sends commands to Redis. One is sent again only when Redis has said that it did not run."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha1
-from importlib.resources import files
-from itertools import chain, islice, tee
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from redis import ConnectionPool
@@ -12,45 +9,19 @@ from redis import exceptions as errors
 from redis.crc import key_slot
 
 from rummy.store.redis.cluster import Cluster
-from rummy.store.redis.exchange import SENT_AT_ONCE, Argument, Command, StoreUnavailable, exchange
+from rummy.store.redis.exchange import Argument, RedisCommand, StoreUnavailable, exchange
+from rummy.store.redis.pipeline import Pipeline
+from rummy.store.redis.scripts import Script, even_if_full, with_source
 from rummy.store.redis.topology import OnePrimary, find_topology
 
-__all__ = ["Argument", "Command", "Script", "Store", "StoreUnavailable", "connect", "in_pairs", "with_writes"]
+__all__ = ["Argument", "RedisCommand", "Script", "Store", "StoreUnavailable", "connect", "even_if_full", "in_pairs"]
+Command = RedisCommand  # OLD
+__all__ += ["Command"]  # OLD
 
 _NOT_RUN = (errors.NoScriptError, errors.AskError, errors.TryAgainError)
-_SCRIPTS: dict[Argument, str] = {}
-# How long a command waits for replicas, or for its slot to finish moving. When that was in vain, those that
-# follow close behind do not wait, or a batch would take this long for each of its moves.
-_PATIENCE_SECONDS = 1
-
-
-class Script:
-    """A Lua file in `store/lua`."""
-
-    def __init__(self, name: str) -> None:
-        self.source = files("rummy.store").joinpath("lua", f"{name}.lua").read_text(encoding="utf-8")
-        self._sha = sha1(self.source.encode(), usedforsecurity=False).hexdigest()
-        _SCRIPTS[self._sha] = self.source
-
-    def __call__(self, keys: Sequence[str], args: Sequence[Argument] = ()) -> Command:
-        return ("EVALSHA", self._sha, len(keys), *keys, *args)
-
-
-_EVEN_IF_FULL = Script("even_if_full")
-
-
-def even_if_full(name: str, key: str, *args: Argument) -> Command:
-    """The command, in a form that Redis takes even at its maxmemory."""
-    return _EVEN_IF_FULL([key], [name, *args])
-
-
-def with_writes(keys: list[str], args: list[Argument], writes: Iterable[Command]) -> tuple[list[str], list[Argument]]:
-    """For a script that ends by making these writes: each adds its key, then its name, count and arguments."""
-    keys, args = [*keys], [*args]
-    for name, key, *values in writes:
-        keys.append(str(key))
-        args += [name, len(values), *values]
-    return keys, args
+# How long a command waits for replicas, or for its slot to finish moving. After a wait that failed, the next
+# commands fail at once, or a batch would take this long for each of its moves.
+_WAIT_SECONDS = 1
 
 
 def in_pairs(reply: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
@@ -63,17 +34,24 @@ class Store:
 
     def __init__(self, topology: OnePrimary | Cluster) -> None:
         self.topology = topology
+        self._pipelines: dict[ConnectionPool, Pipeline] = {}
         self._moving_until: dict[int, float] = {}
         self._short_of_replicas_until: dict[ConnectionPool, float] = {}
 
     def call(self, *command: Argument) -> Any:
-        return self.batch([command])[0]
+        """Runs one command. Calls that are made to one server at the same moment share a round trip."""
+        pool = self.topology.pool_for(_key_of(command))
+        pipeline = self._pipelines.get(pool) or self._pipelines.setdefault(pool, Pipeline(pool))
+        reply = pipeline.send(command)
+        if isinstance(reply, StoreUnavailable):
+            self.topology.forget()
+        return _or_raise([self._retry_if_not_run(pool, command, reply)])[0]
 
-    def batch(self, commands: Sequence[Command]) -> list[Any]:
+    def batch(self, commands: Sequence[RedisCommand]) -> list[Any]:
         """One round trip for each server. It is not a transaction, and its commands may run in any order."""
         return _or_raise(self.try_batch(commands))
 
-    def try_batch(self, commands: Sequence[Command]) -> list[Any]:
+    def try_batch(self, commands: Sequence[RedisCommand]) -> list[Any]:
         """As `batch`, with each failure in place of its reply."""
         replies: list[Any] = [None] * len(commands)
         places: dict[ConnectionPool, list[int]] = {}
@@ -84,26 +62,17 @@ class Store:
             return [outage] * len(commands)
         for pool, chosen in places.items():
             for place, reply in zip(chosen, self._exchange(pool, [commands[at] for at in chosen]), strict=True):
-                replies[place] = self._once_run(pool, commands[place], reply)
+                replies[place] = self._retry_if_not_run(pool, commands[place], reply)
         return replies
 
-    def try_as_made(self, commands: Iterator[Command]) -> list[Any]:
-        """As `try_batch`, for commands that are slow to make. One primary starts on them before all are made."""
-        first = list(islice(commands, SENT_AT_ONCE + 1))
-        if len(first) <= SENT_AT_ONCE or isinstance(self.topology, Cluster):
-            return self.try_batch([*first, *commands])
-        pool, (going, gone) = self.topology.pool, tee(chain(first, commands))
-        replies = self._exchange(pool, going)
-        return [self._once_run(pool, command, reply) for command, reply in zip(gone, replies, strict=True)]
-
-    def call_and_replicate(self, command: Command, replicas: int) -> Any:
+    def call_and_replicate(self, command: RedisCommand, replicas: int) -> Any:
         """Runs a write, and returns once that many replicas have it and all that came before it."""
         pool = self.topology.pool_for(_key_of(command))
         if time.monotonic() > self._short_of_replicas_until.get(pool, 0):
-            reply, copies = _or_raise(self._send_until_run(pool, command, ("WAIT", replicas, _PATIENCE_SECONDS * 1000)))
+            reply, copies = _or_raise(self._send_until_run(pool, command, ("WAIT", replicas, _WAIT_SECONDS * 1000)))
             if copies >= replicas:
                 return reply
-            self._short_of_replicas_until[pool] = time.monotonic() + _PATIENCE_SECONDS / 2
+            self._short_of_replicas_until[pool] = time.monotonic() + _WAIT_SECONDS / 2
             self.topology.forget()
         raise StoreUnavailable(f"Fewer than {replicas} Redis replicas answered in time")
 
@@ -121,26 +90,25 @@ class Store:
         if self.topology.layout() != layout:
             raise StoreUnavailable("A Redis Cluster slot was moved meanwhile, so games may be missing. Try again")
 
-    def _on(self, pool: ConnectionPool, command: Command) -> Any:
+    def _on(self, pool: ConnectionPool, command: RedisCommand) -> Any:
         return _or_raise(self._exchange(pool, [command]))[0]
 
-    def _once_run(self, pool: ConnectionPool, command: Command, reply: Any) -> Any:
+    def _retry_if_not_run(self, pool: ConnectionPool, command: RedisCommand, reply: Any) -> Any:
         return self._send_until_run(pool, command)[0] if isinstance(reply, _NOT_RUN) else reply
 
-    def _send_until_run(self, pool: ConnectionPool, command: Command, *after: Command) -> list[Any]:
+    def _send_until_run(self, pool: ConnectionPool, command: RedisCommand, *after: RedisCommand) -> list[Any]:
         """The slow way: with a script's source, and following a Cluster's redirections."""
-        if command[0] == "EVALSHA":
-            command = ("EVAL", _SCRIPTS[command[1]], *command[2:])
+        command = with_source(command)
         slot, now = key_slot(_key_of(command) or b""), time.monotonic()
-        give_up = now if now < self._moving_until.get(slot, 0) else now + _PATIENCE_SECONDS
+        give_up = now if now < self._moving_until.get(slot, 0) else now + _WAIT_SECONDS
         while isinstance((replies := self._follow(pool, [command, *after]))[0], _NOT_RUN):
             if time.monotonic() >= give_up:
-                self._moving_until[slot] = time.monotonic() + _PATIENCE_SECONDS
+                self._moving_until[slot] = time.monotonic() + _WAIT_SECONDS
                 return [StoreUnavailable("A Redis Cluster slot is being moved")]
             time.sleep(0.02)
         return replies
 
-    def _follow(self, pool: ConnectionPool, commands: list[Command]) -> list[Any]:
+    def _follow(self, pool: ConnectionPool, commands: list[RedisCommand]) -> list[Any]:
         replies = self._exchange(pool, commands)
         if isinstance(moved := replies[0], errors.AskError):
             if not isinstance(self.topology, Cluster):
@@ -150,7 +118,7 @@ class Store:
             replies = self._exchange(self.topology.pool_at(*moved.node_addr, pool), [("ASKING",), *commands])[1:]
         return replies
 
-    def _exchange(self, pool: ConnectionPool, commands: Iterable[Command]) -> list[Any]:
+    def _exchange(self, pool: ConnectionPool, commands: Sequence[RedisCommand]) -> list[Any]:
         replies = exchange(pool, commands)
         if StoreUnavailable in map(type, replies):
             self.topology.forget()
@@ -169,7 +137,7 @@ def _or_raise(replies: list[Any]) -> list[Any]:
     return replies
 
 
-def _key_of(command: Command) -> bytes | None:
+def _key_of(command: RedisCommand) -> bytes | None:
     place = 3 if command[0] in ("EVALSHA", "EVAL") else 1
     if len(command) <= place:
         return None

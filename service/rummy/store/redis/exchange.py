@@ -2,8 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from hiredis import pack_command
@@ -11,11 +10,10 @@ from redis import ConnectionPool
 from redis import exceptions as errors
 
 Argument: TypeAlias = str | bytes | int
-Command: TypeAlias = tuple[Argument, ...]
+RedisCommand: TypeAlias = tuple[Argument, ...]
 
 TIMEOUT_SECONDS = 2
 _GRACE_SECONDS = 0.1
-SENT_AT_ONCE = 8
 
 _REFUSALS = {
     errors.OutOfMemoryError: "Redis has reached its maxmemory",
@@ -34,11 +32,8 @@ class StoreUnavailable(Exception):
     """Redis is away or cannot take writes. A write that ends this way may or may not have happened."""
 
 
-def exchange(pool: ConnectionPool, commands: Iterable[Command]) -> list[Any]:
-    """The replies, with each failure in its place. Callers do not queue up behind a server that has gone silent.
-
-    An iterator's commands go a few at a time, so that Redis is at work while the rest are made.
-    """
+def exchange(pool: ConnectionPool, commands: Sequence[RedisCommand]) -> list[Any]:
+    """The replies, with each failure in its place. Callers do not queue up behind a server that has gone silent."""
     if (answered := _silent.get(pool)) and not answered.wait(_GRACE_SECONDS):
         return [StoreUnavailable("Redis has stopped answering") for _ in commands]
     replies, timed_out = _send(pool, commands)
@@ -59,27 +54,24 @@ def _await_answer(pool: ConnectionPool) -> None:
         _silent.pop(pool).set()
 
 
-def _send(pool: ConnectionPool, commands: Iterable[Command]) -> tuple[list[Any], bool]:
-    """Also says whether it failed slowly."""
+def _send(pool: ConnectionPool, commands: Sequence[RedisCommand]) -> tuple[list[Any], bool]:
+    """The replies, and whether the server timed out."""
     replies: list[Any] = []
-    sent: list[Command] = []
-    unsent, began = iter(commands), time.monotonic()
+    began = time.monotonic()
     try:
         connection = pool.get_connection()
         may_reuse = False
         try:
-            while part := list(islice(unsent, None if isinstance(commands, list) else SENT_AT_ONCE)):
-                sent += part
-                connection.send_packed_command([b"".join(map(pack_command, part))], False)  # type: ignore[arg-type]
-            is_sound = True
-            for command in sent:
+            connection.send_packed_command([b"".join(map(pack_command, commands))], check_health=False)
+            is_primary = True
+            for command in commands:
                 try:
                     replies.append(connection.read_response())
-                    is_sound &= command[0] != "WAIT" or replies[-1] >= command[1]
+                    is_primary &= command[0] != "WAIT" or replies[-1] >= command[1]
                 except errors.ResponseError as error:
                     replies.append(_refusal(error))
-                    is_sound &= not _may_be_deposed(error)
-            may_reuse = is_sound
+                    is_primary &= not _may_no_longer_be_primary(error)
+            may_reuse = is_primary
         finally:
             # A new connection asks the Sentinels, or looks the name up, again.
             if not may_reuse:
@@ -87,8 +79,7 @@ def _send(pool: ConnectionPool, commands: Iterable[Command]) -> tuple[list[Any],
             pool.release(connection)
     except (errors.RedisError, OSError) as error:
         outage = StoreUnavailable(f"Redis did not answer: {str(error).rstrip('.')}")
-        sent += unsent
-        return replies + [outage] * (len(sent) - len(replies)), time.monotonic() - began > TIMEOUT_SECONDS / 2
+        return replies + [outage] * (len(commands) - len(replies)), time.monotonic() - began > TIMEOUT_SECONDS / 2
     return replies, False
 
 
@@ -99,5 +90,5 @@ def _refusal(error: errors.ResponseError) -> Exception:
     return StoreUnavailable(f"Redis answered {code}") if code in _REFUSAL_CODES else error
 
 
-def _may_be_deposed(error: errors.ResponseError) -> bool:
+def _may_no_longer_be_primary(error: errors.ResponseError) -> bool:
     return isinstance(error, errors.ReadOnlyError | errors.MasterDownError) or str(error).startswith("NOREPLICAS")

@@ -1,6 +1,5 @@
 """Reads a Redis URL: one server, a Sentinel's primary, or a Cluster."""
 
-import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,7 +14,6 @@ from rummy.store.redis.cluster import Address, Cluster
 from rummy.store.redis.exchange import TIMEOUT_SECONDS
 
 _MAX_CONNECTIONS = 64
-_IN_USE_SECONDS = 0.1
 # The library would resend a command whose reply was lost, and so run it twice.
 _DEFAULTS: dict[str, Any] = {
     "retry": Retry(NoBackoff(), 0),
@@ -43,19 +41,7 @@ class OnePrimary:
         """Keys never move."""
 
 
-class _Pool(BlockingConnectionPool):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)  # type: ignore[no-untyped-call]
-
-    def ensure_connection(self, connection: Any) -> None:
-        """The check for a closed socket costs a tenth of a move, so a connection in constant use is spared it."""
-        now = time.monotonic()
-        if not connection.is_connected or now - getattr(connection, "taken_at", 0) > _IN_USE_SECONDS:
-            super().ensure_connection(connection)
-        connection.taken_at = now
-
-
-class _BlockingSentinelPool(SentinelConnectionPool, _Pool):
+class _BlockingSentinelPool(SentinelConnectionPool, BlockingConnectionPool):
     pass
 
 
@@ -82,7 +68,7 @@ def _read_url(url: str) -> OnePrimary | Cluster:
     parts = urlsplit(url)
     scheme, _, kind = parts.scheme.partition("+")
     if not kind:
-        return OnePrimary(_tried(_Pool(**_DEFAULTS | _BLOCKING | parse_url(url))))
+        return OnePrimary(_checked(BlockingConnectionPool(**_DEFAULTS | _BLOCKING | parse_url(url))))
 
     login, _, hosts = parts.netloc.rpartition("@")
     nodes = [_address(host.strip(), 26379 if kind == "sentinel" else 6379) for host in hosts.split(",")]
@@ -90,18 +76,18 @@ def _read_url(url: str) -> OnePrimary | Cluster:
     options: dict[str, Any] = _DEFAULTS | _BLOCKING | parse_url(f"{scheme}://{login}@any/{db}?{parts.query}")
     del options["host"]
     if kind == "cluster" and name in ("", "0"):
-        return Cluster(nodes, lambda node: _tried(_Pool(host=node[0], port=node[1], **options)))
+        return Cluster(nodes, lambda node: _checked(BlockingConnectionPool(host=node[0], port=node[1], **options)))
     if kind != "sentinel" or not name:
         raise ValueError(kind)
 
     tls = options.pop("connection_class", None) is not None
-    asking = {key: value for key, value in options.items() if key.startswith("ssl_")}
-    asking |= {key: options.pop(f"sentinel_{key}", None) for key in ("username", "password")}
-    sentinel = Sentinel(nodes, sentinel_kwargs={**_DEFAULTS, **asking, "ssl": tls})
-    return OnePrimary(_tried(_BlockingSentinelPool(name, sentinel, ssl=tls, **options)))  # type: ignore[no-untyped-call]
+    sentinel_options = {key: value for key, value in options.items() if key.startswith("ssl_")}
+    sentinel_options |= {key: options.pop(f"sentinel_{key}", None) for key in ("username", "password")}
+    sentinel = Sentinel(nodes, sentinel_kwargs={**_DEFAULTS, **sentinel_options, "ssl": tls})
+    return OnePrimary(_checked(_BlockingSentinelPool(name, sentinel, ssl=tls, **options)))  # type: ignore[no-untyped-call]
 
 
-def _tried(pool: ConnectionPool) -> ConnectionPool:
+def _checked(pool: ConnectionPool) -> ConnectionPool:
     """Fails now on an unknown option. It does not connect."""
     pool.connection_class(**pool.connection_kwargs)
     return pool

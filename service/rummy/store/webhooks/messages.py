@@ -6,8 +6,9 @@ from typing import NamedTuple
 import orjson
 
 from rummy.rules.events import Event, Json
-from rummy.store import keyspace
+from rummy.store import due, keyspace
 from rummy.store.game import Game
+from rummy.store.redis.scripts import Write
 from rummy.store.webhooks.endpoints import Endpoint
 
 _FACTS = {
@@ -22,6 +23,13 @@ MESSAGE_TYPES = ("turn_started", *_FACTS)
 class Message(NamedTuple):
     id: str  # the same however often the event is read
     body: bytes
+
+
+def webhook_writes(game: Game, now: int) -> list[Write]:
+    """Has a worker turn the game's new events into messages, if its app has a webhook."""
+    shard = game.id[0]
+    keys = [keyspace.hooked_apps(shard), due.due_key(due.WEBHOOKS, shard)]
+    return [Write("due_if_member", keys, [game.state.app, now, keyspace.DUE_CHANNEL, due.notice(due.WEBHOOKS, shard)])]
 
 
 def messages_for(endpoint: Endpoint, game: Game, events: Sequence[Event]) -> Iterator[Message]:

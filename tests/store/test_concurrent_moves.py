@@ -7,8 +7,8 @@ from http.client import HTTPConnection
 
 import pytest
 
-from rummy.api.shared_trips import MAX_ORDERS
 from rummy.store import keyspace
+from rummy.store.redis.pipeline import MAX_COMMANDS
 from tests.support.http_game import HttpGame
 from tests.support.service import Api
 
@@ -39,7 +39,7 @@ def draw_together(api, draws):
 
 
 def test_they_share_round_trips_and_each_gets_its_own_reply(api, redis_server):
-    games = [HttpGame(api.client()) for _ in range(3 * MAX_ORDERS + 3)]
+    games = [HttpGame(api.client()) for _ in range(3 * MAX_COMMANDS + 3)]
     with redis_server.client() as redis:
         before = redis.info("stats")["total_reads_processed"]
         replies = draw_together(api, [(game, 0, {}) for game in games])
@@ -50,8 +50,8 @@ def test_they_share_round_trips_and_each_gets_its_own_reply(api, redis_server):
 
 
 def test_each_is_judged_alone_though_they_are_for_one_game(api):
-    raced, repeated, once = HttpGame(api.client()), HttpGame(api.client()), {"Idempotency-Key": "once"}
-    draws = [(raced, 1, {}), (raced, 0, {}), (raced, 0, {}), (repeated, 0, once), (repeated, 0, once)]
+    raced, repeated, keyed = HttpGame(api.client()), HttpGame(api.client()), {"Idempotency-Key": "once"}
+    draws = [(raced, 1, {}), (raced, 0, {}), (raced, 0, {}), (repeated, 0, keyed), (repeated, 0, keyed)]
     early, *race, first, repeat = draw_together(api, draws)
     assert early[1]["code"] == "not_your_turn"
     assert sorted((status, body.get("code")) for status, body in race) == [(200, None), (409, "wrong_phase")]
@@ -61,7 +61,7 @@ def test_each_is_judged_alone_though_they_are_for_one_game(api):
 
 
 def test_all_are_answered_when_redis_has_gone(api, redis_server):
-    games = [HttpGame(api.client()) for _ in range(MAX_ORDERS + 3)]
+    games = [HttpGame(api.client()) for _ in range(MAX_COMMANDS + 3)]
     redis_server.kill()
     assert {status for status, _ in draw_together(api, [(game, 0, {}) for game in games])} == {503}
 

@@ -1,0 +1,84 @@
+"""The write path for many commands at once. It takes the steps of `Referee.submit`, each in one round trip for all."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rummy.referee import CommandRequest, Proposal, Referee
+from rummy.store.game import Game
+
+
+@dataclass(slots=True)
+class _Item:
+    request: CommandRequest
+    result: Game | Exception | None = None
+
+
+def submit_all(referee: Referee, requests: Sequence[CommandRequest]) -> list[Game | Exception]:
+    """Each request is judged alone and fails alone. Those for one game are taken in the order given."""
+    items = [_Item(request) for request in requests]
+    for group in _one_for_each_game(items):
+        cached = [(item, game) for item in group if (game := referee.games.cached(item.request.game))]
+        _decide_and_append(referee, cached, is_cached=True)
+        _decide_and_append(referee, _load(referee, _unanswered(group)), is_cached=False)
+        for item in _unanswered(group):  # another writer is busy with these games
+            try:
+                item.result = referee.submit(item.request)
+            except Exception as failure:
+                item.result = failure
+    return [item.result for item in items if item.result is not None]
+
+
+def _one_for_each_game(items: list[_Item]) -> list[list[_Item]]:
+    """Every game's first request, then every game's second, and so on."""
+    groups: dict[int, list[_Item]] = defaultdict(list)
+    seen: Counter[str] = Counter()
+    for item in items:
+        groups[seen[item.request.game]].append(item)
+        seen[item.request.game] += 1
+    return list(groups.values())
+
+
+def _unanswered(items: list[_Item]) -> list[_Item]:
+    return [item for item in items if item.result is None]
+
+
+def _load(referee: Referee, items: list[_Item]) -> list[tuple[_Item, Game]]:
+    """The items to decide, with their games. A repeat, or one whose game cannot be loaded, is answered here."""
+    loaded: list[tuple[_Item, Game]] = []
+    for item, game in zip(items, referee.games.load_all([item.request.game for item in items]), strict=True):
+        if isinstance(game, Exception):
+            item.result = game
+        else:
+            loaded.append((item, game))
+
+    keyed = [(item, game, key) for item, game in loaded if (key := item.request.idempotency_key)]
+    records = referee.store.try_batch([("GET", key.record_key(game.id)) for _, game, key in keyed])
+    for (item, game, key), record in zip(keyed, records, strict=True):
+        if isinstance(record, Exception):
+            item.result = record
+        elif record:
+            try:
+                item.request.check_access(game)
+                item.result = referee.repeat(key.events_in(record))
+            except Exception as failure:
+                item.result = failure
+    return [(item, game) for item, game in loaded if item.result is None]
+
+
+def _decide_and_append(referee: Referee, items: list[tuple[_Item, Game]], *, is_cached: bool) -> None:
+    """An item whose game turns out to have moved on is left unanswered."""
+    proposed: list[tuple[_Item, Proposal]] = []
+    for item, game in items:
+        try:
+            if proposal := referee.decide(game, item.request, is_cached=is_cached):
+                proposed.append((item, proposal))
+        except Exception as failure:
+            item.result = failure
+
+    results = referee.log.append_all([proposal.append for _, proposal in proposed])
+    for (item, proposal), result in zip(proposed, results, strict=True):
+        try:
+            item.result = result if isinstance(result, Exception) else referee.conclude(proposal, result)
+        except Exception as failure:
+            item.result = failure
