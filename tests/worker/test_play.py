@@ -83,7 +83,7 @@ def test_a_claim_keeps_work_from_other_workers_only_until_its_lease_ends(referee
     assert [claimed(0), claimed(4999), claimed(5000)] == [[game.id], [], [game.id]]
 
 
-def test_a_job_that_read_an_older_log_cannot_settle_what_is_owed_since(referee, clock):
+def test_a_job_that_read_an_older_log_cannot_settle_what_fell_due_since(referee, clock):
     game = LocalGame(referee)
     older = referee.games.load(game.id)
     game.move(0, "drop")

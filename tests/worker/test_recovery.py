@@ -4,7 +4,8 @@ from rummy.referee import now_ms
 from rummy.rules.times import read_time
 from rummy.settings import Settings
 from rummy.store import due
-from rummy_worker.executor import enqueue, open_queue
+from rummy_worker.jobs import JOBS
+from rummy_worker.queues import enqueue, open_queue
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_server import RedisServer
@@ -44,9 +45,9 @@ def test_another_worker_takes_up_what_a_dead_one_had_claimed(redis_server):
 def test_a_job_that_is_lost_with_its_queue_comes_back(redis_server):
     game = LocalGame(open_referee(redis_server.url))
     game.move(0, "drop")
-    [claim] = due.claim(game.referee.store, due.PLAY, game.id[0], now_ms(), lease_ms=1000, most=1)
+    [claim] = due.claim(game.referee.store, due.PLAY, game.id[0], now_ms(), 1000, 1)
     queue = open_queue(Settings(redis_url=redis_server.url), "games")
-    enqueue(queue, due.PLAY, claim.names)
+    enqueue(queue, JOBS[0], claim.names)
     assert queue.empty() == 1
 
     with Worker(redis_server.url):
@@ -67,8 +68,8 @@ def test_a_worker_outlives_a_queue_server_that_comes_back_empty(redis_server):
 
 def test_a_restart_of_everything_in_a_timed_turn_gives_exactly_one_miss_with_two_workers(redis_server):
     def await_two_more_workers(known):
-        wait_until(lambda: len(set(ask(redis_server, "SMEMBERS", "rq:workers:games")) - known) == 2)
-        return set(ask(redis_server, "SMEMBERS", "rq:workers:games"))
+        wait_until(lambda: len(set(ask(redis_server, "SMEMBERS", "rq:workers:rummy-games")) - known) == 2)
+        return set(ask(redis_server, "SMEMBERS", "rq:workers:rummy-games"))
 
     with Worker(redis_server.url) as one, Worker(redis_server.url) as two, Api(redis_server.url) as api:
         first_two = await_two_more_workers(set())

@@ -1,8 +1,8 @@
 """The jobs on a real Redis, with a clock that the test moves."""
 
 import json
-import threading
 from base64 import b64decode
+from contextlib import suppress
 from ipaddress import ip_network
 from itertools import pairwise
 
@@ -20,17 +20,17 @@ from rummy.store.webhooks.cursors import move_cursor
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
 from rummy.store.webhooks.messages import MESSAGE_TYPES, Message
 from rummy.store.webhooks.outbox import DELIVERIES, STATUSES, Outbox
-from rummy_worker import webhook_courier
-from rummy_worker.jobs import QUEUES
-from rummy_worker.webhook_courier import Courier
+from rummy_worker.jobs import JOBS
+from rummy_worker.jobs.due_game import DamagedLog
+from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries
+from rummy_worker.webhooks import pool
 from tests.support.receiver import Receiver, reply
 from tests.support.service import SECRET
 
 
-def await_couriers():
-    for thread in threading.enumerate():
-        if isinstance(thread, Courier):
-            thread.join()
+def await_deliveries():
+    for thread in pool.threads():
+        thread.join()
 
 
 class Rig:
@@ -52,18 +52,18 @@ class Rig:
             CreateGame(app="app", seed="00" * 32, variant="deals", players=[{"id": "a"}, {"id": "b"}])
         )
 
-    def run(self, kinds=(due.WEBHOOKS, DELIVERIES)):
+    def run(self, due_sets=(due.WEBHOOKS, DELIVERIES)):
         """Does all that is due, as a worker would."""
-        for kind in kinds:
-            work = QUEUES["webhooks"].work[kind]
-            while names := [
-                name
-                for claim in due.claim(self.store, kind, keyspace.SHARDS, self.now, work.lease_ms, 100)
-                for name in claim.names
+        for kind in (kind for kind in JOBS if kind.due_set in due_sets):
+            while ids := [
+                id
+                for claim in due.claim(self.store, kind.due_set, keyspace.SHARDS, self.now, kind.lease_ms, 100)
+                for id in claim.names
             ]:
-                for name in names:
-                    work.do(self.referee, name)
-                await_couriers()
+                for id in ids:
+                    with suppress(DamagedLog):
+                        kind.function(self.referee, id)
+                await_deliveries()
 
     def deliveries(self):
         return self.outbox.page(STATUSES, None, 100)
@@ -114,7 +114,7 @@ def test_a_job_that_dies_before_it_moves_its_cursor_makes_no_second_delivery(rig
     game = rig.new_game()
     rig.run()
     move_cursor(rig.store, game.id, 0)
-    QUEUES["webhooks"].work[due.WEBHOOKS].do(rig.referee, game.id)
+    fill_outboxes(rig.referee, game.id)
     rig.run()
     assert len(rig.deliveries()) == len(rig.receiver.received) == 1
 
@@ -157,17 +157,17 @@ def test_a_410_holds_back_the_rest_of_a_backlog(rig):
     assert len(rig.receiver.received) == 8
 
 
-def test_a_crowded_worker_gives_each_endpoint_one_courier_and_a_full_one_puts_the_rest_off(rig, monkeypatch):
-    monkeypatch.setattr(webhook_courier, "_MAX_COURIERS", 10)
+def test_a_crowded_worker_gives_each_endpoint_one_thread_and_a_full_one_puts_the_rest_off(rig, monkeypatch):
+    monkeypatch.setattr(pool, "MAX_THREADS", 10)
     rig.receiver.answer = rig.receiver.hang
     for id in "abcd":
         rig.endpoints.add(rig.endpoint._replace(id=id))
         messages = [Message(f"{id}{n}", b"{}") for n in range(9)]
         Outbox(rig.store, rig.referee.keyring, "app", id).add(messages, rig.now)
-        QUEUES["webhooks"].work[DELIVERIES].do(rig.referee, f"app {id}")
+        start_deliveries(rig.referee, f"app {id}")
     assert sorted(each.id[0] for each in rig.receiver.wait_for(10)) == list("aaaaaaaabc")
     rig.receiver.released.set()
-    await_couriers()
+    await_deliveries()
     rig.now += 500
     rig.run()
     assert len({each.id for each in rig.receiver.received}) == len(rig.receiver.received) == 36
@@ -229,7 +229,7 @@ def test_writing_to_redis_can_neither_redirect_a_webhook_nor_choose_what_is_sign
     assert rig.endpoints.list() == Endpoints(rig.store, rig.referee.keyring, "other").list() == []
 
 
-def test_endpoints_are_restored_from_a_backup_once_and_only_as_they_were_stamped(rig):
+def test_endpoints_are_restored_from_a_backup_once_and_only_with_a_true_mac(rig):
     [record], keyring = json.loads(json.dumps(list(export_endpoints(rig.store)))), rig.referee.keyring
     rig.redis.flushall()
     for bad in (record | {"endpoint": record["endpoint"].replace("/hooks", "/other")}, {"stamp": "z"}, []):

@@ -9,12 +9,12 @@ from ipaddress import ip_network
 
 import pytest
 
-from rummy_worker.webhook_sender import Outcome, Sender
+from rummy_worker.webhooks.sender import Sender, SendResult
 from tests.support.processes import require
 from tests.support.receiver import Receiver, reply
 from tests.support.waiting import wait_until
 
-LATE = Outcome(None, "The receiver did not answer in time.")
+LATE = SendResult(None, "The receiver did not answer in time.")
 
 
 def post(url, resolve=lambda host: ["127.0.0.1"], seconds=60, allowed="127.0.0.1/32"):
@@ -32,7 +32,7 @@ def test_the_address_that_was_checked_is_the_one_connected_to_and_each_attempt_c
     answers = iter((["127.0.0.1"], ["127.0.0.1", "127.0.0.2"]))
     with Receiver() as receiver:
         url = f"http://app.example:{receiver.port}/hooks?k=1"
-        assert post(url, lambda host: next(answers)) == Outcome(204, None)
+        assert post(url, lambda host: next(answers)) == SendResult(204, None)
         assert "not public" in post(url, lambda host: next(answers)).error
     [received] = receiver.received
     assert (received.path, received.headers["Host"]) == ("/hooks?k=1", f"app.example:{receiver.port}")
@@ -59,7 +59,7 @@ def test_neither_a_redirect_nor_a_proxy_variable_is_followed(monkeypatch):
             monkeypatch.setenv(name, elsewhere.url)
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
-        assert post(receiver.url) == Outcome(307, "The receiver answered 307. Redirects are not followed.")
+        assert post(receiver.url) == SendResult(307, "The receiver answered 307. Redirects are not followed.")
     assert (len(receiver.received), elsewhere.received) == (1, [])
 
 
@@ -74,7 +74,7 @@ def test_a_certificate_must_be_trusted_and_be_for_the_urls_host(tmp_path, monkey
     with Receiver(tls=tls) as receiver:
         assert "certificate" in post(f"https://app.example:{receiver.port}/").error
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "crt"))
-        assert post(f"https://app.example:{receiver.port}/") == Outcome(204, None)
+        assert post(f"https://app.example:{receiver.port}/") == SendResult(204, None)
         for host in ("other.example", "127.0.0.1"):
             assert "certificate" in post(f"https://{host}:{receiver.port}/").error
     assert (len(receiver.received), named[1]) == (1, "app.example")
@@ -92,7 +92,7 @@ def test_a_look_up_that_hangs_counts_against_the_deadline_and_sends_nothing_late
         url = f"http://app.example:{receiver.port}/"
         assert post(url, lambda host: answered.wait(60) and ["127.0.0.1"], seconds=0.1) == LATE
         answered.set()
-        wait_until(lambda: all(thread.name != "webhook-exchange" for thread in threading.enumerate()))
+        wait_until(lambda: all(thread.name != "webhook-request" for thread in threading.enumerate()))
     assert receiver.received == []
 
 
@@ -100,7 +100,7 @@ def test_the_status_decides_however_slow_or_long_the_body():
     head = b"HTTP/1.1 200 OK\r\n\r\n"
     for answer in (lambda: drip(head), lambda: [head, *[b"x" * 100_000] * 2000]):
         with Receiver(answer) as receiver:
-            assert post(receiver.url) == Outcome(200, None)
+            assert post(receiver.url) == SendResult(200, None)
             wait_until(lambda: receiver.cut_off, timeout=30)
 
 
@@ -123,7 +123,7 @@ def test_a_name_that_is_not_found_is_a_failure_with_its_cause():
     def not_found(host):
         raise socket.gaierror
 
-    assert post("https://app.example/", not_found) == Outcome(None, "The host's name was not found.")
+    assert post("https://app.example/", not_found) == SendResult(None, "The host's name was not found.")
 
 
 def test_a_malformed_header_does_not_put_the_url_in_the_log(caplog):

@@ -1,7 +1,8 @@
-"""Turns due work into rq jobs. The due sets are the memory, so a job that rq loses is simply claimed again."""
+"""Turns due work into rq jobs. The due sets remember the work, so a job that rq loses is simply enqueued again."""
 
 import logging
 import threading
+from collections.abc import Sequence
 
 from redis.exceptions import RedisError
 from rq import Queue
@@ -12,28 +13,36 @@ from rummy.store.heartbeat import send_heartbeat
 from rummy.store.keyspace import DUE_CHANNEL, SHARDS
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.subscription import listen
-from rummy_worker.executor import enqueue
-from rummy_worker.jobs import QUEUES
+from rummy_worker.jobs import JOBS, JobKind
+from rummy_worker.queues import enqueue
+from rummy_worker.worker import WorkerThread
 
 logger = logging.getLogger(__name__)
 
-_LOOK_EVERY_MS = due.NOTICE_MS // 2
-_HEARTBEAT_EVERY_MS = 1000
-_CLAIMS_FROM_A_SHARD = 2
+_POLL_MS = due.NOTICE_MS // 2
+_HEARTBEAT_MS = 1000
 _BACKLOG_PAUSE_SECONDS = 0.005
+_MAX_CLAIMS_PER_SHARD = 2
+# rq spends far longer on a job than most work takes, so one job carries several ids.
+_MAX_IDS_PER_JOB = 8
 
 
 class Dispatcher(threading.Thread):
-    def __init__(self, referee: Referee, queue: Queue, stop: threading.Event) -> None:
-        super().__init__(name=f"dispatcher-{queue.name}", daemon=True)
-        self._referee, self._queue, self._stopping = referee, queue, stop
-        self._plan = QUEUES[queue.name]
-        self._next_look = {due.notice(kind, shard): 0 for kind in self._plan.work for shard in SHARDS}
+    """Feeds one queue. It polls each shard of each due set, and sooner when an append publishes a notice."""
+
+    def __init__(
+        self, referee: Referee, name: str, queue: Queue, workers: Sequence[WorkerThread], stop: threading.Event
+    ) -> None:
+        super().__init__(name=f"dispatcher-{name}", daemon=True)
+        self._store, self._clock = referee.store, referee.clock
+        self._queue_name, self._queue, self._workers, self._stopping = name, queue, workers, stop
+        self._kinds = [kind for kind in JOBS if kind.queue == name]
+        self._next_poll = {due.notice(kind.due_set, shard): 0 for kind in self._kinds for shard in SHARDS}
         self._last_heartbeat = 0
         self._woken = threading.Event()
 
     def run(self) -> None:
-        listen(self._referee.store, DUE_CHANNEL, self._hear)
+        listen(self._store, DUE_CHANNEL, self._on_notice)
         while not self._stopping.is_set():
             self._woken.clear()
             try:
@@ -41,46 +50,51 @@ class Dispatcher(threading.Thread):
             except RedisError as error:
                 logger.warning("The queue is unavailable", extra={"fields": {"cause": str(error)}})
                 self._stopping.wait(0.5)
-            wait_ms = min([*self._next_look.values(), self._referee.clock() + _LOOK_EVERY_MS]) - self._referee.clock()
-            self._woken.wait(wait_ms / 1000)
+            self._woken.wait(min(min(self._next_poll.values()) - self._clock(), _POLL_MS) / 1000)
 
-    def _hear(self, notice: str | None) -> None:
-        if notice in self._next_look:
-            self._next_look[notice] = 0
+    def _on_notice(self, notice: str | None) -> None:
+        if notice in self._next_poll:
+            self._next_poll[notice] = 0
             self._woken.set()
 
     def _dispatch(self) -> None:
-        # Claims that sat in a long queue would outlive their leases and be queued again.
-        is_backlogged = self._queue.count > self._plan.threads
-        now = self._referee.clock()
-        if abs(now - self._last_heartbeat) >= _HEARTBEAT_EVERY_MS:
-            self._last_heartbeat = now
-            self._send_heartbeat()
-        if is_backlogged:
+        # Asked first, so that a worker that cannot reach its queue sends no heartbeat.
+        waiting_jobs = self._queue.count
+        self._send_heartbeat()
+        if waiting_jobs > len(self._workers):
+            # Ids that sat in a long queue would outlive their leases and be enqueued again.
             self._stopping.wait(_BACKLOG_PAUSE_SECONDS)
             return
-        for kind, work in self._plan.work.items():
-            names = self._claim(kind, work.lease_ms, now)
-            for start in range(0, len(names), work.names_in_a_job):
-                enqueue(self._queue, kind, names[start : start + work.names_in_a_job])
+        for kind in self._kinds:
+            ids = self._claim(kind)
+            for start in range(0, len(ids), _MAX_IDS_PER_JOB):
+                enqueue(self._queue, kind, ids[start : start + _MAX_IDS_PER_JOB])
 
     def _send_heartbeat(self) -> None:
-        """Its failure stops nothing: on a Cluster, the other nodes' games go on."""
+        if abs(self._clock() - self._last_heartbeat) < _HEARTBEAT_MS:
+            return
+        self._last_heartbeat = self._clock()
         try:
-            send_heartbeat(self._referee.store, self._queue.name)
+            send_heartbeat(self._store, self._queue_name, is_stuck=all(worker.is_stuck for worker in self._workers))
         except StoreUnavailable as error:
+            # On a Cluster, the other nodes' games go on.
             logger.warning("The store is unavailable", extra={"fields": {"cause": str(error)}})
 
-    def _claim(self, kind: str, lease_ms: int, now: int) -> list[str]:
-        # A look that is planned too far ahead means that the clock was set back.
-        looks = {shard: due.notice(kind, shard) for shard in SHARDS}
-        shards = [shard for shard, look in looks.items() if not now < self._next_look[look] <= now + _LOOK_EVERY_MS]
-        for shard in shards:
-            self._next_look[looks[shard]] = now + _LOOK_EVERY_MS
-        names: list[str] = []
-        claims = due.claim(self._referee.store, kind, shards, now, lease_ms, _CLAIMS_FROM_A_SHARD)
+    def _claim(self, kind: JobKind) -> list[str]:
+        """Leases what is due in the shards whose time to be polled has come."""
+        now = self._clock()
+        shards = []
+        for shard in SHARDS:
+            notice = due.notice(kind.due_set, shard)
+            # A poll that is too far ahead means that the clock was set back.
+            if not now < self._next_poll[notice] <= now + _POLL_MS:
+                self._next_poll[notice] = now + _POLL_MS
+                shards.append(shard)
+        ids: list[str] = []
+        claims = due.claim(self._store, kind.due_set, shards, now, kind.lease_ms, _MAX_CLAIMS_PER_SHARD)
         for shard, claim in zip(shards, claims, strict=True):
             if claim and claim.next_due is not None:
-                names += claim.names
-                self._next_look[looks[shard]] = min(self._next_look[looks[shard]], claim.next_due)
-        return names
+                ids += claim.names
+                notice = due.notice(kind.due_set, shard)
+                self._next_poll[notice] = min(self._next_poll[notice], claim.next_due)
+        return ids

@@ -7,6 +7,7 @@ import threading
 import time
 
 import click
+from rq import Queue
 
 from rummy.logs import configure_logging
 from rummy.referee import Referee
@@ -15,8 +16,9 @@ from rummy.store.metrics import start_flushing
 from rummy.store.redis.health import check_server
 from rummy.store.scan import secret_warnings
 from rummy_worker.dispatcher import Dispatcher
-from rummy_worker.executor import Executor, open_queue
 from rummy_worker.jobs import QUEUES
+from rummy_worker.queues import open_queue
+from rummy_worker.worker import WorkerThread
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +33,7 @@ def main(names: tuple[str, ...]) -> None:
         settings = Settings.from_env()
         configure_logging(settings.log_level)
         referee = Referee.from_settings(settings)
-        queues = [open_queue(settings, name) for name in dict.fromkeys(names or QUEUES)]
+        queues = {name: open_queue(settings, name) for name in names or QUEUES}
         warnings = check_server(referee.store, settings.min_replicas)
         for warning in warnings + secret_warnings(referee.store, referee.keyring):
             logger.warning(warning)
@@ -41,11 +43,20 @@ def main(names: tuple[str, ...]) -> None:
     # Spares every later collection a walk over the modules.
     gc.freeze()
     start_flushing(referee.store)
+    _run_until_stopped(referee, queues)
+
+
+def _run_until_stopped(referee: Referee, queues: dict[str, Queue]) -> None:
     stop = threading.Event()
     for signum in (signal.SIGINT, signal.SIGTERM):
         signal.signal(signum, lambda *_: stop.set())
-    executors = [Executor(referee, queue, stop) for queue in queues for _ in range(QUEUES[queue.name].threads)]
-    threads = [*executors, *(Dispatcher(referee, queue, stop) for queue in queues)]
+    workers: list[WorkerThread] = []
+    dispatchers: list[Dispatcher] = []
+    for name, queue in queues.items():
+        its_workers = [WorkerThread(referee, queue, stop) for _ in range(QUEUES[name])]
+        workers += its_workers
+        dispatchers.append(Dispatcher(referee, name, queue, its_workers, stop))
+    threads = [*workers, *dispatchers]
     for thread in threads:
         thread.start()
     while not stop.is_set():
@@ -55,5 +66,5 @@ def main(names: tuple[str, ...]) -> None:
 
     # Whatever is cut short comes back when its lease ends.
     give_up = time.monotonic() + _GRACE_SECONDS
-    while any(executor.is_busy for executor in executors) and time.monotonic() < give_up:
+    while any(worker.is_busy for worker in workers) and time.monotonic() < give_up:
         time.sleep(0.02)

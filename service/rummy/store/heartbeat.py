@@ -6,11 +6,21 @@ from rummy.store.redis.connection import Store
 _HEARTBEAT_MS = 3000
 
 
-def send_heartbeat(store: Store, queue: str) -> None:
-    store.call("SET", keyspace.worker_heartbeat(queue), 1, "PX", _HEARTBEAT_MS)
+def send_heartbeat(store: Store, queue: str, *, is_stuck: bool) -> None:
+    """A stuck worker has a key of its own, so that it does not hide one that is well."""
+    store.call("SET", keyspace.worker_heartbeat(f"{queue}:stuck" if is_stuck else queue), 1, "PX", _HEARTBEAT_MS)
 
 
 def has_heartbeat(store: Store, queue: str) -> bool:
     # The second command changes nothing. It fails on a Redis that takes no writes, and so no heartbeat.
     key = keyspace.worker_heartbeat(queue)
     return bool(store.call("EXISTS", key) or store.call("SET", key, 1, "XX", "KEEPTTL"))
+
+
+def worker_problem(store: Store) -> str | None:
+    """Why rounds are not being scored, or None if they are."""
+    if has_heartbeat(store, "games"):
+        return None
+    if has_heartbeat(store, "games:stuck"):
+        return "The worker is stuck in a job that is past its timeout, so rounds wait to be scored. Restart it."
+    return "No worker is running, so rounds wait to be scored. Start rummy-worker."

@@ -1,14 +1,36 @@
-"""The kinds of due work, and the queue that each runs on. Every job is safe to run twice."""
+"""Every kind of job. To add one, write a function that is safe to run twice, and list it in `JOBS`."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rummy.referee import Referee
 from rummy.store import due
-from rummy_worker.jobs import webhooks
+from rummy.store.webhooks.outbox import DELIVERIES
 from rummy_worker.jobs.play import play
 from rummy_worker.jobs.tally import tally
-from rummy_worker.jobs.work import QueuePlan, Work
+from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries
 
-# Slow work has queues of its own, so that it cannot hold up a table.
-QUEUES = {
-    "games": QueuePlan({due.PLAY: Work(play)}),
-    "tallies": QueuePlan({due.TALLIES: Work(tally)}),
-    "webhooks": webhooks.PLAN,
-}
+
+class JobKind(NamedTuple):
+    function: Callable[[Referee, str], None]  # given an id from the due set
+    due_set: str
+    queue: str
+    timeout_seconds: int
+    lease_ms: int = 5000
+
+    @property
+    def func_name(self) -> str:
+        """The function, as rq names it in a stored job."""
+        return f"{self.function.__module__}.{self.function.__qualname__}"
+
+
+# Each queue, and the rq workers that a process runs for it. Slow work is kept apart, so that it holds up no table.
+QUEUES = {"games": 1, "tallies": 1, "webhooks": 2}
+
+# Also the allow-list: a worker runs no other function.
+JOBS = [
+    JobKind(play, due.PLAY, queue="games", timeout_seconds=10),
+    JobKind(tally, due.TALLIES, queue="tallies", timeout_seconds=300),
+    JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
+    JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),
+]

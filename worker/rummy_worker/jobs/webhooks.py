@@ -1,4 +1,4 @@
-"""Turns a game's new events into deliveries, and starts those that are due."""
+"""The two webhook jobs: one turns a game's new events into deliveries, and the other starts those that are due."""
 
 import functools
 import logging
@@ -9,29 +9,29 @@ from rummy.store import due
 from rummy.store.webhooks.cursors import move_cursor, read_cursor
 from rummy.store.webhooks.endpoints import Endpoints
 from rummy.store.webhooks.messages import messages_for
-from rummy.store.webhooks.outbox import DELIVERIES, Outbox
-from rummy_worker.jobs.due_game import load_due_game
-from rummy_worker.jobs.work import QueuePlan, Work
-from rummy_worker.webhook_courier import Courier, share_of_couriers
-from rummy_worker.webhook_sender import Sender
+from rummy.store.webhooks.outbox import Outbox
+from rummy_worker.jobs.due_game import DamagedLog, load_due_game
+from rummy_worker.webhooks import pool
+from rummy_worker.webhooks.delivery import DeliveryTask
+from rummy_worker.webhooks.sender import Sender
 
 logger = logging.getLogger(__name__)
 
-_HELD_MS = 30_000
-_CROWDED_MS = 500
+_DISABLED_RETRY_MS = 30_000
+_POOL_FULL_RETRY_MS = 500
 
 # Loading the trust store is slow.
 _sender = functools.cache(Sender)
 
 
-def follow_log(referee: Referee, id: str) -> None:
+def fill_outboxes(referee: Referee, id: str) -> None:
     store, keyring = referee.store, referee.keyring
     game = load_due_game(referee, due.WEBHOOKS, id)
     if game is None:
         return
     game, events = referee.games.events_after(game, read_cursor(store, id))
     if game.damage:
-        return
+        raise DamagedLog
     for endpoint in Endpoints(store, keyring, game.state.app).list():
         if not endpoint.disabled_at:
             outbox = Outbox(store, keyring, endpoint.app, endpoint.id)
@@ -43,7 +43,7 @@ def follow_log(referee: Referee, id: str) -> None:
     due.settle(store, due.WEBHOOKS, game, None, referee.clock())
 
 
-def deliver(referee: Referee, name: str) -> None:
+def start_deliveries(referee: Referee, name: str) -> None:
     """Waits for no receiver, so however slow some are, the queue's threads stay free for the others."""
     app, _, id = name.partition(" ")
     endpoints, outbox = Endpoints(referee.store, referee.keyring, app), Outbox(referee.store, referee.keyring, app, id)
@@ -52,12 +52,10 @@ def deliver(referee: Referee, name: str) -> None:
         outbox.clear()
     elif endpoint is None or endpoint.disabled_at:
         # It may be enabled again, or this worker may have the wrong secret.
-        outbox.look_at(referee.clock() + _HELD_MS)
-    elif share := share_of_couriers():
-        for delivery in outbox.take(referee.clock(), share, share):
-            Courier(referee, _sender(referee.settings.webhook_allowed_networks), endpoint, delivery).start()
+        outbox.look_at(referee.clock() + _DISABLED_RETRY_MS)
+    elif limit := pool.endpoint_limit():
+        sender = _sender(referee.settings.webhook_allowed_networks)
+        for delivery in outbox.take(referee.clock(), limit, limit):
+            pool.start(DeliveryTask(referee, sender, endpoint, delivery).run)
     else:
-        outbox.look_at(referee.clock() + _CROWDED_MS)
-
-
-PLAN = QueuePlan({due.WEBHOOKS: Work(follow_log), DELIVERIES: Work(deliver)}, threads=2)
+        outbox.look_at(referee.clock() + _POOL_FULL_RETRY_MS)

@@ -1,0 +1,84 @@
+"""An rq worker that runs in a thread. It does not fork, so jobs share the referee's cache and connections."""
+
+import logging
+import math
+import sys
+import threading
+import time
+import traceback
+from typing import Any
+
+from redis.exceptions import RedisError
+from rq import Queue, SimpleWorker
+from rq.job import Job
+from rq.timeouts import TimerDeathPenalty
+
+from rummy.referee import Referee
+from rummy_worker.queues import AllowListedJob
+
+logger = logging.getLogger(__name__)
+
+
+class WorkerThread(threading.Thread):
+    def __init__(self, referee: Referee, queue: Queue, stop: threading.Event) -> None:
+        super().__init__(name=f"worker-{queue.name}", daemon=True)
+        self.referee, self._queue, self._stopping = referee, queue, stop
+        self.job_deadline = math.inf
+
+    @property
+    def is_busy(self) -> bool:
+        return self.job_deadline < math.inf
+
+    @property
+    def is_stuck(self) -> bool:
+        """A timeout interrupts Python code, but not a system call that never returns."""
+        return time.monotonic() > self.job_deadline
+
+    def run(self) -> None:
+        # An rq worker quits when Redis goes away at the wrong moment, so another takes its place.
+        while not self._stopping.is_set():
+            try:
+                # rq's own log would quote exceptions.
+                _Worker(self._queue, self).work(logging_level="CRITICAL")
+            except RedisError as error:
+                logger.warning("The queue is unavailable", extra={"fields": {"cause": str(error)}})
+            self._stopping.wait(0.5)
+
+
+class _Worker(SimpleWorker):
+    death_penalty_class = TimerDeathPenalty  # the default needs a signal
+    max_connection_wait_time = 1.0
+
+    def __init__(self, queue: Queue, thread: WorkerThread) -> None:
+        super().__init__(
+            [queue],
+            connection=queue.connection,
+            serializer=queue.serializer,
+            job_class=AllowListedJob,
+            worker_ttl=17,  # rq then asks for a job every 2 s, and soon notices a dead connection
+        )
+        self._thread = thread
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        assert isinstance(job, AllowListedJob)
+        job.referee, job.queue = self._thread.referee, queue
+        self._thread.job_deadline = time.monotonic() + (job.timeout or queue.DEFAULT_TIMEOUT)
+        try:
+            super().execute_job(job, queue)
+        finally:
+            self._thread.job_deadline = math.inf
+
+    def handle_job_failure(self, job: Job, *args: Any, **kwargs: Any) -> None:
+        """An exception's message may quote a card, so rq is given only its type and where it was raised."""
+        if error := sys.exception():
+            kwargs["exc_string"] = "".join([*traceback.format_tb(error.__traceback__), type(error).__name__])
+        super().handle_job_failure(job, *args, **kwargs)
+
+    def check_for_suspension(self, burst: bool) -> None:
+        """`rq suspend` is one switch for the whole database, and another program's pause must not stop games."""
+
+    def subscribe(self) -> None:
+        """Takes no commands through Redis."""
+
+    def _install_signal_handlers(self) -> None:
+        """Signals belong to the main thread."""
