@@ -1,0 +1,3 @@
+from rummy_worker.queues import open_queue
+
+__all__ = ["open_queue"]
