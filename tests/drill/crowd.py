@@ -89,14 +89,14 @@ class _App(Thread):
         sent = {}
         for table in tables:
             if 0 < table.look_again_at <= time.monotonic():
-                table.see(self.client.get(f"/v1/games/{table.id}", table.token or KEY))
+                table.take_view(self.client.get(f"/v1/games/{table.id}", table.token or KEY))
             if move := table.next_move(self._crowd.finishing):
                 sent[table] = {"game": table.id, "token": table.token, "move": move}
                 sent[table]["idempotency_key"] = next(self._keys)
         if not sent or time.monotonic() > self._crowd.give_up_at:
             self.client.pause()
         for table, (status, body) in self._send_batch(sent) if self._size > 4 else self._send_singly(sent):
-            table.hear(status, body)
+            table.take_reply(status, body)
             self.moves += status == 200
             if status == 200 and self._random.random() < 0.01:
                 [(_, (_, again))] = self._send_singly({table: sent[table]})

@@ -68,14 +68,14 @@ class Table:
     def wait(self, seconds):
         self.look_again_at = self.look_again_at or time.monotonic() + seconds
 
-    def see(self, view):
+    def take_view(self, view):
         self.view, self.look_again_at = view, 0
 
-    def hear(self, status, body):
+    def take_reply(self, status, body):
         """Takes the final answer to a move. The rules may refuse one, and nothing else may."""
         if status == 200:
             self.receipts.append(Receipt(body["events"][0]["seq"], body["head"]["seq"], body["head"]["hash"]))
-            self.see(body)
+            self.take_view(body)
         else:
             assert (status == 409 and body["code"] != "log_damaged") or body["code"] == "invalid_declaration", body
             self.wait(0)

@@ -86,5 +86,5 @@ def test_a_child_that_never_gets_going_is_given_up_on(data_dir):
     child = Child("quitter", ["sh", "-c", "echo >> tries; exit 4"], data_dir, os.environ, cwd=data_dir.path)
     child.start()
     with pytest.raises(SetupError, match="The quitter process exited with status 4 as it started"):
-        wait_until(Supervisor([child]).restart_the_dead)
+        wait_until(Supervisor([child]).restart_exited)
     assert (data_dir.path / "tries").read_text() == "\n" * 3

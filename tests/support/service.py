@@ -143,8 +143,8 @@ class Service(Server):
 
     def start(self):
         super().start()
-        self.key = self.env["RUMMY_API_KEY"] or DataDir(self.data_dir).kept("api-key")
-        self.secret = self.env["RUMMY_SECRET"] or DataDir(self.data_dir).kept("secret")
+        self.key = self.env["RUMMY_API_KEY"] or DataDir(self.data_dir).read_secret("api-key")
+        self.secret = self.env["RUMMY_SECRET"] or DataDir(self.data_dir).read_secret("secret")
         return self
 
     def children(self):

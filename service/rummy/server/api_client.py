@@ -1,10 +1,11 @@
 """A small client of the public API, for commands that act as an app would. Every failure is one line."""
 
+from typing import Any
+
 import click
 import orjson
 import urllib3
 
-from rummy.rules.events import Json
 from rummy.text.safe_text import for_terminal
 
 _TIMEOUT = urllib3.Timeout(connect=5, read=30)
@@ -16,13 +17,13 @@ class ApiClient:
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")
         self._pool = urllib3.PoolManager(retries=False, timeout=_TIMEOUT)
 
-    def get(self, path: str, credential: str | None = None) -> Json:
+    def get(self, path: str, credential: str | None = None) -> dict[str, Any]:
         return self._send("GET", path, credential, None)
 
-    def post(self, path: str, credential: str, body: Json) -> Json:
+    def post(self, path: str, credential: str, body: dict[str, Any]) -> dict[str, Any]:
         return self._send("POST", path, credential, body)
 
-    def _send(self, method: str, path: str, credential: str | None, body: Json | None) -> Json:
+    def _send(self, method: str, path: str, credential: str | None, body: dict[str, Any] | None) -> dict[str, Any]:
         if credential and not (credential.isascii() and credential.isprintable()):
             raise _failure("The key has a character that no key has. Copy it again.")
         headers = {"Authorization": f"Bearer {credential}"} if credential else {}

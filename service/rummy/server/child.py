@@ -68,7 +68,7 @@ class Child:
                 raise SetupError(f"Cannot write {pid_file}. Check that the disk is not full.") from None
         self.started_at = time.monotonic()
 
-    def ending(self) -> str | None:
+    def exit_reason(self) -> str | None:
         """How the child ended, in words, or None while it runs."""
         status = self.process.poll() if self.process else None
         if status is None:

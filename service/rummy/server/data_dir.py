@@ -16,11 +16,11 @@ from urllib.parse import quote
 
 import click
 
-from rummy.server.private_file import whole_or_nothing
+from rummy.server.private_file import atomic_write
 from rummy.settings import SetupError
 
 # macOS allows 104 bytes, counting the closing NUL.
-LONGEST_SOCKET_PATH = 103
+MAX_SOCKET_PATH = 103
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class DataDir:
         self.run = self.path / "run"
         self._owner_file = self.run / "owner.json"
         self.socket = self.run / "redis.sock"
-        if len(os.fsencode(self.socket)) > LONGEST_SOCKET_PATH:
+        if len(os.fsencode(self.socket)) > MAX_SOCKET_PATH:
             # Not under TMPDIR, which can be long itself and can differ between the service and a command.
             digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:20]
             self.socket = Path(f"/tmp/rummy-{os.getuid()}-{digest}/redis.sock")
@@ -75,19 +75,19 @@ class DataDir:
             tries = 0
             while not try_lock(lock):
                 tries += 1
-                # Not on the first try: the lock may be held only for a look, over the record of a killed service.
+                # Not on the first try: the lock may be held only by a reader of the record of a killed service.
                 if tries > 1 and (other := self.owner()) and other.serving:
                     raise AlreadyServed(self.path, other)
                 if tries == 100:
                     click.echo(f"Waiting for another rummy command to finish with {self.path}.", err=True)
                 time.sleep(0.02)
-            self.announce(owner)
+            self.write_owner(owner)
             try:
                 yield
             finally:
                 lock.truncate(0)
 
-    def announce(self, owner: Owner) -> None:
+    def write_owner(self, owner: Owner) -> None:
         self._owner_file.write_text(json.dumps(asdict(owner)))
 
     def owner(self) -> Owner | None:
@@ -113,7 +113,7 @@ class DataDir:
                 with suppress(OSError):
                     folder.rmdir()
 
-    def kept(self, name: str) -> str:
+    def read_secret(self, name: str) -> str:
         """The `secret` or the `api-key` that was made here, or an empty string."""
         try:
             return (self.path / name).read_text(encoding="utf-8-sig").strip()
@@ -124,12 +124,14 @@ class DataDir:
         except UnicodeDecodeError:
             raise SetupError(f"Cannot read {self.path / name}: it is not UTF-8 text.") from None
 
-    def keep(self, name: str) -> str:
-        """Like `kept`, but makes the value if there is none. It is on disk before anything is signed with it."""
-        if not self.kept(name):
+    def ensure_secret(self, name: str) -> str:
+        """Like `read_secret`, but makes the value if there is none. It is on disk before anything is signed with it."""
+        if not self.read_secret(name):
             try:
-                with whole_or_nothing(self.path / name) as file:
+                with atomic_write(self.path / name) as file:
                     file.write(f"{secrets.token_hex(32)}\n".encode())
             except OSError as error:
                 raise SetupError(f"Cannot write {self.path / name}: {error.strerror}.") from None
-        return self.kept(name)
+        return self.read_secret(name)
+
+    kept, keep, announce = read_secret, ensure_secret, write_owner

@@ -17,7 +17,7 @@ from rummy.store.redis.health import check_server
 from rummy.store.redis.topology import queue_client
 from rummy.store.scan import secret_warnings
 
-SHORTEST_SAFE_SECRET = 24
+MIN_SAFE_SECRET_LENGTH = 24
 
 _FLAGS = [
     click.option("--host", metavar="ADDRESS", help="Where to listen.  [RUMMY_HOST, default 127.0.0.1]"),
@@ -58,7 +58,7 @@ def check_start(settings: Settings) -> None:
     warnings = check_server(store, settings.min_replicas)
     warnings += secret_warnings(store, Keyring(settings.secret, settings.retired_secrets))
     for name, value in (("RUMMY_SECRET", settings.secret), ("RUMMY_API_KEY", settings.api_key)):
-        if 0 < len(value) < SHORTEST_SAFE_SECRET:
+        if 0 < len(value) < MIN_SAFE_SECRET_LENGTH:
             warnings.append(f"{name} is short enough to guess. Make one with `openssl rand -hex 32`.")
     for text in warnings:
         warn(text)

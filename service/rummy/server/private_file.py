@@ -9,7 +9,7 @@ from typing import IO
 
 
 @contextmanager
-def whole_or_nothing(path: Path) -> Iterator[IO[bytes]]:
+def atomic_write(path: Path) -> Iterator[IO[bytes]]:
     """The file has mode 600 from the start, and gets its name only once all of it is on disk."""
     descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".partial", dir=path.parent)
     try:
@@ -23,3 +23,6 @@ def whole_or_nothing(path: Path) -> Iterator[IO[bytes]]:
     folder = os.open(path.parent, os.O_RDONLY)
     os.fsync(folder)
     os.close(folder)
+
+
+whole_or_nothing = atomic_write

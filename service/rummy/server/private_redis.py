@@ -3,48 +3,50 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
+
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from rummy.server import conda_forge
 from rummy.server.child import Child
 from rummy.server.data_dir import DataDir
 from rummy.settings import SetupError
 
-OLDEST_VERSION = 7
+MIN_VERSION = 7
 
 
 def find_redis_server() -> Path:
     """The one on PATH if it is new enough, and otherwise conda-forge's."""
-    if (found := shutil.which("redis-server")) and _major_version(found) >= OLDEST_VERSION:
+    if (found := shutil.which("redis-server")) and _major_version(found) >= MIN_VERSION:
         return Path(found).absolute()
     try:
-        return conda_forge.install("redis-server", f">={OLDEST_VERSION}")
+        return conda_forge.install("redis-server", f">={MIN_VERSION}")
     except SetupError as error:
-        raise SetupError(f"{error} Install Redis {OLDEST_VERSION} or newer, or set RUMMY_REDIS_URL.") from None
+        raise SetupError(f"{error} Install Redis {MIN_VERSION} or newer, or set RUMMY_REDIS_URL.") from None
 
 
 def _major_version(program: str) -> int:
     try:
-        said = subprocess.run([program, "--version"], capture_output=True, timeout=30).stdout
+        output = subprocess.run([program, "--version"], capture_output=True, timeout=30).stdout
     except (OSError, subprocess.TimeoutExpired):
         return 0
-    version = re.search(rb"\bv=(\d+)\.", said)
+    version = re.search(rb"\bv=(\d+)\.", output)
     return int(version[1]) if version else 0
 
 
 def answers(path: Path) -> bool:
     """False while Redis is still loading its data, too."""
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(2)
-        connection.connect(str(path))
-        connection.sendall(b"PING\r\n")
-        return connection.recv(64).startswith(b"+PONG")
-    return False
+    try:
+        with Redis(unix_socket_path=str(path), socket_timeout=2, retry=Retry(NoBackoff(), 0)) as client:
+            return bool(client.ping())
+    except RedisError:
+        return False
 
 
 @contextmanager
@@ -77,8 +79,8 @@ def private_redis(data_dir: DataDir) -> Iterator[Child]:
         try:
             redis.start()
             while not answers(data_dir.socket):
-                if ending := redis.ending():
-                    raise SetupError(f"The private Redis {ending} as it started: {_last_words(log)} (see {log}).")
+                if reason := redis.exit_reason():
+                    raise SetupError(f"The private Redis {reason} as it started: {_last_log_line(log)} (see {log}).")
                 time.sleep(0.02)
             yield redis
         finally:
@@ -86,6 +88,6 @@ def private_redis(data_dir: DataDir) -> Iterator[Child]:
             redis.wait_or_kill()
 
 
-def _last_words(log: Path) -> str:
+def _last_log_line(log: Path) -> str:
     lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
     return lines[-1].split(" # ", 1)[-1].rstrip(". ") if lines else "it logged nothing"

@@ -36,7 +36,7 @@ def open_referee(data_dir: Path | None, *, create: bool = False) -> Iterator[Ref
     directory = _directory(data_dir, settings)
     if not (settings.redis_url or create or directory.redis.is_dir()):
         raise SetupError(f"{directory.path} holds no games. Give the service's --data-dir, or set RUMMY_REDIS_URL.")
-    if not (secret := settings.secret or directory.kept("secret")):
+    if not (secret := settings.secret or directory.read_secret("secret")):
         raise SetupError(f"Set RUMMY_SECRET to the service's secret: {directory.path} does not hold one.")
     with ExitStack() as stack:
         if not settings.redis_url:
@@ -57,7 +57,7 @@ def start_data_dir(data_dir: Path | None) -> None:
     if not settings.redis_url and not directory.redis.exists() and not directory.owner():
         with directory.claim(Owner(os.getpid(), serving=False)):
             if not settings.secret:
-                directory.keep("secret")
+                directory.ensure_secret("secret")
             directory.redis.mkdir(mode=0o700, exist_ok=True)
         click.echo(f"Started a new data directory at {directory.path}.", err=True)
 
@@ -67,7 +67,7 @@ def find_service(data_dir: Path | None) -> tuple[str, str]:
     settings = Settings.from_env()
     directory = _directory(data_dir, settings)
     owner = directory.owner()
-    if not (key := settings.api_key or directory.kept("api-key")):
+    if not (key := settings.api_key or directory.read_secret("api-key")):
         raise SetupError(f"Set RUMMY_API_KEY, or give the service's --data-dir: {directory.path} holds no key.")
     return (owner and owner.url) or local_url(settings.host, settings.port), key
 

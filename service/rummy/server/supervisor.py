@@ -11,56 +11,58 @@ from rummy.settings import SetupError
 log = logging.getLogger(__name__)
 
 # A child that has run this long has started properly.
-STEADY_SECONDS = 5
+STABLE_SECONDS = 5
 # Short enough that due work resumes within ten seconds, even after a run of crashes.
-LONGEST_PAUSE_SECONDS = 2
-FAILED_STARTS_ALLOWED = 3
+MAX_PAUSE_SECONDS = 2
+MAX_FAILED_STARTS = 3
 
 
 @dataclass
-class _Watch:
+class _Supervised:
     child: Child
-    was_steady: bool = False
-    quick_deaths: int = 0
+    was_stable: bool = False
+    quick_exits: int = 0
     failed_starts: int = 0
     restart_at: float | None = None
 
 
 class Supervisor:
     def __init__(self, children: Sequence[Child]) -> None:
-        self._watches = [_Watch(child) for child in children]
+        self._children = [_Supervised(child) for child in children]
 
     def require_all_running(self) -> None:
-        """While the service starts. Trying again would only repeat the child's complaint."""
-        for watch in self._watches:
-            if ending := watch.child.ending():
-                raise _cannot_start(watch.child, ending)
+        """While the service starts. Trying again would only repeat the child's error."""
+        for supervised in self._children:
+            if reason := supervised.child.exit_reason():
+                raise _cannot_start(supervised.child, reason)
 
-    def restart_the_dead(self) -> None:
-        for watch in self._watches:
-            if watch.restart_at is None:
-                _look_at(watch)
-            if watch.restart_at is not None and time.monotonic() >= watch.restart_at:
-                watch.restart_at = None
-                watch.child.start()
+    def restart_exited(self) -> None:
+        for supervised in self._children:
+            if supervised.restart_at is None:
+                _check(supervised)
+            if supervised.restart_at is not None and time.monotonic() >= supervised.restart_at:
+                supervised.restart_at = None
+                supervised.child.start()
+
+    restart_the_dead = restart_exited
 
 
-def _look_at(watch: _Watch) -> None:
-    child = watch.child
-    if time.monotonic() - child.started_at >= STEADY_SECONDS:
-        watch.was_steady, watch.quick_deaths = True, 0
-    if not (ending := child.ending()):
+def _check(supervised: _Supervised) -> None:
+    child = supervised.child
+    if time.monotonic() - child.started_at >= STABLE_SECONDS:
+        supervised.was_stable, supervised.quick_exits = True, 0
+    if not (reason := child.exit_reason()):
         return
     # Only a child that gives up by itself counts: one that is killed from outside may well run next time.
-    if not watch.was_steady and child.process and child.process.returncode > 0:
-        watch.failed_starts += 1
-        if watch.failed_starts == FAILED_STARTS_ALLOWED:
-            raise _cannot_start(child, ending)
-    log.warning("The %s process %s. Starting it again.", child.name, ending)
+    if not supervised.was_stable and child.process and child.process.returncode > 0:
+        supervised.failed_starts += 1
+        if supervised.failed_starts == MAX_FAILED_STARTS:
+            raise _cannot_start(child, reason)
+    log.warning("The %s process %s. Starting it again.", child.name, reason)
     child.wait_or_kill()
-    watch.restart_at = time.monotonic() + min(0.25 * watch.quick_deaths, LONGEST_PAUSE_SECONDS)
-    watch.quick_deaths += 1
+    supervised.restart_at = time.monotonic() + min(0.25 * supervised.quick_exits, MAX_PAUSE_SECONDS)
+    supervised.quick_exits += 1
 
 
-def _cannot_start(child: Child, ending: str) -> SetupError:
-    return SetupError(f"The {child.name} process {ending} as it started, so the service has stopped.")
+def _cannot_start(child: Child, reason: str) -> SetupError:
+    return SetupError(f"The {child.name} process {reason} as it started, so the service has stopped.")
