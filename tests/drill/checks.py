@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from rummy.proofs.signatures import from_base64url
 from rummy.store import due
 from rummy.store.keyspace import SHARDS
-from rummy.store.log import stored_games
+from rummy.store.log import EventLog
 from rummy.verify.verifier import verify
 from tests.drill.table import PLAYER_IDS
 from tests.support.service import KEY
@@ -54,7 +54,7 @@ def check_games(crowd, store):
         for name in broken_checks(table.receipts, evidence, keys) if status == 200 else ["every_game_is_kept"]:
             broken[name].append(table.id)
         counts.update(event[field] for event in evidence.get("events", ()) for field in ("actor", "type"))
-    if strays := set(stored_games(store)) - {table.id for table in crowd.tables}:
+    if strays := set(EventLog(store).game_ids()) - {table.id for table in crowd.tables}:
         broken["no_game_is_doubled"] = sorted(strays)
     if crowd.failures:
         broken["every_answer_is_expected"] = crowd.failures

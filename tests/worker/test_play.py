@@ -87,5 +87,5 @@ def test_a_job_that_read_an_older_log_cannot_settle_what_fell_due_since(referee,
     game = LocalGame(referee)
     older = referee.games.load(game.id)
     game.move(0, "drop")
-    due.settle(referee.store, due.PLAY, older, None, clock.now)
+    due.settle(referee.log, due.PLAY, older, None, clock.now)
     assert game.due_at == clock.now

@@ -35,7 +35,7 @@ def main(names: tuple[str, ...]) -> None:
         referee = Referee.from_settings(settings)
         queues = {name: open_queue(settings, name) for name in names or QUEUES}
         warnings = check_server(referee.store, settings.min_replicas)
-        for warning in warnings + secret_warnings(referee.store, referee.keyring):
+        for warning in warnings + secret_warnings(referee.log, referee.keyring):
             logger.warning(warning)
     except SetupError as error:
         raise click.ClickException(str(error)) from None

@@ -7,7 +7,8 @@ import time
 from rummy import metrics
 from rummy.store import due
 from rummy.store.keyspace import METRICS, SHARDS
-from rummy.store.redis.connection import Store, StoreUnavailable, even_if_full, in_pairs
+from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
+from rummy.store.redis.scripts import even_if_full
 
 _FLUSH_SECONDS = 1
 _OVERDUE_MS = 1000

@@ -21,6 +21,6 @@ def load_due_game(referee: Referee, due_set: str, id: str, *, whole: bool = Fals
         return None
     if game.damage:
         # It may only be that this worker has the wrong secret, so the work must not be lost.
-        due.settle(referee.store, due_set, game, referee.clock() + _DAMAGE_RETRY_MS, referee.clock())
+        due.settle(referee.log, due_set, game, referee.clock() + _DAMAGE_RETRY_MS, referee.clock())
         raise DamagedLog
     return game

@@ -30,7 +30,7 @@ def play(referee: Referee, id: str) -> None:
         return
     if not _is_due(game, referee.clock()):
         work = next_due_work(game.state)
-        due.settle(referee.store, due.PLAY, game, work.due if work else None, referee.clock())
+        due.settle(referee.log, due.PLAY, game, work.due if work else None, referee.clock())
         return
     # Each append sets when the game is next due, whoever makes it, so there is nothing to settle after one.
     for _ in range(_MAX_COMMANDS):

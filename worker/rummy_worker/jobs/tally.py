@@ -15,4 +15,4 @@ def tally(referee: Referee, id: str) -> None:
     if game:
         count_game(referee.store, id, game.state)
         count_signs(referee.store, game)
-        due.settle(referee.store, due.TALLIES, game, None, referee.clock())
+        due.settle(referee.log, due.TALLIES, game, None, referee.clock())

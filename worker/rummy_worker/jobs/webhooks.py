@@ -40,7 +40,7 @@ def fill_outboxes(referee: Referee, id: str) -> None:
                 logger.warning("A webhook has too many deliveries pending", extra={"fields": {"webhook": endpoint.id}})
     # Last, so that a crash repeats the events. An outbox skips what it already holds.
     move_cursor(store, id, game.state.version)
-    due.settle(store, due.WEBHOOKS, game, None, referee.clock())
+    due.settle(referee.log, due.WEBHOOKS, game, None, referee.clock())
 
 
 def start_deliveries(referee: Referee, name: str) -> None:

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 RETRY_SECONDS = (5, 30, 300, 1800, 2 * 3600, 5 * 3600, 8 * 3600, 10 * 3600)
 _MAX_RETRY_AFTER_SECONDS = 3600
 _JITTER = 0.1
+_NOT_OURS = "The stored message was altered, or was made under a secret that this worker lacks."
 
 
 class DeliveryTask:
@@ -56,9 +57,7 @@ class DeliveryTask:
     def _send(self, delivery: Delivery, now: int) -> SendResult:
         id, body, timestamp = delivery.id, delivery.body, now // 1000
         if body is None:
-            return SendResult(
-                None, "The stored message was altered, or was made under a secret that this worker lacks."
-            )
+            return SendResult(None, _NOT_OURS)
         key = self._endpoint.signing_key(self._referee.keyring)
         signature = hmac.digest(key, f"{id}.{timestamp}.".encode() + body, "sha256")
         headers = {
