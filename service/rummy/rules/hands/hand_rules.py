@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rummy.rules.cards import DECK, JOKER, RANKS, Card
 
@@ -26,15 +26,26 @@ class HandRules:
 
     @cached_property
     def wild_cards(self) -> frozenset[Card]:
-        return frozenset((JOKER, *(card for card in DECK if card[0] == self.wild_rank)))
+        return _wild_cards(self.wild_rank)
 
     @cached_property
     def points_by_card(self) -> Mapping[Card, int]:
-        by_rank = {rank: min(number, 10) for number, rank in enumerate(RANKS, start=1)} | {"A": self.ace_points}
-        return {card: by_rank[card[0]] for card in DECK} | dict.fromkeys(self.wild_cards, self.wild_points)
+        return _points_by_card(self.wild_rank, self.ace_points, self.wild_points)
 
     def is_wild(self, card: Card) -> bool:
         return card in self.wild_cards
 
     def card_points(self, card: Card) -> int:
         return self.points_by_card[card]
+
+
+# Each hand is judged with a new `HandRules`. Sharing these tables takes about a tenth off the time to solve it.
+@lru_cache(maxsize=16)
+def _wild_cards(wild_rank: str | None) -> frozenset[Card]:
+    return frozenset((JOKER, *(card for card in DECK if card[0] == wild_rank)))
+
+
+@lru_cache(maxsize=64)
+def _points_by_card(wild_rank: str | None, ace_points: int, wild_points: int) -> Mapping[Card, int]:
+    by_rank = {rank: min(number, 10) for number, rank in enumerate(RANKS, start=1)} | {"A": ace_points}
+    return {card: by_rank[card[0]] for card in DECK} | dict.fromkeys(_wild_cards(wild_rank), wild_points)
