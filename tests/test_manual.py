@@ -38,3 +38,21 @@ def test_every_link_leads_somewhere_and_the_readme_links_to_every_page(page):
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), anchor
     assert page == PAGES[0] or f"({page.relative_to(ROOT)})" in PAGES[0].read_text()
+
+
+# The manual gives a path from the top of the checkout, of the service's package, or of the browser pages.
+SOURCE_FOLDERS = [ROOT, ROOT / "service/rummy", ROOT / "service/rummy/web"]
+MADE_BY_THE_READER = {"play.py", "rummy-data/", "redis/", "run/"}
+
+
+def source_paths(page):
+    """Whatever is in backticks and looks like a folder or a source file."""
+    quoted = re.findall(r"`([\w.][\w./-]*)`", page.read_text())
+    return {text for text in quoted if re.search(r"(/|\.py|\.lua|/.*\.\w+)$", text)} - MADE_BY_THE_READER
+
+
+def test_every_source_path_that_the_manual_names_exists():
+    named = {(page.name, path) for page in PAGES for path in source_paths(page)}
+    assert ("architecture.md", "referee.py") in named
+    missing = {(page, path) for page, path in named if not any((folder / path).exists() for folder in SOURCE_FOLDERS)}
+    assert not missing
