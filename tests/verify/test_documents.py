@@ -59,9 +59,9 @@ def test_a_file_cut_at_any_byte_is_called_cut_off(file, encoding):
     ("content", "cause"),
     [
         (b"\xef\xbb\xbf \r\n", "is empty"),
-        (gzip.compress(b"{}", mtime=0), "gzip"),
-        (b"<!doctype html>", "HTML"),
-        (b"HTTP/1.1 200 OK\r\n\r\n{}", "HTTP headers"),
+        (gzip.compress(b"{}", mtime=0), "Unpack it if it is compressed"),
+        (b"<!doctype html>", "line 1 should have '{', not '<'"),
+        (b"HTTP/1.1 200 OK\r\n\r\n{}", "body alone"),
         (b"seq,at,type\n1,2,3\n", "not made of JSON objects: line 1"),
         (b'{"id": "Zo\xeb", "more": 1}', "not UTF-8"),
         (b'{}\n{"events": [1, 2,, 3], "format": 1}', "Line 2 is not valid JSON"),
