@@ -17,7 +17,7 @@ from rummy.verify.documents import Unreadable, read_documents
 from rummy.verify.integrity import check_chain, check_seals, is_well_formed
 
 _NOT_GAMES = (records.HEADER, records.API_KEY, records.WEBHOOK, records.END)
-_MORE_THAN_ANY_PACK = 1000
+_MAX_CARDS = 1000  # more than any pack holds
 
 
 @click.command("replay")
@@ -35,12 +35,12 @@ def command(file: str, at: int | None, seat: int | None, format: str, game: str 
         bundle = _find_game(file, game and game.strip().lower())
         if at is not None and at > len(bundle["events"]):
             raise click.BadParameter(f"this game has {len(bundle['events'])} events.", param_hint="--at")
-        told = _tell(bundle["game"], bundle["events"][:at], seat, format, as_table=at is not None)
+        output = _render(bundle["game"], bundle["events"][:at], seat, format, as_table=at is not None)
     except Unreadable as error:
         click.echo(f"Error: {for_terminal(str(error))}", err=True)
         raise SystemExit(2) from None
     # As bytes, so that it is UTF-8 whatever the locale.
-    click.echo(told.encode(), nl=False)
+    click.echo(output.encode(), nl=False)
     _warn(bundle, bundle["events"][:at], seat)
 
 
@@ -57,36 +57,37 @@ def _find_game(file: str, wanted: str | None) -> Bundle:
     return found[0]
 
 
-def _tell(game: str, events: list[Event], seat: int | None, format: str, *, as_table: bool) -> str:
+def _render(game: str, events: list[Event], seat: int | None, format: str, *, as_table: bool) -> str:
     teller, visibility = Teller(), Visibility(seat, everything=seat is None)
     lines: list[Line] = []
     for seq, event in enumerate(events, 1):
-        with _understanding(seq):
-            _require_foldable(event, seq)
+        with _replaying(seq):
+            _require_replayable(event, seq)
             lines.append(teller.tell(visibility.redact(event)))
     state = teller.state
     if seat is not None and seat >= len(state.players):
         raise click.BadParameter(f"this table has seats 0 to {len(state.players) - 1}.", param_hint="--seat")
-    with _understanding(len(events)):
+    with _replaying(len(events)):
         if format == "csv":
             return as_csv(table_rows(game, state), TABLE_COLUMNS) if as_table else as_csv(csv_rows(game, lines))
         return f"{as_text(game, lines[-1:])}\n{table_as_text(state)}" if as_table else as_text(game, lines)
 
 
-def _require_foldable(event: Event, seq: int) -> None:
+def _require_replayable(event: Event, seq: int) -> None:
     if not is_well_formed(event) or (seq == 1) != (event["type"] == "game_created"):
         raise ValueError
     # Each hidden card takes memory.
-    if max(event["data"].get(name, 0) for name in ("count", "stock_count")) > _MORE_THAN_ANY_PACK:
+    counts = (event["data"].get(name) for name in ("count", "stock_count"))
+    if any(isinstance(count, int | float) and count > _MAX_CARDS for count in counts):
         raise ValueError
 
 
 @contextmanager
-def _understanding(seq: int) -> Iterator[None]:
-    """Folding never validates, so a file that was tampered with can fail in any way."""
+def _replaying(seq: int) -> Iterator[None]:
+    """`evolve` checks nothing, so a file that was tampered with can fail in any way."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, AssertionError):
         earlier = f" --at {seq - 1} shows the table before it." if seq > 1 else ""
         raise Unreadable(f"Event {seq} makes no sense where it stands; `rummy verify` says why.{earlier}") from None
 
@@ -95,6 +96,6 @@ def _warn(bundle: Bundle, events: list[Event], seat: int | None) -> None:
     for check in (check_chain(bundle["game"], events), check_seals(events)):
         if check.result == "failed":
             click.echo(f"Warning: this is not the game as it was logged. {for_terminal(check.detail)}", err=True)
-    withheld = (event for event in events if event["seal"] and event["secret"] is None)
-    if seat is not None and any(secret_owner(event) == seat for event in withheld):
+    redacted = (event for event in events if event["seal"] and event["secret"] is None)
+    if seat is not None and any(secret_owner(event) == seat for event in redacted):
         click.echo(f"Warning: the file lacks some of the cards that seat {seat} saw.", err=True)

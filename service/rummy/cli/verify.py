@@ -52,51 +52,50 @@ def command(
     """
     with _reading(keys):
         public_keys = read_keys(keys)
-    file_verifier = FileVerifier(public_keys, _read_all(read_receipts, receipts), _read_all(read_manifests, manifests))
-    with closing(file_verifier):
+    verifier = FileVerifier(public_keys, _read_all(read_receipts, receipts), _read_all(read_manifests, manifests))
+    with closing(verifier):
         with _reading(file):
-            is_one_game = _tell_games(file_verifier, read_documents(file))
+            is_one_game = _print_games(verifier, read_documents(file))
         faults = 0
-        for fault in file_verifier.faults(needs_manifest=not without_manifest):
-            _say(fault)
+        for fault in verifier.faults(needs_manifest=not without_manifest):
+            _print(fault)
             faults += 1
-        verdict = _verdict(file_verifier, faults)
-        if file_verifier.manifest:
-            _say(_scope(file_verifier.manifest))
-        if unsought := file_verifier.manifest_check.unsought:
-            _say(f"Not looked for: {counted(unsought, 'game')} of an earlier manifest that this file does not cover.")
-        if late := file_verifier.manifest_check.just_missed:
-            _say(
+        verdict = _verdict(verifier, faults)
+        if verifier.manifest:
+            _print(_scope(verifier.manifest))
+        if out_of_scope := verifier.manifest_check.out_of_scope:
+            _print(
+                f"Not looked for: {counted(out_of_scope, 'game')} of an earlier manifest that this file does not cover."
+            )
+        if late := verifier.manifest_check.in_flight:
+            _print(
                 f"Missing from an earlier manifest: {counted(late, 'game')} that ended only seconds before it was made."
             )
         if faults or not is_one_game:
-            _say(f"{sum_up(file_verifier.verdicts)} The file is {verdict}.")
+            _print(f"{sum_up(verifier.verdicts)} The file is {verdict}.")
     sys.exit(_EXIT_STATUS[verdict])
 
 
-def _tell_games(file_verifier: FileVerifier, documents: Iterator[Json]) -> bool:
-    """Every check of a game that is alone in its file, or else the games that stand out. Returns which it was."""
-    games = file_verifier.games(documents)
+def _print_games(verifier: FileVerifier, documents: Iterator[Json]) -> bool:
+    """Prints each check of a lone game, or else the games that stand out. Returns whether it was a lone game."""
+    games = verifier.games(documents)
     first = list(islice(games, 2))
-    if len(first) == 1 and not file_verifier.manifest:
+    if len(first) == 1 and not verifier.manifest:
         for check in first[0].report.checks:
-            _say(f"{check.result:<8}{check.name:<10}{check.detail}")
-        _say(_headline(first[0]))
+            _print(f"{check.result:<8}{check.name:<10}{check.detail}")
+        _print(_headline(first[0]))
         return True
     for verified in chain(first, games):
         if not verified.report.complete or verified.report.stacked:
-            _say(_headline(verified))
+            _print(_headline(verified))
     return False
 
 
-def _verdict(file_verifier: FileVerifier, faults: int) -> str:
-    if faults or file_verifier.verdicts[NOT_SOUND]:
+def _verdict(verifier: FileVerifier, faults: int) -> str:
+    if faults or verifier.verdicts[NOT_SOUND]:
         return NOT_SOUND
-    in_doubt = (
-        file_verifier.verdicts[SOUND_SO_FAR]
-        + file_verifier.manifest_check.unsought
-        + file_verifier.manifest_check.just_missed
-    )
+    check = verifier.manifest_check
+    in_doubt = verifier.verdicts[SOUND_SO_FAR] + check.out_of_scope + check.in_flight
     return SOUND_SO_FAR if in_doubt else SOUND
 
 
@@ -132,5 +131,5 @@ def _reading(path: str) -> Iterator[None]:
         raise _UnreadableFile(for_terminal(f"{path}: {error}")) from None
 
 
-def _say(line: str) -> None:
+def _print(line: str) -> None:
     click.echo(for_terminal(line))

@@ -5,17 +5,16 @@ from hashlib import sha256
 
 import orjson
 
-from rummy.rules.events import Event, Json
-
-_SORTED = orjson.OPT_SORT_KEYS
+from rummy.rules.events import Event
+from rummy.rules.events.secrets import Secret
 
 
 def canonical(value: object) -> bytes:
     """RFC 8785, for what events hold: ASCII keys, and no floats or integers past 2^53."""
-    return orjson.dumps(value, None, _SORTED)
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 
-def seal_of(secret: Json | None) -> str | None:
+def seal_of(secret: Secret | None) -> str | None:
     return None if secret is None else sha256(canonical(secret)).hexdigest()
 
 

@@ -9,13 +9,14 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from nacl.bindings import crypto_sign, crypto_sign_BYTES, crypto_sign_seed_keypair
 
 from rummy.proofs.signatures import Head, head_message, to_base64url
-from rummy.rules.events import Json
 
 _KEY_ID_BYTES = 8
 MAC_BYTES = _KEY_ID_BYTES + 16
 
 
-class _Root:
+class _Keys:
+    """The keys of one secret."""
+
     def __init__(self, secret: str) -> None:
         self._secret = secret.encode(errors="surrogateescape")
         self._derived: dict[str, bytes] = {}
@@ -24,9 +25,8 @@ class _Root:
 
     def key_for(self, use: str) -> bytes:
         if use not in self._derived:
-            self._derived[use] = HKDF(SHA256(), 32, salt=None, info=f"rummy-referee/{use}".encode()).derive(
-                self._secret
-            )
+            hkdf = HKDF(SHA256(), 32, salt=None, info=f"rummy-referee/{use}".encode())
+            self._derived[use] = hkdf.derive(self._secret)
         return self._derived[use]
 
     def mac(self, use: str, message: bytes) -> bytes:
@@ -35,15 +35,15 @@ class _Root:
 
 class Keyring:
     def __init__(self, secret: str, retired: Sequence[str] = ()) -> None:
-        self._current = _Root(secret)
-        self._roots = {root.id: root for root in (self._current, *map(_Root, retired))}
+        self._current = _Keys(secret)
+        self._by_id = {keys.id: keys for keys in (self._current, *map(_Keys, retired))}
         self.key_id = self._current.id.hex()
 
     @property
     def public_keys(self) -> dict[str, bytes]:
-        return {root.id.hex(): root.public_key for root in self._roots.values()}
+        return {keys.id.hex(): keys.public_key for keys in self._by_id.values()}
 
-    def jwks(self) -> Json:
+    def jwks(self) -> dict[str, list[dict[str, str]]]:
         common = {"kty": "OKP", "crv": "Ed25519", "use": "sig", "alg": "EdDSA"}
         return {"keys": [{**common, "kid": kid, "x": to_base64url(key)} for kid, key in self.public_keys.items()]}
 
@@ -58,11 +58,11 @@ class Keyring:
         """The key's id and a MAC: proof, to the service alone, that it made this message for this use."""
         return self._current.mac(use, message)
 
-    def verify_mac(self, use: str, message: bytes, stamp: bytes) -> bool:
-        root = self._roots.get(stamp[:_KEY_ID_BYTES])
-        return root is not None and hmac.compare_digest(root.mac(use, message), stamp)
+    def verify_mac(self, use: str, message: bytes, mac: bytes) -> bool:
+        keys = self._by_id.get(mac[:_KEY_ID_BYTES])
+        return keys is not None and hmac.compare_digest(keys.mac(use, message), mac)
 
     def derive(self, key_id: str, use: str, name: str) -> bytes | None:
         """32 secret bytes that need not be stored, or None if that key is not on the ring."""
-        root = self._roots.get(bytes.fromhex(key_id))
-        return hmac.digest(root.key_for(use), name.encode(), "sha256") if root else None
+        keys = self._by_id.get(bytes.fromhex(key_id))
+        return hmac.digest(keys.key_for(use), name.encode(), "sha256") if keys else None

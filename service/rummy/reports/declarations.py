@@ -2,21 +2,48 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypedDict
 
 from rummy.rules.cards import Card, without
-from rummy.rules.events import Event, Json
+from rummy.rules.events import Event, HandDeclared, Json
 from rummy.rules.evolve import evolve
-from rummy.rules.hands import best_arrangement, best_discard, judge_groups
+from rummy.rules.hands import JudgedMeld, best_arrangement, best_discard, judge_groups
 from rummy.rules.state import State
 from rummy.rules.variants import hand_rules_of
 from rummy.rules.visibility import Visibility
 
 # A declaration that was refused for any other reason, such as being out of turn, was never judged.
 _JUDGED = ("invalid_declaration", "card_not_in_hand")
-_WITHHELD: Json = {"melds": None, "melds_sent": None, "loose": [], "reasons": [], "could_have_won": None, "best": None}
+
+Verdict: TypeAlias = Literal["valid", "wrong", "refused"]
 
 
-def declarations(events: Iterable[Event], attempts: Iterable[Json], visibility: Visibility) -> list[Json]:
+class BestPlay(TypedDict):
+    discard: Card
+    melds: list[JudgedMeld]
+    loose: list[Card]
+    points: int
+
+
+class Declaration(TypedDict):
+    """What the viewer may not see is None, or an empty list."""
+
+    seq: int | None  # None if it was refused, and so never logged
+    version: int
+    at: str
+    round: int
+    seat: int
+    card: Card | None
+    verdict: Verdict
+    melds: list[JudgedMeld] | None
+    melds_sent: bool | None
+    loose: list[Card]
+    reasons: list[str]
+    could_have_won: bool | None
+    best: BestPlay | None
+
+
+def declarations(events: Iterable[Event], attempts: Iterable[Json], visibility: Visibility) -> list[Declaration]:
     """`events` is the whole log, unredacted. `attempts` are the refused moves that the viewer may know of."""
     refused: dict[int, list[Json]] = defaultdict(list)
     for attempt in attempts:
@@ -35,21 +62,30 @@ def declarations(events: Iterable[Event], attempts: Iterable[Json], visibility: 
     return found
 
 
-def _logged(before: State, event: Event, visibility: Visibility) -> Json:
-    data, secret = event["data"], visibility.redact(event)["secret"]
-    facts = {**_facts(before, event["seq"], event["at"], data["verdict"]), "card": data["card"]}
+def _logged(before: State, event: HandDeclared, visibility: Visibility) -> Declaration:
+    data, secret = event["data"], event["secret"]
+    public = _redacted(before, event["seq"], event["at"], data["verdict"])
+    public["card"] = data["card"]
     if data["verdict"] == "valid":
-        return {**facts, "melds": [{**meld, "reason": None} for meld in data["melds"]], "could_have_won": True}
-    if secret is None:
-        return facts
-    verdicts = {name: secret[name] for name in ("melds", "melds_sent", "loose", "reasons")}
-    return {**facts, **verdicts, **_best_play(before, data["card"])}
+        return {**public, "melds": [{**meld, "reason": None} for meld in data["melds"]], "could_have_won": True}
+    if secret is None or visibility.redact(event)["secret"] is None:
+        return public
+    could_have_won, best = _best_play(before, data["card"])
+    return {
+        **public,
+        "melds": secret["melds"],
+        "melds_sent": secret["melds_sent"],
+        "loose": secret["loose"],
+        "reasons": secret["reasons"],
+        "could_have_won": could_have_won,
+        "best": best,
+    }
 
 
-def _refused(before: State, attempt: Json, visibility: Visibility) -> Json:
-    facts = _facts(before, None, attempt["at"], "refused")
+def _refused(before: State, attempt: Json, visibility: Visibility) -> Declaration:
+    public = _redacted(before, None, attempt["at"], "refused")
     if not visibility.sees(attempt["seat"], attempt["version"]):
-        return facts
+        return public
     card, groups = attempt["move"]["card"], attempt["move"].get("melds")
     hand, rules = before.players[attempt["seat"]].hand, hand_rules_of(before)
     if groups is None and card in hand:
@@ -57,24 +93,39 @@ def _refused(before: State, attempt: Json, visibility: Visibility) -> Json:
     else:
         judged = judge_groups(groups or [], rules)
     was_the_hand = card in hand and (groups is None or sorted([card, *_cards_of(groups)]) == sorted(hand))
+    could_have_won, best = _best_play(before, card)
     return {
-        **facts,
+        **public,
         "card": card,
         "melds": [meld.as_json() for meld in judged.melds],
         "melds_sent": groups is not None,
-        "loose": judged.loose,
-        "reasons": judged.reasons if was_the_hand else [attempt["detail"]],
-        **_best_play(before, card),
+        "loose": list(judged.loose),
+        "reasons": list(judged.reasons) if was_the_hand else [attempt["detail"]],
+        "could_have_won": could_have_won,
+        "best": best,
     }
 
 
-def _facts(before: State, seq: int | None, at: str, verdict: str) -> Json:
-    where = {"seq": seq, "version": before.version, "at": at, "round": before.round.number, "seat": before.turn.seat}
-    return {**where, "card": None, "verdict": verdict, **_WITHHELD}
+def _redacted(before: State, seq: int | None, at: str, verdict: Verdict) -> Declaration:
+    return {
+        "seq": seq,
+        "version": before.version,
+        "at": at,
+        "round": before.round.number,
+        "seat": before.turn.seat,
+        "card": None,
+        "verdict": verdict,
+        "melds": None,
+        "melds_sent": None,
+        "loose": [],
+        "reasons": [],
+        "could_have_won": None,
+        "best": None,
+    }
 
 
-def _best_play(before: State, discarded: Card) -> Json:
-    """With the player's own discard if that would have done, and else with the best one."""
+def _best_play(before: State, discarded: Card) -> tuple[bool, BestPlay]:
+    """Whether the hand could have gone out, and its best play, with the player's own discard if that wins."""
     hand, rules = before.players[before.turn.seat].hand, hand_rules_of(before)
     discard, best = best_discard(hand, rules)
     if best.can_declare and discarded in hand:
@@ -82,10 +133,7 @@ def _best_play(before: State, discarded: Card) -> Json:
         if regrouped.can_declare:
             discard, best = discarded, regrouped
     melds = [meld.as_json() for meld in best.melds]
-    return {
-        "could_have_won": best.can_declare,
-        "best": {"discard": discard, "melds": melds, "loose": best.loose, "points": best.points},
-    }
+    return best.can_declare, {"discard": discard, "melds": melds, "loose": list(best.loose), "points": best.points}
 
 
 def _cards_of(groups: Iterable[Iterable[Card]]) -> list[Card]:

@@ -1,8 +1,8 @@
 """The files that the verifier is given: bundles, public keys and receipts."""
 
 import os
-from collections.abc import Iterator
-from typing import Any, NotRequired, TypedDict, TypeGuard
+from collections.abc import Iterator, Mapping
+from typing import NotRequired, TypedDict, TypeGuard
 
 from rummy.proofs.signatures import Head, from_base64url
 from rummy.rules.events import Event, Json
@@ -14,13 +14,16 @@ _PUBLIC_KEY_BYTES = 32
 
 
 class Bundle(TypedDict):
-    """A game's evidence. Nothing in `events` or `head`, not even a type, can be relied on until it is verified."""
+    """A game's evidence.
+
+    If it came from a file, `events` and `head` may hold anything until they pass `is_well_formed` and `is_head`.
+    """
 
     format: int
     game: str
     events: list[Event]
     head: Head | None
-    damage: NotRequired[Json]  # the service's own word that the stored log fails its check
+    damage: NotRequired[Mapping[str, object]]  # present if the service found its stored log damaged
 
 
 def read_bundle(document: Json) -> Bundle:
@@ -79,12 +82,12 @@ def read_receipts(path: str | os.PathLike[str]) -> list[Head]:
 
 
 def _heads_in(document: Json) -> Iterator[Head]:
-    unsearched: list[Any] = [document]
-    while unsearched:
-        if is_head(value := unsearched.pop()):
+    pending: list[object] = [document]
+    while pending:
+        if is_head(value := pending.pop()):
             yield value
         elif isinstance(value, dict | list):
-            unsearched += value.values() if isinstance(value, dict) else value
+            pending += value.values() if isinstance(value, dict) else value
 
 
 def is_head(value: object) -> TypeGuard[Head]:
@@ -116,7 +119,7 @@ def what_is(document: Json) -> str:
     """A guess at what was given by mistake."""
     if "status" in document and is_name(code := document.get("code")):
         return f"an error from the service ({code})"
-    signs = {
+    by_field = {
         "keys": "a key set",
         "heads": "a manifest",
         "signature": "a receipt",
@@ -125,4 +128,4 @@ def what_is(document: Json) -> str:
         "format": "an incomplete bundle",
         "events": "a list of events",
     }
-    return next((what for field, what in signs.items() if field in document), "some other JSON")
+    return next((what for field, what in by_field.items() if field in document), "some other JSON")

@@ -2,46 +2,50 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 from rummy.proofs.chain import canonical
-from rummy.rules.events import ACTORS, Event, Json
-from rummy.rules.hands import HandRules, judge_groups
+from rummy.rules.events import ACTORS, Event
+from rummy.rules.events.data import ScoreRow
+from rummy.rules.events.secrets import WrongHand
+from rummy.rules.hands import HandRules, ShownMeld, judge_groups
 from rummy.rules.state import State
 from rummy.rules.variants import hand_rules_of
-from rummy.verify.command_of import Objection
 from rummy.verify.redacted import cards_in
+from rummy.verify.report import InvalidEvent
 
 DEALING = ("hand_dealt", "round_dealt", "stock_reshuffled")
-_DRAWN_FROM_THE_SEED = ("cut_card", "discard", "dealer")
+_SET_BY_THE_SEED = ("cut_card", "discard", "dealer")
 
 
-def compare(logged: Event, ruled: Event, before: State) -> None:
-    if logged["type"] != ruled["type"]:
-        raise Objection(f"is out of place: the rules call for {ruled['type']} here")
-    if logged["actor"] != ruled["actor"]:
+def compare(logged: Event, expected: Event, before: State) -> None:
+    if logged["type"] != expected["type"]:
+        raise InvalidEvent(f"is out of place: the rules call for {expected['type']} here")
+    if logged["actor"] != expected["actor"]:
         actor = f"the {logged['actor']}" if logged["actor"] in ACTORS else "an unknown actor"
-        raise Objection(f"is put down to {actor}, but only the {ruled['actor']} could have done it")
-    if logged["at"] != ruled["at"]:
-        raise Objection("does not have the time of the event that it follows from")
-    if (logged["seal"] is None) != (ruled["secret"] is None):
-        raise Objection("lacks its sealed secret" if logged["seal"] is None else "seals a secret, and should have none")
+        raise InvalidEvent(f"is put down to {actor}, but only the {expected['actor']} could have done it")
+    if logged["at"] != expected["at"]:
+        raise InvalidEvent("does not have the time of the event that it follows from")
+    if (logged["seal"] is None) != (expected["secret"] is None):
+        raise InvalidEvent(
+            "lacks its sealed secret" if logged["seal"] is None else "seals a secret, and should have none"
+        )
 
-    data = ruled["data"]
-    if logged["type"] == "round_scored":
-        data = {**data, "players": _rows(logged["data"]["players"], data["players"], before)}
+    data: Mapping[str, object] = expected["data"]
+    if logged["type"] == "round_scored" and expected["type"] == "round_scored":
+        data = {**data, "players": _rows(logged["data"]["players"], expected["data"]["players"], before)}
     if canonical(logged["data"]) != canonical(data):
-        raise Objection(_difference(logged["data"], data, before))
-    if logged["secret"] is not None and ruled["secret"] is not None:
-        _compare_secret(logged["type"], logged["secret"], ruled["secret"], before)
+        raise InvalidEvent(_difference(logged["data"], data, before))
+    _compare_secrets(logged, expected, before)
 
 
-def _difference(logged: Json, ruled: Json, before: State) -> str:
-    for name, value in ruled.items():
+def _difference(logged: Mapping[str, object], expected: Mapping[str, object], before: State) -> str:
+    for name, value in expected.items():
         if name not in logged:
             return f"lacks its {name}"
         if canonical(logged[name]) == canonical(value):
             continue
-        if name in _DRAWN_FROM_THE_SEED and before.seed:
+        if name in _SET_BY_THE_SEED and before.seed:
             return f"has a {name} that the seed and the rules do not give"
         if type(value) is int and type(logged[name]) is int:
             return f"has {name} {logged[name]}, where the rules give {value}"
@@ -49,58 +53,70 @@ def _difference(logged: Json, ruled: Json, before: State) -> str:
     return "holds more than the rules give"
 
 
-def _compare_secret(kind: str, logged: Json, ruled: Json, before: State) -> None:
-    if not re.fullmatch("[0-9a-f]{32}", str(logged.get("salt"))) or not isinstance(logged["salt"], str):
-        raise Objection("has a secret with no salt of 128 bits")
-    if kind == "hand_declared":
-        reasons = logged.get("reasons")
-        is_worded = isinstance(reasons, list) and all(isinstance(reason, str) for reason in reasons)
-        if logged.keys() != {*ruled, "salt"} or not is_worded:
-            raise Objection("has a secret without the fields of a wrong declaration")
-        if not ruled["melds_sent"]:
-            _require_as_good(logged, ruled, hand_rules_of(before), "the hand")
-        elif _verdicts(logged) != _verdicts(ruled):
-            raise Objection("misjudges a meld of the declaration")
-    elif canonical(logged) != canonical({**ruled, "salt": logged["salt"]}):
-        if kind in DEALING:
-            raise Objection(f"has cards that {'the seed does not give' if before.seed else 'the pack cannot give'}")
-        raise Objection("draws a card that is not the top of the stock" if kind == "card_drawn" else "has a bad secret")
+def _compare_secrets(logged: Event, expected: Event, before: State) -> None:
+    if logged["secret"] is None or expected["secret"] is None:
+        return
+    if not isinstance(salt := logged["secret"].get("salt"), str) or not re.fullmatch("[0-9a-f]{32}", salt):
+        raise InvalidEvent("has a secret with no salt of 128 bits")
+    if logged["type"] == "hand_declared" and expected["type"] == "hand_declared":
+        _compare_wrong_hands(logged["secret"], expected["secret"], before)
+    elif canonical(logged["secret"]) != canonical({**expected["secret"], "salt": salt}):
+        if logged["type"] in DEALING:
+            raise InvalidEvent(f"has cards that {'the seed does not give' if before.seed else 'the pack cannot give'}")
+        is_draw = logged["type"] == "card_drawn"
+        raise InvalidEvent("draws a card that is not the top of the stock" if is_draw else "has a bad secret")
 
 
-def _rows(logged: list[Json], ruled: list[Json], before: State) -> list[Json]:
-    """The rules' rows, with the log's arrangements where those are as good."""
-    if [row["seat"] for row in logged] != [row["seat"] for row in ruled]:
-        raise Objection("does not score the seats that were dealt in")
+def _compare_wrong_hands(logged: WrongHand, expected: WrongHand, before: State) -> None:
+    """The wording of the reasons is no part of the rules, and may differ between releases."""
+    reasons = logged.get("reasons")
+    has_reasons = isinstance(reasons, list) and all(isinstance(reason, str) for reason in reasons)
+    if logged.keys() != {*expected, "salt"} or not has_reasons:
+        raise InvalidEvent("has a secret without the fields of a wrong declaration")
+    if not expected["melds_sent"]:
+        _require_best_arrangement(logged, expected, hand_rules_of(before), "the hand")
+    elif _verdicts(logged) != _verdicts(expected):
+        raise InvalidEvent("misjudges a meld of the declaration")
+
+
+def _rows(logged: list[ScoreRow], expected: list[ScoreRow], before: State) -> list[ScoreRow]:
+    """The rules' rows, with the log's own arrangement of a hand wherever it scores the same."""
+    if [row["seat"] for row in logged] != [row["seat"] for row in expected]:
+        raise InvalidEvent("does not score the seats that were dealt in")
     rows = []
-    for theirs, ours in zip(logged, ruled, strict=True):
+    for theirs, ours in zip(logged, expected, strict=True):
         seat = f"seat {ours['seat']}"
         if theirs["outcome"] != ours["outcome"]:
-            raise Objection(f"has the wrong outcome for {seat}, which should be {ours['outcome']}")
+            raise InvalidEvent(f"has the wrong outcome for {seat}, which should be {ours['outcome']}")
         if ours["outcome"] != "declared" and cards_in(ours):
-            _require_as_good(theirs, ours, hand_rules_of(before), f"the hand of {seat}")
-            melds = [{"kind": meld["kind"], "cards": list(meld["cards"])} for meld in theirs["melds"]]
+            _require_best_arrangement(theirs, ours, hand_rules_of(before), f"the hand of {seat}")
+            melds: list[ShownMeld] = [{"kind": meld["kind"], "cards": list(meld["cards"])} for meld in theirs["melds"]]
             ours = {**ours, "melds": melds, "loose": list(theirs["loose"])}
         rows.append(ours)
     # A wrong hand makes other totals wrong, so every seat's points come first.
     for name in ("points", "total"):
         for theirs, ours in zip(logged, rows, strict=True):
             if type(theirs[name]) is int and theirs[name] != ours[name]:
-                raise Objection(f"has {name} {theirs[name]} for seat {ours['seat']}, where the rules give {ours[name]}")
+                raise InvalidEvent(
+                    f"has {name} {theirs[name]} for seat {ours['seat']}, where the rules give {ours[name]}"
+                )
     return rows
 
 
-def _require_as_good(logged: Json, best: Json, rules: HandRules, whose: str) -> None:
+def _require_best_arrangement(
+    logged: ScoreRow | WrongHand, best: ScoreRow | WrongHand, rules: HandRules, whose: str
+) -> None:
     if Counter(cards_in(logged)) != Counter(cards_in(best)):
-        raise Objection(f"shows cards that are not {whose}")
+        raise InvalidEvent(f"shows cards that are not {whose}")
     theirs, ours = (
         judge_groups([meld["cards"] for meld in each["melds"]], rules, each["loose"]) for each in (logged, best)
     )
     kinds = [meld.kind for meld in theirs.melds]
     if "invalid" in kinds or kinds != [meld["kind"] for meld in logged["melds"]]:
-        raise Objection(f"misjudges a meld in {whose}")
+        raise InvalidEvent(f"misjudges a meld in {whose}")
     if theirs.points > ours.points:
-        raise Objection(f"arranges {whose} for {theirs.points} points, where {ours.points} is possible")
+        raise InvalidEvent(f"arranges {whose} for {theirs.points} points, where {ours.points} is possible")
 
 
-def _verdicts(declaration: Json) -> tuple[list[tuple[str, list[str]]], Counter[str]]:
+def _verdicts(declaration: WrongHand) -> tuple[list[tuple[str, list[str]]], Counter[str]]:
     return [(meld["kind"], meld["cards"]) for meld in declaration["melds"]], Counter(declaration["loose"])

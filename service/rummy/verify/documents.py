@@ -72,8 +72,8 @@ class _Buffer:
 
     def __init__(self, file: IO[bytes]) -> None:
         start = file.read(_CHUNK)
-        self._file, self._to_text = file, codecs.getincrementaldecoder(json.detect_encoding(start))().decode
-        self._text, self._at, self._first_line = self._to_text(start), 0, 1
+        self._file, self._codec = file, codecs.getincrementaldecoder(json.detect_encoding(start))()
+        self._text, self._at, self._first_line = self._codec.decode(start), 0, 1
 
     def decode(self) -> Any:
         self.peek()
@@ -83,16 +83,17 @@ class _Buffer:
             except json.JSONDecodeError as error:
                 if error.pos < len(self._text) - _MARGIN and not error.msg.startswith("Unterminated"):
                     raise Unreadable(f"Line {self._line(error.pos)} is not valid JSON.") from None
-                if not self._read_more():
-                    raise self._cut_off() from None
+                value, end = None, None
             except Unreadable:
                 raise
             except (RecursionError, ValueError):
                 raise Unreadable(f"The value at line {self._line(self._at)} is too deep or too long to read.") from None
-            else:
-                if end < len(self._text) - _MARGIN or not self._read_more():
-                    self._at = end
-                    return value
+            if (end is None or end >= len(self._text) - _MARGIN) and self._read_more():
+                continue
+            if end is None:
+                raise self._cut_off()
+            self._at = end
+            return value
 
     def items(self, opening: str, closing: str) -> Iterator[None]:
         """Stops before each item of a list or an object, for the caller to read it."""
@@ -132,7 +133,9 @@ class _Buffer:
         # Doubling keeps a long value from being parsed more than twice over.
         if more := self._file.read(max(_CHUNK, waiting)):
             self._first_line = self._line(self._at)
-            self._text, self._at = self._text[self._at :] + self._to_text(more), 0
+            self._text, self._at = self._text[self._at :] + self._codec.decode(more), 0
+        elif self._codec.getstate()[0]:  # part of a character
+            raise self._cut_off()
         return bool(more)
 
     def _cut_off(self) -> Unreadable:

@@ -37,12 +37,12 @@ class FileVerifier:
         for receipt in receipts:
             self._receipts.setdefault(receipt["game"], []).append(receipt)
         self._unused_receipts = set(self._receipts)
-        self._false_manifests = []
+        self._earlier_faults = []
         for manifest in earlier:
             if fault := manifest.fault(public_keys):
-                self._false_manifests.append(f"An earlier manifest {fault}.")
+                self._earlier_faults.append(f"An earlier manifest {fault}.")
             else:
-                self.manifest_check.recall(manifest)
+                self.manifest_check.add_earlier(manifest)
 
     def close(self) -> None:
         self.manifest_check.close()
@@ -62,13 +62,13 @@ class FileVerifier:
         game = bundle["game"]
         report = verify(bundle, self._public_keys, self._receipts.get(game, ()))
         self._unused_receipts.discard(game)
-        if check := self.manifest_check.count(bundle, bundle["events"][-1]["hash"] if report.valid else None):
+        if check := self.manifest_check.add_game(bundle, bundle["events"][-1]["hash"] if report.valid else None):
             report = replace(report, checks=(*report.checks, check))
         self.verdicts[report.verdict] += 1
         return Verified(game, report)
 
     def faults(self, *, needs_manifest: bool = True) -> Iterator[str]:
-        yield from self._false_manifests
+        yield from self._earlier_faults
         manifest = self.manifest
         if manifest is None:
             if needs_manifest and (self.verdicts.total() > 1 or self._earlier):

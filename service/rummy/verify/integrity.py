@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TypeGuard
 
 from rummy.proofs.chain import canonical, hash_of, seal_of
 from rummy.proofs.signatures import Head, head_message, is_signed
@@ -14,7 +14,10 @@ from rummy.verify.report import Check
 _FIELDS = {"at": str, "type": str, "actor": str, "data": dict, "secret": dict | None, "seal": str | None, "hash": str}
 
 
-def is_well_formed(event: Any) -> bool:
+def is_well_formed(event: object) -> TypeGuard[Event]:
+    """Where a file's JSON becomes an `Event`. Only the rules can check what is inside its `data` and `secret`."""
+    if not isinstance(event, dict):
+        return False
     try:
         # The lists leave room for the replies that an event is nested in.
         canonical([[[event]]])
@@ -23,7 +26,7 @@ def is_well_formed(event: Any) -> bool:
         return False
 
 
-def check_chain(game: str, events: Sequence[Event]) -> Check:
+def check_chain(game: str, events: Sequence[object]) -> Check:
     prev = None
     for seq, event in enumerate(events, 1):
         if not is_well_formed(event):
@@ -64,9 +67,9 @@ def check_head(bundle: Bundle, public_keys: Mapping[str, bytes]) -> Check:
     head, events = bundle["head"], bundle["events"]
     if not is_head(head):
         return Check("signature", "failed", "The signed head is missing or cannot be read.", max(len(events), 1))
-    if fault := _fault_in_signature(head, bundle["game"], public_keys):
+    if fault := _head_fault(head, bundle["game"], public_keys):
         return Check("signature", "failed", f"The head {fault}.", max(len(events), 1))
-    if found := departure(events, head["seq"], head["hash"], "the signed head"):
+    if found := find_mismatch(events, head["seq"], head["hash"], "the signed head"):
         return Check("signature", "failed", *found)
     if (extra := head["seq"] + 1) <= len(events):
         return Check("signature", "failed", f"Event {extra} comes after the signed head.", extra)
@@ -75,30 +78,30 @@ def check_head(bundle: Bundle, public_keys: Mapping[str, bytes]) -> Check:
 
 def check_receipts(bundle: Bundle, receipts: Sequence[Head], public_keys: Mapping[str, bytes]) -> Check:
     for receipt in sorted(receipts, key=lambda receipt: receipt["seq"]):
-        if fault := _fault_in_signature(receipt, bundle["game"], public_keys):
+        if fault := _head_fault(receipt, bundle["game"], public_keys):
             return Check("receipts", "failed", f"The receipt for event {receipt['seq']} {fault}.")
-        if found := departure(bundle["events"], receipt["seq"], receipt["hash"], "a receipt"):
+        if found := find_mismatch(bundle["events"], receipt["seq"], receipt["hash"], "a receipt"):
             return Check("receipts", "failed", *found)
     return Check("receipts", "passed", f"The log agrees with {counted(len(receipts), 'receipt')}.")
 
 
-def departure(events: Sequence[Any], seq: int, hash: str, witness: str) -> tuple[str, int] | None:
+def find_mismatch(events: Sequence[object], seq: int, hash: str, source: str) -> tuple[str, int] | None:
     """How the log differs from one that had this hash at this seq, and the first event known to differ."""
     if seq > len(events):
-        return f"Event {len(events) + 1} is missing: {witness} shows that the log reached event {seq}.", len(events) + 1
-    if not isinstance(events[seq - 1], dict) or events[seq - 1].get("hash") != hash:
-        return f"Event {seq} is not the one that {witness} vouches for: it or an earlier event was rewritten.", seq
+        return f"Event {len(events) + 1} is missing: {source} shows that the log reached event {seq}.", len(events) + 1
+    if not isinstance(event := events[seq - 1], dict) or event.get("hash") != hash:
+        return f"Event {seq} is not the one that {source} vouches for: it or an earlier event was rewritten.", seq
     return None
 
 
-def fault_in_signing(message: bytes, key_id: str, signature: str, public_keys: Mapping[str, bytes]) -> str | None:
+def signature_fault(message: bytes, key_id: str, signature: str, public_keys: Mapping[str, bytes]) -> str | None:
     if key_id not in public_keys:
         return f"names key {key_id}, which is not among the keys given"
     return None if is_signed(message, signature, public_keys[key_id]) else "has a false signature"
 
 
-def _fault_in_signature(head: Head, game: str, public_keys: Mapping[str, bytes]) -> str | None:
+def _head_fault(head: Head, game: str, public_keys: Mapping[str, bytes]) -> str | None:
     if head["game"] != game:
         return f"belongs to another game, {head['game']}"
     message = head_message(game, head["seq"], head["hash"])
-    return fault_in_signing(message, head["key_id"], head["signature"], public_keys)
+    return signature_fault(message, head["key_id"], head["signature"], public_keys)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 import orjson
 
@@ -15,7 +15,7 @@ from rummy.rules.events import Json
 from rummy.rules.times import read_time
 from rummy.verify.bundles import is_name, is_seq, require_format
 from rummy.verify.documents import Unreadable, read_documents
-from rummy.verify.integrity import fault_in_signing
+from rummy.verify.integrity import signature_fault
 from rummy.verify.spool import Spool
 
 KIND = "rummy-manifest"
@@ -46,13 +46,25 @@ class Period(NamedTuple):
         return (self.since or "") <= (other.since or "") and reaches
 
 
+class ManifestJson(TypedDict):
+    app: str
+    since: NotRequired[str | None]
+    until: NotRequired[str | None]
+    made_at: str
+    count: int
+    digest: str
+    key_id: str
+    signature: str
+    heads: Iterable[object]
+
+
 @dataclass(frozen=True)
 class Manifest:
-    document: Json
+    document: ManifestJson
 
     @property
     def app(self) -> str:
-        return str(self.document["app"])
+        return self.document["app"]
 
     @property
     def period(self) -> Period:
@@ -60,7 +72,7 @@ class Manifest:
 
     @property
     def made_at(self) -> str:
-        return str(self.document["made_at"])
+        return self.document["made_at"]
 
     def should_list(self, app: str, ended_at: str) -> bool:
         return app == self.app and self.period.holds(ended_at) and ended_at <= self.made_at
@@ -70,11 +82,11 @@ class Manifest:
 
     def fault(self, public_keys: Mapping[str, bytes]) -> str | None:
         """In words that follow "The manifest "."""
-        told = self.document
-        message = canonical({name: told.get(name) for name in _SIGNED})
-        if fault := fault_in_signing(message, told["key_id"], told["signature"], public_keys):
+        document = self.document
+        message = canonical({name: document.get(name) for name in _SIGNED})
+        if fault := signature_fault(message, document["key_id"], document["signature"], public_keys):
             return fault
-        if _summary(self.entries()) != {"count": told["count"], "digest": told["digest"]}:
+        if _summary(self.entries()) != {"count": document["count"], "digest": document["digest"]}:
             return "does not list the games that it listed when it was signed"
         if any(entry.ended_at and not self.period.holds(entry.ended_at) for entry in self.entries()):
             return "lists a game that ended outside its period"
@@ -98,7 +110,7 @@ def read_manifest(document: Json) -> Manifest:
         raise Unreadable("The manifest lacks a field, or has one of the wrong type.")
     for head in document["heads"]:
         _read_entry(head)
-    return Manifest(document)
+    return Manifest(cast(ManifestJson, document))
 
 
 def read_manifests(path: str | os.PathLike[str]) -> list[Manifest]:
@@ -110,7 +122,13 @@ def read_manifests(path: str | os.PathLike[str]) -> list[Manifest]:
 
 def write_manifest(keyring: Keyring, app: str, period: Period, made_at: str, entries: Spool) -> Iterator[bytes]:
     """One line, in pieces."""
-    signed = {"kind": KIND, "format": MANIFEST_FORMAT, "app": app, **period._asdict(), "made_at": made_at}
+    signed: dict[str, object] = {
+        "kind": KIND,
+        "format": MANIFEST_FORMAT,
+        "app": app,
+        **period._asdict(),
+        "made_at": made_at,
+    }
     signed |= _summary(Entry(*row) for row in entries)
     opening = {**signed, "key_id": keyring.key_id, "signature": keyring.sign(canonical(signed))}
     yield orjson.dumps(opening).removesuffix(b"}") + b',"heads":['
@@ -129,7 +147,7 @@ def _is_time(text: str) -> bool:
     return True
 
 
-def _summary(entries: Iterable[Entry]) -> Json:
+def _summary(entries: Iterable[Entry]) -> dict[str, object]:
     digest, count = sha256(), 0
     for entry in entries:
         digest.update(canonical(entry._asdict()) + b"\n")
@@ -137,10 +155,10 @@ def _summary(entries: Iterable[Entry]) -> Json:
     return {"count": count, "digest": digest.hexdigest()}
 
 
-def _read_entry(head: Any) -> Entry:
+def _read_entry(head: object) -> Entry:
     if isinstance(head, dict):
         game, seq, hash, ended_at = map(head.get, Entry._fields)
-        pinned = (seq is None and hash is None) or (is_seq(seq) and is_name(hash))
-        if is_name(game) and pinned and (ended_at is None or is_name(ended_at)):
+        head_is_valid = (seq is None and hash is None) or (is_seq(seq) and is_name(hash))
+        if is_name(game) and head_is_valid and (ended_at is None or is_name(ended_at)):
             return Entry(game, seq, hash, ended_at)
     raise Unreadable("One of the manifest's `heads` lacks a field, or has one of the wrong type.")

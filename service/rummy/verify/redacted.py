@@ -1,91 +1,93 @@
-"""Deciding again when some secrets are withheld.
+"""Deciding a command again when some of the log's secrets are redacted.
 
-Where a hidden card comes to light, the log's word is taken for it. Any that stays hidden gets a stand-in, on which
-nothing public depends. A claim that cannot be true is left out, so that the rules go on to contradict it.
+When the log shows a card that was hidden, it is believed. A card that stays hidden gets a placeholder, on which nothing
+public depends. A claim that cannot be true is left out, so that the rules go on to contradict it.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any
 
 from rummy.rules.cards import DECK, JOKER, Card
 from rummy.rules.decide.decision import Decision
-from rummy.rules.events import Event, Json
+from rummy.rules.events import Event
+from rummy.rules.events.data import RoundScored, ScoreRow
+from rummy.rules.events.secrets import WrongHand
 from rummy.rules.evolve import HIDDEN
 from rummy.rules.shuffle import Shuffler
 from rummy.rules.state import State
 
-_STAND_IN = JOKER
+_PLACEHOLDER = JOKER
 _CARDS = (*DECK, JOKER)
 # A scoring, six hands and the rest of the deal.
-LONGEST_DECISION = 8
+MAX_EVENTS_PER_COMMAND = 8
 
 
-class PartlySeen(Decision):
-    """`logged` starts at the first event of this decision. `trusted` tells whether a hidden card came into it."""
+class RedactedDecision(Decision):
+    """`logged` starts at the first event of this decision."""
 
     def __init__(self, state: State, now: int, logged: Sequence[Event]) -> None:
         super().__init__(state, now)
         self._logged = logged
-        self._unseen = {player.seat for player in state.players if HIDDEN in player.hand}
+        self._hidden_hands = {player.seat for player in state.players if HIDDEN in player.hand}
         first, table = logged[0], self.state.round
-        self.trusted = first["seal"] is not None and first["secret"] is None and first["seq"] > 1
+        self.used_hidden_card = first["seal"] is not None and first["secret"] is None and first["seq"] > 1
 
         shown = _shown_by(first)
         if state.drawn == HIDDEN:
-            thrown = [event["data"].get("card") for event in logged[:3] if event["type"] == "card_discarded"]
-            self.state.drawn = thrown[0] if thrown and thrown[0] in _CARDS else _STAND_IN
+            discarded = [event["data"].get("card") for event in logged[:3] if event["type"] == "card_discarded"]
+            [self.state.drawn] = _with_shown((HIDDEN,), discarded[:1])
             shown.setdefault(state.turn.seat, [self.state.drawn])
-        for seat in self._unseen:
+        for seat in self._hidden_hands:
             self.state.players[seat].hand = _with_shown(state.players[seat].hand, shown.get(seat, []))
-            self.trusted |= seat in shown
+            self.used_hidden_card |= seat in shown
         if first["type"] == "card_drawn" and first["secret"] and table.stock[:1] == (HIDDEN,):
             table.stock = _with_shown((HIDDEN,), [first["secret"].get("card")]) + table.stock[1:]
-            self.trusted = True
+            self.used_hidden_card = True
 
     def shuffler(self, label: str) -> Shuffler:
-        return super().shuffler(label) if self.state.seed else _AsLogged(self._logged[len(self.events) :])
+        return super().shuffler(label) if self.state.seed else _LoggedShuffle(self._logged[len(self.events) :])
 
-    def emit(self, type: str, actor: str, data: Json, secret: Json | None = None) -> None:
-        if type == "game_created" and self._logged[0]["secret"] is None:
-            data["stacked"] = self._logged[0]["data"]["stacked"] is True
-        elif type == "round_scored":
-            self._take_unseen_points(data)
-        super().emit(type, actor, data, secret)
+    def record(self, event: Event) -> None:
+        first = self._logged[0]
+        if event["type"] == "game_created" and first["type"] == "game_created" and first["secret"] is None:
+            event["data"]["stacked"] = first["data"]["stacked"] is True
+        elif event["type"] == "round_scored" and first["type"] == "round_scored":
+            self._accept_hidden_points(event["data"], first["data"]["players"])
+        super().record(event)
 
-    def _take_unseen_points(self, data: Json) -> None:
-        """A leaver's hand may be scored as it stands, and is never shown."""
-        logged = {row["seat"]: row["points"] for row in self._logged[0]["data"]["players"]}
+    def _accept_hidden_points(self, data: RoundScored, logged_rows: list[ScoreRow]) -> None:
+        """The hand of a player who left may be scored as it stands, and is never shown."""
+        logged = {row["seat"]: row["points"] for row in logged_rows}
         for row in data["players"]:
             player, points = self.state.players[row["seat"]], logged.get(row["seat"])
             as_it_stands = row["outcome"] == "removed" and self.variant.penalty(self.state, player, "removed") is None
-            if as_it_stands and player.seat in self._unseen and type(points) is int:
+            if as_it_stands and player.seat in self._hidden_hands and type(points) is int:
                 dearest = max(self.hand_rules.points_by_card.values())
                 row["points"] = min(max(points, 0), dearest * len(player.hand))
-        points = {row["seat"]: row["points"] for row in data["players"]}
-        totals = self.variant.totals_after(self.state, data["winner"], points)
+        by_seat = {row["seat"]: row["points"] for row in data["players"]}
+        totals = self.variant.totals_after(self.state, data["winner"], by_seat)
         for row in data["players"]:
             row["total"] = totals[row["seat"]]
         data["eliminated"] = self.variant.eliminated(self.state, totals)
 
 
-class _AsLogged(Shuffler):
-    """Stands in for the seed, by putting each card where the events that follow show it."""
+class _LoggedShuffle(Shuffler):
+    """Without the seed, this puts each card where the events that follow show it."""
 
     def __init__(self, logged: Sequence[Event]) -> None:
-        self._places: list[Any] = []
-        self._dealer = None
+        self._places: list[Card | None] = []
+        self._dealer: int | None = None
         for event in logged:
-            data, secret = event["data"], event["secret"] or {}
+            secret: Mapping[str, object] = event["secret"] or {}
             if event["type"] == "hand_dealt":
-                size = data.get("count") if data.get("count") in range(len(DECK)) else 0
-                self._places += (_listed(secret.get("cards")) + [None] * len(DECK))[:size]
+                size = count if (count := event["data"].get("count", 0)) in range(len(DECK)) else 0
+                self._places += [*_as_list(secret.get("cards")), *[None] * size][:size]
                 continue
             if event["type"] == "round_dealt":
-                self._dealer = data.get("dealer")
-                self._places += filter(None, (data.get("cut_card"), data.get("discard")))
-            self._places += _listed(secret.get("stock"))
+                self._dealer = event["data"].get("dealer")
+                self._places += filter(None, (event["data"].get("cut_card"), event["data"].get("discard")))
+            self._places += _as_list(secret.get("stock"))
             break
 
     def below(self, count: int) -> int:
@@ -93,12 +95,12 @@ class _AsLogged(Shuffler):
 
     def shuffled(self, cards: Sequence[Card]) -> list[Card]:
         spare = list(cards)
-        places = (self._places + [None] * len(cards))[: len(cards)]
-        placed = [spare.pop(spare.index(card)) if card in spare else None for card in places]
+        places = [*self._places, *[None] * len(cards)][: len(cards)]
+        placed = [spare.pop(spare.index(card)) if card and card in spare else None for card in places]
         return [card or spare.pop() for card in placed]
 
 
-def overfills_the_pack(state: State) -> bool:
+def exceeds_the_pack(state: State) -> bool:
     table, decks = state.round, state.options["decks"]
     seen = Counter(chain(table.discards, table.stock, [table.cut_card], *(player.hand for player in state.players)))
     del seen[HIDDEN], seen[None]
@@ -106,30 +108,32 @@ def overfills_the_pack(state: State) -> bool:
     return bool(most_copies > decks or jokers > decks * state.options["jokers_per_deck"])
 
 
-def cards_in(arrangement: Json) -> list[Card]:
+def cards_in(arrangement: ScoreRow | WrongHand) -> list[Card]:
     """Of a score's row or a declaration. The loose cards of a wrong one repeat those of its invalid groups."""
     melded = [card for meld in arrangement["melds"] if meld["kind"] != "invalid" for card in meld["cards"]]
-    return melded + list(arrangement.get("loose", ()))
+    return melded + list(arrangement["loose"])
 
 
 def _shown_by(event: Event) -> dict[int, list[Card]]:
-    data = event["data"]
+    """The cards that the event shows to have been in each seat's hand."""
     match event["type"]:
         case "card_discarded":
-            return {data["seat"]: [data["card"]]}
+            return {event["data"]["seat"]: [event["data"]["card"]]}
         case "hand_declared":
-            arrangement = data if data["verdict"] == "valid" else event["secret"]
-            return {data["seat"]: [data["card"], *(cards_in(arrangement) if arrangement else ())]}
+            data, secret = event["data"], event["secret"]
+            if data["verdict"] == "valid":
+                return {data["seat"]: [data["card"], *(card for meld in data["melds"] for card in meld["cards"])]}
+            return {data["seat"]: [data["card"], *(cards_in(secret) if secret else ())]}
         case "round_scored":
-            return {row["seat"]: cards_in(row) for row in data["players"]}
+            return {row["seat"]: cards_in(row) for row in event["data"]["players"]}
     return {}
 
 
-def _with_shown(hand: tuple[Card, ...], shown: Sequence[Any]) -> tuple[Card, ...]:
+def _with_shown(hand: tuple[Card, ...], shown: Sequence[Card | None]) -> tuple[Card, ...]:
     known = [card for card in hand if card != HIDDEN]
-    news = Counter(card for card in shown if card in _CARDS) - Counter(known)
-    return (*known, *news.elements(), *[_STAND_IN] * len(hand))[: len(hand)]
+    revealed = Counter(card for card in shown if card and card in _CARDS) - Counter(known)
+    return (*known, *revealed.elements(), *[_PLACEHOLDER] * len(hand))[: len(hand)]
 
 
-def _listed(cards: object) -> list[Any]:
+def _as_list(cards: object) -> list[Card]:
     return cards if isinstance(cards, list) else []

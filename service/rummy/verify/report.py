@@ -2,22 +2,35 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, TypedDict, get_args
 
-from rummy.rules.events import Json
 from rummy.text.plurals import counted
 
-RESULTS = ("passed", "failed", "skipped")
+CheckResult: TypeAlias = Literal["passed", "failed", "skipped"]
+RESULTS: tuple[CheckResult, ...] = get_args(CheckResult)
 SOUND, SOUND_SO_FAR, NOT_SOUND = VERDICTS = ("sound", "sound so far", "not sound")
+
+
+class InvalidEvent(Exception):
+    """What is wrong with an event, in words that follow "Event 12 "."""
 
 
 class Check(NamedTuple):
     """One that is `skipped` could not be made in full, and found nothing wrong as far as it went."""
 
     name: str
-    result: Literal["passed", "failed", "skipped"]
+    result: CheckResult
     detail: str
     bad_seq: int | None = None
+
+
+class ReportJson(TypedDict):
+    valid: bool
+    complete: bool
+    checks: list[dict[str, str]]
+    first_bad_seq: int | None
+    reason: str | None
+    stacked: bool
 
 
 @dataclass(frozen=True)
@@ -51,7 +64,7 @@ class Report:
         failures = (check for check in self.checks if check.result == "failed")
         return min(failures, key=lambda check: (check.bad_seq is None, check.bad_seq), default=None)
 
-    def as_json(self) -> Json:
+    def as_json(self) -> ReportJson:
         return {
             "valid": self.valid,
             "complete": self.complete,

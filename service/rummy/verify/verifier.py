@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from rummy.proofs.signatures import Head
 from rummy.verify.bundles import Bundle, is_seq
 from rummy.verify.integrity import check_chain, check_head, check_receipts, check_seals
-from rummy.verify.rejudging import rejudge
+from rummy.verify.replaying import check_rules
 from rummy.verify.report import Check, Report
 
 
@@ -16,12 +16,12 @@ def verify(bundle: Bundle, public_keys: Mapping[str, bytes], receipts: Sequence[
     seals = check_seals(events)
     events = events[: seals.bad_seq - 1] if seals.bad_seq else events
 
-    partial = [seals, *rejudge(events)]
+    content_checks = [seals, *check_rules(events)]
     if len(events) < len(bundle["events"]) or not events:
         stopped = f"Checked only as far as event {len(events)}."
-        partial = [check if check.bad_seq else Check(check.name, "skipped", stopped) for check in partial]
-    # Of two failures at one event the earlier check gives the reason, so the more telling come first.
-    checks = [chain, *partial, *_check_store(bundle), check_head(bundle, public_keys)]
+        content_checks = [check if check.bad_seq else Check(check.name, "skipped", stopped) for check in content_checks]
+    # Of two failures at one event the earlier check gives the reason, so the more specific checks come first.
+    checks = [chain, *content_checks, *_check_store(bundle), check_head(bundle, public_keys)]
     if receipts:
         checks.append(check_receipts(bundle, receipts, public_keys))
     return Report(tuple(checks), stacked=bool(events) and events[0]["data"].get("stacked") is True)

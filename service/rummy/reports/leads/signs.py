@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rummy.rules.cards import Card, without
-from rummy.rules.events import Event
+from rummy.rules.events import CardDiscarded, CardDrawn, Event
 from rummy.rules.evolve import evolve
 from rummy.rules.hands import HandRules, best_discard, least_points
 from rummy.rules.state import Player, State
@@ -56,7 +56,7 @@ class _Round:
         self.state, self.rules, self.variant = state, rules, VARIANTS[state.variant]
         self.feeds: list[Chance] = []
         self.throws: dict[tuple[str, int], Chance] = {}  # by kind and seat
-        self.offer: tuple[Event, tuple[Card, ...]] | None = None  # a player's own discard, and the hand it came from
+        self.last_discard: tuple[CardDiscarded, tuple[Card, ...]] | None = None  # if a player chose it, with their hand
         self.winning_card_left: Event | None = None  # this turn's draw, if the open card would have won
 
     def chances(self) -> Iterator[Chance]:
@@ -65,7 +65,8 @@ class _Round:
 
     def watch(self, event: Event) -> None:
         """Called before the event changes the state."""
-        player = self.state.players[event["data"]["seat"]] if event["actor"] == "player" else None
+        seat = event["data"].get("seat")
+        player = self.state.players[seat] if event["actor"] == "player" and isinstance(seat, int) else None
         if player and player.in_round:
             if event["type"] == "card_drawn":
                 self._watch_feeding(player, event)
@@ -75,12 +76,12 @@ class _Round:
         elif event["type"] == "card_drawn":
             self.winning_card_left = None
         if event["type"] in ("card_drawn", "card_discarded"):
-            self.offer = (event, player.hand) if player and event["type"] == "card_discarded" else None
+            self.last_discard = (event, player.hand) if player and event["type"] == "card_discarded" else None
 
-    def _watch_feeding(self, receiver: Player, draw: Event) -> None:
-        if not self.offer or self.offer[0]["data"]["seat"] == receiver.seat:
+    def _watch_feeding(self, receiver: Player, draw: CardDrawn) -> None:
+        if not self.last_discard or self.last_discard[0]["data"]["seat"] == receiver.seat:
             return
-        (discard, hand), rules = self.offer, self.rules
+        (discard, hand), rules = self.last_discard, self.rules
         card, least = discard["data"]["card"], best_discard(hand, rules)[1].uncapped_points
 
         def is_gift(card: Card) -> bool:
@@ -102,12 +103,12 @@ class _Round:
         return self.variant.may_take_discard(replace(self.state, round=on_top))
 
     def _watch_wins(self, player: Player, move: Event) -> None:
-        state, data = self.state, move["data"]
+        state = self.state
         if move["type"] == "card_drawn":
-            left = data["from"] == "stock" and self.variant.may_take_discard(state)
+            left = move["data"]["from"] == "stock" and self.variant.may_take_discard(state)
             left = left and _could_go_out((*player.hand, state.round.discards[-1]), self.rules)
             self.winning_card_left = move if left else None
-        elif data.get("verdict") == "valid":
+        elif move["type"] == "hand_declared" and move["data"]["verdict"] == "valid":
             self._note_win(player, None)
         elif move["type"] in ("card_discarded", "hand_declared"):
             if self.winning_card_left:
@@ -126,7 +127,8 @@ class _Round:
         if self.variant.penalty(self.state, player, "removed") is None:
             return
         # A wrong declaration of a winning hand has been counted as a win passed up.
-        wrong = move["data"].get("verdict") == "wrong" and not _could_go_out(player.hand, self.rules)
+        wrong = move["type"] == "hand_declared" and move["data"]["verdict"] == "wrong"
+        wrong = wrong and not _could_go_out(player.hand, self.rules)
         gave_up = wrong or move["type"] in ("player_dropped", "player_removed")
         if (gave_up or move["type"] == "card_drawn") and least_points(player.hand, self.rules) <= STRONG_HAND_POINTS:
             self._note_throw(GAVE_UP, player, move if gave_up else None)

@@ -3,10 +3,10 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rummy.reports.transcript.sentences import sentences
-from rummy.rules.events import Event, Json
+from rummy.rules.events import Actor, Event
 from rummy.rules.evolve import evolve
 from rummy.rules.state import State
 from rummy.text.safe_text import for_spreadsheet, for_terminal
@@ -20,7 +20,7 @@ class Line(NamedTuple):
     seq: int
     at: str
     round: int | None
-    actor: str
+    actor: Actor
     type: str
     seat: int | None
     player: str | None
@@ -30,7 +30,7 @@ class Line(NamedTuple):
     def text(self) -> str:
         return " ".join(self.paragraphs)
 
-    def as_json(self) -> Json:
+    def as_json(self) -> dict[str, object]:
         fields = self._asdict()
         del fields["paragraphs"]
         return {**fields, "text": self.text}
@@ -41,13 +41,15 @@ class Line(NamedTuple):
 
 
 class Teller:
+    """Turns a game's events into lines, one at a time from the first."""
+
     def __init__(self) -> None:
         self.state = State()
 
     def tell(self, event: Event) -> Line:
         state = self.state
         evolve(state, event)
-        seat = event["data"].get("seat")
+        seat = cast(int | None, event["data"].get("seat"))
         number = len(state.scored) + 1 if event["type"] == "hand_dealt" else state.round.number
         player = None if seat is None else state.players[seat].id
         paragraphs = tuple(map(for_terminal, sentences(state, event)))

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from rummy.reports.transcript import words
-from rummy.rules.events import Json
+from rummy.rules.events.data import Outcome
 from rummy.rules.evolve import HIDDEN
-from rummy.rules.score_sheet import score_sheet
+from rummy.rules.score_sheet import SheetRow, score_sheet
 from rummy.rules.state import State
 from rummy.rules.visibility import Visibility
 from rummy.text.plurals import counted
 
-_OUTCOMES = {
+_OUTCOMES: dict[Outcome, str] = {
     "declared": "declared",
     "last_left": "was the last one left",
     "shown": "shows the hand",
@@ -20,17 +20,23 @@ _OUTCOMES = {
 }
 
 
-def scored_round(state: State) -> list[str]:
-    """The round that was scored last: its result, then each hand."""
+def round_result(state: State) -> str:
+    """Of the round that was scored last."""
+    scored = state.scored[-1].data
+    said = f"The referee scores round {scored['round']}, which {words.name(state, scored['winner'])} wins."
+    if out := scored["eliminated"]:
+        said += f" {words.names(state, out)} {'is' if len(out) == 1 else 'are'} eliminated."
+    return said
+
+
+def scored_hands(state: State) -> list[str]:
+    """A paragraph for each hand of the round that was scored last."""
     visibility = Visibility(everything=not any(HIDDEN in hand for hand in state.scored[-1].hands))
     [sheet] = score_sheet(replace(state, scored=state.scored[-1:]), visibility)["rounds"]
-    said = f"The referee scores round {sheet['number']}, which {words.name(state, sheet['winner'])} wins."
-    if out := sheet["eliminated"]:
-        said += f" {words.names(state, out)} {'is' if len(out) == 1 else 'are'} eliminated."
-    return [said, *(_hand(state, row) for row in sheet["players"])]
+    return [_hand(state, row) for row in sheet["players"]]
 
 
-def _hand(state: State, row: Json) -> str:
+def _hand(state: State, row: SheetRow) -> str:
     points = counted(row["points"], "point")
     cost = f"a penalty of {points}" if row["basis"] == "penalty" else points
     said = f"{words.name(state, row['seat'])} {_OUTCOMES[row['outcome']]}: {cost}, total {row['total']}."

@@ -1,27 +1,29 @@
 """What a transcript says of each kind of event. `state` is the game just after the event."""
 
 import json
-from collections.abc import Callable
+from typing import assert_never
 
 from rummy.reports.transcript import words
-from rummy.reports.transcript.scores import scored_round
+from rummy.reports.transcript.scores import round_result, scored_hands
 from rummy.reports.transcript.words import cards, name
+from rummy.rules import events
 from rummy.rules.events import Event
+from rummy.rules.events.data import AbortReason, RemovalReason, RoundOverReason, RulingMade, TurnMissed
 from rummy.rules.state import State
 from rummy.rules.variants import VARIANTS
 from rummy.text.plurals import counted
 
-_ROUND_OVER = {
+_ROUND_OVER: dict[RoundOverReason, str] = {
     "declared": "The round is over.",
     "last_left": "One player is left, so the round is over.",
     "turn_limit": "The round has reached its limit of turns, and is scored as the hands stand.",
 }
-_REMOVALS = {
+_REMOVALS: dict[RemovalReason, str] = {
     "left": "{} leaves the game.",
     "misses": "The clock removes {} from the game, for three misses running.",
     "ruling": "{} is removed from the game by the ruling.",
 }
-_ABORTS = {
+_ABORTS: dict[AbortReason, str] = {
     "not_ready": "The clock aborts the game: not every player was ready in time.",
     "abandoned": "The clock aborts the game: every human has missed three turns running.",
     "left_before_deal": "The referee aborts the game: a player is gone before the first deal.",
@@ -30,22 +32,65 @@ _ABORTS = {
 
 
 def sentences(state: State, event: Event) -> list[str]:
-    if event["type"] == "round_scored":
-        return scored_round(state)
-    said, data = _SENTENCES[event["type"]](state, event), event["data"]
+    said, data = _what_happened(state, event), event["data"]
     if turn := data.get("turn"):
         limit = f", by {turn['deadline']}" if turn["deadline"] else ""
         said += f" Turn {turn['number']}: {name(state, turn['seat'])} to play{limit}."
-    elif "round_over" in data:
-        said += f" {_ROUND_OVER[data['round_over']]}"
-    return [said]
+    elif reason := data.get("round_over"):
+        said += f" {_ROUND_OVER[reason]}"
+    return [said, *scored_hands(state)] if event["type"] == "round_scored" else [said]
 
 
-def _who(state: State, event: Event) -> str:
-    return name(state, event["data"]["seat"])
+def _what_happened(state: State, event: Event) -> str:
+    seat = event["data"].get("seat")
+    who = name(state, seat) if isinstance(seat, int) else ""
+    match event["type"]:
+        case "game_created":
+            return _game_created(state, event)
+        case "player_ready":
+            entropy = event["data"]["entropy"]
+            return f"{who} is ready" + ("." if entropy is None else f', and adds "{entropy}" to the shuffle.')
+        case "hand_dealt":
+            shown = f": {cards(event['secret']['cards'])}" if event["secret"] else ""
+            return f"The referee deals {counted(event['data']['count'], 'card')} to {who}{shown}."
+        case "round_dealt":
+            return _round_dealt(state)
+        case "card_drawn":
+            draw = event["data"]
+            if draw["from"] == "discard":
+                return f"{who} takes {draw['card']} from the discards."
+            return f"{who} draws {event['secret']['card'] if event['secret'] else 'a card'} from the stock."
+        case "card_discarded":
+            if event["actor"] in ("player", "bot"):
+                return f"{who} discards {event['data']['card']}."
+            return f"The {event['actor']} discards {event['data']['card']} for {who}, who had just drawn it."
+        case "hand_declared":
+            return _hand_declared(who, event)
+        case "stock_reshuffled":
+            discards = counted(event["data"]["count"], "discard")
+            return f"The stock is empty. The referee shuffles {discards} into a new one."
+        case "player_dropped":
+            return f"{who} drops out of the round, for {counted(event['data']['points'] or 0, 'point')}."
+        case "turn_missed":
+            return _turn_missed(who, event["data"])
+        case "player_removed":
+            return _REMOVALS[event["data"]["reason"]].format(who)
+        case "token_reissued":
+            return f"The operator (key {event['data']['key_id']}) replaces the token of {who or 'the spectators'}."
+        case "ruling_made":
+            return _ruling_made(state, who, event["data"])
+        case "round_scored":
+            return round_result(state)
+        case "game_finished":
+            unit = VARIANTS[state.variant].totals_are.replace("_", " ")
+            return f"The game is over: {words.winners(state)} Totals, in {unit}: {words.totals(state)}."
+        case "game_aborted":
+            return _ABORTS[event["data"]["reason"]]
+        case _:
+            assert_never(event)
 
 
-def _game_created(state: State, event: Event) -> str:
+def _game_created(state: State, event: events.GameCreated) -> str:
     seats = [f"{each.id} (seat {each.seat}{f', {each.bot} bot' if each.bot else ''})" for each in state.players]
     options = ", ".join(f"{option} {json.dumps(value)}" for option, value in sorted(state.options.items()))
     said = f"A game of {VARIANTS[state.variant].title} is created for {words.listed(seats)}."
@@ -57,17 +102,7 @@ def _game_created(state: State, event: Event) -> str:
     return f"{said}{f', and has been opened: {state.seed}' if state.seed else ''}. Options: {options}."
 
 
-def _player_ready(state: State, event: Event) -> str:
-    entropy = event["data"]["entropy"]
-    return f"{_who(state, event)} is ready" + ("." if entropy is None else f', and adds "{entropy}" to the shuffle.')
-
-
-def _hand_dealt(state: State, event: Event) -> str:
-    shown = f": {cards(event['secret']['cards'])}" if event["secret"] else ""
-    return f"The referee deals {counted(event['data']['count'], 'card')} to {_who(state, event)}{shown}."
-
-
-def _round_dealt(state: State, event: Event) -> str:
+def _round_dealt(state: State) -> str:
     table = state.round
     cut = f" The cut card is {table.cut_card}." if table.cut_card else ""
     return (
@@ -76,22 +111,9 @@ def _round_dealt(state: State, event: Event) -> str:
     )
 
 
-def _card_drawn(state: State, event: Event) -> str:
-    if event["data"]["from"] == "discard":
-        return f"{_who(state, event)} takes {event['data']['card']} from the discards."
-    return f"{_who(state, event)} draws {event['secret']['card'] if event['secret'] else 'a card'} from the stock."
-
-
-def _card_discarded(state: State, event: Event) -> str:
-    who, card = _who(state, event), event["data"]["card"]
-    if event["actor"] in ("player", "bot"):
-        return f"{who} discards {card}."
-    return f"The {event['actor']} discards {card} for {who}, who had just drawn it."
-
-
-def _hand_declared(state: State, event: Event) -> str:
+def _hand_declared(who: str, event: events.HandDeclared) -> str:
     data, secret = event["data"], event["secret"]
-    said = f"{_who(state, event)} discards {data['card']} and declares"
+    said = f"{who} discards {data['card']} and declares"
     if data["verdict"] == "valid":
         return f"{said} {words.melds(data['melds'])}. The declaration is valid."
     said += ". The declaration is wrong, and the player sits out the round."
@@ -101,71 +123,27 @@ def _hand_declared(state: State, event: Event) -> str:
     return said
 
 
-def _stock_reshuffled(state: State, event: Event) -> str:
-    return f"The stock is empty. The referee shuffles {counted(event['data']['count'], 'discard')} into a new one."
-
-
-def _player_dropped(state: State, event: Event) -> str:
-    return f"{_who(state, event)} drops out of the round, for {counted(event['data']['points'], 'point')}."
-
-
-def _turn_missed(state: State, event: Event) -> str:
-    data = event["data"]
+def _turn_missed(who: str, data: TurnMissed) -> str:
     undone = "drawn" if data["phase"] == "draw" else "discarded"
     return (
-        f"The clock calls time on {_who(state, event)}, who had not {undone} by {data['deadline']}."
+        f"The clock calls time on {who}, who had not {undone} by {data['deadline']}."
         f" That is miss {data['misses']} in a row."
     )
 
 
-def _player_removed(state: State, event: Event) -> str:
-    return _REMOVALS[event["data"]["reason"]].format(_who(state, event))
-
-
-def _token_reissued(state: State, event: Event) -> str:
-    holder = "the spectators" if event["data"]["seat"] is None else _who(state, event)
-    return f"The operator (key {event['data']['key_id']}) replaces the token of {holder}."
-
-
-def _ruling_made(state: State, event: Event) -> str:
-    data, outcome = event["data"], ""
+def _ruling_made(state: State, who: str, data: RulingMade) -> str:
+    outcome = ""
     match data["kind"]:
         case "note":
-            act = "adds a note" if data["seat"] is None else f"adds a note about {_who(state, event)}"
+            act = "adds a note" if data["seat"] is None else f"adds a note about {who}"
         case "adjust":
             source = "" if data["from_seat"] is None else f", taken from {name(state, data['from_seat'])}"
-            act = f"adjusts the total of {_who(state, event)} by {data['amount']:+}{source}"
+            act = f"adjusts the total of {who} by {data['amount']:+}{source}"
             outcome = f" Totals: {words.totals(state)}." + (f" Now {words.winners(state)}" if state.winners else "")
         case "remove":
-            act = f"rules that {_who(state, event)} be removed"
-        case _:
+            act = f"rules that {who} be removed"
+        case "abort":
             act = "rules that the game be aborted"
+        case _:
+            assert_never(data["kind"])
     return f'The operator (key {data["key_id"]}) {act}: "{data["reason"]}"{outcome}'
-
-
-def _game_finished(state: State, event: Event) -> str:
-    unit = VARIANTS[state.variant].totals_are.replace("_", " ")
-    return f"The game is over: {words.winners(state)} Totals, in {unit}: {words.totals(state)}."
-
-
-def _game_aborted(state: State, event: Event) -> str:
-    return _ABORTS[event["data"]["reason"]]
-
-
-_SENTENCES: dict[str, Callable[[State, Event], str]] = {
-    "game_created": _game_created,
-    "player_ready": _player_ready,
-    "hand_dealt": _hand_dealt,
-    "round_dealt": _round_dealt,
-    "card_drawn": _card_drawn,
-    "card_discarded": _card_discarded,
-    "hand_declared": _hand_declared,
-    "stock_reshuffled": _stock_reshuffled,
-    "player_dropped": _player_dropped,
-    "turn_missed": _turn_missed,
-    "player_removed": _player_removed,
-    "token_reissued": _token_reissued,
-    "ruling_made": _ruling_made,
-    "game_finished": _game_finished,
-    "game_aborted": _game_aborted,
-}

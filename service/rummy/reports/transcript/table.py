@@ -1,12 +1,11 @@
-"""The table at one moment, in words or as rows. It shows the cards that the folded events held, and no others."""
+"""The table at one moment, in words or as rows. It shows the cards that the events so far held, and no others."""
 
 from collections.abc import Sequence
 
 from rummy.reports.transcript import words
-from rummy.rules.events import Json
 from rummy.rules.evolve import HIDDEN
 from rummy.rules.state import State
-from rummy.rules.views import view
+from rummy.rules.views import PlayerView, view
 from rummy.rules.visibility import Visibility
 from rummy.text.plurals import counted
 from rummy.text.safe_text import for_terminal
@@ -21,7 +20,7 @@ def table_as_text(state: State) -> str:
         cut = f" Cut card: {table['cut_card']}." if table["cut_card"] else ""
         dealer = words.name(state, table["dealer"])
         said.append(f"Round {table['number']}. Dealer: {dealer}.{cut} {words.wilds(table['wild_rank'])}")
-        said.append(f"Stock, top first: {_pile(table['stock'])}")
+        said.append(f"Stock, top first: {_pile(state.round.stock)}")
         said.append(f"Discards, top last: {_pile(table['discards'])}")
     if turn := seen["turn"]:
         limit = f", by {turn['deadline']}" if turn["deadline"] else ""
@@ -32,8 +31,8 @@ def table_as_text(state: State) -> str:
 
 def table_rows(game: str, state: State) -> list[Sequence[object]]:
     table = state.round
-    places = [
-        ("hand", player["seat"], player["id"], player["state"], player["total"], player["hand"])
+    places: list[tuple[str, int | None, str | None, str | None, int | None, Sequence[str]]] = [
+        ("hand", player["seat"], player["id"], player["state"], player["total"], player["hand"] or ())
         for player in view(state, Visibility(everything=True))["players"]
     ]
     piles = {"cut": (table.cut_card,) if table.cut_card else (), "stock": table.stock, "discards": table.discards}
@@ -41,9 +40,9 @@ def table_rows(game: str, state: State) -> list[Sequence[object]]:
     return [(game, state.version, *place, len(pile), words.cards(_known(pile))) for *place, pile in places]
 
 
-def _seat(state: State, player: Json) -> str:
+def _seat(state: State, player: PlayerView) -> str:
     standing = f"{player['state'].replace('_', ' ')}, total {player['total']}"
-    return f"Seat {player['seat']}, {words.name(state, player['seat'])}, {standing}: {_pile(player['hand'])}"
+    return f"Seat {player['seat']}, {words.name(state, player['seat'])}, {standing}: {_pile(player['hand'] or ())}"
 
 
 def _pile(pile: Sequence[str]) -> str:

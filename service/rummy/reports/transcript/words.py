@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rummy.rules.events import Json
+from rummy.rules.hands import ShownMeld
 from rummy.rules.state import State
 
 _WILD_RANKS = {"A": "Aces", "T": "10s", "J": "Jacks", "Q": "Queens", "K": "Kings"}
@@ -25,7 +25,7 @@ def cards(held: Iterable[str]) -> str:
     return " ".join(held)
 
 
-def melds(groups: Iterable[Json]) -> str:
+def melds(groups: Iterable[ShownMeld]) -> str:
     return ", ".join(f"{cards(meld['cards'])} ({meld['kind'].replace('_', ' ')})" for meld in groups)
 
 

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from rummy.rules.decide import apply
 from rummy.rules.decide.decision import Decision
-from rummy.rules.events import Event
-from rummy.rules.evolve import EVENT_TYPES, evolve
+from rummy.rules.events import EVENT_TYPES, Event
+from rummy.rules.evolve import evolve
 from rummy.rules.refusal import Refusal
 from rummy.rules.state import State
 from rummy.rules.times import read_time, write_time
 from rummy.text.plurals import counted
-from rummy.verify.command_of import Objection, decide_again
+from rummy.verify.command_of import command_of
 from rummy.verify.comparing import DEALING, compare
-from rummy.verify.redacted import LONGEST_DECISION, PartlySeen, overfills_the_pack
-from rummy.verify.report import Check
+from rummy.verify.redacted import MAX_EVENTS_PER_COMMAND, RedactedDecision, exceeds_the_pack
+from rummy.verify.report import Check, InvalidEvent
 
 _CHECK_OF = dict.fromkeys(DEALING, "shuffle") | dict.fromkeys(("round_scored", "game_finished"), "scores")
 # The rules take well-formed commands. This is how they fail on anything else.
@@ -30,27 +31,30 @@ _REFUSED = {
 }
 
 
-def rejudge(events: Sequence[Event]) -> list[Check]:
-    """The shuffle, moves, scores and ending checks, on well-formed events numbered from 1."""
-    judge = _Judge(events)
+def check_rules(events: Sequence[Event]) -> list[Check]:
+    """The shuffle, moves, scores and ending checks, on well-formed events numbered from 1.
+
+    Each event's command is decided again, under the game's own rules version, and must give the logged events.
+    """
+    replay = _Replay(events)
     try:
-        while judge.passed < len(events):
-            judge.take_decision()
-    except Objection as objection:
-        fault = str(objection)
+        while replay.passed < len(events):
+            replay.check_next_command()
+    except InvalidEvent as error:
+        fault = str(error)
     except Refusal as refusal:
-        fault = _why_refused(refusal, events[judge.passed])
+        fault = _why_refused(refusal, events[replay.passed])
     except _MALFORMED:
         fault = "does not have the contents that its type needs"
     else:
-        return judge.findings()
+        return replay.checks()
 
-    seq, kind = judge.passed + 1, events[judge.passed]["type"]
+    seq, kind = replay.passed + 1, events[replay.passed]["type"]
     reason = f"Event {seq} ({kind if kind in EVENT_TYPES else 'of an unknown type'}) {fault}."
     return [
         Check(name, "failed", reason, seq)
         if name == _CHECK_OF.get(kind, "moves")
-        else Check(name, "skipped", f"Checked only as far as event {judge.passed}.")
+        else Check(name, "skipped", f"Checked only as far as event {replay.passed}.")
         for name in ("shuffle", "moves", "scores", "ending")
     ]
 
@@ -63,32 +67,32 @@ def _why_refused(refusal: Refusal, event: Event) -> str:
     return _REFUSED.get(refusal.code, "is refused by the rules")
 
 
-class _Judge:
+class _Replay:
     def __init__(self, events: Sequence[Event]) -> None:
         self._events, self._state, self.passed = events, State(), 0
         self._is_redacted = any(event["seal"] is not None and event["secret"] is None for event in events)
-        self._on_trust: Counter[str] = Counter()
+        self._unchecked: Counter[str] = Counter()  # by check, the commands that used a hidden card
 
-    def take_decision(self) -> None:
-        """A head can be signed for any event, so the log may stop partway through a decision."""
-        logged = self._events[self.passed : self.passed + LONGEST_DECISION]
+    def check_next_command(self) -> None:
+        """A head can be signed for any event, so the log may stop partway through a command's events."""
+        logged = self._events[self.passed : self.passed + MAX_EVENTS_PER_COMMAND]
         state, first = self._state, logged[0]
         if write_time(now := read_time(first["at"])) != first["at"]:
-            raise Objection("has a time that is not in UTC to the millisecond")
+            raise InvalidEvent("has a time that is not in UTC to the millisecond")
         if first["at"] < state.at:
-            raise Objection("is dated before the event that it follows")
-        decision = PartlySeen(state, now, logged) if self._is_redacted else Decision(state, now)
-        decide_again(decision, first)
-        if isinstance(decision, PartlySeen):
-            self._on_trust[_CHECK_OF.get(first["type"], "moves")] += decision.trusted
-        for event, ruled in zip(logged, decision.events, strict=False):
-            compare(event, ruled, state)
+            raise InvalidEvent("is dated before the event that it follows")
+        decision = RedactedDecision(state, now, logged) if self._is_redacted else Decision(state, now)
+        apply(decision, command_of(decision.state, first))
+        if isinstance(decision, RedactedDecision):
+            self._unchecked[_CHECK_OF.get(first["type"], "moves")] += decision.used_hidden_card
+        for event, expected in zip(logged, decision.events, strict=False):
+            compare(event, expected, state)
             evolve(state, event)
-            if self._is_redacted and overfills_the_pack(state):
-                raise Objection("shows more copies of a card than the pack holds")
+            if self._is_redacted and exceeds_the_pack(state):
+                raise InvalidEvent("shows more copies of a card than the pack holds")
             self.passed += 1
 
-    def findings(self) -> list[Check]:
+    def checks(self) -> list[Check]:
         ending = Check("ending", "passed", f"The game is {self._state.status}.")
         if not self._state.ended:
             ending = Check("ending", "skipped", "The log stops before the end of the game.")
@@ -96,21 +100,21 @@ class _Judge:
 
     def _shuffle(self) -> Check:
         if self._is_redacted:
-            withheld = "Some cards are" if self._state.seed else "The seed is"
-            return Check("shuffle", "skipped", f"{withheld} withheld. The cards that can be seen fit the pack.")
+            subject = "Some cards are" if self._state.seed else "The seed is"
+            return Check("shuffle", "skipped", f"{subject} withheld. The cards that can be seen fit the pack.")
         kinds = Counter(event["type"] for event in self._events)
         redone = f"{counted(kinds['round_dealt'], 'deal')} and {counted(kinds['stock_reshuffled'], 'reshuffle')}"
-        staged = ", around the cards that were stacked" if self._state.stacked else ""
-        return Check("shuffle", "passed", f"The seed and the players' entropy give {redone}{staged}.")
+        stacked = ", around the cards that were stacked" if self._state.stacked else ""
+        return Check("shuffle", "passed", f"The seed and the players' entropy give {redone}{stacked}.")
 
     def _moves(self) -> Check:
-        if count := self._on_trust["moves"]:
-            unseen = f"{counted(count, 'move')} could not be checked against hidden cards"
-            return Check("moves", "skipped", f"Every move was allowed when it was made, but {unseen}.")
+        if count := self._unchecked["moves"]:
+            hidden = f"{counted(count, 'move')} could not be checked against hidden cards"
+            return Check("moves", "skipped", f"Every move was allowed when it was made, but {hidden}.")
         return Check("moves", "passed", "Every move, miss and ruling was legal.")
 
     def _scores(self) -> Check:
         scored = f"The scores of {counted(len(self._state.scored), 'round')}"
-        if self._on_trust["scores"]:
+        if self._unchecked["scores"]:
             return Check("scores", "skipped", f"{scored} fit the hands shown, but hidden cards could not be checked.")
         return Check("scores", "passed", f"{scored} are as the rules give them.")
