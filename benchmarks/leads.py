@@ -12,12 +12,13 @@ from statistics import fmean
 from time import thread_time
 
 from rummy.bots import choose_move
-from rummy.reports.leads.scoring import LEAD_SCORE, Ledger, Pair, score
+from rummy.reports.leads.scoring import LEAD_SCORE, Pair, SignCounts, score
 from rummy.reports.leads.signs import find_chances
 from rummy.rules.commands import Move
 from rummy.rules.events import Json
 from rummy.rules.hands import best_discard, least_points
 from rummy.rules.variants import VARIANTS
+from rummy.rules.views import View
 from tests.support.table import Table
 
 # For each colluding pair: the share of its chances at which it feeds, and of its rounds that it is ready to throw.
@@ -81,7 +82,7 @@ class Club:
             table.do(self._crooked_move(person, table, view, move, throwing[seat]) or move)
         table.score()
 
-    def _honest_move(self, person: Person, view: Json) -> Move:
+    def _honest_move(self, person: Person, view: View) -> Move:
         rng, seat, moves = self.rng, view["you"], view["legal_moves"]
         if "drop" in moves and rng.random() < person.nerves:
             return Move(seat, "drop")
@@ -91,7 +92,7 @@ class Club:
             return Move(seat, "discard", rng.choice(view["players"][seat]["hand"]))
         return Move(seat, rng.choice([kind for kind in moves if kind.startswith("draw")]))
 
-    def _crooked_move(self, person: Person, table: Table, view: Json, honest: Move, throwing: bool) -> Move | None:
+    def _crooked_move(self, person: Person, table: Table, view: View, honest: Move, throwing: bool) -> Move | None:
         """The giver is told the partner's cards."""
         state, seat = table.state, honest.seat
         rivals = [player for player in state.clockwise_from(seat)[:-1] if player.in_round]
@@ -111,8 +112,8 @@ class Club:
         return None
 
 
-def standing(club: Club, ledger: Ledger) -> Json:
-    scores = {pair: score(ledger.findings(pair)) for pair in ledger.pairs}
+def standing(club: Club, sign_counts: SignCounts) -> Json:
+    scores = {pair: score(sign_counts.findings(pair)) for pair in sign_counts.pairs}
     ranked = sorted(scores, key=lambda pair: -scores[pair])
     honest = [scores[pair] for pair in ranked if pair not in club.colluders]
     return {
@@ -128,15 +129,15 @@ def standing(club: Club, ledger: Ledger) -> Json:
 
 def simulate(seed: str, together: int = 120, among_strangers: int = 1200) -> Json:
     """The standing after a quarter, a half and all of the games."""
-    club, ledger, seconds, standings = Club(seed), Ledger(), [], {}
+    club, sign_counts, seconds, standings = Club(seed), SignCounts(), [], {}
     games = together * len(club.regulars) + among_strangers
     for played, table in enumerate(club.games(together, among_strangers), start=1):
         start = thread_time()
         chances = find_chances(table.events)
         seconds.append(thread_time() - start)
-        ledger.add(chances)
+        sign_counts.add(chances)
         if played in (games // 4, games // 2, games):
-            standings[f"after_{played}_games"] = standing(club, ledger)
+            standings[f"after_{played}_games"] = standing(club, sign_counts)
     return {"seed": seed, **standings, "ms_to_find_a_games_signs": round(1000 * fmean(seconds), 1)}
 
 

@@ -33,15 +33,17 @@ class LocalGame:
     def __init__(self, referee, variant="points", players=2, *, shard=None, **options):
         seats = [{"id": f"p{seat}"} for seat in range(players)]
         command = CreateGame("default", variant, seats, "5e" * 32, {"first_dealer": players - 1, **options})
-        once = shard and IdempotencyKey(referee.keyring, shard + token_hex(), b"create")
-        self.referee, self.id = referee, referee.create(command, once).id
+        idempotency_key = shard and IdempotencyKey(referee.keyring, shard + token_hex(), b"create")
+        self.referee, self.id = referee, referee.create(command, idempotency_key).id
 
-    def order(self, seat, kind, card=None, *, key=None):
-        once = key and IdempotencyKey.of(self.referee.keyring, self.id, key.encode(), [seat, kind, card])
-        return CommandRequest(self.id, lambda _: Move(seat, kind, card), once=once)
+    def request(self, seat, kind, card=None, *, key=None):
+        idempotency_key = key and IdempotencyKey.of(self.referee.keyring, self.id, key.encode(), [seat, kind, card])
+        return CommandRequest(self.id, lambda _: Move(seat, kind, card), idempotency_key=idempotency_key)
+
+    order = request
 
     def move(self, seat, kind, card=None, *, key=None):
-        return self.referee.submit(self.order(seat, kind, card, key=key))
+        return self.referee.submit(self.request(seat, kind, card, key=key))
 
     @property
     def state(self):

@@ -59,7 +59,12 @@ FORGERIES = {
     "an option out of range": ("game_created", put("data", "options", "decks", 9), "moves", "options that"),
     "one id twice": ("game_created", put("data", "players", 1, "id", "asha"), "moves", "players that"),
     "an unknown bot": ("game_created", put("data", "players", 1, "bot", "psychic"), "moves", "bot level"),
-    "later rules": ("game_created", put("data", "rules", 2), "moves", "rules version 2, and this release"),
+    "later rules": (
+        "game_created",
+        put("data", "rules", 2),
+        "moves",
+        "rules version 2, and this release knows none newer",
+    ),
     "a later format": ("game_created", put("data", "format", 2), "moves", "format version 2"),
     "a short seed": ("game_created", put("secret", "seed", "00"), "moves", "256-bit seed"),
     "hidden stacking": ("game_created", put("secret", "stacked_rounds", [{"cut": "2D"}]), "moves", "its stacked"),

@@ -132,8 +132,8 @@ class _Buffer:
             raise Unreadable(f"One value in the file is longer than {MAX_CHARACTERS:,} characters.")
         # Doubling keeps a long value from being parsed more than twice over.
         if more := self._file.read(max(_CHUNK, waiting)):
-            self._first_line = self._line(self._at)
-            self._text, self._at = self._text[self._at :] + self._codec.decode(more), 0
+            self._first_line, self._text, self._at = self._line(self._at), self._text[self._at :], 0
+            self._text += self._codec.decode(more)
         elif self._codec.getstate()[0]:  # part of a character
             raise self._cut_off()
         return bool(more)

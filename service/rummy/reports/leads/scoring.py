@@ -59,7 +59,7 @@ class Finding(NamedTuple):
     surprise: float  # minus the natural log of the chance of seeing so many
 
 
-class Ledger:
+class SignCounts:
     """Counts for an app, its players and their pairs: one game's, or the sum of many."""
 
     def __init__(self) -> None:
@@ -73,13 +73,13 @@ class Ledger:
         for pair in pairs:
             self.pairs.setdefault(pair, Counter())["games"] += 1
         for kind, giver, receivers, setting, sighting in chances:
-            books = [(self.app, "all"), (self.players.setdefault(giver, Counter()), "gave")]
-            books += [(self.pairs[pair], f"{pair.index(giver)}-all") for pair in pairs if giver in pair]
+            counters = [(self.app, "all"), (self.players.setdefault(giver, Counter()), "gave")]
+            counters += [(self.pairs[pair], f"{pair.index(giver)}-all") for pair in pairs if giver in pair]
             for receiver in receivers:
                 pair = pair_of(giver, receiver)
-                books += [(self.players.setdefault(receiver, Counter()), "got")]
-                books += [(self.pairs[pair], str(pair.index(giver)))]
-            for counts, role in books:
+                counters += [(self.players.setdefault(receiver, Counter()), "got")]
+                counters += [(self.pairs[pair], str(pair.index(giver)))]
+            for counts, role in counters:
                 counts[f"{role}:{kind}:{setting}:chances"] += 1
                 if sighting:
                     counts[f"{role}:{kind}:{setting}:seen"] += 1
@@ -120,6 +120,9 @@ class Ledger:
             variance += 1 / evidence
         rate = min(expected / chances, _HIGHEST_RATE)
         return Finding(favour, chances, seen, rate * chances, surprise(seen, chances, rate, 1 / variance))
+
+
+Ledger = SignCounts
 
 
 def pair_of(one: str, other: str) -> Pair:
