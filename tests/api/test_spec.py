@@ -12,7 +12,7 @@ from rummy.api.examples.problems import general_examples
 from rummy.api.problems import STATUS_OF
 from rummy.api.spec import spec_json
 from rummy.rules.commands import ReissueToken
-from rummy.rules.evolve import EVENT_TYPES
+from rummy.rules.events import EVENT_TYPES
 from rummy.rules.score_sheet import score_sheet
 from rummy.rules.variants import VARIANTS
 from rummy.rules.views import view

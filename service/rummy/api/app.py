@@ -1,12 +1,17 @@
 """The one place where an API process is put together."""
 
+from functools import cache
+
 from flask import Flask
 
 from rummy.api.cors import allow_origins
+from rummy.api.docs_page import docs_blueprint
+from rummy.api.json_provider import OrjsonProvider
 from rummy.api.problems import problem_response
-from rummy.api.request_log import logged
+from rummy.api.request_log import log_requests
+from rummy.api.routes import pages, register_routes
 from rummy.api.service import Service, service_of
-from rummy.api.spec import add_routes
+from rummy.api.spec import write_spec
 from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.metrics import start_flushing
@@ -14,12 +19,16 @@ from rummy.store.metrics import start_flushing
 
 def create_app(settings: Settings) -> Flask:
     app = Flask(__name__, static_folder=None)
+    app.json = OrjsonProvider(app)
     referee = Referee.from_settings(settings)
     app.extensions["rummy"] = Service(referee)
     app.register_error_handler(Exception, problem_response)
-    add_routes(app)
+    log_requests(app)
     allow_origins(app, settings.cors_origins)
-    app.wsgi_app = logged(app.wsgi_app)  # type: ignore[method-assign, assignment]
+    api = register_routes(app)
+    app.register_blueprint(pages.blueprint)
+    # The spec's examples take whole games to make, so they wait until it is first asked for.
+    app.register_blueprint(docs_blueprint(cache(lambda: write_spec(app, api))))
     start_flushing(referee.store)
     return app
 

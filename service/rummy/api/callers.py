@@ -2,7 +2,7 @@
 
 import hmac
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from rummy.api.tokens import LONGEST_TOKEN, Token, read_token
 from rummy.proofs.keyring import Keyring
@@ -13,10 +13,12 @@ from rummy.store.api_keys import ApiKeys
 from rummy.store.game import Game
 from rummy.store.games import no_such_game, require_sound
 
-OPERATOR = ("operator",)
-KEYS = ("operator", "auditor")
-SEAT = ("seat",)
-ANYONE = ("operator", "auditor", "seat", "spectator")
+Role: TypeAlias = Literal["operator", "auditor", "seat", "spectator"]
+
+OPERATOR: tuple[Role, ...] = ("operator",)
+KEYS: tuple[Role, ...] = ("operator", "auditor")
+SEAT: tuple[Role, ...] = ("seat",)
+ANYONE: tuple[Role, ...] = ("operator", "auditor", "seat", "spectator")
 
 _CREDENTIALS = {
     "operator": "an operator key",
@@ -85,6 +87,6 @@ def bearer(authorization: str) -> str:
     return credential.strip()
 
 
-def forbidden(caller: Caller, roles: tuple[str, ...]) -> Refusal:
+def forbidden(caller: Caller, roles: tuple[Role, ...]) -> Refusal:
     needed = " or ".join(_CREDENTIALS[role] for role in roles)
     return Refusal("forbidden", f"This takes {needed}, not {_CREDENTIALS[caller.role]}.")

@@ -1,42 +1,39 @@
 """Lets pages from the listed origins call the API. Credentials travel in a header, so cookies are never allowed."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
-from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask
+from flask import Flask, Response
+from flask_cors import CORS
 
-_EXPOSED = ("Access-Control-Expose-Headers", "Location, Retry-After, X-Request-Id, Content-Disposition")
-_PREFLIGHT = [
-    ("Access-Control-Allow-Methods", "GET, POST, DELETE"),
-    # The star admits an app's own tracing headers. It does not stand for Authorization.
-    ("Access-Control-Allow-Headers", "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, X-Request-Id, *"),
-    ("Access-Control-Max-Age", "7200"),
-]
+# The star admits an app's own tracing headers. It does not stand for Authorization.
+_ALLOWED_HEADERS = "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, X-Request-Id, *"
 
 
 def allow_origins(app: Flask, origins: tuple[str, ...]) -> None:
-    """Wraps the whole app, so that errors carry the headers too."""
     if not origins:
         return
-    # A browser leaves a default port out.
-    listed = {re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", origin) for origin in origins}
-    inner = app.wsgi_app
 
-    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        origin = "*" if "*" in listed else environ.get("HTTP_ORIGIN")
-        added = [] if origin == "*" else [("Vary", "Origin")]
-        if origin in listed:
-            added.append(("Access-Control-Allow-Origin", origin))
-            if environ["REQUEST_METHOD"] == "OPTIONS" and "HTTP_ACCESS_CONTROL_REQUEST_METHOD" in environ:
-                start_response("204 No Content", added + _PREFLIGHT)
-                return []
-            added.append(_EXPOSED)
+    # Flask runs this after flask-cors's own hook, which is added later.
+    @app.after_request
+    def finish(response: Response) -> Response:
+        if "*" not in origins:
+            response.vary.add("Origin")  # A cache must not give one origin the reply that another was refused.
+        if "Access-Control-Allow-Methods" in response.headers:
+            # A preflight passes on any path, so that the page can go on to read the 404.
+            response.status_code = 204
+            response.headers["Access-Control-Allow-Headers"] = _ALLOWED_HEADERS
+        return response
 
-        def start(status: str, headers: list[tuple[str, str]], *failure: Any) -> Any:
-            return start_response(status, headers + added, *failure)
+    CORS(
+        app,
+        origins="*" if "*" in origins else [_exactly(origin) for origin in origins],
+        send_wildcard=True,
+        methods="GET, POST, DELETE",
+        expose_headers="Location, Retry-After, X-Request-Id, Content-Disposition",
+        max_age=7200,
+    )
 
-        return inner(environ, start)
 
-    app.wsgi_app = answer  # type: ignore[method-assign]
+def _exactly(origin: str) -> re.Pattern[str]:
+    """flask-cors would take the brackets of an IPv6 address for a pattern. A browser leaves a default port out."""
+    return re.compile(re.escape(re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", origin)) + r"\Z")

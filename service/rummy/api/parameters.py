@@ -34,7 +34,7 @@ _REPLY_HEADERS = {
     "Retry-After": ("Seconds to wait before trying again.", {"type": "integer", "minimum": 1}),
     "WWW-Authenticate": ("The scheme to use.", {"type": "string", "const": "Bearer"}),
 }
-_HEADER_OF_STATUS = {401: "WWW-Authenticate", 429: "Retry-After", 503: "Retry-After"}
+_HEADER_OF_STATUS = {201: "Location", 401: "WWW-Authenticate", 429: "Retry-After", 503: "Retry-After"}
 
 
 def path_parameters(path: str) -> list[Json]:
@@ -48,8 +48,8 @@ def path_parameters(path: str) -> list[Json]:
     return parameters
 
 
-def reply_headers(status: int, *more: str) -> Json:
-    names = filter(None, ("X-Request-Id", _HEADER_OF_STATUS.get(status), *more))
+def reply_headers(status: int) -> Json:
+    names = filter(None, ("X-Request-Id", _HEADER_OF_STATUS.get(status)))
     return {name: {"$ref": f"#/components/headers/{name}"} for name in names}
 
 

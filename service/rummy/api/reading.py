@@ -1,6 +1,6 @@
-"""Reads what a request carries: its JSON body, its query and its idempotency key."""
+"""Reads what a request carries: its JSON body and its idempotency key."""
 
-import codecs
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,8 +9,8 @@ from flask import Request
 from gunicorn.http.errors import ParseException
 from marshmallow import Schema, ValidationError
 
-from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid, invalid_fields
+from rummy.store.game import Game
 
 MAX_BODY_BYTES = 64 * 1024
 MAX_NESTING = 16
@@ -18,7 +18,7 @@ LONGEST_IDEMPOTENCY_KEY = 255
 _MAX_FAULTS = 20
 
 
-def read_json(request: Request) -> Any:
+def read_json(request: Request) -> object:
     environ = request.environ
     if int(environ.get("CONTENT_LENGTH") or 0) > MAX_BODY_BYTES:
         raise _too_large()
@@ -27,25 +27,19 @@ def read_json(request: Request) -> Any:
         sent = f"as {content_type[:80]}" if content_type else "with no Content-Type"
         raise Refusal("not_json", f"The body was sent {sent}. Send JSON, with Content-Type: application/json.")
     try:
-        raw = environ["wsgi.input"].read(MAX_BODY_BYTES + 1)
+        raw = request.stream.read(MAX_BODY_BYTES + 1)
     except (OSError, ParseException):
         raise Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again.") from None
     if len(raw) > MAX_BODY_BYTES:
         raise _too_large()
     try:
-        is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        value = orjson.loads(raw.decode("utf-16") if is_utf16 else raw.removeprefix(codecs.BOM_UTF8))
+        value = orjson.loads(raw.decode(json.detect_encoding(raw)))
     except ValueError as error:
         cause = f"is not valid JSON in UTF-8: {error}" if raw.strip() else "is empty. Send a JSON object"
         raise Refusal("malformed_json", f"The body {cause}.") from None
     if raw.count(b"[") + raw.count(b"{") > MAX_NESTING:
         _check_nesting(value)
     return value
-
-
-def read_query(request: Request, schema: Schema) -> Json:
-    """An empty parameter counts as absent."""
-    return load(schema, {name: value for name, value in request.args.items() if value})
 
 
 def read_idempotency_key(request: Request) -> bytes | None:
@@ -55,15 +49,24 @@ def read_idempotency_key(request: Request) -> bytes | None:
     return None if key is None else key.encode("latin-1")
 
 
-def load(schema: Schema, value: Any) -> Json:
+def load(schema: Schema, value: Any) -> Any:
     try:
-        loaded: Json = schema.load(value)
+        return schema.load(value)
     except ValidationError as error:
-        raise invalid_fields(list(_faults(error.messages, ""))[:_MAX_FAULTS]) from None
-    return loaded
+        raise as_refusal(error.messages) from None
 
 
-def _faults(messages: Any, path: str) -> Iterator[tuple[str, str]]:
+def as_refusal(messages: object) -> Refusal:
+    """Takes the messages of marshmallow's `ValidationError`."""
+    return invalid_fields(list(_faults(messages, ""))[:_MAX_FAULTS])
+
+
+def check_seat(game: Game, seat: int) -> None:
+    if seat >= len(game.state.players):
+        raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
+
+
+def _faults(messages: object, path: str) -> Iterator[tuple[str, str]]:
     if isinstance(messages, dict):
         for name, inner in messages.items():
             yield from _faults(inner, path if name == "_schema" else f"{path}.{str(name)[:80]}")
@@ -74,7 +77,7 @@ def _faults(messages: Any, path: str) -> Iterator[tuple[str, str]]:
         yield path[1:] or "body", str(messages)
 
 
-def _check_nesting(value: Any) -> None:
+def _check_nesting(value: object) -> None:
     level = [value]
     for _ in range(MAX_NESTING):
         parents = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]

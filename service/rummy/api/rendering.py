@@ -1,19 +1,28 @@
 """A game as a reply."""
 
-from rummy.rules.events import Json
+from collections.abc import Mapping
+from typing import TypedDict
+
 from rummy.rules.views import view
 from rummy.rules.visibility import Visibility
 from rummy.store.game import Game
 
 
-def render_view(game: Game, visibility: Visibility) -> Json:
+class MoveResult(TypedDict):
+    """One move of a batch: what it would have been answered alone."""
+
+    status: int
+    body: Mapping[str, object]
+
+
+def render_view(game: Game, visibility: Visibility) -> dict[str, object]:
     return {"id": game.id, **view(game.state, visibility), "head": game.head, **render_damage(game)}
 
 
-def render_outcome(game: Game, visibility: Visibility) -> Json:
+def render_outcome(game: Game, visibility: Visibility) -> dict[str, object]:
     """The view after a command, with the events that it led to."""
     return {**render_view(game, visibility), "events": [visibility.redact(event) for event in game.events]}
 
 
-def render_damage(game: Game) -> Json:
+def render_damage(game: Game) -> dict[str, object]:
     return {"damage": game.damage.as_json()} if game.damage else {}

@@ -4,38 +4,45 @@ import logging
 import random
 import re
 import time
-from collections.abc import Iterable
-from typing import Any
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask, Response, g, request
 
 from rummy import metrics
-from rummy.logs import request_id, write_line
+from rummy.logs import request_id
 
 logger = logging.getLogger("rummy.requests")
-
-FACTS = "rummy.facts"  # in the WSGI environment: what a route has learnt that is safe to log
 
 _CALLERS_ID = re.compile(r"[\w.:=-]{1,64}", re.ASCII)
 _ROUTINE = frozenset(("check_health", "check_readiness", "get_metrics"))
 
 
-def logged(app: WSGIApplication) -> WSGIApplication:
+def log_requests(app: Flask) -> None:
+    app.before_request(_begin)
+    app.after_request(_finish)
+
+
+def _begin() -> None:
+    g.began = time.perf_counter()
+    sent = request.environ.get("HTTP_X_REQUEST_ID")
+    request_id.set(sent if sent and _CALLERS_ID.fullmatch(sent) else random.randbytes(8).hex())
+
+
+def _finish(response: Response) -> Response:
     """The URL is never logged: its query may hold a token."""
+    seconds, operation = time.perf_counter() - g.began, _operation()
+    metrics.observe("request_seconds", seconds, operation)
+    fields: dict[str, object] = {"method": request.method, "operation": operation}
+    if "caller" in g:
+        fields["caller"] = g.caller.id
+    if "game" in g:
+        fields["game"] = g.game
+    fields |= {"status": response.status_code, "ms": round(seconds * 1000, 2)}
+    logger.log(logging.DEBUG if operation in _ROUTINE else logging.INFO, "request", extra={"fields": fields})
+    response.headers.add("X-Request-Id", request_id.get())
+    return response
 
-    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        began, sent_id = time.perf_counter(), environ.get("HTTP_X_REQUEST_ID")
-        id = sent_id if sent_id and _CALLERS_ID.fullmatch(sent_id) else random.randbytes(8).hex()
-        request_id.set(id)
-        facts = environ[FACTS] = {"method": environ["REQUEST_METHOD"], "operation": "other"}
 
-        def start(status: str, headers: list[tuple[str, str]], *failure: Any) -> Any:
-            seconds = time.perf_counter() - began
-            metrics.observe("request_seconds", seconds, facts["operation"])
-            facts["status"], facts["ms"] = int(status[:3]), round(seconds * 1000, 2)
-            level = logging.DEBUG if facts["operation"] in _ROUTINE else logging.INFO
-            write_line(logger, level, "request", facts)
-            return start_response(status, [*headers, ("X-Request-Id", id)], *failure)
-
-        return app(environ, start)
-
-    return answer
+def _operation() -> str:
+    """The operation's id in the spec, which is the name of its view."""
+    blueprint, _, view = (request.endpoint or "").partition(".")
+    return "other" if blueprint in ("", "pages", "docs") or request.method == "OPTIONS" else view

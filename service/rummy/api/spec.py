@@ -1,98 +1,94 @@
-"""The routes and their OpenAPI spec. `python -m rummy.api.spec` prints the spec."""
+"""Completes flask-smorest's OpenAPI spec with errors and examples. `python -m rummy.api.spec` prints it."""
 
 import re
 import sys
+from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import version
 from importlib.resources import files
 
 import orjson
 from flask import Flask
-from flask_smorest import Api
-from werkzeug.routing import BaseConverter
+from marshmallow import Schema
 
 from rummy.api.callers import KEYS
 from rummy.api.components import event_union, name_enums
-from rummy.api.docs_page import docs_blueprint
+from rummy.api.examples import disputes, playing, service, webhooks
 from rummy.api.examples.example import Example
 from rummy.api.examples.problems import general_examples
 from rummy.api.parameters import header_components, path_parameters
-from rummy.api.routes import BLUEPRINTS
+from rummy.api.responses import describe_responses
+from rummy.api.routes import Api, register_routes
 from rummy.api.schemas.events import EVENTS
 from rummy.api.schemas.fields import Request
 from rummy.rules.events import Json
 
 
-class _AnyText(BaseConverter):
-    """A player's id may hold slashes, even at its start."""
-
-    regex = r"[\s\S]+"
-    part_isolating = False
-
-
-class _Api(Api):  # type: ignore[misc]
-    DEFAULT_ERROR_RESPONSE_NAME = None
-
-    def _register_responses(self) -> None:
-        """Each operation lists its own."""
-
-    def _register_pagination_header(self) -> None:
-        """Pages go by cursor."""
-
-
-def add_routes(app: Flask) -> None:
-    app.url_map.converters["text"] = _AnyText
-    app.url_map.merge_slashes = False
-    for blueprint in (*BLUEPRINTS, docs_blueprint(spec_json)):
-        app.register_blueprint(blueprint)
-
-
 @cache
 def spec_json() -> bytes:
-    """Made when it is first asked for, so that no process starts the slower for it."""
-    from rummy.api.examples import disputes, playing, service, webhooks
+    """The spec, with no need of settings or a Redis."""
+    app = Flask(__name__)
+    return write_spec(app, register_routes(app))
 
-    spec = _describe_routes()
+
+def write_spec(app: Flask, api: Api) -> bytes:
+    for schema in EVENTS.values():
+        if schema.__name__ not in api.spec.components.schemas:
+            api.spec.components.schema(schema.__name__, schema=schema)
+    # A copy, since the parts that operations share must be changed once for each.
+    spec: Json = orjson.loads(orjson.dumps(api.spec.to_dict(), option=orjson.OPT_NON_STR_KEYS))
+    classes = {name: schema for (schema, *_), name in api.ma_plugin.converter.refs.items()}
     name_enums(spec)
-    spec["components"]["schemas"]["Event"] = event_union()
-    spec["components"]["schemas"] = dict(sorted(spec["components"]["schemas"].items()))
-    spec["components"] |= {"headers": header_components(), "examples": general_examples()}
+    spec["info"] = {"description": (files("rummy.api") / "introduction.md").read_text("utf-8"), **spec["info"]}
+    spec["components"] = _components(spec["components"]["schemas"], classes)
 
-    examples, tags = playing.examples() | disputes.examples() | webhooks.examples() | service.examples(), set()
-    for path, item in spec["paths"].items():
-        item.pop("parameters", None)
-        for operation in item.values():
-            operation["parameters"] = path_parameters(path) + operation["parameters"]
-            operation["description"] = f"{operation.get('description', '')}\n\n{_credentials(operation)}".strip()
-            for example in examples.get(operation["operationId"], ()):
-                _add_example(operation, example)
-            tags.update(operation["tags"])
-    spec["tags"] = [tag for tag in spec["tags"] if tag["name"] in tags]
+    examples = playing.examples() | disputes.examples() | webhooks.examples() | service.examples()
+    for id, path, operation in _operations(app, api, spec):
+        operation["operationId"] = id
+        _complete(path, operation, classes)
+        for example in examples.get(id, ()):
+            _add_example(operation, example)
 
     in_order = {name: spec[name] for name in ("openapi", "info", "tags", "paths", "components")}
     return orjson.dumps(in_order, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
-def _describe_routes() -> Json:
-    app = Flask(__name__)
-    app.url_map.converters["text"] = _AnyText
-    app.config.update(API_TITLE="Rummy Referee", API_VERSION=version("rummy-referee"), OPENAPI_VERSION="3.1.0")
-    introduction = (files("rummy.api") / "introduction.md").read_text(encoding="utf-8")
-    api = _Api(app, spec_kwargs={"info": {"description": introduction}})
-    bearer = {"type": "http", "scheme": "bearer", "description": "An app's key, or a seat or spectator token."}
-    api.spec.components.security_scheme("bearer", bearer)
-    for blueprint in BLUEPRINTS:
-        api.register_blueprint(blueprint)
-    for schema in EVENTS.values():
-        api.spec.components.schema(schema.__name__, schema=schema)
-
-    # A copy, since the parts that operations share must be changed once for each.
-    spec: Json = orjson.loads(orjson.dumps(api.spec.to_dict()))
-    for (schema, *_), name in api.ma_plugin.converter.refs.items():
+def _components(schemas: Json, classes: dict[str, type[Schema]]) -> Json:
+    for name, schema in classes.items():
         if not issubclass(schema, Request):
             # A reply may gain fields, and that must not break a client.
-            spec["components"]["schemas"][name].pop("additionalProperties", None)
-    return spec
+            schemas[name].pop("additionalProperties", None)
+    del schemas["PaginationMetadata"]  # flask-smorest's own. Our pages go by cursor.
+    bearer = {"type": "http", "scheme": "bearer", "description": "An app's key, or a seat or spectator token."}
+    return {
+        "schemas": dict(sorted({**schemas, "Event": event_union()}.items())),
+        "securitySchemes": {"bearer": bearer},
+        "headers": header_components(),
+        "examples": general_examples(),
+    }
+
+
+def _operations(app: Flask, api: Api, spec: Json) -> Iterator[tuple[str, str, Json]]:
+    """Each with its id, which is the name of its view, and its path."""
+    for rule in app.url_map.iter_rules():
+        path = api.flask_plugin.flaskpath2openapi(rule.rule)
+        item = spec["paths"].get(path, {})
+        item.pop("parameters", None)  # Each operation lists them.
+        for method, operation in item.items():
+            if method.upper() in (rule.methods or ()):
+                yield rule.endpoint.partition(".")[2], path, operation
+
+
+def _complete(path: str, operation: Json, classes: dict[str, type[Schema]]) -> None:
+    operation.setdefault("security", [])
+    operation.setdefault("x-roles", [])
+    operation["parameters"] = path_parameters(path) + operation.get("parameters", [])
+    if header := operation.pop("header", None):
+        operation["parameters"].append(header)
+    operation["description"] = f"{operation.get('description', '')}\n\n{_credentials(operation)}".strip()
+    body = None
+    if "requestBody" in operation:
+        body = classes[operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]]
+    describe_responses(path, operation, body)
 
 
 def _credentials(operation: Json) -> str:

@@ -1,11 +1,13 @@
 """Wakes the streams and long polls of a process when their game's log grows, from one subscription."""
 
 import socket
+import threading
 from typing import Any
 
 import gevent
-from gevent.event import Event
-from gevent.lock import Semaphore
+import gevent.event
+import gevent.lock
+import gevent.monkey
 
 from rummy.rules.refusal import Refusal
 from rummy.store.keyspace import APPENDED_CHANNEL
@@ -17,32 +19,38 @@ _MAX_READING = 8
 
 
 class Watchers:
-    def __init__(self, store: Store, most: int) -> None:
-        self._store, self._most = store, most
+    def __init__(self, store: Store, max_watches: int) -> None:
+        self._store, self._max_watches = store, max_watches
+        # Our own server runs each request in a greenlet. Most others use threads.
+        self.uses_gevent: bool = gevent.monkey.is_module_patched("threading")
+        self._lock = threading.Lock()
         self._by_game: dict[str, set[Watch]] = {}
         self._listening = False
         self.count = 0
         self.closing = False
         # Thousands can wake at once. They take turns to read, so that moves still find a connection to Redis.
-        self.turn_to_read = Semaphore(_MAX_READING)
+        self.turn_to_read = (gevent.lock.Semaphore if self.uses_gevent else threading.Semaphore)(_MAX_READING)
 
     def watch(self, game: str, client: socket.socket | None) -> "Watch":
         """Takes a place until the watch is closed. Read the log after this, so that no append falls between."""
-        if self.count >= self._most:
-            raise Refusal("too_many_streams", "This process has all the streams it can hold. Retry, or poll /events.")
-        watch = Watch(self, game, client)
-        self._by_game.setdefault(game, set()).add(watch)
-        self.count += 1
-        if not self._listening:
-            self._listening = True
+        watch = Watch(self, game, client if self.uses_gevent else None)
+        with self._lock:
+            if self.count >= self._max_watches:
+                detail = "This process has all the streams it can hold. Retry, or poll /events."
+                raise Refusal("too_many_streams", detail)
+            self._by_game.setdefault(game, set()).add(watch)
+            self.count += 1
+            was_listening, self._listening = self._listening, True
+        if not was_listening:
             listen(self._store, APPENDED_CHANNEL, self._wake)
         return watch
 
     def release(self, watch: "Watch") -> None:
-        self.count -= 1
-        self._by_game[watch.game].remove(watch)
-        if not self._by_game[watch.game]:
-            del self._by_game[watch.game]
+        with self._lock:
+            self.count -= 1
+            self._by_game[watch.game].remove(watch)
+            if not self._by_game[watch.game]:
+                del self._by_game[watch.game]
 
     def close(self) -> None:
         self.closing = True
@@ -62,7 +70,7 @@ class Watch:
     def __init__(self, watchers: Watchers, game: str, client: socket.socket | None) -> None:
         self._watchers, self.game, self._client = watchers, game, client
         self._has_left = self._is_readable = False
-        self.woken = Event()
+        self.woken = gevent.event.Event() if watchers.uses_gevent else threading.Event()
 
     @property
     def is_over(self) -> bool:

@@ -1,14 +1,13 @@
 """A request and the reply to it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
-
-from rummy.rules.events import Json
 
 
 class Example(NamedTuple):
     summary: str
-    reply: Json | str
-    request: Json | None = None
+    reply: Mapping[str, object] | str
+    request: Mapping[str, object] | None = None
     media: str = "application/json"
 
 

@@ -1,16 +1,12 @@
 """Examples of creating, playing and following a game."""
 
-from types import SimpleNamespace
-from typing import cast
-
 import orjson
 
-from rummy.api.call import Call
 from rummy.api.examples.example import Example, Examples
 from rummy.api.examples.game import GAME_ID, KEY_ID, KEYRING, NEW_GAME, ExampleGame
 from rummy.api.examples.problems import general_examples
 from rummy.api.rendering import render_outcome, render_view
-from rummy.api.routes.rules import evaluate_hand, list_variants
+from rummy.api.routes.rules import evaluation, variant_list
 from rummy.api.tokens import issue_token
 from rummy.rules.commands import MakeRuling, Move, ReissueToken
 from rummy.rules.events import Json
@@ -53,7 +49,7 @@ def examples() -> Examples:
             _evaluation("The best discard", cards=["3S", "4S", "5S", "7D", "9H", "9C", "KD"], discard=True),
             _evaluation("Groups as sent", melds=[["3S", "4S", "5S"], ["9H", "9C", "KD"]]),
         ],
-        "list_variants": [Example("Every variant", cast(Json, list_variants(_call_with({}))))],
+        "list_variants": [Example("Every variant", variant_list())],
     }
 
 
@@ -99,12 +95,7 @@ def _rulings() -> list[Example]:
 
 def _evaluation(title: str, **hand: object) -> Example:
     request = {"variant": "three_thirteen", "wild_rank": "7", **hand}
-    return Example(title, cast(Json, evaluate_hand(_call_with(request))), request)
-
-
-def _call_with(body: Json) -> Call:
-    """Enough for a handler that needs no store."""
-    return cast(Call, SimpleNamespace(body=body))
+    return Example(title, evaluation(request), request)
 
 
 def _token(game: Game, seat: int | None) -> str:

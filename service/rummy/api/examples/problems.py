@@ -2,7 +2,7 @@
 
 from marshmallow import Schema
 
-from rummy.api.callers import ANYONE, Caller, forbidden
+from rummy.api.callers import ANYONE, Caller, Role, forbidden
 from rummy.api.examples.game import ExampleGame
 from rummy.api.problems import problem_body
 from rummy.api.reading import load
@@ -70,14 +70,14 @@ def general_examples() -> Json:
     return {refusal.code: as_example(refusal) for refusal in (*_WRITTEN, no_such_game(), *played)}
 
 
-def forbidden_example(roles: tuple[str, ...]) -> Json:
+def forbidden_example(roles: tuple[Role, ...]) -> Json:
     if stranger := next((role for role in reversed(ANYONE) if role not in roles), None):
         return as_example(forbidden(Caller(stranger, ""), roles))
     return as_example(Refusal("forbidden", "This credential may not see the cards of seat 1 at that point."))
 
 
 def invalid_request_example(schema: type[Schema] | None) -> Json:
-    """For a route with this body or query, or with neither."""
+    """For a route with this body, or with none."""
     try:
         load((schema or Request)(), {"colour": "red"})
     except Refusal as refusal:

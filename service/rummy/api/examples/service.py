@@ -20,7 +20,7 @@ def examples() -> Examples:
     return {
         "get_player": [Example("After one game", {"id": "asha", **asha, "variants": {"deals": asha | {"net": lost}}})],
         "get_leaderboard": [Example("After one game", {"players": standings})],
-        "check_health": [Example("Up", {"status": "ok"})],
+        "check_health": [Example("Up", {"status": "ok", "version": "1.1.0"})],
         "check_readiness": [Example("Ready", {"status": "ok"})],
         "get_metrics": [Example("One of the counters", metrics, media="text/plain")],
         "get_public_keys": [Example("With no retired key", KEYRING.jwks())],

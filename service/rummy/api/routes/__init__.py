@@ -1,21 +1,38 @@
-"""The routes, a blueprint for each subject, in the order of the spec."""
+"""The routes, a blueprint for each subject."""
 
-from rummy.api.routes import (
-    disputes,
-    events,
-    evidence,
-    games,
-    health,
-    leads,
-    moves,
-    pages,
-    players,
-    rules,
-    rulings,
-    webhooks,
-)
+from importlib.metadata import version
 
-BLUEPRINTS = [
-    module.blueprint
-    for module in (games, moves, events, rules, players, disputes, evidence, rulings, leads, webhooks, health, pages)
-]
+import flask_smorest
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import BaseConverter
+
+from rummy.api.problems import problem_response
+from rummy.api.routes import disputes, events, evidence, games, health, leads, moves, players, rules, rulings, webhooks
+from rummy.api.schemas.problem import Problem
+
+
+class _AnyText(BaseConverter):
+    """A player's id may hold slashes, even at its start."""
+
+    regex = r"[\s\S]+"
+    part_isolating = False
+
+
+class Api(flask_smorest.Api):  # type: ignore[misc]
+    ERROR_SCHEMA = Problem
+    DEFAULT_ERROR_RESPONSE_NAME = None  # Each operation lists its own errors.
+
+    def handle_http_exception(self, error: HTTPException) -> Response:
+        return problem_response(error)
+
+
+def register_routes(app: Flask) -> Api:
+    app.config.update(API_TITLE="Rummy Referee", API_VERSION=version("rummy-referee"), OPENAPI_VERSION="3.1.0")
+    app.url_map.converters["text"] = _AnyText
+    app.url_map.merge_slashes = False
+    api = Api(app)
+    # In the order of the spec.
+    for module in (games, moves, events, rules, players, disputes, evidence, rulings, leads, webhooks, health):
+        api.register_blueprint(module.blp)
+    return api

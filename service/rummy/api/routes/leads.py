@@ -1,27 +1,27 @@
 """Leads on collusion."""
 
-from flask_smorest import Blueprint
-
-from rummy.api.call import Call
+from rummy.api.auth import current_caller, requires
+from rummy.api.blueprint import Blueprint
 from rummy.api.callers import KEYS
-from rummy.api.route import route
 from rummy.api.schemas.leads import LeadList, LeadsQuery
-from rummy.rules.events import Json
+from rummy.api.service import current_referee
 from rummy.store.projections.leads import find_leads
 
-blueprint = Blueprint("leads", __name__, description="Pairs of players whose games deserve a look.")
+blp = Blueprint("leads", __name__, description="Pairs of players whose games deserve a look.")
 
 _NOTICE = "Each of these is a lead, not a verdict. Honest pairs can appear here by chance: replay the events first."
 
 
-@route(blueprint, "GET", "/v1/leads", roles=KEYS, query=LeadsQuery, reply=LeadList)
-def list_leads(call: Call) -> Json:
+@blp.route("/v1/leads")
+@requires(KEYS)
+@blp.arguments(LeadsQuery, location="query", as_kwargs=True)
+@blp.response(200, LeadList)
+def list_leads(min_score: float, limit: int, player: str | None = None) -> dict[str, object]:
     """List pairs who may be colluding
 
     Each is a lead, not a verdict: one of the pair feeds the other useful discards, or throws rounds to them, more
     often than their games with others explain. A worker counts each game shortly after it finishes. Stacked games,
     bots and the clock's moves are left out.
     """
-    query = call.query
-    leads = find_leads(call.referee.store, call.caller.app, query.get("player"), query["min_score"], query["limit"])
+    leads = find_leads(current_referee().store, current_caller().app, player, min_score, limit)
     return {"notice": _NOTICE, "leads": leads}

@@ -1,93 +1,97 @@
 """Making moves, singly or in batches."""
 
-from typing import Any
+from flask import Response, jsonify, request
 
-import orjson
-from flask_smorest import Blueprint
-
-from rummy.api.call import Call
-from rummy.api.callers import OPERATOR, SEAT, identify_token
+from rummy.api.auth import current_caller, requires
+from rummy.api.blueprint import Blueprint
+from rummy.api.callers import OPERATOR, SEAT, Caller, identify_token
+from rummy.api.idempotency import BatchRefusals
+from rummy.api.parameters import IDEMPOTENCY_KEY
 from rummy.api.problems import problem
 from rummy.api.reading import load, read_idempotency_key, read_json
-from rummy.api.route import route
+from rummy.api.rendering import MoveResult
 from rummy.api.schemas import requests
 from rummy.api.schemas.games import MoveResults, ViewWithEvents
-from rummy.api.sent_move import SentMove
-from rummy.rules.events import Json
+from rummy.api.seat_move import SeatMove, play_move
+from rummy.api.service import Service, current_service
+from rummy.batching import submit_all
 from rummy.rules.refusal import Refusal
 from rummy.store.game import Game
 
-blueprint = Blueprint("moves", __name__, description="Play.")
+blp = Blueprint("moves", __name__, description="Play.")
 
 _BATCHED_MOVE = requests.BatchedMove()
-_REFUSALS = (
+# `play_move` loads the body in place of `@blp.arguments`, since a move that cannot be read is recorded too.
+_MOVE_BODY = {"required": True, "content": {"application/json": {"schema": requests.Move}}}
+
+
+@blp.route("/v1/games/<id>/moves", methods=["POST"])
+@requires(SEAT)
+@blp.response(200, ViewWithEvents)
+@blp.reads_header(IDEMPOTENCY_KEY)
+@blp.doc(requestBody=_MOVE_BODY)
+@blp.refuses(
     *("not_your_turn", "wrong_phase", "game_over", "stale_turn", "drop_not_allowed", "discard_not_available"),
     *("card_not_in_hand", "invalid_declaration"),
 )
-
-
-@route(
-    blueprint,
-    "POST",
-    "/v1/games/<id>/moves",
-    roles=SEAT,
-    body=requests.Move,
-    reads_own_body=True,
-    reply=ViewWithEvents,
-    idempotent=True,
-    refusals=_REFUSALS,
-)
-def make_move(call: Call, id: str) -> Json:
+def make_move(id: str) -> Response:
     """Make a move
 
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
-    sent = SentMove(call, call.caller, id, read_json(call.request), read_idempotency_key(call.request))
-    return sent.answer(call.service.trips.submit(sent.order))
+    sent, key = read_json(request), read_idempotency_key(request)
+    return jsonify(play_move(current_service(), current_caller(), id, sent, key, is_counted=True))
 
 
-@route(blueprint, "POST", "/v1/moves", roles=OPERATOR, body=requests.MoveBatch, reply=MoveResults, idempotent=True)
-def make_moves(call: Call) -> Json:
+@blp.route("/v1/moves", methods=["POST"])
+@requires(OPERATOR)
+@blp.arguments(requests.MoveBatch, as_kwargs=True)
+@blp.response(200, MoveResults)
+@blp.reads_header(IDEMPOTENCY_KEY)
+def make_moves(moves: list[object]) -> Response:
     """Make many moves at once
 
     Each is judged alone, under its seat's token. An `Idempotency-Key` header stands for the moves that have no
     `idempotency_key` of their own. A repeat with it gets the same refusals too, and tries again only the moves that got
     429 or 5xx.
     """
-    key, refused = read_idempotency_key(call.request), orjson.loads(call.recall_once() or "{}")
+    service, operator, key = current_service(), current_caller(), read_idempotency_key(request)
+    refused = BatchRefusals({"moves": moves})
     batch = [
-        refused.get(str(place)) or _read_item(call, item, key and b"%b#%d" % (key, place))
-        for place, item in enumerate(call.body["moves"])
+        refused.by_place.get(str(place)) or _read_item(service, operator, item, key and b"%b#%d" % (key, place))
+        for place, item in enumerate(moves)
     ]
-    outcomes = iter(call.referee.submit_all([sent.order for sent in batch if isinstance(sent, SentMove)]))
-    results = [_result(sent, next(outcomes)) if isinstance(sent, SentMove) else sent for sent in batch]
+    outcomes = iter(submit_all(service.referee, [move.request() for move in batch if isinstance(move, SeatMove)]))
+    results = [_result(move, next(outcomes)) if isinstance(move, SeatMove) else move for move in batch]
     if key:
-        # A move that was out of turn must not land later, when the batch is repeated.
-        refused = {str(place): result for place, result in enumerate(results) if 400 <= result["status"] < 429}
-        call.claim_once(orjson.dumps(refused).decode())
-    return {"results": results}
+        refused.add({str(place): result for place, result in enumerate(results) if 400 <= result["status"] < 429})
+    return jsonify({"results": results})
 
 
-def _result(sent: SentMove, outcome: Game | Exception) -> Json:
+def _read_item(service: Service, operator: Caller, sent: object, default_key: bytes | None) -> SeatMove | MoveResult:
     try:
-        return {"status": 200, "body": sent.answer(outcome)}
-    except Exception as error:
+        item = sent if requests.is_plain_batched_move(sent) else load(_BATCHED_MOVE, sent)
+        caller = identify_token(service.referee, item["token"].strip())
+        if caller is None:
+            raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")
+        service.rate_limit.spend(caller.id)
+        key = item["idempotency_key"].encode() if item.get("idempotency_key") else default_key
+        return SeatMove(service.referee, caller, item["game"], item["move"], key, operator)
+    except Refusal as refusal:
+        return _failure(refusal)
+
+
+def _result(move: SeatMove, outcome: Game | Exception) -> MoveResult:
+    try:
+        if isinstance(outcome, Game):
+            return {"status": 200, "body": move.reply(outcome)}
+        if isinstance(outcome, Refusal):
+            move.record(outcome)
+        return _failure(outcome)
+    except Exception as error:  # The other moves are stored, and must still get their results.
         return _failure(error)
 
 
-def _failure(error: Exception) -> Json:
+def _failure(error: Exception) -> MoveResult:
     body = problem(error)
     return {"status": body["status"], "body": body}
-
-
-def _read_item(call: Call, sent: Any, default_key: bytes | None) -> SentMove | Json:
-    try:
-        item = sent if requests.is_plain_batched_move(sent) else load(_BATCHED_MOVE, sent)
-        caller = identify_token(call.referee, item["token"].strip())
-        if caller is None:
-            raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")
-        call.service.rate_limit.spend(caller.id)
-        key = item["idempotency_key"].encode() if item.get("idempotency_key") else default_key
-        return SentMove(call, caller, item["game"], item["move"], key)
-    except Refusal as refusal:
-        return _failure(refusal)

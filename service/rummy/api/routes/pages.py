@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from flask import Response, send_from_directory
-from flask_smorest import Blueprint
+from flask import Blueprint, Response, send_from_directory
 from werkzeug.exceptions import NotFound
 
 WEB = Path(__file__).parents[2] / "web"
@@ -16,21 +15,16 @@ _POLICY = (
 )
 
 
-class _Pages(Blueprint):  # type: ignore[misc]
-    def register_views_in_doc(self, *_: object, **__: object) -> None:
-        """Pages are no part of the API."""
+blueprint = Blueprint("pages", __name__)
 
 
-blueprint = _Pages("pages", __name__)
-
-
-@blueprint.route("/", defaults={"page": "home"})  # type: ignore[untyped-decorator]
-@blueprint.route("/<any(play, replay):page>")  # type: ignore[untyped-decorator]
+@blueprint.route("/", defaults={"page": "home"})
+@blueprint.route("/<any(play, replay):page>")
 def show_page(page: str) -> Response:
     return _send(f"{page}.html", "text/html")
 
 
-@blueprint.route("/assets/<path:name>")  # type: ignore[untyped-decorator]
+@blueprint.route("/assets/<path:name>")
 def send_asset(name: str) -> Response:
     if (media_type := _ASSET_TYPES.get(Path(name).suffix)) is None:
         raise NotFound

@@ -1,34 +1,39 @@
 """Tallies across games."""
 
-from flask_smorest import Blueprint
+from collections.abc import Mapping
 
-from rummy.api.call import Call
+from rummy.api.auth import current_caller, requires
+from rummy.api.blueprint import Blueprint
 from rummy.api.callers import KEYS
-from rummy.api.route import route
 from rummy.api.schemas.players import Leaderboard, PlayerTallies
 from rummy.api.schemas.requests import LeaderboardQuery
-from rummy.rules.events import Json
+from rummy.api.service import current_referee
 from rummy.rules.refusal import Refusal
 from rummy.store.projections.tallies import leaderboard, player_tallies
 
-blueprint = Blueprint("players", __name__, description="Tallies across an app's ended games.")
+blp = Blueprint("players", __name__, description="Tallies across an app's ended games.")
 
 
-@route(blueprint, "GET", "/v1/players/<text:id>", roles=KEYS, reply=PlayerTallies)
-def get_player(call: Call, id: str) -> Json:
+@blp.route("/v1/players/<text:id>")
+@requires(KEYS)
+@blp.response(200, PlayerTallies)
+def get_player(id: str) -> Mapping[str, object]:
     """Read a player's tallies
 
     A worker counts each game shortly after it ends. Stacked games are left out.
     """
-    if tallies := player_tallies(call.referee.store, call.caller.app, id):
+    if tallies := player_tallies(current_referee().store, current_caller().app, id):
         return tallies
     raise Refusal("not_found", "No ended game of this player has been counted. Check the id.")
 
 
-@route(blueprint, "GET", "/v1/leaderboard", roles=KEYS, query=LeaderboardQuery, reply=Leaderboard)
-def get_leaderboard(call: Call) -> Json:
+@blp.route("/v1/leaderboard")
+@requires(KEYS)
+@blp.arguments(LeaderboardQuery, location="query", as_kwargs=True)
+@blp.response(200, Leaderboard)
+def get_leaderboard(limit: int, variant: str | None = None) -> dict[str, object]:
     """Rank the app's players by wins
 
     Over all variants, or one. A worker counts each game shortly after it ends.
     """
-    return {"players": leaderboard(call.referee.store, call.caller.app, call.query.get("variant"), call.query["limit"])}
+    return {"players": leaderboard(current_referee().store, current_caller().app, variant, limit)}

@@ -1,10 +1,8 @@
 """The rules, with no game: the variants, and judging any hand."""
 
-from flask_smorest import Blueprint
-
-from rummy.api.call import Call
+from rummy.api.auth import requires
+from rummy.api.blueprint import Blueprint
 from rummy.api.callers import ANYONE
-from rummy.api.route import route
 from rummy.api.schemas.hands import Evaluation
 from rummy.api.schemas.requests import Hand
 from rummy.api.schemas.variants import VariantList
@@ -16,16 +14,23 @@ from rummy.rules.refusal import invalid
 from rummy.rules.score_sheet import counted_cards
 from rummy.rules.variants import VARIANTS
 
-blueprint = Blueprint("rules", __name__, description="Ask about the rules, with no game.")
+blp = Blueprint("rules", __name__, description="Ask about the rules, with no game.")
 
 
-@route(blueprint, "POST", "/v1/hands/evaluate", roles=ANYONE, body=Hand, reply=Evaluation)
-def evaluate_hand(call: Call) -> Json:
+@blp.route("/v1/hands/evaluate", methods=["POST"])
+@requires(ANYONE)
+@blp.arguments(Hand)
+@blp.response(200, Evaluation)
+def evaluate_hand(hand: Json) -> dict[str, object]:
     """Judge a hand
 
     Send `cards` to have them arranged as well as possible, or `melds` to have them judged as grouped.
     """
-    hand, variant = call.body, VARIANTS[call.body["variant"]]
+    return evaluation(hand)
+
+
+def evaluation(hand: Json) -> dict[str, object]:
+    variant = VARIANTS[hand["variant"]]
     options = fill_options(variant.options, hand.get("options") or {}, seats=variant.seats[-1])
     if hand.get("wild_rank") and not variant.cuts_a_card(options) and variant.wild_rank(1, None) is None:
         raise invalid("wild_rank", "With these options only printed jokers are wild. Send null.")
@@ -51,12 +56,18 @@ def evaluate_hand(call: Call) -> Json:
     }
 
 
-@route(blueprint, "GET", "/v1/variants", roles=ANYONE, reply=VariantList)
-def list_variants(call: Call) -> Json:
+@blp.route("/v1/variants")
+@requires(ANYONE)
+@blp.response(200, VariantList)
+def list_variants() -> dict[str, object]:
     """List the variants and their options
 
     Each option has its type, range and default, which is enough to build a form.
     """
+    return variant_list()
+
+
+def variant_list() -> dict[str, object]:
     return {
         "variants": [
             {
@@ -72,9 +83,9 @@ def list_variants(call: Call) -> Json:
     }
 
 
-def _option(option: Option) -> Json:
+def _option(option: Option) -> dict[str, object]:
     default = None if callable(option.default) else option.default
-    described: Json = {"name": option.name, "type": "integer", "default": default, "description": option.meaning}
+    described = {"name": option.name, "type": "integer", "default": default, "description": option.meaning}
     if option.allowed is None:
         return {**described, "type": "boolean"}
     if isinstance(option.allowed, range):

@@ -4,14 +4,15 @@ import secrets
 from contextlib import suppress
 
 import orjson
-from flask import Response
-from flask_smorest import Blueprint
+from flask import Response, jsonify
 
-from rummy.api.call import Call
+from rummy.api.auth import current_caller, requires
+from rummy.api.blueprint import Blueprint
 from rummy.api.callers import KEYS, OPERATOR
-from rummy.api.json_response import json_response
-from rummy.api.route import route
+from rummy.api.idempotency import remember
+from rummy.api.parameters import IDEMPOTENCY_KEY
 from rummy.api.schemas import webhooks as schemas
+from rummy.api.service import current_referee
 from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid
 from rummy.rules.times import write_time
@@ -20,153 +21,148 @@ from rummy.store.webhooks.messages import MESSAGE_TYPES
 from rummy.store.webhooks.outbox import MAX_PENDING, STATUSES, Delivery, Outbox
 from rummy.webhook_address import BadTarget, checked_addresses, read_url
 
-blueprint = Blueprint("webhooks", __name__, description="Have the service call the app when something happens.")
+blp = Blueprint("webhooks", __name__, description="Have the service call the app when something happens.")
 
 
-@route(
-    blueprint,
-    "POST",
-    "/v1/webhooks",
-    roles=OPERATOR,
-    body=schemas.NewWebhook,
-    reply=schemas.CreatedWebhook,
-    status=201,
-    idempotent=True,
-    refusals=("limit_reached",),
-)
-def create_webhook(call: Call) -> Response:
+@blp.route("/v1/webhooks", methods=["POST"])
+@requires(OPERATOR)
+@blp.arguments(schemas.NewWebhook)
+@blp.response(201, schemas.CreatedWebhook)
+@blp.reads_header(IDEMPOTENCY_KEY)
+@blp.refuses("limit_reached")
+def create_webhook(body: Json) -> tuple[dict[str, object], dict[str, str]]:
     """Add a webhook
 
     It hears of all the app's games from now on. Keep the `secret`, which checks each message's signature.
     """
-    url, keyring = call.body["url"], call.referee.keyring
+    url, keyring = body["url"], current_referee().keyring
     try:
         # A name that is not found yet may be by the time of a delivery, when it is checked again.
         with suppress(OSError):
-            checked_addresses(read_url(url).host, call.referee.settings.webhook_allowed_networks)
+            checked_addresses(read_url(url).host, current_referee().settings.webhook_allowed_networks)
     except BadTarget as error:
         raise invalid("url", str(error)) from None
 
-    fresh = f"wh_{secrets.token_hex(12)} {write_time(call.referee.clock())} {keyring.key_id}"
-    id, created_at, key_id = call.claim_once(fresh).split()
-    events = [type for type in MESSAGE_TYPES if type in (call.body.get("events") or MESSAGE_TYPES)]
-    endpoint = Endpoint(id, call.caller.app, url, events, created_at, key_id)
-    response = json_response({**_render(endpoint), "secret": endpoint.secret(keyring)}, 201)
-    response.headers["Location"] = f"/v1/webhooks/{id}"
-    _endpoints(call).add(endpoint)
-    return response
+    fresh = f"wh_{secrets.token_hex(12)} {write_time(current_referee().clock())} {keyring.key_id}"
+    id, created_at, key_id = remember(body, fresh).split()
+    events = [type for type in MESSAGE_TYPES if type in (body.get("events") or MESSAGE_TYPES)]
+    endpoint = Endpoint(id, current_caller().app, url, events, created_at, key_id)
+    reply = {**_render(endpoint), "secret": endpoint.secret(keyring)}
+    _endpoints().add(endpoint)
+    return reply, {"Location": f"/v1/webhooks/{id}"}
 
 
-@route(blueprint, "GET", "/v1/webhooks", roles=KEYS, reply=schemas.WebhookList)
-def list_webhooks(call: Call) -> Json:
+@blp.route("/v1/webhooks")
+@requires(KEYS)
+@blp.response(200, schemas.WebhookList)
+def list_webhooks() -> dict[str, object]:
     """List the app's webhooks
 
     Disabled ones are included. No signing secret is shown again.
     """
-    return {"webhooks": [_render(endpoint) for endpoint in _endpoints(call).list()]}
+    return {"webhooks": [_render(endpoint) for endpoint in _endpoints().list()]}
 
 
-@route(blueprint, "GET", "/v1/webhooks/<id>", roles=KEYS, reply=schemas.Webhook)
-def get_webhook(call: Call, id: str) -> Json:
+@blp.route("/v1/webhooks/<id>")
+@requires(KEYS)
+@blp.response(200, schemas.Webhook)
+def get_webhook(id: str) -> dict[str, object]:
     """Read a webhook
 
     Its `status` says whether a 410 from the receiver has disabled it.
     """
-    return _render(_find(call, id))
+    return _render(_find(id))
 
 
-@route(blueprint, "DELETE", "/v1/webhooks/<id>", roles=OPERATOR, status=204)
-def delete_webhook(call: Call, id: str) -> Response:
+@blp.route("/v1/webhooks/<id>", methods=["DELETE"])
+@requires(OPERATOR)
+@blp.response(204)
+def delete_webhook(id: str) -> Response:
     """Delete a webhook
 
     Its deliveries go with it, sent or not.
     """
-    outbox = _outbox(call, id)
-    _endpoints(call).delete(id)
+    outbox = _outbox(id)
+    _endpoints().delete(id)
     outbox.clear()
     return Response(status=204)
 
 
-@route(blueprint, "POST", "/v1/webhooks/<id>/enable", roles=OPERATOR, reply=schemas.Webhook, idempotent=True)
-def enable_webhook(call: Call, id: str) -> Json:
+@blp.route("/v1/webhooks/<id>/enable", methods=["POST"])
+@requires(OPERATOR)
+@blp.response(200, schemas.Webhook)
+@blp.reads_header(IDEMPOTENCY_KEY)
+def enable_webhook(id: str) -> dict[str, object]:
     """Enable a webhook that a 410 disabled
 
     Its pending deliveries go on. Events from while it was disabled are not sent.
     """
-    endpoint = _find(call, id)
+    endpoint = _find(id)
     enabled = endpoint._replace(disabled_at=None)
     # A repeat of the request must not undo a later 410.
-    if call.claim_once(str(endpoint.disabled_at)) == endpoint.disabled_at:
-        _endpoints(call).replace(enabled)
-        _outbox(call, id).look_at(call.referee.clock())
+    if remember({}, str(endpoint.disabled_at)) == endpoint.disabled_at:
+        _endpoints().replace(enabled)
+        _outbox(id).look_at(current_referee().clock())
     return _render(enabled)
 
 
-@route(
-    blueprint,
-    "GET",
-    "/v1/webhooks/<id>/deliveries",
-    roles=KEYS,
-    query=schemas.DeliverySearch,
-    reply=schemas.DeliveryPage,
-)
-def list_deliveries(call: Call, id: str) -> Json:
+@blp.route("/v1/webhooks/<id>/deliveries")
+@requires(KEYS)
+@blp.arguments(schemas.DeliverySearch, location="query", as_kwargs=True)
+@blp.response(200, schemas.DeliveryPage)
+def list_deliveries(id: str, limit: int, status: str | None = None, cursor: str = "0") -> Response:
     """List a webhook's deliveries, with what came of each attempt
 
     Use it to find out why a receiver is missing messages, and which to send again.
     """
-    statuses, limit = [call.query["status"]] if "status" in call.query else STATUSES, call.query["limit"]
-    found = _outbox(call, id).page(statuses, int(call.query.get("cursor", 0)), limit + 1)
+    found = _outbox(id).page([status] if status else STATUSES, int(cursor), limit + 1)
     next_cursor = str(found[limit - 1].serial) if len(found) > limit else None
-    return {"deliveries": [_render_delivery(delivery) for delivery in found[:limit]], "next_cursor": next_cursor}
+    return jsonify(
+        {"deliveries": [_render_delivery(delivery) for delivery in found[:limit]], "next_cursor": next_cursor}
+    )
 
 
-@route(
-    blueprint,
-    "POST",
-    "/v1/webhooks/<id>/deliveries/<delivery>/redeliver",
-    roles=OPERATOR,
-    reply=schemas.Redelivery,
-    status=202,
-    idempotent=True,
-    refusals=("limit_reached",),
-)
-def redeliver(call: Call, id: str, delivery: str) -> Json:
+@blp.route("/v1/webhooks/<id>/deliveries/<delivery>/redeliver", methods=["POST"])
+@requires(OPERATOR)
+@blp.response(202, schemas.Redelivery)
+@blp.reads_header(IDEMPOTENCY_KEY)
+@blp.refuses("limit_reached")
+def redeliver(id: str, delivery: str) -> dict[str, object]:
     """Send a delivery again, now
 
     It keeps its `webhook-id`. If the webhook is disabled, it waits until that is enabled.
     """
-    outbox = _outbox(call, id)
+    outbox = _outbox(id)
     found = outbox.get(delivery)
     if found is None:
         raise Refusal("not_found", "This webhook has no such delivery, or keeps it no longer. Check the id.")
     # A repeat of the request has nothing to do once the attempt that it asked for has been made.
-    is_owed = call.claim_once(str(found.attempt_count)) == str(found.attempt_count)
-    if is_owed and not outbox.send_again(delivery, call.referee.clock()):
+    is_due = remember({}, str(found.attempt_count)) == str(found.attempt_count)
+    if is_due and not outbox.send_again(delivery, current_referee().clock()):
         raise Refusal("limit_reached", f"This webhook has {MAX_PENDING:,} deliveries pending. Let some finish first.")
     return {"id": delivery, "status": "pending"}
 
 
-def _endpoints(call: Call) -> Endpoints:
-    return Endpoints(call.referee.store, call.referee.keyring, call.caller.app)
+def _endpoints() -> Endpoints:
+    return Endpoints(current_referee().store, current_referee().keyring, current_caller().app)
 
 
-def _find(call: Call, id: str) -> Endpoint:
-    if endpoint := _endpoints(call).get(id):
+def _find(id: str) -> Endpoint:
+    if endpoint := _endpoints().get(id):
         return endpoint
     raise Refusal("not_found", "This app has no such webhook. GET /v1/webhooks lists them.")
 
 
-def _outbox(call: Call, id: str) -> Outbox:
-    return Outbox(call.referee.store, call.referee.keyring, call.caller.app, _find(call, id).id)
+def _outbox(id: str) -> Outbox:
+    return Outbox(current_referee().store, current_referee().keyring, current_caller().app, _find(id).id)
 
 
-def _render(endpoint: Endpoint) -> Json:
+def _render(endpoint: Endpoint) -> dict[str, object]:
     shown = {name: getattr(endpoint, name) for name in ("id", "url", "events", "created_at", "disabled_at")}
     return {**shown, "status": "disabled" if endpoint.disabled_at else "enabled"}
 
 
-def _render_delivery(delivery: Delivery) -> Json:
+def _render_delivery(delivery: Delivery) -> dict[str, object]:
     return {
         "id": delivery.id,
         "status": delivery.status,

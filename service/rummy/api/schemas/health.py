@@ -7,6 +7,7 @@ from rummy.api.schemas.shapes import many, one_of, string
 
 class Health(Schema):
     status = one_of(("ok",))
+    version = string("The release that is running. Only `/healthz` gives it.", optional=True)
 
 
 class PublicKey(Schema):

@@ -1,8 +1,10 @@
 """The bodies and queries of the routes that play games."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeGuard, TypeVar
 
-from marshmallow import ValidationError, fields, missing, validate, validates_schema
+from marshmallow import ValidationError, fields, missing, post_load, validate, validates_schema
 
 from rummy.api.reading import LONGEST_IDEMPOTENCY_KEY
 from rummy.api.schemas.fields import (
@@ -20,6 +22,7 @@ from rummy.api.schemas.fields import (
     whole,
 )
 from rummy.api.schemas.options import OptionsField
+from rummy.rules import commands
 from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
 from rummy.rules.events import Json
 from rummy.rules.state import STATUSES
@@ -29,6 +32,25 @@ MAX_MOVES_IN_A_BATCH = 100
 LAST_SEQ = 2**31 - 1
 
 _FIELDS_OF_MOVE = {"discard": {"card"}, "declare": {"card", "melds"}, "ready": {"entropy"}}
+
+
+_Command = TypeVar("_Command")
+
+
+@dataclass(slots=True)
+class Draft(Generic[_Command]):
+    """A command as a body gives it. The route adds what a body may not say, such as whose seat it is."""
+
+    kind: Callable[..., _Command]
+    fields: Json
+
+    @property
+    def given(self) -> Json:
+        """A null counts as left out."""
+        return {name: value for name, value in self.fields.items() if value is not None}
+
+    def command(self, **added: object) -> _Command:
+        return self.kind(**self.given, **added)
 
 
 def _melds(description: str) -> Bounded:
@@ -57,6 +79,10 @@ class NewGame(Request):
         fields.Nested(StackedRound), 0, 200, "Sandbox only. What is left out is shuffled.", allow_none=True
     )
 
+    @post_load
+    def _as_command(self, game: Json, **_: object) -> Draft[commands.CreateGame]:
+        return Draft(commands.CreateGame, game)
+
 
 class Move(Request):
     type = Choice(MOVE_TYPES, "The kind of move.", required=True)
@@ -66,13 +92,17 @@ class Move(Request):
     expected_turn = whole(1, LAST_SEQ, "Refuse the move unless this turn is being played.", allow_none=True)
 
     @validates_schema
-    def _fits_its_type(self, move: Json, **_: Any) -> None:
+    def _fits_its_type(self, move: Json, **_: object) -> None:
         takes = _FIELDS_OF_MOVE.get(move["type"], set())
         if "card" in takes and move.get("card") is None:
             raise ValidationError(f"A {move['type']} needs the card to discard.", "card")
         for name in ("card", "melds", "entropy"):
             if name not in takes and move.get(name) is not None:
                 raise ValidationError(f"A {move['type']} takes no {name}.", name)
+
+    @post_load
+    def _as_command(self, move: Json, **_: object) -> Draft[commands.Move]:
+        return Draft(commands.Move, move)
 
 
 class _Unread(fields.Nested):
@@ -92,7 +122,7 @@ class BatchedMove(Request):
     idempotency_key = text(LONGEST_IDEMPOTENCY_KEY, "As the header of a single move.", allow_none=True)
 
 
-def is_plain_batched_move(sent: Any) -> bool:
+def is_plain_batched_move(sent: object) -> TypeGuard[Json]:
     """Whether `BatchedMove` would load it unchanged. Loading takes as long as the rules do."""
     if not (isinstance(sent, dict) and "game" in sent and "token" in sent and "move" in sent):
         return False
@@ -114,9 +144,13 @@ class NewRuling(Request):
     from_seat = whole(0, 5, "In Deals and Points, the seat that the amount is taken from.", allow_none=True)
 
     @validates_schema
-    def _has_a_reason(self, ruling: Json, **_: Any) -> None:
+    def _has_a_reason(self, ruling: Json, **_: object) -> None:
         if not any(each.isprintable() and not each.isspace() for each in ruling["reason"]):
             raise ValidationError("Must not be blank.", "reason")
+
+    @post_load
+    def _as_command(self, ruling: Json, **_: object) -> Draft[commands.MakeRuling]:
+        return Draft(commands.MakeRuling, ruling)
 
 
 class Hand(Request):
@@ -128,7 +162,7 @@ class Hand(Request):
     discard = Switch(allow_none=True, metadata=about("With `cards`: first pick the best discard."))
 
     @validates_schema
-    def _has_one_form(self, hand: Json, **_: Any) -> None:
+    def _has_one_form(self, hand: Json, **_: object) -> None:
         if (hand.get("cards") is None) == (hand.get("melds") is None):
             raise ValidationError("Send either cards or melds.", "cards")
         if hand.get("melds") is not None:

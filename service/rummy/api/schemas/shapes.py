@@ -51,6 +51,11 @@ def many(item: fields.Field[Any] | type[Schema], description: str = "", **marks:
     return fields.List(fields.Nested(item) if isinstance(item, type) else item, **_marks(description, **marks))
 
 
+def plain_text(description: str) -> dict[str, str]:
+    """A whole reply that is not JSON."""
+    return {"type": "string", "description": description}
+
+
 def reference(name: str) -> dict[str, str]:
     return {"$ref": f"#/components/schemas/{name}"}
 

@@ -1,0 +1,76 @@
+"""The decorator that guards a route, and the caller that it leaves in `flask.g`."""
+
+import functools
+
+from flask import g, request
+
+from rummy.api.blueprint import Blueprint, Decorator, View
+from rummy.api.callers import Caller, Role, bearer, forbidden, identify, identify_token
+from rummy.api.reading import load
+from rummy.api.schemas.fields import Request
+from rummy.api.service import current_referee, current_service
+from rummy.referee import Referee
+from rummy.rules.refusal import Refusal
+from rummy.store.game import Game
+from rummy.store.keyspace import is_game_id
+
+_NO_QUERY = Request()
+
+
+def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decorator:
+    """Identifies the caller, counts the request against their rate limit, and refuses any other role.
+
+    Put it above `@blp.arguments`, so that no stranger's body is read.
+    """
+
+    def decorator(view: View) -> View:
+        takes_query = hasattr(view, "takes_query")
+
+        @functools.wraps(view)
+        def guarded(**path: str) -> object:
+            service = current_service()
+            g.caller = caller = _identify(service.referee, token_in_query)
+            service.rate_limit.spend(caller.id)
+            _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
+            if not takes_query and request.query_string:
+                load(_NO_QUERY, Blueprint.ARGUMENTS_PARSER.load_querystring(request, _NO_QUERY))
+            return view(**path)
+
+        documented: View = Blueprint.doc(**{"security": [{"bearer": []}], "x-roles": roles})(guarded)
+        return documented
+
+    return decorator
+
+
+def current_caller() -> Caller:
+    caller: Caller = g.caller
+    return caller
+
+
+def load_game(id: str, *, whole: bool = False) -> Game:
+    """The game as it is now, if it exists for the caller. Only a key is ever given a damaged one."""
+    games = current_referee().games
+    game = games.load_whole(id) if whole else games.load(id)
+    current_caller().admit(game)
+    return game
+
+
+def _identify(referee: Referee, token_in_query: bool) -> Caller:
+    authorization = request.headers.get("Authorization", "")
+    if authorization or not (token_in_query and request.args.get("token")):
+        return identify(referee, bearer(authorization))
+    if caller := identify_token(referee, request.args["token"].strip()):
+        return caller
+    raise Refusal("unauthorized", "?token= takes a seat or spectator token. Send a key in the Authorization header.")
+
+
+def _authorize(caller: Caller, roles: tuple[Role, ...], game: str | None) -> None:
+    """A route about a game admits the caller when it loads that game, so only the other cases load one here."""
+    if game is not None:
+        g.game = game if is_game_id(game) else None
+        if caller.role not in roles:
+            load_game(game)  # A stranger gets 404, and does not learn that the game exists.
+    elif caller.token:
+        load_game(caller.token.game)  # The token may have been replaced.
+    if caller.role not in roles:
+        raise forbidden(caller, roles)

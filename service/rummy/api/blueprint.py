@@ -1,0 +1,53 @@
+"""flask-smorest's blueprint, with a parser that refuses bad input in the service's own words."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn, TypeAlias
+
+import flask_smorest
+from flask import Request
+from marshmallow import Schema, ValidationError
+from webargs.flaskparser import FlaskParser
+
+from rummy.api.reading import as_refusal, read_json
+
+View: TypeAlias = Callable[..., Any]
+Decorator: TypeAlias = Callable[[View], View]
+
+
+class Parser(FlaskParser):
+    def load_json(self, req: Request, schema: Schema) -> object:
+        return read_json(req)
+
+    def load_querystring(self, req: Request, schema: Schema) -> dict[str, str]:
+        """An empty parameter counts as absent."""
+        return {name: value for name, value in req.args.items() if value}
+
+    def handle_error(self, error: ValidationError, *_: object, **__: object) -> NoReturn:
+        (messages,) = error.messages_dict.values()  # webargs files them under "json" or "query"
+        raise as_refusal(messages)
+
+
+class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
+    ARGUMENTS_PARSER = Parser(unknown="raise")
+
+    def arguments(self, schema: type[Schema], *, location: str = "json", **options: object) -> Decorator:
+        """Builds the schema once, and marks a view that reads a query. `requires` refuses a query on any other."""
+        decorate: Decorator = super().arguments(schema(), location=location, **options)
+
+        def decorator(view: View) -> View:
+            view = decorate(view)
+            if location == "query":
+                vars(view)["takes_query"] = True
+            return view
+
+        return decorator
+
+    def reads_header(self, parameter: Mapping[str, object]) -> Decorator:
+        """For the spec. `@blp.doc(parameters=...)` would replace the query's parameters."""
+        decorator: Decorator = self.doc(header=parameter)
+        return decorator
+
+    def refuses(self, *codes: str) -> Decorator:
+        """For the spec: the route's own error codes. Those that come with a credential or a body go without saying."""
+        decorator: Decorator = self.doc(refusals=codes)
+        return decorator

@@ -1,0 +1,103 @@
+"""A seat's move, from its parsed JSON to its reply. Nothing here knows how the move arrived."""
+
+from contextlib import suppress
+
+from rummy.api.callers import SEAT, Caller, forbidden
+from rummy.api.reading import load
+from rummy.api.rendering import render_outcome
+from rummy.api.schemas import requests
+from rummy.api.service import Service
+from rummy.referee import CommandRequest, Referee
+from rummy.rules.commands import Move
+from rummy.rules.refusal import Refusal
+from rummy.rules.times import write_time
+from rummy.store.attempts import record_attempt
+from rummy.store.game import Game
+from rummy.store.games import no_such_game
+from rummy.store.idempotency import IdempotencyKey
+from rummy.store.redis.connection import StoreUnavailable
+
+_MOVE = requests.Move()
+
+
+def play_move(
+    service: Service, caller: Caller, game: str, sent: object, key: bytes | None, *, is_counted: bool = False
+) -> dict[str, object]:
+    """Returns once the move is stored, or raises its refusal. `is_counted` says that the rate limit has seen it."""
+    if not is_counted:
+        service.rate_limit.spend(caller.id)
+    move = SeatMove(service.referee, caller, game, sent, key)
+    try:
+        return move.reply(service.referee.submit(move.request()))
+    except Refusal as refusal:
+        move.record(refusal)
+        raise
+
+
+class SeatMove:
+    """The steps of one move, which a batch takes for many at once. `operator` is the key that sent the batch."""
+
+    def __init__(
+        self,
+        referee: Referee,
+        caller: Caller,
+        game: str,
+        sent: object,
+        key: bytes | None,
+        operator: Caller | None = None,
+    ) -> None:
+        if caller.token is None or caller.token.game != game:
+            raise no_such_game()
+        self._referee, self._caller, self._operator, self._game, self._key = referee, caller, operator, game, key
+        self._admitted_to: Game | None = None
+        # A move that cannot be read is refused only once its seat is admitted, so that the refusal is recorded.
+        self._draft = _read(sent)
+        self._fields = None if isinstance(self._draft, Refusal) else self._draft.given
+
+    def request(self) -> CommandRequest:
+        key = None
+        if self._key and self._fields:
+            key = IdempotencyKey.of(self._referee.keyring, f"seat:{self._caller.id}", self._key, self._fields)
+        return CommandRequest(self._game, self._command, self._admit, key)
+
+    def reply(self, after: Game) -> dict[str, object]:
+        return render_outcome(after, self._caller.visibility(after))
+
+    def record(self, refusal: Refusal) -> None:
+        """Adds to the game's refused moves, unless the caller was not admitted to it."""
+        if self._admitted_to is None or self._caller.seat is None:
+            return
+        attempt = {
+            "at": write_time(self._referee.clock()),
+            "seat": self._caller.seat,
+            "code": refusal.code,
+            "version": self._admitted_to.state.version,
+            "type": self._fields["type"] if self._fields else None,
+            "move": self._fields,
+            "detail": refusal.detail,
+        }
+        # The refusal stands even if it cannot be recorded.
+        with suppress(StoreUnavailable):
+            record_attempt(self._referee.store, self._game, attempt)
+
+    def _admit(self, game: Game) -> None:
+        self._admitted_to = None
+        if self._operator:
+            self._operator.admit(game)
+        self._caller.admit(game)
+        if self._caller.seat is None:
+            raise forbidden(self._caller, SEAT)
+        self._admitted_to = game
+
+    def _command(self, _: Game) -> Move:
+        if isinstance(self._draft, Refusal):
+            raise self._draft
+        return self._draft.command(seat=self._caller.seat)
+
+
+def _read(sent: object) -> requests.Draft[Move] | Refusal:
+    try:
+        draft: requests.Draft[Move] = load(_MOVE, sent)
+    except Refusal as refusal:
+        return refusal
+    return draft
