@@ -89,6 +89,15 @@ def test_an_edited_file_is_told_with_a_warning(replay, table):
     assert "not the game as it was logged. Event 6 does not match its hash" in replay([table.bundle(KEYRING)]).stderr
 
 
+@pytest.mark.parametrize("edit", [{"kind": "pardon"}, {"kind": "remove", "seat": None}])
+def test_a_ruling_that_no_operator_can_make_is_not_told_as_another(replay, table, edit):
+    table.rule("note")
+    table.events[-1]["data"].update(edit)
+    result = replay([table.bundle(KEYRING)])
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "Event 11 makes no sense" in result.stderr
+
+
 def test_no_edit_crashes_it_or_reaches_the_terminal(replay, table):
     dice, exits = random.Random(1), set()
     for _ in range(120):

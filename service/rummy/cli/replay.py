@@ -77,8 +77,8 @@ def _require_replayable(event: Event, seq: int) -> None:
     if not is_well_formed(event) or (seq == 1) != (event["type"] == "game_created"):
         raise ValueError
     # Each hidden card takes memory.
-    counts = (event["data"].get(name) for name in ("count", "stock_count"))
-    if any(isinstance(count, int | float) and count > _MAX_CARDS for count in counts):
+    counts = (event["data"].get(name, 0) for name in ("count", "stock_count"))
+    if not all(isinstance(count, int) and count <= _MAX_CARDS for count in counts):
         raise ValueError
 
 

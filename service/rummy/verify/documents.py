@@ -120,7 +120,7 @@ class _Buffer:
         if found != mark:
             raise Unreadable(
                 f"The file is not made of JSON objects: line {self._line(self._at)} should have {mark!r}, "
-                f"not {found!r}. Save the reply's body alone, as plain text."
+                f"not {found!r}. Save the reply's body alone, unedited, as plain text."
             )
 
     def skip(self, mark: str) -> None:

@@ -1,7 +1,7 @@
 """What a transcript says of each kind of event. `state` is the game just after the event."""
 
 import json
-from typing import assert_never
+from typing import assert_never, cast
 
 from rummy.reports.transcript import words
 from rummy.reports.transcript.scores import round_result, scored_hands
@@ -36,8 +36,8 @@ def sentences(state: State, event: Event) -> list[str]:
     if turn := data.get("turn"):
         limit = f", by {turn['deadline']}" if turn["deadline"] else ""
         said += f" Turn {turn['number']}: {name(state, turn['seat'])} to play{limit}."
-    elif reason := data.get("round_over"):
-        said += f" {_ROUND_OVER[reason]}"
+    elif "round_over" in data:
+        said += f" {_ROUND_OVER[data['round_over']]}"
     return [said, *scored_hands(state)] if event["type"] == "round_scored" else [said]
 
 
@@ -70,7 +70,7 @@ def _what_happened(state: State, event: Event) -> str:
             discards = counted(event["data"]["count"], "discard")
             return f"The stock is empty. The referee shuffles {discards} into a new one."
         case "player_dropped":
-            return f"{who} drops out of the round, for {counted(event['data']['points'] or 0, 'point')}."
+            return f"{who} drops out of the round, for {counted(cast(int, event['data']['points']), 'point')}."
         case "turn_missed":
             return _turn_missed(who, event["data"])
         case "player_removed":
@@ -132,6 +132,8 @@ def _turn_missed(who: str, data: TurnMissed) -> str:
 
 
 def _ruling_made(state: State, who: str, data: RulingMade) -> str:
+    if data["kind"] in ("adjust", "remove") and data["seat"] is None:
+        raise ValueError("The ruling names no seat.")
     outcome = ""
     match data["kind"]:
         case "note":
