@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import islice
-from typing import NamedTuple, NotRequired, TypedDict, cast
+from typing import NamedTuple
 
 import orjson
 
@@ -20,7 +20,6 @@ from rummy.verify.spool import Spool
 
 KIND = "rummy-manifest"
 MANIFEST_FORMAT = 1
-_SIGNED = ("kind", "format", "app", "since", "until", "made_at", "count", "digest")
 
 
 class Entry(NamedTuple):
@@ -46,10 +45,10 @@ class Period(NamedTuple):
         return (self.since or "") <= (other.since or "") and reaches
 
 
-class ManifestJson(TypedDict):
+@dataclass(frozen=True)
+class Manifest:
     app: str
-    since: NotRequired[str | None]
-    until: NotRequired[str | None]
+    period: Period
     made_at: str
     count: int
     digest: str
@@ -57,36 +56,18 @@ class ManifestJson(TypedDict):
     signature: str
     heads: Iterable[object]
 
-
-@dataclass(frozen=True)
-class Manifest:
-    document: ManifestJson
-
-    @property
-    def app(self) -> str:
-        return self.document["app"]
-
-    @property
-    def period(self) -> Period:
-        return Period(self.document.get("since"), self.document.get("until"))
-
-    @property
-    def made_at(self) -> str:
-        return self.document["made_at"]
-
     def should_list(self, app: str, ended_at: str) -> bool:
         return app == self.app and self.period.holds(ended_at) and ended_at <= self.made_at
 
     def entries(self) -> Iterator[Entry]:
-        return map(_read_entry, self.document["heads"])
+        return map(_read_entry, self.heads)
 
     def fault(self, public_keys: Mapping[str, bytes]) -> str | None:
         """In words that follow "The manifest "."""
-        document = self.document
-        message = canonical({name: document.get(name) for name in _SIGNED})
-        if fault := signature_fault(message, document["key_id"], document["signature"], public_keys):
+        message = canonical(_signed_fields(self.app, self.period, self.made_at, self.count, self.digest))
+        if fault := signature_fault(message, self.key_id, self.signature, public_keys):
             return fault
-        if _summary(self.entries()) != {"count": document["count"], "digest": document["digest"]}:
+        if _count_and_digest(self.entries()) != (self.count, self.digest):
             return "does not list the games that it listed when it was signed"
         if any(entry.ended_at and not self.period.holds(entry.ended_at) for entry in self.entries()):
             return "lists a game that ended outside its period"
@@ -110,7 +91,8 @@ def read_manifest(document: Json) -> Manifest:
         raise Unreadable("The manifest lacks a field, or has one of the wrong type.")
     for head in document["heads"]:
         _read_entry(head)
-    return Manifest(cast(ManifestJson, document))
+    fields = {name: document[name] for name in ("app", "made_at", "count", "digest", "key_id", "signature", "heads")}
+    return Manifest(period=Period(document.get("since"), document.get("until")), **fields)
 
 
 def read_manifests(path: str | os.PathLike[str]) -> list[Manifest]:
@@ -122,14 +104,7 @@ def read_manifests(path: str | os.PathLike[str]) -> list[Manifest]:
 
 def write_manifest(keyring: Keyring, app: str, period: Period, made_at: str, entries: Spool) -> Iterator[bytes]:
     """One line, in pieces."""
-    signed: dict[str, object] = {
-        "kind": KIND,
-        "format": MANIFEST_FORMAT,
-        "app": app,
-        **period._asdict(),
-        "made_at": made_at,
-    }
-    signed |= _summary(Entry(*row) for row in entries)
+    signed = _signed_fields(app, period, made_at, *_count_and_digest(Entry(*row) for row in entries))
     opening = {**signed, "key_id": keyring.key_id, "signature": keyring.sign(canonical(signed))}
     yield orjson.dumps(opening).removesuffix(b"}") + b',"heads":['
     heads, comma = (orjson.dumps(Entry(*row)._asdict()) for row in entries), b""
@@ -147,12 +122,17 @@ def _is_time(text: str) -> bool:
     return True
 
 
-def _summary(entries: Iterable[Entry]) -> dict[str, object]:
+def _signed_fields(app: str, period: Period, made_at: str, count: int, digest: str) -> dict[str, object]:
+    scope = {"app": app, **period._asdict(), "made_at": made_at}
+    return {"kind": KIND, "format": MANIFEST_FORMAT, **scope, "count": count, "digest": digest}
+
+
+def _count_and_digest(entries: Iterable[Entry]) -> tuple[int, str]:
     digest, count = sha256(), 0
     for entry in entries:
         digest.update(canonical(entry._asdict()) + b"\n")
         count += 1
-    return {"count": count, "digest": digest.hexdigest()}
+    return count, digest.hexdigest()
 
 
 def _read_entry(head: object) -> Entry:
