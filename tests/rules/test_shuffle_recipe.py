@@ -26,7 +26,7 @@ def recipe():
 @pytest.mark.parametrize("column", [0, 1])
 def test_the_vectors_are_what_the_recipe_and_the_service_both_give(recipe, column):
     section = PAGE.partition("## Test vectors")[2].partition("##")[0]
-    seed = re.search("seed `(.*?)`", section)[1]
+    seed = re.search(r"seed\s`(.*?)`", section)[1]
     rows = [re.findall(r" \| `(.*?)`", line) for line in section.splitlines()]
     listed, key, words, large, dealer, top, stock = (row[column] for row in rows if len(row) == 2)
     entropy, spades = json.loads(listed), [f"{rank}S" for rank in "A2345678"]
