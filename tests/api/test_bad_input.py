@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from rummy.api.schemas.requests import BatchedMove, is_plain_batched_move
+from rummy.api.schemas.requests import BatchedMove, Move, is_plain_batched_move, is_plain_move
 from tests.support.http_game import HttpGame, ok, refused
 
 JSON = {"Content-Type": "application/json"}
@@ -160,6 +160,20 @@ def test_any_text_is_kept_as_it_was_sent(client):
 @pytest.mark.parametrize("reason", [" \n", "\u200b"])
 def test_a_ruling_needs_a_reason_that_can_be_seen(client, reason):
     assert refused(HttpGame(client).rule("note", reason)) == (422, "invalid_request")
+
+
+def test_a_move_skips_its_schema_only_when_that_would_change_nothing():
+    schema, names = Move(), ("type", "card", "expected_turn", "melds")
+    types = [..., None, [], "draw_stock", "draw_discard", "discard", "declare", "Discard"]
+    turns = [..., None, True, "1", 1.0, 0, 1, 2**31 - 1, 2**31]
+    plain = 0
+    for values in product(types, [..., None, [], "TH", "10H", "1S"], turns, [..., None, []]):
+        sent = {name: value for name, value in zip(names, values, strict=True) if value is not ...}
+        if is_plain_move(sent):
+            plain += 1
+            assert schema.load(sent).fields == sent
+    assert plain == 3 * 3
+    assert not any(map(is_plain_move, [None, "draw_stock", ["type"]]))
 
 
 def test_a_batched_move_skips_its_schema_only_when_that_would_change_nothing():

@@ -96,6 +96,8 @@ class SeatMove:
 
 
 def _read(sent: object) -> requests.Draft[Move] | Refusal:
+    if requests.is_plain_move(sent):
+        return requests.Draft(Move, sent)
     try:
         draft: requests.Draft[Move] = load(_MOVE, sent)
     except Refusal as refusal:

@@ -23,6 +23,7 @@ from rummy.api.schemas.fields import (
 )
 from rummy.api.schemas.options import OptionsField
 from rummy.rules import commands
+from rummy.rules.cards import DECK
 from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
 from rummy.rules.events import Json
 from rummy.rules.state import STATUSES
@@ -103,6 +104,18 @@ class Move(Request):
     @post_load
     def _as_command(self, move: Json, **_: object) -> Draft[commands.Move]:
         return Draft(commands.Move, move)
+
+
+def is_plain_move(sent: object) -> TypeGuard[Json]:
+    """Whether it is a draw or a discard that `Move` would load unchanged. Loading takes as long as the rules do."""
+    if not isinstance(sent, dict):
+        return False
+    turn = sent.get("expected_turn", 1)
+    if type(turn) is not int or not 1 <= turn <= LAST_SEQ:
+        return False
+    if sent.get("type") == "discard":
+        return sent.keys() <= {"type", "card", "expected_turn"} and sent.get("card") in DECK
+    return sent.keys() <= {"type", "expected_turn"} and sent.get("type") in ("draw_stock", "draw_discard")
 
 
 class _Unread(fields.Nested):
