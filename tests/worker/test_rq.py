@@ -21,9 +21,10 @@ from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import play
 from rummy_worker.jobs.tally import tally
 from rummy_worker.queues import enqueue, open_queue
+from tests.support.http_game import refused
 from tests.support.local_game import LocalGame, open_referee
 from tests.support.receiver import Receiver
-from tests.support.service import Worker
+from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
 from tests.worker import faulty_worker
 
@@ -102,11 +103,16 @@ def test_a_job_that_hangs_is_ended_at_its_timeout_and_the_games_behind_it_are_sc
 
 def test_a_job_that_no_timeout_can_end_is_reported_until_another_worker_starts(redis_server, referee, queue):
     enqueue(queue, PLAY._replace(timeout_seconds=1), ["blocks"])
-    with Worker(redis_server.url, "--queue", "games", program=FAULTY):
-        wait_until(lambda: "stuck in a job" in (worker_problem(referee.store) or ""))
+    with (
+        Worker(redis_server.url, "--queue", "games", program=FAULTY),
+        Api(redis_server.url) as api,
+        api.client() as client,
+    ):
+        wait_until(lambda: "stuck in a job" in client.get("/readyz").text, interval=0.1)
+        assert refused(client.get("/readyz")) == (503, "no_worker")
         game = awaiting_its_score(referee)
         with Worker(redis_server.url, "--queue", "games"):
-            wait_until(lambda: game.state.ended and worker_problem(referee.store) is None)
+            wait_until(lambda: game.state.ended and api.answers("/readyz"))
 
 
 def test_rq_suspend_stops_no_game(redis_server, referee):
