@@ -4,6 +4,7 @@ from functools import cache
 
 from flask import Flask
 
+from rummy.api.blueprint import View
 from rummy.api.cors import allow_origins
 from rummy.api.docs_page import docs_blueprint
 from rummy.api.json_provider import OrjsonProvider
@@ -17,8 +18,14 @@ from rummy.settings import Settings
 from rummy.store.metrics import start_flushing
 
 
+class _App(Flask):
+    def ensure_sync(self, func: View) -> View:
+        """No view is async. Flask would check for that once for each decorator and hook of every request."""
+        return func
+
+
 def create_app(settings: Settings) -> Flask:
-    app = Flask(__name__, static_folder=None)
+    app = _App(__name__, static_folder=None)
     app.json = OrjsonProvider(app)
     referee = Referee.from_settings(settings)
     app.extensions["rummy"] = Service(referee)

@@ -30,6 +30,7 @@ def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decora
         def guarded(**path: str) -> object:
             service = current_service()
             g.caller = caller = _identify(service.referee, token_in_query)
+            g.log_fields["caller"] = caller.id
             service.rate_limit.spend(caller.id)
             _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
             if not takes_query and request.query_string:
@@ -56,7 +57,7 @@ def load_game(id: str, *, whole: bool = False) -> Game:
 
 
 def _identify(referee: Referee, token_in_query: bool) -> Caller:
-    authorization = request.headers.get("Authorization", "")
+    authorization = request.environ.get("HTTP_AUTHORIZATION", "")
     if authorization or not (token_in_query and request.args.get("token")):
         return identify(referee, bearer(authorization))
     if caller := identify_token(referee, request.args["token"].strip()):
@@ -67,7 +68,7 @@ def _identify(referee: Referee, token_in_query: bool) -> Caller:
 def _authorize(caller: Caller, roles: tuple[Role, ...], game: str | None) -> None:
     """A route about a game admits the caller when it loads that game, so only the other cases load one here."""
     if game is not None:
-        g.game = game if is_game_id(game) else None
+        g.log_fields["game"] = game if is_game_id(game) else None
         if caller.role not in roles:
             load_game(game)  # A stranger gets 404, and does not learn that the game exists.
     elif caller.token:

@@ -23,26 +23,20 @@ def log_requests(app: Flask) -> None:
 
 def _begin() -> None:
     g.began = time.perf_counter()
+    g.log_fields = {}  # A route may add what is safe to log.
     sent = request.environ.get("HTTP_X_REQUEST_ID")
     request_id.set(sent if sent and _CALLERS_ID.fullmatch(sent) else random.randbytes(8).hex())
 
 
 def _finish(response: Response) -> Response:
     """The URL is never logged: its query may hold a token."""
-    seconds, operation = time.perf_counter() - g.began, _operation()
+    seconds, method = time.perf_counter() - g.began, request.method
+    blueprint, _, view = (request.endpoint or "").partition(".")
+    # A view's name is its operation's id in the spec.
+    operation = "other" if blueprint in ("", "pages", "docs") or method == "OPTIONS" else view
     metrics.observe("request_seconds", seconds, operation)
-    fields: dict[str, object] = {"method": request.method, "operation": operation}
-    if "caller" in g:
-        fields["caller"] = g.caller.id
-    if "game" in g:
-        fields["game"] = g.game
+    fields = {"method": method, "operation": operation, **g.log_fields}
     fields |= {"status": response.status_code, "ms": round(seconds * 1000, 2)}
     logger.log(logging.DEBUG if operation in _ROUTINE else logging.INFO, "request", extra={"fields": fields})
     response.headers.add("X-Request-Id", request_id.get())
     return response
-
-
-def _operation() -> str:
-    """The operation's id in the spec, which is the name of its view."""
-    blueprint, _, view = (request.endpoint or "").partition(".")
-    return "other" if blueprint in ("", "pages", "docs") or request.method == "OPTIONS" else view
