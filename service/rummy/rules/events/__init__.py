@@ -3,7 +3,6 @@
 from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, get_args
 
 from rummy.rules.events import data, secrets
-from rummy.rules.versions import RULES_VERSION as RULES_VERSION
 
 # For JSON from outside, before its shape is known.
 Json: TypeAlias = dict[str, Any]
