@@ -3,7 +3,7 @@
 Two stores stand side by side, each with its own API, and their rounds interleave. Every game is created by the referee.
 One in five is then ended by a drop, scored, and counted by the tally job; the rest stay as dealt. Both stores have the
 same players, so each has ten times the games in the larger. Redis syncs nothing while it is filled, and every write
-afterwards. No workers run, since nothing is owed.
+afterwards. No workers run, since no work is due.
 
 Cost is the processor time of the server and Redis for each request, with 32 in flight; elapsed time is shown beside it.
 A list page holds 50 games, and is checked to be full. Figures are medians. A quick run's small store is too small to

@@ -11,7 +11,7 @@ from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
 from rummy.store.attempts import attempts_key, read_attempts, record_attempt
-from rummy.store.backup.records import stamped
+from rummy.store.backup.records import with_mac
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
 from tests.support.backups import Site, read_records, write_records
@@ -149,7 +149,7 @@ def test_a_wrong_score_is_left_out_even_under_the_real_key(new, backup, finished
         link(finished.id, game["events"][8:], game["events"][7]["hash"], finished.state.seed)
         game["head"] = new.keyring.sign_head(finished.id, 10, game["events"][-1]["hash"])
         del game["stamp"]
-        game.update(stamped(game, new.keyring))
+        game.update(with_mac(game, new.keyring))
 
     assert "fails verification" in new.run("import", edited(backup, "game", forge, finished.id)).stderr
     assert new.game(finished.id) is None

@@ -98,11 +98,11 @@ def test_under_the_wrong_secret_it_touches_nothing(site):
     assert site.contents() == before
 
 
-def test_webhooks_are_owed_again_only_where_some_were_left_unsent(site, tables):
+def test_webhooks_are_due_again_only_where_some_were_left_unsent(site, tables):
     move_cursor(site.store, tables[0].id, 4)
     move_cursor(site.store, tables[1].id, len(tables[1].events))
     rebuild(site)
-    assert [owed[0].decode() for owed in site.contents("*:due:webhooks").values()] == [tables[0].id]
+    assert [members[0].decode() for members in site.contents("*:due:webhooks").values()] == [tables[0].id]
 
 
 def test_a_move_made_between_its_read_and_its_write_is_not_undone(site, tables, monkeypatch):

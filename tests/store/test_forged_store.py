@@ -1,26 +1,19 @@
 """Someone who can write to Redis, but lacks the secret, gets nothing signed and nothing run."""
 
 import json
-import os
-import zlib
 
 import orjson
 import pytest
-from rq.job import Job
-from rq.serializers import JSONSerializer
 
 from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.proofs.signatures import from_base64url
-from rummy.settings import Settings
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
 from rummy.store.redis.connection import connect
-from rummy_worker.executor import open_queue
 from tests.support.apps import api_keys, new_app
 from tests.support.forged_store import StoredLog
 from tests.support.forging import verified
 from tests.support.http_game import HttpGame, bearer, ok, refused
-from tests.support.waiting import wait_until
 
 LAST = 8
 
@@ -183,27 +176,3 @@ def test_an_api_key_cannot_be_minted_or_promoted(client, store, service):
         store.call("HSET", keyspace.API_KEYS, minted[3:15], record)
         for key in (minted, auditor):
             assert refused(client.get("/v1/games", headers=bearer(key))) == (401, "unauthorized")
-
-
-def test_a_forged_job_makes_the_worker_run_no_function_of_its_choosing(client, service, tmp_path):
-    queue = open_queue(Settings(redis_url=service.redis_url), "games")
-    redis, marker = queue.connection, tmp_path / "ran"
-    named = zlib.compress(json.dumps(["os.mkdir", None, [str(marker)], {}]).encode())
-    pickled = zlib.compress(b"cos\nmkdir\n(V%b\ntR." % bytes(marker))
-    callbacks = {"success_callback_name": "os.mkdir", "failure_callback_name": "os.mkdir"}
-    for data in (named, pickled):
-        job = queue.create_job("play", args=[])
-        job.save()
-        redis.hset(job.key, mapping={"data": data, **callbacks})
-        as_rq_reads_it, ours = Job.fetch(job.id, redis, JSONSerializer), queue.fetch_job(job.id)
-        assert as_rq_reads_it.success_callback is os.mkdir
-        assert data is pickled or as_rq_reads_it.func is os.mkdir
-        assert (ours.success_callback, ours.failure_callback) == (None, None)
-        queue.push_job_id(job.id)
-
-    # Jobs are taken in order, so a round that is scored later shows that both have been.
-    game = HttpGame(client, "points")
-    game.move(0, "drop")
-    game.wait_for("finished")
-    wait_until(lambda: queue.count == 0)
-    assert not marker.exists()

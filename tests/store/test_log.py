@@ -141,3 +141,13 @@ def test_a_page_is_whole_even_if_all_its_games_are_in_one_shard(redis_server):
     ]
     found, _ = find_games(referee.store, "shop", Search(), None, 25)
     assert [game["id"] for game in found] == sorted(ids, reverse=True)[:25]
+
+
+def test_a_read_gives_a_page_of_entries_with_the_whole_logs_head_and_length(redis_server):
+    referee = referee_on(redis_server)
+    game = draw(referee, create(referee))
+    whole = referee.log.read(game.id)
+    assert (whole.stored_head, whole.length, len(whole.entries)) == (game.stored_head, 5, 5)
+    assert referee.log.read(game.id, after=1, limit=2) == whole._replace(entries=whole.entries[1:3])
+    assert referee.log.read(game.id, after=5) == whole._replace(entries=[])
+    assert referee.log.read("0" * 24) == (b"", 0, [])

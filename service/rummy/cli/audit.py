@@ -4,14 +4,13 @@ import csv
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeAlias
 
 import click
 
 from rummy.referee import Referee
-from rummy.rules.events import Json
 from rummy.rules.visibility import Visibility
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.evidence import bundle_of
@@ -21,28 +20,30 @@ from rummy.text.safe_text import for_spreadsheet, for_terminal
 from rummy.verify.report import NOT_SOUND, sum_up
 from rummy.verify.verifier import verify
 
+_Row: TypeAlias = Mapping[str, object]
+
 _COLUMNS = ("game", "app", "variant", "reference", "status", "events", "stacked", "verdict", "first_bad_seq", "reason")
 
 
-def _write_text(rows: Iterable[Json], output: TextIO) -> None:
+def _write_text(rows: Iterable[_Row], output: TextIO) -> None:
     for row in rows:
         if not row["valid"]:
             line = f"Game {row['game']} is not sound. First bad event: {row['first_bad_seq']}. {row['reason']}"
             click.echo(for_terminal(line), output)
 
 
-def _write_json(rows: Iterable[Json], output: TextIO) -> None:
+def _write_json(rows: Iterable[_Row], output: TextIO) -> None:
     output.write('{"games": [')
     for place, row in enumerate(rows):
         output.write(("," if place else "") + "\n" + json.dumps(row))
     output.write("\n]}\n")
 
 
-def _write_csv(rows: Iterable[Json], output: TextIO) -> None:
+def _write_csv(rows: Iterable[_Row], output: TextIO) -> None:
     table = csv.writer(output, lineterminator="\n")
     table.writerow(_COLUMNS)
     for row in rows:
-        cells = (json.dumps(cell) if isinstance(cell, int) else cell or "" for cell in map(row.get, _COLUMNS))
+        cells = (json.dumps(cell) if isinstance(cell, int) else str(cell or "") for cell in map(row.get, _COLUMNS))
         table.writerow(map(for_spreadsheet, cells))
 
 
@@ -70,7 +71,7 @@ def command(format: str | None, output: TextIO, app: str | None, data_dir: Path 
     sys.exit(1 if verdicts[NOT_SOUND] else 0)
 
 
-def _rows(referee: Referee, app: str | None, verdicts: Counter[str], shows_bar: bool) -> Iterator[Json]:
+def _rows(referee: Referee, app: str | None, verdicts: Counter[str], shows_bar: bool) -> Iterator[_Row]:
     ids = sorted({*every_game(referee.log), *listed_without_log(referee.log)})
     with progress_bar("Verifying", len(ids), hidden=not shows_bar) as advance:
         for id in ids:
@@ -82,6 +83,7 @@ def _rows(referee: Referee, app: str | None, verdicts: Counter[str], shows_bar: 
             # The report names no card, so a live game can be checked against all of its secrets.
             report = verify(bundle_of(game, Visibility(everything=True)), referee.keyring.public_keys)
             verdicts[report.verdict] += 1
-            facts = {name: getattr(game.state, name) for name in ("app", "variant", "reference", "status")}
-            texts = {name: fact if fact and isinstance(fact, str) else None for name, fact in facts.items()}
+            # In a damaged log, these may be of any type.
+            fields = {name: getattr(game.state, name) for name in ("app", "variant", "reference", "status")}
+            texts = {name: value if value and isinstance(value, str) else None for name, value in fields.items()}
             yield {"game": id, **texts, "events": len(game.events), "verdict": report.verdict, **report.as_json()}

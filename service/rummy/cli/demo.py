@@ -2,13 +2,15 @@
 
 import time
 from pathlib import Path
+from typing import cast
 
 import click
 
 from rummy.bots import choose_move
 from rummy.reports.transcript import Teller
-from rummy.rules.events import Json
+from rummy.rules.score_sheet import ScoreSheet
 from rummy.rules.variants import VARIANTS
+from rummy.rules.views import View
 from rummy.server.address import local_url
 from rummy.server.api_client import ApiClient
 from rummy.server.store_access import data_dir_option, find_service
@@ -45,7 +47,8 @@ def command(variant: str, delay_ms: int, url: str | None, key: str | None, data_
     path, token = f"/v1/games/{game['id']}", game["tokens"]["seats"][0]
     click.echo(for_terminal(f"Game {game['id']}, as {_PLAYERS[0]['id']} sees it"))
     _play(api, path, token, delay_ms)
-    click.echo(f"\n{_score_sheet(api.get(f'{path}/scores', token))}\n")
+    sheet = cast(ScoreSheet, api.get(f"{path}/scores", token))
+    click.echo(f"\n{_score_sheet(sheet)}\n")
     click.echo("Replay it, with every hand shown:")
     click.echo(for_terminal(f"{api.url}/replay#game={game['id']}&token={token}"))
 
@@ -74,11 +77,11 @@ def _play(api: ApiClient, path: str, token: str, delay_ms: int) -> None:
             click.echo(f"{line.seq:>5}  " + f"\n{'':9}".join(line.paragraphs))
         if state.status == "playing" and state.turn.seat == 0:
             time.sleep(delay_ms / 1000)
-            move = choose_move("hard", api.get(path, token))
+            move = choose_move("hard", cast(View, api.get(path, token)))
             api.post(f"{path}/moves", token, {"type": move.type} | ({"card": move.card} if move.card else {}))
 
 
-def _score_sheet(sheet: Json) -> str:
+def _score_sheet(sheet: ScoreSheet) -> str:
     ids = [player["id"] for player in _PLAYERS]
     rows = [["Round", *ids]]
     for scored in sheet["rounds"]:

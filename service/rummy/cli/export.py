@@ -3,8 +3,6 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -38,7 +36,11 @@ def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
     with open_referee(data_dir) as referee:
         require_the_stores_secret(referee.log, referee.keyring)
         try:
-            with _standard_output() if file == "-" else whole_or_nothing(Path(file).resolve()) as output:
+            with (
+                open(sys.stdout.fileno(), "wb", closefd=False)
+                if file == "-"
+                else whole_or_nothing(Path(file).resolve()) as output
+            ):
                 kinds = _export(referee, output)
         except OSError as error:
             raise click.ClickException(f"Cannot write the backup: {error.strerror}.") from None
@@ -66,9 +68,3 @@ def _export(referee: Referee, output: IO[bytes]) -> Counter[str]:
             if "game" in record:
                 advance()
     return kinds
-
-
-@contextmanager
-def _standard_output() -> Iterator[IO[bytes]]:
-    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-        yield output

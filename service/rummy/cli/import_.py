@@ -18,7 +18,7 @@ from rummy.verify.documents import Unreadable, read_documents
 
 _LEFT_OUT = "left_out"
 _NOUNS = {records.GAME: "Game", records.DAMAGED_GAME: "Game", records.API_KEY: "API key", records.WEBHOOK: "Webhook"}
-_OUTCOMES = {
+_RESULTS = {
     "restored": "restored",
     "extended": "extended",
     "revoked": "revoked",
@@ -64,7 +64,7 @@ def command(file: str, chosen: tuple[str, ...], allow_rollback: bool, data_dir: 
         run.summarise()
     for game in sorted(run.unseen):
         complain(f"Game {game} is not in this backup.")
-    if run.unseen or any(outcomes[_LEFT_OUT] for outcomes in run.outcomes.values()):
+    if run.unseen or any(results[_LEFT_OUT] for results in run.results.values()):
         raise SystemExit(1)
 
 
@@ -72,7 +72,7 @@ class _Import:
     def __init__(self, chosen: set[str], repair: Repair) -> None:
         self._chosen, self._repair = chosen, repair
         self.unseen = set(chosen)
-        self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+        self.results: dict[str, Counter[str]] = defaultdict(Counter)
 
     def restore(self, referee: Referee, header: Json, documents: Iterator[Json]) -> None:
         records.check_header(header, referee.keyring)
@@ -87,15 +87,15 @@ class _Import:
         noun, game = _NOUNS.get(str(record.get("kind")), "Other record"), str(record.get("game", ""))
         self.unseen.discard(game)
         try:
-            outcome = import_record(referee.log, referee.keyring, record, self._repair, referee.clock())
+            result = import_record(referee.log, referee.keyring, record, self._repair, referee.clock())
         except NotRestored as why:
             complain(f"{noun} {game[:64] or f'in record {number}'} was not restored. {why}")
-            outcome = _LEFT_OUT
-        self.outcomes[noun][outcome] += 1
+            result = _LEFT_OUT
+        self.results[noun][result] += 1
 
     def summarise(self) -> None:
-        for noun, outcomes in self.outcomes.items():
-            counts = [f"{outcomes[outcome]:,} {said}" for outcome, said in _OUTCOMES.items() if outcomes[outcome]]
+        for noun, results in self.results.items():
+            counts = [f"{results[result]:,} {said}" for result, said in _RESULTS.items() if results[result]]
             click.echo(f"{noun}s: {'; '.join(counts)}.")
-        if any(outcomes["rolled_back"] for outcomes in self.outcomes.values()):
+        if any(results["rolled_back"] for results in self.results.values()):
             click.echo("Run `rummy rebuild`, so that indexes and tallies forget the events that were given up.")

@@ -1,4 +1,4 @@
-"""API keys. Redis holds each key's digest under the service's stamp, so writing to Redis cannot mint one."""
+"""API keys. Redis holds each key's digest behind a MAC, so writing to Redis cannot mint one."""
 
 import hmac
 import re
@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import orjson
 
-from rummy.proofs.keyring import MAC_BYTES, Keyring
+from rummy.proofs.keyring import Keyring
 from rummy.rules.times import write_time
 from rummy.store.keyspace import API_KEYS
-from rummy.store.redis.connection import Store, even_if_full
+from rummy.store.macs import add_mac, checked_body
+from rummy.store.redis.connection import Store
+from rummy.store.redis.scripts import even_if_full
 
 ROLES = ("operator", "auditor")
 _KEY = re.compile(r"rk_([0-9a-f]{12})_[0-9a-f]{48}")
@@ -64,12 +66,11 @@ class ApiKeys:
     def save(self, record: ApiKey) -> None:
         body = orjson.dumps(record._asdict())
         # A leaked key must be revocable whatever state Redis is in.
-        self._store.call(*even_if_full("HSET", API_KEYS, record.id, self._keyring.mac("api-key", body) + body))
+        self._store.call(*even_if_full("HSET", API_KEYS, record.id, add_mac(self._keyring, "api-key", body)))
 
     def _read(self, stored: bytes | None) -> ApiKey | None:
-        if stored and self._keyring.verify_mac("api-key", stored[MAC_BYTES:], stored[:MAC_BYTES]):
-            return ApiKey(**orjson.loads(stored[MAC_BYTES:]))
-        return None
+        body = checked_body(self._keyring, "api-key", stored)
+        return ApiKey(**orjson.loads(body)) if body else None
 
 
 def _digest(key: str) -> str:

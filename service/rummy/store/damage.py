@@ -36,7 +36,7 @@ def damaged_game(id: str, stored_head: bytes, entries: list[bytes], keyring: Key
         # The signature vouches for every event back to the last break in the chain.
         vouched = events[max((bad for bad in broken if bad <= signed["seq"]), default=0) : signed["seq"]]
         ending_is_signed = any(event["type"] in ENDINGS for event in vouched)
-    return Game(id, _fold_what_folds(events), head, stored_head, events, Damage(seq, reason, ending_is_signed))
+    return Game(id, _fold_until_error(events), head, stored_head, events, Damage(seq, reason, ending_is_signed))
 
 
 def _fault_in_head(events: list[Event], head: Head | None, signed: Head | None, keyring: Keyring) -> tuple[int, str]:
@@ -52,7 +52,7 @@ def _fault_in_head(events: list[Event], head: Head | None, signed: Head | None, 
     return signed["seq"], f"The log up to event {signed['seq']} is not the one that was signed."
 
 
-def _fold_what_folds(events: list[Event]) -> State:
+def _fold_until_error(events: list[Event]) -> State:
     state = State()
     with suppress(LookupError, TypeError, ValueError, AttributeError):
         for event in events:

@@ -39,9 +39,9 @@ def play_writes(game: Game, now: int) -> list[Write]:
     return _due_writes(PLAY, game.id, work.due if work else None, notify=bool(work and work.due < now + NOTICE_MS))
 
 
-def claim(store: Store, kind: str, shards: Sequence[str], now: int, lease_ms: int, most: int) -> list[Claim | None]:
-    """Leases up to `most` names in each shard. A shard that is away gives None and holds up no other."""
-    replies = store.try_batch([_CLAIM([due_key(kind, shard)], [now, now + lease_ms, most]) for shard in shards])
+def claim(store: Store, kind: str, shards: Sequence[str], now: int, lease_ms: int, limit: int) -> list[Claim | None]:
+    """Leases up to `limit` names in each shard. A shard that is away gives None and holds up no other."""
+    replies = store.try_batch([_CLAIM([due_key(kind, shard)], [now, now + lease_ms, limit]) for shard in shards])
     return [
         None
         if isinstance(reply, Exception)

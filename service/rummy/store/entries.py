@@ -1,7 +1,7 @@
 """Format 1: how an event and a head are laid out in Redis.
 
 An entry is the event's 32-byte hash, then the JSON array `[at, type, actor, data, secret]`. Its id gives the seq.
-A head is the seq (4 bytes), the hash, the key's id and the signature, then the service's stamp on all of that.
+A head is the seq (4 bytes), the hash, the key's id and the signature, then the service's MAC of all of that.
 """
 
 import struct
@@ -47,7 +47,7 @@ def unpack_events(entries: Iterable[bytes], first_seq: int) -> list[Event]:
 
 
 def pack_head(head: Head, keyring: Keyring) -> bytes:
-    # Any viewer can have a head signed for any seq. The stamp keeps such a receipt from serving as the stored head.
+    # Any viewer can have a head signed for any seq. The MAC keeps such a receipt from serving as the stored head.
     hash, key_id = bytes.fromhex(head["hash"]), bytes.fromhex(head["key_id"])
     signed = _HEAD.pack(head["seq"], hash, key_id, from_base64url(head["signature"]))
     return signed + keyring.mac("stored-head", head["game"].encode() + signed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rummy.proofs.signatures import Head
-from rummy.rules.events import Event, Json
+from rummy.rules.events import Event
 from rummy.rules.state import State
 
 
@@ -14,7 +14,7 @@ class Damage(NamedTuple):
     reason: str
     ending_is_signed: bool  # the game is provably over, so its secrets may still be opened
 
-    def as_json(self) -> Json:
+    def as_json(self) -> dict[str, int | str]:
         return {"first_bad_seq": self.first_bad_seq, "reason": self.reason}
 
 

@@ -12,6 +12,7 @@ from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.game import Game
+from rummy.store.macs import add_mac, checked_body
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 
@@ -70,15 +71,16 @@ class IdempotencyKey(NamedTuple):
         return self._result_in(record) if record else result
 
     def _record(self, result: str) -> bytes:
-        return self.keyring.mac("idempotency", self._message(result.encode())) + result.encode()
+        return add_mac(self.keyring, "idempotency", result.encode(), self._context)
 
     def _result_in(self, record: bytes) -> str:
-        if not self.keyring.verify_mac("idempotency", self._message(record[MAC_BYTES:]), record[:MAC_BYTES]):
+        if (result := checked_body(self.keyring, "idempotency", record, self._context)) is None:
             raise Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Use a new one.")
-        return record[MAC_BYTES:].decode()
+        return result.decode()
 
-    def _message(self, result: bytes) -> bytes:
-        return b"\n".join((self.name.encode(), self.request, result))
+    @property
+    def _context(self) -> bytes:
+        return b"%b\n%b\n" % (self.name.encode(), self.request)
 
 
 def forget_requests_after(store: Store, game: str, seq: int) -> None:

@@ -2,7 +2,7 @@
 -- Leases what is due by moving its time on, so that it comes back by itself unless it is settled.
 --
 -- KEYS  due set
--- ARGV  now, end of the lease, most to claim
+-- ARGV  now, end of the lease, how many to claim at most
 -- Returns the names claimed, and the time of the set's next entry or nil.
 local names = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1], 'LIMIT', 0, ARGV[3])
 for _, name in ipairs(names) do

@@ -37,7 +37,7 @@ local function wake()
   end
 end
 
--- Returns id, stamped message, attempts, status, serial and time of the next attempt; or nil.
+-- Returns id, message behind its MAC, attempts, status, serial and time of the next attempt; or nil.
 function steps.get(id)
   local status, place = find(id)
   if not status then return false end
@@ -71,13 +71,13 @@ function steps.add(most_pending, ...)
   return refused
 end
 
-function steps.take(lease_end, most, most_at_once)
+function steps.take(lease_end, limit, at_once)
   for _, id in ipairs(redis.call('ZRANGEBYSCORE', sending, '-inf', now)) do
     redis.call('ZREM', sending, id)
     redis.call('ZADD', waiting, now - 1, id)
   end
-  local room, rows = math.max(0, most_at_once - redis.call('ZCARD', sending)), {}
-  for _, id in ipairs(redis.call('ZRANGEBYSCORE', waiting, '-inf', now, 'LIMIT', 0, math.min(room, most))) do
+  local room, rows = math.max(0, at_once - redis.call('ZCARD', sending)), {}
+  for _, id in ipairs(redis.call('ZRANGEBYSCORE', waiting, '-inf', now, 'LIMIT', 0, math.min(room, limit))) do
     redis.call('ZREM', waiting, id)
     redis.call('ZADD', sending, lease_end, id)
     rows[#rows + 1] = steps.get(id) or nil

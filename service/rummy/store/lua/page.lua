@@ -2,7 +2,7 @@
 -- Reads one shard's part of a page of an index.
 --
 -- KEYS  index
--- ARGV  least time, most time, 1 for newest first, count, then the time and game that the last page ended on
+-- ARGV  earliest time, latest time, 1 for newest first, count, then the time and game that the last page ended on
 -- Returns game, time, game, time, ...
 local newest_first, seen = ARGV[3] == '1', 0
 

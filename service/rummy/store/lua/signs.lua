@@ -1,8 +1,8 @@
 #!lua
 -- Adds one game's signs to an app's counts, once. No ruling changes a finished game's moves, so nothing is replaced.
 --
--- KEYS  the games already counted, each hash of counts, each sorted set of sightings
--- ARGV  game, sightings kept in a set, JSON list of {name: count} for the hashes, JSON list of {sighting: time} for the sets
+-- KEYS  the games already counted, each hash of counts, each sorted set of events
+-- ARGV  game, events kept in a set, JSON list of {name: count} for the hashes, JSON list of {event: time} for the sets
 if redis.call('SADD', KEYS[1], ARGV[1]) == 0 then return end
 
 local counts = cjson.decode(ARGV[3])
@@ -11,10 +11,10 @@ for i, added in ipairs(counts) do
     redis.call('HINCRBY', KEYS[1 + i], name, count)
   end
 end
-for i, sightings in ipairs(cjson.decode(ARGV[4])) do
+for i, events in ipairs(cjson.decode(ARGV[4])) do
   local key = KEYS[1 + #counts + i]
-  for sighting, time in pairs(sightings) do
-    redis.call('ZADD', key, time, sighting)
+  for event, time in pairs(events) do
+    redis.call('ZADD', key, time, event)
   end
   redis.call('ZREMRANGEBYRANK', key, 0, -1 - ARGV[2])
 end

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import orjson
 from redis.exceptions import ResponseError
 
-from rummy.rules.events import Json
 from rummy.rules.state import STATUSES, State
 from rummy.rules.times import read_time
-from rummy.rules.views import summary
+from rummy.rules.views import Summary, summary
 from rummy.store import keyspace
 from rummy.store.redis.connection import Argument, Store, in_pairs
 from rummy.store.redis.scripts import Script, Write
@@ -26,6 +25,10 @@ class Place(NamedTuple):
 
     time: int
     game: str
+
+
+class ListedGame(Summary):
+    id: str
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,13 @@ class Search:
             return f"status:{self.status}"
         return f"variant:{self.variant}" if self.variant else "all"
 
-    def matches(self, game: Json) -> bool:
-        wanted = {"status": self.status, "variant": self.variant, "reference": self.reference}
-        seated = self.player is None or any(player["id"] == self.player for player in game["players"])
-        return seated and all(value in (None, game[name]) for name, value in wanted.items())
+    def matches(self, game: Summary) -> bool:
+        return (
+            self.status in (None, game["status"])
+            and self.variant in (None, game["variant"])
+            and self.reference in (None, game["reference"])
+            and self.player in (None, *(player["id"] for player in game["players"]))
+        )
 
 
 def index_writes(game: str, state: State, is_new: bool) -> list[Write]:
@@ -86,16 +92,16 @@ def app_of(store: Store, game: str) -> str | None:
 
 def find_games(
     store: Store, app: str, search: Search, after: Place | None, limit: int
-) -> tuple[list[Json], Place | None]:
+) -> tuple[list[ListedGame], Place | None]:
     """A page, newest first, and where the next one starts. A rare mix of filters may give a short page."""
-    found: list[tuple[Place, Json]] = []
+    found: list[tuple[Place, ListedGame]] = []
     for attempt in range(_MAX_BATCHES):
         count = max(limit + 1, _BATCH if attempt else 0)
         places = _page(store, app, search.narrowest_index, search, after, count, newest_first=True)
         summaries = store.batch([("GET", summary_key(place.game)) for place in places])
         for place, stored in zip(places, summaries, strict=True):
             if stored and (game := orjson.loads(stored)).pop("app") == app and search.matches(game):
-                found.append((place, {"id": place.game, **game}))
+                found.append((place, cast(ListedGame, {"id": place.game, **game})))
         if len(found) > limit:
             return [game for _, game in found[:limit]], found[limit - 1][0]
         if len(places) < count:
@@ -115,13 +121,13 @@ def ended_games(store: Store, app: str, since: int | None, until: int | None) ->
 def _page(
     store: Store, app: str, index: str, period: Search, after: Place | None, count: int, *, newest_first: bool
 ) -> list[Place]:
-    least = period.since if period.since is not None else 0
-    most = period.until - 1 if period.until is not None else 2**53
+    earliest = period.since if period.since is not None else 0
+    latest = period.until - 1 if period.until is not None else 2**53
     if after:
-        least, most = (least, min(most, after.time)) if newest_first else (max(least, after.time), most)
+        earliest, latest = (earliest, min(latest, after.time)) if newest_first else (max(earliest, after.time), latest)
 
     def read(shards: Sequence[str], each: int) -> dict[str, list[Place]]:
-        args: list[Argument] = [least, most, int(newest_first), each, *(after or Place(-1, ""))]
+        args: list[Argument] = [earliest, latest, int(newest_first), each, *(after or Place(-1, ""))]
         replies = store.batch([_PAGE([_key(shard, app, index)], args) for shard in shards])
         return dict(zip(shards, map(_places, replies), strict=True))
 

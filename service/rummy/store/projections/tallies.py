@@ -1,10 +1,10 @@
 """Each player's tallies across an app's ended games. They share the app's slot, so a game is counted in one step."""
 
 from collections import defaultdict
+from typing import NotRequired, TypedDict, cast
 
 import orjson
 
-from rummy.rules.events import Json
 from rummy.rules.state import Player, State
 from rummy.rules.variants import VARIANTS
 from rummy.store import due, keyspace
@@ -12,7 +12,35 @@ from rummy.store.game import Game
 from rummy.store.redis.connection import Store, in_pairs
 from rummy.store.redis.scripts import Script, Write
 
-COUNTS = ("games", "wins", "aborted", "rounds", "rounds_won", "points", "drops", "wrong_declarations", "removals")
+
+class Counts(TypedDict):
+    games: int
+    wins: int
+    aborted: int
+    rounds: int
+    rounds_won: int
+    points: int
+    drops: int
+    wrong_declarations: int
+    removals: int
+
+
+class VariantCounts(Counts):
+    net: int  # chips in one variant and penalty points in another, so it has no sum across variants
+
+
+class PlayerTallies(Counts):
+    id: str
+    variants: dict[str, VariantCounts]
+
+
+class LeaderboardRow(Counts):
+    rank: int
+    id: str
+    net: NotRequired[int]
+
+
+COUNTS = tuple(Counts.__annotations__)
 
 _TALLY = Script("tally")
 
@@ -33,21 +61,20 @@ def count_game(store: Store, game: str, state: State) -> None:
     store.call(*_TALLY(keys, [game, state.variant, orjson.dumps(contribution), *ids]))
 
 
-def player_tallies(store: Store, app: str, player: str) -> Json | None:
-    stored = store.call("HGETALL", _player_key(app, player))
-    return _tallies(player, stored) if stored else None
+def player_tallies(store: Store, app: str, player: str) -> PlayerTallies | None:
+    variants = _by_variant(store.call("HGETALL", _player_key(app, player)))
+    return cast(PlayerTallies, {"id": player, **_sums(variants), "variants": variants}) if variants else None
 
 
-def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list[Json]:
+def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list[LeaderboardRow]:
     """Most wins first. Equals share a rank."""
     ids = [id.decode() for id in store.call("ZRANGE", _board(app, variant), 0, limit - 1)]
-    rows: list[Json] = []
+    rows: list[LeaderboardRow] = []
     for id, stored in zip(ids, store.batch([("HGETALL", _player_key(app, id)) for id in ids]), strict=True):
-        tallies = _tallies(id, stored)
-        variants = tallies.pop("variants")
-        row = {"id": id, **variants[variant]} if variant else tallies
-        rank = rows[-1]["rank"] if rows and rows[-1]["wins"] == row["wins"] else len(rows) + 1
-        rows.append({"rank": rank, **row})
+        variants = _by_variant(stored)
+        counts = variants[variant] if variant else _sums(variants)
+        rank = rows[-1]["rank"] if rows and rows[-1]["wins"] == counts["wins"] else len(rows) + 1
+        rows.append(cast(LeaderboardRow, {"rank": rank, "id": id, **counts}))
     return rows
 
 
@@ -73,14 +100,16 @@ def _counts(state: State, player: Player) -> dict[str, int]:
     }
 
 
-def _tallies(player: str, stored: list[bytes]) -> Json:
+def _by_variant(stored: list[bytes]) -> dict[str, dict[str, int]]:
     variants: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys((*COUNTS, "net"), 0))
     for field, count in in_pairs(stored):
         variant, _, name = field.decode().partition(":")
         variants[variant][name] = int(count)
-    # `net` is chips in one variant and penalty points in another, so it has no sum.
-    sums = {name: sum(counts[name] for counts in variants.values()) for name in COUNTS}
-    return {"id": player, **sums, "variants": dict(sorted(variants.items()))}
+    return dict(sorted(variants.items()))
+
+
+def _sums(variants: dict[str, dict[str, int]]) -> dict[str, int]:
+    return {name: sum(counts[name] for counts in variants.values()) for name in COUNTS}
 
 
 def _player_key(app: str, player: str) -> str:

@@ -42,6 +42,11 @@ def exchange(pool: ConnectionPool, commands: Sequence[RedisCommand]) -> list[Any
     return replies
 
 
+def encode(command: RedisCommand) -> bytes:
+    packed: bytes = pack_command(command)  # type: ignore[arg-type]
+    return packed
+
+
 def is_silent(pool: ConnectionPool) -> bool:
     return pool in _silent
 
@@ -62,7 +67,7 @@ def _send(pool: ConnectionPool, commands: Sequence[RedisCommand]) -> tuple[list[
         connection = pool.get_connection()
         may_reuse = False
         try:
-            connection.send_packed_command([b"".join(map(pack_command, commands))], check_health=False)
+            connection.send_packed_command([b"".join(map(encode, commands))], check_health=False)
             is_primary = True
             for command in commands:
                 try:

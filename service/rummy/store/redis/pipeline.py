@@ -7,10 +7,9 @@ import threading
 import time
 from typing import Any
 
-from hiredis import pack_command
 from redis import ConnectionPool
 
-from rummy.store.redis.exchange import RedisCommand, StoreUnavailable, exchange
+from rummy.store.redis.exchange import RedisCommand, StoreUnavailable, encode, exchange
 
 # A larger batch would leave the process idle while Redis syncs.
 MAX_COMMANDS = 8
@@ -33,7 +32,7 @@ class Pipeline:
 
     def send(self, command: RedisCommand) -> Any:
         """The reply, or the failure in its place. The command must not be one that blocks, such as WAIT."""
-        pack_command(command)  # one that cannot be encoded fails here, and not with the whole batch
+        encode(command)  # one that cannot be encoded fails here, and not with the whole batch
         with self._lock:
             batch, place = self._open, len(self._open.commands)
             batch.commands.append(command)

@@ -1,17 +1,18 @@
-"""Where an app wants its webhooks. Redis holds each record under the service's stamp, and no signing secret."""
+"""Where an app wants its webhooks. Redis holds each record behind a MAC, and no signing secret."""
 
 from base64 import b64encode
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import orjson
 
 from rummy.proofs.keyring import MAC_BYTES, Keyring
-from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.idempotency import KEEP_SECONDS
-from rummy.store.redis.connection import Script, Store, in_pairs
+from rummy.store.macs import add_mac, checked_body
+from rummy.store.redis.connection import Store, in_pairs
+from rummy.store.redis.scripts import Script
 
 MAX_ENDPOINTS = 10
 
@@ -38,8 +39,13 @@ class Endpoint(NamedTuple):
         return f"whsec_{b64encode(self.signing_key(keyring)).decode()}"
 
 
+class ExportedEndpoint(TypedDict):
+    stamp: str  # the MAC, in hex
+    endpoint: str  # JSON
+
+
 class Endpoints:
-    """One app's."""
+    """One app's endpoints."""
 
     def __init__(self, store: Store, keyring: Keyring, app: str) -> None:
         self._store, self._keyring, self._app, self._key = store, keyring, app, _key_of(app)
@@ -51,7 +57,7 @@ class Endpoints:
         keys = [self._key, self._tombstone(endpoint.id)]
         # Before, so that no crash leaves an endpoint unheard of; after, in case a `delete` came between.
         _hook(self._store, self._app, "SADD")
-        if not self._store.call(*_ADD(keys, [endpoint.id, self._stamped(endpoint), MAX_ENDPOINTS + unreadable])):
+        if not self._store.call(*_ADD(keys, [endpoint.id, self._pack(endpoint), MAX_ENDPOINTS + unreadable])):
             raise Refusal("limit_reached", f"An app has at most {MAX_ENDPOINTS} webhooks. Delete one first.")
         _hook(self._store, self._app, "SADD")
 
@@ -67,7 +73,7 @@ class Endpoints:
         return sorted(endpoints, key=lambda endpoint: (endpoint.created_at, endpoint.id))
 
     def replace(self, endpoint: Endpoint) -> None:
-        self._store.call(*_REPLACE([self._key], [endpoint.id, self._stamped(endpoint)]))
+        self._store.call(*_REPLACE([self._key], [endpoint.id, self._pack(endpoint)]))
 
     def delete(self, id: str) -> None:
         self._store.call("SET", self._tombstone(id), "", "EX", KEEP_SECONDS)
@@ -77,29 +83,29 @@ class Endpoints:
     def _tombstone(self, id: str) -> str:
         return keyspace.of_app(self._app, f"deleted-webhook:{id}")
 
-    def _stamped(self, endpoint: Endpoint) -> bytes:
+    def _pack(self, endpoint: Endpoint) -> bytes:
         body = orjson.dumps(endpoint._asdict())
-        return self._keyring.mac("webhook", body) + body
+        return add_mac(self._keyring, "webhook", body)
 
     def _read(self, id: str, stored: bytes | None) -> Endpoint | None:
-        endpoint = _unstamp(self._keyring, stored or b"")
+        endpoint = _unpack(self._keyring, stored)
         return endpoint if endpoint and (endpoint.app, endpoint.id) == (self._app, id) else None
 
 
-def export_endpoints(store: Store) -> Iterator[Json]:
+def export_endpoints(store: Store) -> Iterator[ExportedEndpoint]:
     """Every app's records as they are stored. They hold no secret."""
     for app in _apps(store):
         for _, stored in sorted(_stored(store, _key_of(app)).items()):
             yield {"stamp": stored[:MAC_BYTES].hex(), "endpoint": stored[MAC_BYTES:].decode(errors="replace")}
 
 
-def import_endpoint(store: Store, keyring: Keyring, record: Json) -> bool:
-    """False if a sound record of that endpoint is already there. Raises ValueError for one that we did not stamp."""
+def import_endpoint(store: Store, keyring: Keyring, record: ExportedEndpoint) -> bool:
+    """False if a sound record of that endpoint is already there. Raises ValueError for one that we did not write."""
     try:
         stored = bytes.fromhex(record["stamp"]) + record["endpoint"].encode()
     except (KeyError, TypeError, AttributeError, ValueError):
         raise ValueError("A webhook's record is incomplete.") from None
-    endpoint = _unstamp(keyring, stored)
+    endpoint = _unpack(keyring, stored)
     if endpoint is None:
         raise ValueError("A webhook's record was changed, or was made under a secret that this service lacks.")
     is_new = Endpoints(store, keyring, endpoint.app).get(endpoint.id) is None
@@ -133,9 +139,9 @@ def _stored(store: Store, key: str) -> dict[str, bytes]:
     return {id.decode(errors="replace"): record for id, record in in_pairs(reply)}
 
 
-def _unstamp(keyring: Keyring, stored: bytes) -> Endpoint | None:
-    stamp, body = stored[:MAC_BYTES], stored[MAC_BYTES:]
-    endpoint = Endpoint(**orjson.loads(body)) if keyring.verify_mac("webhook", body, stamp) else None
+def _unpack(keyring: Keyring, stored: bytes | None) -> Endpoint | None:
+    body = checked_body(keyring, "webhook", stored)
+    endpoint = Endpoint(**orjson.loads(body)) if body else None
     return endpoint if endpoint and endpoint.key_id in keyring.public_keys else None
 
 

@@ -1,23 +1,17 @@
-"""What an endpoint is told about events. A message is made from public facts alone, and names what to fetch."""
+"""What an endpoint is told about events. A message is made from public data alone, and names what to fetch."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import orjson
 
-from rummy.rules.events import Event, Json
+from rummy.rules.events import Event
 from rummy.store import due, keyspace
 from rummy.store.game import Game
 from rummy.store.redis.scripts import Write
 from rummy.store.webhooks.endpoints import Endpoint
 
-_FACTS = {
-    "round_scored": ("round", "winner"),
-    "game_finished": ("winners", "totals"),
-    "game_aborted": ("reason",),
-    "ruling_made": ("kind", "seat"),
-}
-MESSAGE_TYPES = ("turn_started", *_FACTS)
+MESSAGE_TYPES = ("turn_started", "round_scored", "game_finished", "game_aborted", "ruling_made")
 
 
 class Message(NamedTuple):
@@ -34,18 +28,27 @@ def webhook_writes(game: Game, now: int) -> list[Write]:
 
 def messages_for(endpoint: Endpoint, game: Game, events: Sequence[Event]) -> Iterator[Message]:
     for event in events:
-        for type, facts in _news_in(game, event):
+        for type, fields in _messages_in(game, event):
             if type in endpoint.events and event["at"] >= endpoint.created_at:
-                data = {"game": game.id, "reference": game.state.reference, "seq": event["seq"], **facts}
+                data = {"game": game.id, "reference": game.state.reference, "seq": event["seq"], **fields}
                 body = orjson.dumps({"type": type, "timestamp": event["at"], "data": data})
                 yield Message("msg_" + keyspace.digest(f"{endpoint.id} {event['hash']} {type}"), body)
 
 
-def _news_in(game: Game, event: Event) -> Iterator[tuple[str, Json]]:
-    data = event["data"]
-    if event["type"] in _FACTS:
-        yield event["type"], {name: data[name] for name in _FACTS[event["type"]]}
-    if turn := data.get("turn"):
+def _messages_in(game: Game, event: Event) -> Iterator[tuple[str, dict[str, object]]]:
+    """The type and fields of each."""
+    match event["type"]:
+        case "round_scored":
+            yield event["type"], {"round": event["data"]["round"], "winner": event["data"]["winner"]}
+        case "game_finished":
+            yield event["type"], {"winners": event["data"]["winners"], "totals": event["data"]["totals"]}
+        case "game_aborted":
+            yield event["type"], {"reason": event["data"]["reason"]}
+        case "ruling_made":
+            yield event["type"], {"kind": event["data"]["kind"], "seat": event["data"]["seat"]}
+    if turn := event["data"].get("turn"):
         player = game.state.players[turn["seat"]]
-        facts = {"turn": turn["number"], "seat": player.seat, "player": player.id, "deadline": turn["deadline"]}
-        yield "turn_started", facts
+        yield (
+            "turn_started",
+            {"turn": turn["number"], "seat": player.seat, "player": player.id, "deadline": turn["deadline"]},
+        )

@@ -1,14 +1,15 @@
 """An endpoint's deliveries. The endpoint, not each delivery, is what falls due, so a backlog delays no other."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import orjson
 
-from rummy.proofs.keyring import MAC_BYTES, Keyring
-from rummy.rules.events import Json
+from rummy.proofs.keyring import Keyring
 from rummy.store import due, keyspace
-from rummy.store.redis.connection import Argument, Script, Store
+from rummy.store.macs import add_mac, checked_body
+from rummy.store.redis.connection import Argument, Store
+from rummy.store.redis.scripts import Script
 from rummy.store.webhooks.messages import Message
 
 DELIVERIES = "deliveries"  # the kind of due work
@@ -24,17 +25,28 @@ _OUTBOX = Script("outbox")
 _PARTS = ("messages", "attempts", "serial", "waiting", "sending", *STATUSES)
 
 
+class AttemptResult(TypedDict):
+    at: str
+    ms: int
+    response_status: int | None
+    error: str | None
+
+
+class DeliveryAttempt(AttemptResult):
+    number: int
+
+
 class Delivery(NamedTuple):
     id: str
-    body: bytes | None  # None if what is stored is not what we stamped
-    attempts: list[Json]  # the latest, each with its `number`
+    body: bytes | None  # None if what is stored is not what we wrote
+    attempts: list[DeliveryAttempt]  # the latest
     status: str
     serial: int
     next_attempt: int | None
 
     @property
     def attempt_count(self) -> int:
-        return int(self.attempts[-1]["number"]) if self.attempts else 0
+        return self.attempts[-1]["number"] if self.attempts else 0
 
 
 class Outbox:
@@ -46,18 +58,20 @@ class Outbox:
 
     def add(self, messages: Sequence[Message], now: int) -> int:
         """Skips those that it holds. Returns how many found it full, and are kept as failed."""
-        stamped: list[Argument] = [part for id, body in messages for part in (id, self._stamp(id, body) + body)]
-        runs = (stamped[start : start + _ARGUMENTS_IN_A_RUN] for start in range(0, len(stamped), _ARGUMENTS_IN_A_RUN))
+        args: list[Argument] = []
+        for id, body in messages:
+            args += [id, add_mac(self._keyring, "webhook-message", body, self._context(id))]
+        runs = (args[start : start + _ARGUMENTS_IN_A_RUN] for start in range(0, len(args), _ARGUMENTS_IN_A_RUN))
         return sum(self._run("add", now, MAX_PENDING, *run) for run in runs)
 
-    def take(self, now: int, most: int, at_once: int) -> list[Delivery]:
+    def take(self, now: int, limit: int, at_once: int) -> list[Delivery]:
         """Leases due deliveries until `at_once` are being sent, and sets when the endpoint is next due."""
-        return [self._delivery(row) for row in self._run("take", now, now + LEASE_MS, most, at_once)]
+        return [self._delivery(row) for row in self._run("take", now, now + LEASE_MS, limit, at_once)]
 
     def renew(self, id: str, now: int) -> None:
         self._store.call("ZADD", self._keys["sending"], "XX", now + LEASE_MS, id)
 
-    def record(self, delivery: Delivery, attempt: Json, status: str, now: int, retry_at: int = 0) -> None:
+    def record(self, delivery: Delivery, attempt: AttemptResult, status: str, now: int, retry_at: int = 0) -> None:
         attempts = [*delivery.attempts, {"number": delivery.attempt_count + 1, **attempt}][-_ATTEMPTS_KEPT:]
         self._run("record", now, delivery.id, orjson.dumps(attempts), status, retry_at)
 
@@ -85,16 +99,13 @@ class Outbox:
         keys = [self._due, *self._keys.values()]
         return self._store.call(*_OUTBOX(keys, [step, self._name, self._notice, now, MAX_KEPT, *args]))
 
-    def _stamp(self, id: str, body: bytes) -> bytes:
-        return self._keyring.mac("webhook-message", self._claim(id, body))
-
-    def _claim(self, id: str, body: bytes) -> bytes:
-        return f"{self._name} {id} ".encode() + body
+    def _context(self, id: str) -> bytes:
+        return f"{self._name} {id} ".encode()
 
     def _delivery(self, row: list[Any]) -> Delivery:
         id, stored, attempts, status, serial, next_attempt = row
-        id, stamp, body = id.decode(errors="replace"), stored[:MAC_BYTES], stored[MAC_BYTES:]
+        id = id.decode(errors="replace")
         # We sign what we send, so whoever can write to Redis must not be able to choose it.
-        is_ours = self._keyring.verify_mac("webhook-message", self._claim(id, body), stamp)
+        body = checked_body(self._keyring, "webhook-message", stored, self._context(id))
         when = int(float(next_attempt)) if next_attempt else None
-        return Delivery(id, body if is_ours else None, orjson.loads(attempts), status.decode(), int(serial), when)
+        return Delivery(id, body, orjson.loads(attempts), status.decode(), int(serial), when)
