@@ -2,14 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import (
-    InitVar,  # OLD
-    dataclass,
-)
-from typing import (
-    Any,  # OLD
-    NamedTuple,
-)
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from rummy import metrics
 from rummy.proofs.chain import link
@@ -42,10 +36,6 @@ class CommandRequest:
     command: Callable[[Game], Command]
     admit: Callable[[Game], None] | None = None
     idempotency_key: IdempotencyKey | None = None
-    once: InitVar[IdempotencyKey | None] = None  # OLD
-
-    def __post_init__(self, once: IdempotencyKey | None) -> None:  # OLD
-        self.idempotency_key = self.idempotency_key or once  # OLD
 
     def check_access(self, game: Game) -> None:
         if self.admit:
@@ -151,6 +141,3 @@ class Referee:
         if self.settings.min_replicas:
             self.log.await_replicas(game.id, game.events[-1], self.settings.min_replicas)
         return game
-
-    def submit_all(self, requests: Any) -> list[Game | Exception]:  # OLD
-        return list(__import__("rummy.batching").batching.submit_all(self, requests))  # OLD

@@ -47,7 +47,7 @@ def test_a_key_finds_its_node_whether_it_is_text_or_bytes_and_wherever_it_stands
 def test_a_slot_on_the_move_refuses_its_own_games_moves_whole_and_no_others(cluster):
     referee = open_referee(cluster.url)
     moving, other = [LocalGame(referee, shard="3") for _ in range(4)], LocalGame(referee, shard="4")
-    requests = [game.order(0, "draw_stock", key="k") for game in (*moving, other)]
+    requests = [game.request(0, "draw_stock", key="k") for game in (*moving, other)]
     source = owner_of_shard(cluster, "3")
 
     with cluster.migrating(keyspace.in_shard("3", "")):

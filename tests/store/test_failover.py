@@ -59,7 +59,7 @@ def test_a_cached_state_is_dropped_when_the_new_primary_has_another_event_in_its
     pair.link.point_at(None)
     lost = game.move(0, "draw_stock")
     pair.fail_over()
-    kept = open_referee(pair.url).submit(game.order(0, "drop"))
+    kept = open_referee(pair.url).submit(game.request(0, "drop"))
 
     assert kept.state.version == lost.state.version
     assert once_available(lambda: game.referee.games.load(game.id)).head == kept.head != lost.head
@@ -68,7 +68,7 @@ def test_a_cached_state_is_dropped_when_the_new_primary_has_another_event_in_its
 def test_a_batch_does_not_wait_for_a_missing_replica_move_by_move_and_is_acknowledged_when_it_returns(pair):
     referee = open_referee(pair.url)
     games = [LocalGame(referee) for _ in range(5)]
-    requests = [game.order(0, "draw_stock", key="k") for game in games]
+    requests = [game.request(0, "draw_stock", key="k") for game in games]
     careful = open_referee(pair.url, min_replicas=1)
     pair.link.flowing.clear()
     ask(pair.primary, "CONFIG", "RESETSTAT")

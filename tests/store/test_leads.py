@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.leads import Club
-from rummy.reports.leads.scoring import LEAD_SCORE, Ledger, score
+from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, score
 from rummy.reports.leads.signs import find_chances
 from rummy.store.game import Game
 from rummy.store.projections import leads
@@ -34,11 +34,12 @@ def every_pair(store, app="default"):
 
 
 def test_the_store_scores_each_pair_as_the_analysis_does(store, games):
-    ledger = Ledger()
+    sign_counts = SignCounts()
     for game in games:
-        ledger.add(find_chances(game.events))
+        sign_counts.add(find_chances(game.events))
     assert {lead["players"]: (lead["score"], lead["games"]) for lead in every_pair(store)} == {
-        pair: (round(score(ledger.findings(pair)), 2), counts["games"]) for pair, counts in ledger.pairs.items()
+        pair: (round(score(sign_counts.findings(pair)), 2), counts["games"])
+        for pair, counts in sign_counts.pairs.items()
     }
 
 

@@ -10,7 +10,7 @@ import click
 import orjson
 
 from rummy.referee import Referee
-from rummy.server.private_file import whole_or_nothing
+from rummy.server.private_file import atomic_write
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.backup import records
 from rummy.store.backup.exporting import export_records, unreadable_keys
@@ -39,7 +39,7 @@ def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
             with (
                 open(sys.stdout.fileno(), "wb", closefd=False)
                 if file == "-"
-                else whole_or_nothing(Path(file).resolve()) as output
+                else atomic_write(Path(file).resolve()) as output
             ):
                 kinds = _export(referee, output)
         except OSError as error:

@@ -38,7 +38,7 @@ def command(**flags: str | None) -> None:
         listener = stack.enter_context(listen(given))
         url = local_url(*listener.getsockname()[:2])
         env["RUMMY_SECRET"] = _secret(given, data_dir)
-        env["RUMMY_API_KEY"] = given.api_key or data_dir.keep("api-key")
+        env["RUMMY_API_KEY"] = given.api_key or data_dir.ensure_secret("api-key")
         env["RUMMY_REDIS_URL"] = given.redis_url or data_dir.redis_url
         redis = [] if given.redis_url else [stack.enter_context(private_redis(data_dir))]
         settings = Settings.from_env(env)
@@ -46,10 +46,10 @@ def command(**flags: str | None) -> None:
         check_queues(settings)
         supervisor = Supervisor(redis + stack.enter_context(_api_and_workers(listener, data_dir, env)))
         _wait_until_ready(url, supervisor)
-        data_dir.announce(replace(owner, url=url))
+        data_dir.write_owner(replace(owner, url=url))
         click.echo(_welcome(url, given, data_dir))
         while True:
-            supervisor.restart_the_dead()
+            supervisor.restart_exited()
             time.sleep(0.1)
 
 
@@ -72,7 +72,7 @@ def _until_signalled() -> Iterator[None]:
 
 
 def _secret(given: Settings, data_dir: DataDir) -> str:
-    kept = data_dir.kept("secret")
+    kept = data_dir.read_secret("secret")
     if given.secret and kept and kept not in (given.secret, *given.retired_secrets):
         warn(
             f"RUMMY_SECRET is not the secret in {data_dir.path}. "
@@ -83,7 +83,7 @@ def _secret(given: Settings, data_dir: DataDir) -> str:
             f"{data_dir.path} was used with RUMMY_SECRET, which is now unset, so a new secret is made. "
             "Add the old one to RUMMY_RETIRED_SECRETS, or the games and keys made under it will fail their checks."
         )
-    return given.secret or data_dir.keep("secret")
+    return given.secret or data_dir.ensure_secret("secret")
 
 
 @contextmanager
@@ -119,7 +119,7 @@ def _wait_until_ready(url: str, supervisor: Supervisor) -> None:
 
 def _welcome(url: str, given: Settings, data_dir: DataDir) -> str:
     """A key that the operator supplied is never echoed: this text may go to a log."""
-    key = "$RUMMY_API_KEY" if given.api_key else data_dir.kept("api-key")
+    key = "$RUMMY_API_KEY" if given.api_key else data_dir.read_secret("api-key")
     games = "the Redis at RUMMY_REDIS_URL" if given.redis_url else data_dir.path
     sandbox = "\n  Sandbox  on: games may stack their cards" if given.sandbox else ""
     return f"""

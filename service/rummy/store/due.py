@@ -50,9 +50,8 @@ def claim(store: Store, kind: str, shards: Sequence[str], now: int, lease_ms: in
     ]
 
 
-def settle(log: EventLog | Store, kind: str, game: Game, next_due: int | None, now: int) -> None:
+def settle(log: EventLog, kind: str, game: Game, next_due: int | None, now: int) -> None:
     """Ends a job's lease: the game is next due at `next_due`, or now if its log has grown since the job read it."""
-    log = EventLog(log) if isinstance(log, Store) else log  # OLD
     if not log.write_if_unmoved(game.id, game.stored_head, _due_writes(kind, game.id, next_due, notify=True)):
         log.store.call("ZADD", due_key(kind, game.id[0]), now, game.id)
         log.store.call("PUBLISH", keyspace.DUE_CHANNEL, notice(kind, game.id[0]))

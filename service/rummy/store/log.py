@@ -133,7 +133,3 @@ def _log_key(game: str) -> str:
 
 def _head_key(game: str) -> str:
     return keyspace.of_game(game, "head")
-
-
-def stored_games(store: Store) -> Iterator[str]:  # OLD
-    return EventLog(store).game_ids()  # OLD

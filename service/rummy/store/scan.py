@@ -9,7 +9,7 @@ from rummy.settings import SetupError
 from rummy.store import keyspace
 from rummy.store.entries import unpack_head
 from rummy.store.log import EventLog
-from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.connection import StoreUnavailable
 
 
 def every_game(log: EventLog) -> Iterator[str]:
@@ -29,9 +29,8 @@ def require_the_stores_secret(log: EventLog, keyring: Keyring) -> None:
         raise SetupError(f"{fault}, so nothing was done. Give the service's RUMMY_SECRET and RUMMY_RETIRED_SECRETS.")
 
 
-def secret_warnings(log: EventLog | Store, keyring: Keyring) -> list[str]:
+def secret_warnings(log: EventLog, keyring: Keyring) -> list[str]:
     """For a process that is starting, so it looks at only a few games."""
-    log = EventLog(log) if isinstance(log, Store) else log  # OLD
     with suppress(StoreUnavailable):
         if fault := _wrong_secret(log, keyring, islice(log.game_ids(), 100)):
             return [f"{fault}, and will look damaged to this process. Check RUMMY_SECRET and RUMMY_RETIRED_SECRETS."]

@@ -10,7 +10,7 @@ from typing import TypedDict
 
 import orjson
 
-from rummy.reports.leads.scoring import Favour, Finding, Ledger, Pair, score
+from rummy.reports.leads.scoring import Favour, Finding, Pair, SignCounts, score
 from rummy.reports.leads.signs import SIGN_OF, Chance, can_show_signs, find_chances
 from rummy.rules.times import read_time, write_time
 from rummy.store import keyspace
@@ -54,7 +54,7 @@ def count_signs(store: Store, game: Game) -> None:
     """`game` has all its events. Safe to repeat."""
     if game.damage or not can_show_signs(game.state):
         return
-    app, chances, added = game.state.app, find_chances(game.events), Ledger()
+    app, chances, added = game.state.app, find_chances(game.events), SignCounts()
     added.add(chances)
     counts = {_key(app, "app"): added.app}
     counts |= {_key(app, "player", id): each for id, each in added.players.items()}
@@ -127,14 +127,14 @@ def _rescore(store: Store, app: str, pairs: Sequence[Pair]) -> None:
     store.batch(commands)
 
 
-def _read_counts(store: Store, app: str, pairs: Sequence[Pair]) -> Ledger:
+def _read_counts(store: Store, app: str, pairs: Sequence[Pair]) -> SignCounts:
     players = list({id for pair in pairs for id in pair})
     keys = [_key(app, "app"), *(_key(app, "player", id) for id in players), *(_key(app, "pair", *p) for p in pairs)]
     hashes = (
         Counter({name.decode(): int(count) for name, count in in_pairs(stored)})
         for stored in store.batch([("HGETALL", key) for key in keys])
     )
-    counts = Ledger()
+    counts = SignCounts()
     counts.app = next(hashes)
     counts.players = {id: next(hashes) for id in players}
     counts.pairs = {pair: next(hashes) for pair in pairs}

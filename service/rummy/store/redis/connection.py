@@ -12,13 +12,11 @@ from rummy.store.redis.cluster import Cluster
 from rummy.store.redis.exchange import Argument, RedisCommand, StoreUnavailable, exchange
 from rummy.store.redis.pipeline import Pipeline
 from rummy.store.redis.scripts import (
-    even_if_full,  # OLD
     with_source,
 )
 from rummy.store.redis.topology import OnePrimary, find_topology
 
 __all__ = ["Argument", "RedisCommand", "Store", "StoreUnavailable", "connect", "in_pairs"]
-__all__ += ["even_if_full"]  # OLD
 
 _NOT_RUN = (errors.NoScriptError, errors.AskError, errors.TryAgainError)
 # How long a command waits for replicas, or for its slot to finish moving. After a wait that failed, the next
