@@ -11,9 +11,7 @@ from redis.crc import key_slot
 from rummy.store.redis.cluster import Cluster
 from rummy.store.redis.exchange import Argument, RedisCommand, StoreUnavailable, exchange
 from rummy.store.redis.pipeline import Pipeline
-from rummy.store.redis.scripts import (
-    with_source,
-)
+from rummy.store.redis.scripts import with_source
 from rummy.store.redis.topology import OnePrimary, find_topology
 
 __all__ = ["Argument", "RedisCommand", "Store", "StoreUnavailable", "connect", "in_pairs"]
