@@ -42,6 +42,17 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
         return decorator
 
+    @staticmethod
+    def doc(**doc: object) -> Decorator:
+        """Marks the view itself. flask-smorest would wrap it in one more call for each thing said about it."""
+
+        def decorator(view: View) -> View:
+            marks = vars(flask_smorest.Blueprint.doc(**doc)(view))
+            vars(view).update({name: value for name, value in marks.items() if name != "__wrapped__"})
+            return view
+
+        return decorator
+
     def reads_header(self, parameter: Mapping[str, object]) -> Decorator:
         """For the spec. `@blp.doc(parameters=...)` would replace the query's parameters."""
         decorator: Decorator = self.doc(header=parameter)

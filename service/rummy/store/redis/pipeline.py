@@ -12,7 +12,7 @@ from redis import ConnectionPool
 from rummy.store.redis.exchange import RedisCommand, StoreUnavailable, encode, exchange
 
 # A larger batch would leave the process idle while Redis syncs.
-MAX_COMMANDS = 8
+MAX_COMMANDS = 16
 
 
 class _Batch:
@@ -36,16 +36,18 @@ class Pipeline:
         with self._lock:
             batch, place = self._open, len(self._open.commands)
             batch.commands.append(command)
-        try:
-            if len(batch.commands) < MAX_COMMANDS:
-                time.sleep(0)  # lets every caller that is ready to run add its command
-        finally:
+        if place + 1 == MAX_COMMANDS:
             self._flush(batch)
+        elif place == 0:
+            try:
+                time.sleep(0)  # lets every caller that is ready to run add its command
+            finally:
+                self._flush(batch)
         batch.answered.wait()
         return batch.replies[place] if batch.replies else StoreUnavailable("The call to Redis was interrupted")
 
     def _flush(self, batch: _Batch) -> None:
-        """The first caller to get here sends the batch."""
+        """The caller that fills the batch sends it. Otherwise the first one does."""
         with self._lock:
             if batch is not self._open:
                 return
