@@ -2,9 +2,10 @@
 
 import re
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from flask_cors import CORS
 
+_ALLOWED_METHODS = "GET, POST, DELETE"
 # The star admits an app's own tracing headers. It does not stand for Authorization.
 _ALLOWED_HEADERS = "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, X-Request-Id, *"
 
@@ -18,9 +19,11 @@ def allow_origins(app: Flask, origins: tuple[str, ...]) -> None:
     def finish(response: Response) -> Response:
         if "*" not in origins:
             response.vary.add("Origin")  # A cache must not give one origin the reply that another was refused.
-        if "Access-Control-Allow-Methods" in response.headers:
+        is_preflight = request.method == "OPTIONS" and request.access_control_request_method
+        if is_preflight and response.access_control_allow_origin:
             # A preflight passes on any path, so that the page can go on to read the 404.
             response.status_code = 204
+            response.headers["Access-Control-Allow-Methods"] = _ALLOWED_METHODS
             response.headers["Access-Control-Allow-Headers"] = _ALLOWED_HEADERS
         return response
 
@@ -28,7 +31,6 @@ def allow_origins(app: Flask, origins: tuple[str, ...]) -> None:
         app,
         origins="*" if "*" in origins else [_exactly(origin) for origin in origins],
         send_wildcard=True,
-        methods="GET, POST, DELETE",
         expose_headers="Location, Retry-After, X-Request-Id, Content-Disposition",
         max_age=7200,
     )
