@@ -6,7 +6,8 @@ import pytest
 
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
 from rummy.rules.commands import ReissueToken
-from rummy.rules.evolve import EVENT_TYPES, HIDDEN
+from rummy.rules.events import EVENT_TYPES
+from rummy.rules.evolve import HIDDEN
 from rummy.rules.variants import VARIANTS
 from rummy.rules.visibility import Visibility
 from tests.support.random_play import random_steps, random_table

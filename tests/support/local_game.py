@@ -40,8 +40,6 @@ class LocalGame:
         idempotency_key = key and IdempotencyKey.of(self.referee.keyring, self.id, key.encode(), [seat, kind, card])
         return CommandRequest(self.id, lambda _: Move(seat, kind, card), idempotency_key=idempotency_key)
 
-    order = request
-
     def move(self, seat, kind, card=None, *, key=None):
         return self.referee.submit(self.request(seat, kind, card, key=key))
 

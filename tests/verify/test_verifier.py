@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from rummy.proofs.keyring import Keyring
-from rummy.rules.evolve import EVENT_TYPES
+from rummy.rules.events import EVENT_TYPES
 from rummy.rules.variants import VARIANTS
 from rummy.rules.visibility import Visibility
 from tests.support.forging import KEYRING, eventful_game, find, resign, results, saved, short_game, verified

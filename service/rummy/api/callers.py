@@ -4,7 +4,7 @@ import hmac
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from rummy.api.tokens import LONGEST_TOKEN, Token, read_token
+from rummy.api.tokens import MAX_TOKEN_LENGTH, Token, read_token
 from rummy.proofs.keyring import Keyring
 from rummy.referee import Referee
 from rummy.rules.refusal import Refusal
@@ -68,7 +68,7 @@ def identify(referee: Referee, credential: str) -> Caller:
 
 
 def identify_token(referee: Referee, credential: str) -> Caller | None:
-    return _token_holder(referee.keyring, credential) if len(credential) <= LONGEST_TOKEN else None
+    return _token_holder(referee.keyring, credential) if len(credential) <= MAX_TOKEN_LENGTH else None
 
 
 @lru_cache(maxsize=32_768)

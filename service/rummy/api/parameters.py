@@ -3,7 +3,7 @@
 import re
 
 from rummy.api.examples.game import GAME_ID
-from rummy.api.reading import LONGEST_IDEMPOTENCY_KEY
+from rummy.api.reading import MAX_IDEMPOTENCY_KEY_LENGTH
 from rummy.rules.events import Json
 
 # By the part of the path that comes before the parameter.
@@ -19,7 +19,7 @@ IDEMPOTENCY_KEY = {
     "in": "header",
     "name": "Idempotency-Key",
     "description": "Makes a retry safe for 24 hours: a repeat of a success gets the first answer and changes nothing.",
-    "schema": {"type": "string", "minLength": 1, "maxLength": LONGEST_IDEMPOTENCY_KEY},
+    "schema": {"type": "string", "minLength": 1, "maxLength": MAX_IDEMPOTENCY_KEY_LENGTH},
 }
 LAST_EVENT_ID = {
     "in": "header",

@@ -14,7 +14,7 @@ from rummy.store.game import Game
 
 MAX_BODY_BYTES = 64 * 1024
 MAX_NESTING = 16
-LONGEST_IDEMPOTENCY_KEY = 255
+MAX_IDEMPOTENCY_KEY_LENGTH = 255
 _MAX_FAULTS = 20
 
 
@@ -44,8 +44,8 @@ def read_json(request: Request) -> object:
 
 def read_idempotency_key(request: Request) -> bytes | None:
     key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
-    if key is not None and not 1 <= len(key) <= LONGEST_IDEMPOTENCY_KEY:
-        raise invalid("Idempotency-Key", f"Must be 1 to {LONGEST_IDEMPOTENCY_KEY} characters.")
+    if key is not None and not 1 <= len(key) <= MAX_IDEMPOTENCY_KEY_LENGTH:
+        raise invalid("Idempotency-Key", f"Must be 1 to {MAX_IDEMPOTENCY_KEY_LENGTH} characters.")
     return None if key is None else key.encode("latin-1")
 
 

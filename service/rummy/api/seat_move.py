@@ -11,7 +11,7 @@ from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import Move
 from rummy.rules.refusal import Refusal
 from rummy.rules.times import write_time
-from rummy.store.attempts import record_attempt
+from rummy.store.attempts import Attempt, record_attempt
 from rummy.store.game import Game
 from rummy.store.games import no_such_game
 from rummy.store.idempotency import IdempotencyKey
@@ -67,7 +67,7 @@ class SeatMove:
         """Adds to the game's refused moves, unless the caller was not admitted to it."""
         if self._admitted_to is None or self._caller.seat is None:
             return
-        attempt = {
+        attempt: Attempt = {
             "at": write_time(self._referee.clock()),
             "seat": self._caller.seat,
             "code": refusal.code,

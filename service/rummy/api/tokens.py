@@ -8,7 +8,7 @@ from rummy.proofs.signatures import from_base64url, to_base64url
 from rummy.rules.state import State
 
 PREFIX = "rt_"
-LONGEST_TOKEN = 80
+MAX_TOKEN_LENGTH = 80
 _TOKEN = re.compile(PREFIX + r"(([0-9a-f]{24})_([0-9]|s)_([0-9]{1,4}))_([\w-]{32})", re.ASCII)
 
 

@@ -1,11 +1,11 @@
 """Every declaration of a game, with the verdict on each meld and whether the hand could have gone out."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Literal, TypeAlias, TypedDict
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from rummy.rules.cards import Card, without
-from rummy.rules.events import Event, HandDeclared, Json
+from rummy.rules.events import Event, HandDeclared
 from rummy.rules.evolve import evolve
 from rummy.rules.hands import JudgedMeld, best_arrangement, best_discard, judge_groups
 from rummy.rules.state import State
@@ -43,9 +43,11 @@ class Declaration(TypedDict):
     best: BestPlay | None
 
 
-def declarations(events: Iterable[Event], attempts: Iterable[Json], visibility: Visibility) -> list[Declaration]:
+def declarations(
+    events: Iterable[Event], attempts: Iterable[Mapping[str, Any]], visibility: Visibility
+) -> list[Declaration]:
     """`events` is the whole log, unredacted. `attempts` are the refused moves that the viewer may know of."""
-    refused: dict[int, list[Json]] = defaultdict(list)
+    refused: dict[int, list[Mapping[str, Any]]] = defaultdict(list)
     for attempt in attempts:
         if attempt["type"] == "declare" and attempt["code"] in _JUDGED:
             refused[attempt["version"]].append(attempt)
@@ -82,7 +84,7 @@ def _logged(before: State, event: HandDeclared, visibility: Visibility) -> Decla
     }
 
 
-def _refused(before: State, attempt: Json, visibility: Visibility) -> Declaration:
+def _refused(before: State, attempt: Mapping[str, Any], visibility: Visibility) -> Declaration:
     public = _redacted(before, None, attempt["at"], "refused")
     if not visibility.sees(attempt["seat"], attempt["version"]):
         return public

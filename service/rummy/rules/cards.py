@@ -11,7 +11,7 @@ JOKER = "JK"
 DECK = tuple(rank + suit for suit in SUITS for rank in RANKS)
 
 _CARDS = frozenset((*DECK, JOKER))
-_LONGEST_SPELLING = 32
+_MAX_SPELLING_LENGTH = 32
 _JOKER_SPELLINGS = frozenset((JOKER, "JOKER", "🃏", "🂿", "🃟"))
 # Suit symbols, filled and hollow; then emoji selectors and the invisible marks that pasted text picks up.
 _SYMBOLS = str.maketrans("♠♥♦♣♤♡♢♧❤", "SHDCSHDCH", "\ufe0e\ufe0f\u200b\u200e\u200f\ufeff")
@@ -55,11 +55,11 @@ def without(cards: tuple[Card, ...], card: Card) -> tuple[Card, ...]:
 
 
 def _plain(text: str) -> str:
-    if len(text) > _LONGEST_SPELLING:
+    if len(text) > _MAX_SPELLING_LENGTH:
         return ""
     folded = unicodedata.normalize("NFKC", text).translate(_SYMBOLS).upper()
     return "".join(folded.split()).replace("10", "T")
 
 
 def _quoted(text: str) -> str:
-    return repr(text[:_LONGEST_SPELLING])
+    return repr(text[:_MAX_SPELLING_LENGTH])

@@ -133,5 +133,3 @@ class DataDir:
             except OSError as error:
                 raise SetupError(f"Cannot write {self.path / name}: {error.strerror}.") from None
         return self.read_secret(name)
-
-    kept, keep, announce = read_secret, ensure_secret, write_owner

@@ -23,6 +23,3 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
     folder = os.open(path.parent, os.O_RDONLY)
     os.fsync(folder)
     os.close(folder)
-
-
-whole_or_nothing = atomic_write

@@ -44,8 +44,6 @@ class Supervisor:
                 supervised.restart_at = None
                 supervised.child.start()
 
-    restart_the_dead = restart_exited
-
 
 def _check(supervised: _Supervised) -> None:
     child = supervised.child

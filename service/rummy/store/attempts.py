@@ -25,7 +25,7 @@ class Attempt(TypedDict):
     version: int
     type: MoveType | None
     move: Mapping[str, object] | None  # None, like `type`, if the move could not be read
-    detail: str
+    detail: str | None  # None, like `move`, once it is redacted
 
 
 def attempts_key(game: str, seat: int) -> str:

@@ -52,10 +52,10 @@ def start_deliveries(referee: Referee, name: str) -> None:
         outbox.clear()
     elif endpoint is None or endpoint.disabled_at:
         # It may be enabled again, or this worker may have the wrong secret.
-        outbox.look_at(referee.clock() + _DISABLED_RETRY_MS)
+        outbox.set_due(referee.clock() + _DISABLED_RETRY_MS)
     elif limit := pool.endpoint_limit():
         sender = _sender(referee.settings.webhook_allowed_networks)
         for delivery in outbox.take(referee.clock(), limit, limit):
             pool.start(DeliveryTask(referee, sender, endpoint, delivery).run)
     else:
-        outbox.look_at(referee.clock() + _POOL_FULL_RETRY_MS)
+        outbox.set_due(referee.clock() + _POOL_FULL_RETRY_MS)

@@ -12,7 +12,7 @@ from rummy.referee import Referee
 from rummy.rules.times import write_time
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
-from rummy.store.webhooks.outbox import Delivery, Outbox
+from rummy.store.webhooks.outbox import AttemptResult, Delivery, Outbox
 from rummy_worker.webhooks import pool
 from rummy_worker.webhooks.sender import Sender, SendResult
 
@@ -75,7 +75,7 @@ class DeliveryTask:
 
     def _record(self, delivery: Delivery, began: int, result: SendResult) -> None:
         now, (status, error, retry_after) = self._referee.clock(), result
-        attempt = {"at": write_time(began), "ms": now - began, "response_status": status, "error": error}
+        attempt = AttemptResult(at=write_time(began), ms=now - began, response_status=status, error=error)
         if error is None:
             self._outbox.record(delivery, attempt, "delivered", now)
             return

@@ -40,7 +40,7 @@ def list_attempts(id: str, seat: int | None = None) -> Response:
     attempts = read_attempts(current_referee().store, id, seats)
     for attempt in attempts:
         if not visibility.sees(attempt["seat"], attempt["version"]):
-            attempt.update(move=None, detail=None)
+            attempt.update({"move": None, "detail": None})
     return jsonify({"attempts": attempts})
 
 

@@ -102,7 +102,7 @@ def enable_webhook(id: str) -> dict[str, object]:
     # A repeat of the request must not undo a later 410.
     if remember({}, str(endpoint.disabled_at)) == endpoint.disabled_at:
         _endpoints().replace(enabled)
-        _outbox(id).look_at(current_referee().clock())
+        _outbox(id).set_due(current_referee().clock())
     return _render(enabled)
 
 

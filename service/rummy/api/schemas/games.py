@@ -5,8 +5,7 @@ from marshmallow import Schema
 from rummy.api.schemas.options import Options
 from rummy.api.schemas.shapes import boolean, card, either, integer, many, mapping, moment, nested, one_of, string
 from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES
-from rummy.rules.events import ACTORS
-from rummy.rules.evolve import EVENT_TYPES
+from rummy.rules.events import ACTORS, EVENT_TYPES
 from rummy.rules.state import PLAYER_STATES, STATUSES
 from rummy.rules.variants import VARIANTS
 

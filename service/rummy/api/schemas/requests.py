@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeGuard, TypeVar
 
 from marshmallow import ValidationError, fields, missing, post_load, validate, validates_schema
 
-from rummy.api.reading import LONGEST_IDEMPOTENCY_KEY
+from rummy.api.reading import MAX_IDEMPOTENCY_KEY_LENGTH
 from rummy.api.schemas.fields import (
     Bounded,
     CardField,
@@ -125,14 +125,14 @@ class _Unread(fields.Nested):
         return super().deserialize(value, *args, **kwargs) if value is missing else value
 
 
-_LONGEST_IN_A_BATCHED_MOVE = {"game": 64, "token": 256, "idempotency_key": LONGEST_IDEMPOTENCY_KEY}
+_MAX_LENGTHS = {"game": 64, "token": 256, "idempotency_key": MAX_IDEMPOTENCY_KEY_LENGTH}
 
 
 class BatchedMove(Request):
-    game = text(_LONGEST_IN_A_BATCHED_MOVE["game"], "The game's id.", required=True)
-    token = text(_LONGEST_IN_A_BATCHED_MOVE["token"], "The token of the seat that moves.", required=True)
+    game = text(_MAX_LENGTHS["game"], "The game's id.", required=True)
+    token = text(_MAX_LENGTHS["token"], "The token of the seat that moves.", required=True)
     move = _Unread(Move, required=True)
-    idempotency_key = text(LONGEST_IDEMPOTENCY_KEY, "As the header of a single move.", allow_none=True)
+    idempotency_key = text(MAX_IDEMPOTENCY_KEY_LENGTH, "As the header of a single move.", allow_none=True)
 
 
 def is_plain_batched_move(sent: object) -> TypeGuard[Json]:
@@ -140,7 +140,7 @@ def is_plain_batched_move(sent: object) -> TypeGuard[Json]:
     if not (isinstance(sent, dict) and "game" in sent and "token" in sent and "move" in sent):
         return False
     return all(
-        name == "move" or (isinstance(value, str) and 0 < len(value) <= _LONGEST_IN_A_BATCHED_MOVE.get(name, 0))
+        name == "move" or (isinstance(value, str) and 0 < len(value) <= _MAX_LENGTHS.get(name, 0))
         for name, value in sent.items()
     )
 

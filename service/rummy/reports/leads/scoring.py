@@ -122,9 +122,6 @@ class SignCounts:
         return Finding(favour, chances, seen, rate * chances, surprise(seen, chances, rate, 1 / variance))
 
 
-Ledger = SignCounts
-
-
 def pair_of(one: str, other: str) -> Pair:
     return min(one, other), max(one, other)
 

@@ -9,7 +9,7 @@ from rummy.rules.evolve import game, rounds
 from rummy.rules.evolve.rounds import HIDDEN
 from rummy.rules.state import State, Turn
 
-__all__ = ["EVENT_TYPES", "HIDDEN", "apply_progress", "evolve", "replay"]
+__all__ = ["HIDDEN", "apply_progress", "evolve", "replay"]
 
 
 def replay(events: Iterable[Event]) -> State:

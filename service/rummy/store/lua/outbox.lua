@@ -56,12 +56,12 @@ function steps.page(before, limit, ...)
 end
 
 -- Takes id, message, id, message, ... Returns how many found no room.
-function steps.add(most_pending, ...)
+function steps.add(max_pending, ...)
   local given, refused = {...}, 0
   for i = 1, #given, 2 do
     local id = given[i]
     if redis.call('HSETNX', messages, id, given[i + 1]) == 1 then
-      local has_room = redis.call('ZCARD', lists.pending) < tonumber(most_pending)
+      local has_room = redis.call('ZCARD', lists.pending) < tonumber(max_pending)
       file(id, has_room and 'pending' or 'failed', redis.call('INCR', serial))
       -- Those added together are taken in the order of their log.
       if has_room then redis.call('ZADD', waiting, now + i / (#given + 1) - 1, id) else refused = refused + 1 end
@@ -104,10 +104,10 @@ function steps.record(id, tried, status, retry_at)
 end
 
 -- Returns 0 if there is no room.
-function steps.again(id, most_pending)
+function steps.again(id, max_pending)
   local was, place = find(id)
   if not was or redis.call('ZSCORE', sending, id) then return 1 end
-  if was ~= 'pending' and redis.call('ZCARD', lists.pending) >= tonumber(most_pending) then return 0 end
+  if was ~= 'pending' and redis.call('ZCARD', lists.pending) >= tonumber(max_pending) then return 0 end
   redis.call('ZREM', lists[was], id)
   file(id, 'pending', place)
   redis.call('ZADD', waiting, now, id)

@@ -88,7 +88,7 @@ class Outbox:
         rows = self._run("page", 0, f"({before}" if before else "+inf", limit, *statuses)
         return sorted(map(self._delivery, rows), key=lambda delivery: -delivery.serial)[:limit]
 
-    def look_at(self, when: int) -> None:
+    def set_due(self, when: int) -> None:
         self._store.call("ZADD", self._due, when, self._name)
 
     def clear(self) -> None:

@@ -1,3 +1,0 @@
-from rummy_worker.queues import open_queue
-
-__all__ = ["open_queue"]
