@@ -10,12 +10,25 @@ from typing import Any
 
 import click
 
-from benchmarks import chart, machine
+from benchmarks import chart, machine, neighbours
 from benchmarks.profile import LOADS, profile
 from benchmarks.rounds import Row
 from rummy.text.columns import in_columns
 
-MEASURES = ("moves", "batch", "release", "length", "scale", "replay", "hands", "workers", "streams", "memory")
+MEASURES = (
+    "moves",
+    "batch",
+    "release",
+    "length",
+    "scale",
+    "replay",
+    "hands",
+    "workers",
+    "streams",
+    "memory",
+    "neighbours",
+)
+PARTS = tuple(f"neighbours.{part}" for part in neighbours.PARTS)
 RESULTS = machine.CHECKOUT / "benchmarks" / "results.json"
 CHART = machine.CHECKOUT / "docs" / "images" / "throughput.svg"
 
@@ -24,7 +37,7 @@ _VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice([*MEASURES, "chart", "profile"]))
+@click.argument("names", nargs=-1, type=click.Choice([*MEASURES, *PARTS, "chart", "profile"]))
 @click.option("--quick", is_flag=True, help="Short, small and rough. Saved only if --results is given.")
 @click.option("--results", "path", type=_FILE, help="The JSON to merge into.  [default: benchmarks/results.json]")
 @click.option("--chart", "image", type=_FILE, default=CHART, help="[default: docs/images/throughput.svg]")
