@@ -16,6 +16,7 @@ class HandRules:
     wild_rank: str | None
     ace_high: bool  # Q-K-A is a sequence, as well as A-2-3.
     limit_wilds: bool  # No meld has more wilds than natural cards.
+    wild_rank_always_wild: bool = False  # For that limit, a card of the wild rank is wild even in its own place.
     sets_repeat_suits: bool
     max_set_size: int | None
     needs_sequences: bool  # Two sequences, one of them pure: to declare, and for other melds to be free.
