@@ -6,7 +6,7 @@ from flask import g, request
 
 from rummy.api.blueprint import Blueprint, Decorator, View
 from rummy.api.callers import Caller, Role, bearer, forbidden, identify, identify_token
-from rummy.api.reading import load
+from rummy.api.reading import load, refuse_body
 from rummy.api.schemas.fields import Request
 from rummy.api.service import current_referee, current_service
 from rummy.referee import Referee
@@ -24,7 +24,7 @@ def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decora
     """
 
     def decorator(view: View) -> View:
-        takes_query = hasattr(view, "takes_query")
+        takes_query, takes_body = hasattr(view, "takes_query"), hasattr(view, "takes_body")
 
         @functools.wraps(view)
         def guarded(**path: str) -> object:
@@ -35,6 +35,8 @@ def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decora
             _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
             if not takes_query and request.query_string:
                 load(_NO_QUERY, Blueprint.ARGUMENTS_PARSER.load_querystring(request, _NO_QUERY))
+            if not takes_body and request.method in ("POST", "DELETE"):
+                refuse_body(request)
             return view(**path)
 
         documented: View = Blueprint.doc(**{"security": [{"bearer": []}], "x-roles": roles})(guarded)
@@ -48,6 +50,12 @@ def current_caller() -> Caller:
     return caller
 
 
+def current_credential() -> str:
+    """The caller's key or token, for a request that lasts long enough to check it again."""
+    credential: str = g.credential
+    return credential
+
+
 def load_game(id: str, *, whole: bool = False) -> Game:
     """The game as it is now, if it exists for the caller. Only a key is ever given a damaged one."""
     games = current_referee().games
@@ -57,10 +65,13 @@ def load_game(id: str, *, whole: bool = False) -> Game:
 
 
 def _identify(referee: Referee, token_in_query: bool) -> Caller:
+    """A header of another scheme, such as a proxy's `Basic`, does not stand in the way of `?token=`."""
     authorization = request.environ.get("HTTP_AUTHORIZATION", "")
-    if authorization or not (token_in_query and request.args.get("token")):
-        return identify(referee, bearer(authorization))
-    if caller := identify_token(referee, request.args["token"].strip()):
+    if not (token_in_query and request.args.get("token")) or authorization.lower().startswith("bearer "):
+        g.credential = credential = bearer(authorization)
+        return identify(referee, credential)
+    g.credential = credential = request.args["token"].strip()
+    if caller := identify_token(referee, credential):
         return caller
     raise Refusal("unauthorized", "?token= takes a seat or spectator token. Send a key in the Authorization header.")
 

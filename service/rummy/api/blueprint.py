@@ -5,10 +5,11 @@ from typing import Any, NoReturn, TypeAlias
 
 import flask_smorest
 from flask import Request
-from marshmallow import Schema, ValidationError
+from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
 from rummy.api.reading import as_refusal, read_json
+from rummy.rules.refusal import invalid
 
 View: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[View], View]
@@ -18,9 +19,19 @@ class Parser(FlaskParser):
     def load_json(self, req: Request, schema: Schema) -> object:
         return read_json(req)
 
-    def load_querystring(self, req: Request, schema: Schema) -> dict[str, str]:
-        """An empty parameter counts as absent."""
-        return {name: value for name, value in req.args.items() if value}
+    def load_querystring(self, req: Request, schema: Schema) -> dict[str, str | list[str]]:
+        """An empty parameter counts as absent, and only a list may be repeated."""
+        query: dict[str, str | list[str]] = {}
+        for name, sent in req.args.lists():
+            if not (values := [value for value in sent if value]):
+                continue
+            if isinstance(schema.fields.get(name), fields.List):
+                query[name] = values
+            elif len(values) > 1 and name in schema.fields:
+                raise invalid(name, "Must be given only once.")
+            else:
+                query[name] = values[0]
+        return query
 
     def handle_error(self, error: ValidationError, *_: object, **__: object) -> NoReturn:
         (messages,) = error.messages_dict.values()  # webargs files them under "json" or "query"
@@ -31,13 +42,12 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
     ARGUMENTS_PARSER = Parser(unknown="raise")
 
     def arguments(self, schema: type[Schema], *, location: str = "json", **options: object) -> Decorator:
-        """Builds the schema once, and marks a view that reads a query. `requires` refuses a query on any other."""
+        """Builds the schema once, and marks what the view reads. `requires` refuses a query or body on any other."""
         decorate: Decorator = super().arguments(schema(), location=location, **options)
 
         def decorator(view: View) -> View:
             view = decorate(view)
-            if location == "query":
-                vars(view)["takes_query"] = True
+            vars(view)["takes_query" if location == "query" else "takes_body"] = True
             return view
 
         return decorator
@@ -49,6 +59,8 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
         def decorator(view: View) -> View:
             marks = vars(flask_smorest.Blueprint.doc(**doc)(view))
             vars(view).update({name: value for name, value in marks.items() if name != "__wrapped__"})
+            if "requestBody" in doc:
+                vars(view)["takes_body"] = True
             return view
 
         return decorator

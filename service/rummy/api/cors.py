@@ -36,6 +36,15 @@ def allow_origins(app: Flask, origins: tuple[str, ...]) -> None:
     )
 
 
+def cors_headers(origins: tuple[str, ...], origin: str | None) -> dict[str, str]:
+    """For an error that the server writes itself. It holds nothing private, so an unread `origin` is allowed too."""
+    if origins and (origin is None or "*" in origins):
+        return {"Access-Control-Allow-Origin": "*"}
+    if origin and any(_exactly(each).match(origin) for each in origins):
+        return {"Access-Control-Allow-Origin": origin, "Vary": "Origin"}
+    return {}
+
+
 def _exactly(origin: str) -> re.Pattern[str]:
     """flask-cors would take the brackets of an IPv6 address for a pattern. A browser leaves a default port out."""
     return re.compile(re.escape(re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", origin)) + r"\Z")

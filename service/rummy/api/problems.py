@@ -24,6 +24,7 @@ STATUS_OF = {
     "not_your_turn": 409,
     "wrong_phase": 409,
     "game_over": 409,
+    "game_paused": 409,
     "stale_turn": 409,
     "drop_not_allowed": 409,
     "discard_not_available": 409,

@@ -1,6 +1,7 @@
 """Reads what a request carries: its JSON body and its idempotency key."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,10 +27,10 @@ def read_json(request: Request) -> object:
     if content_type != "application/json" and not content_type.endswith("+json"):
         sent = f"as {content_type[:80]}" if content_type else "with no Content-Type"
         raise Refusal("not_json", f"The body was sent {sent}. Send JSON, with Content-Type: application/json.")
-    try:
-        raw = request.stream.read(MAX_BODY_BYTES + 1)
-    except (OSError, ParseException):
-        raise Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again.") from None
+    return parse_json(_read_body(request))
+
+
+def parse_json(raw: bytes) -> object:
     if len(raw) > MAX_BODY_BYTES:
         raise _too_large()
     try:
@@ -40,6 +41,12 @@ def read_json(request: Request) -> object:
     if raw.count(b"[") + raw.count(b"{") > MAX_NESTING:
         _check_nesting(value)
     return value
+
+
+def refuse_body(request: Request) -> None:
+    """For a route that takes none. Some clients cannot POST without sending an empty value."""
+    if b"".join(_read_body(request).removeprefix(BOM_UTF8).split()) not in (b"", b"{}", b"null", b'""'):
+        raise invalid("body", "This route takes no body.")
 
 
 def read_idempotency_key(request: Request) -> bytes | None:
@@ -64,6 +71,13 @@ def as_refusal(messages: object) -> Refusal:
 def check_seat(game: Game, seat: int) -> None:
     if seat >= len(game.state.players):
         raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
+
+
+def _read_body(request: Request) -> bytes:
+    try:
+        return request.stream.read(MAX_BODY_BYTES + 1)
+    except (OSError, ParseException):
+        raise Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again.") from None
 
 
 def _faults(messages: object, path: str) -> Iterator[tuple[str, str]]:

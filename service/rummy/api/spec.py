@@ -48,6 +48,9 @@ def write_spec(app: Flask, api: Api) -> bytes:
         for example in examples.get(id, ()):
             _add_example(operation, example)
 
+    # A blueprint may file its routes under another's tag.
+    used = {tag for item in spec["paths"].values() for operation in item.values() for tag in operation["tags"]}
+    spec["tags"] = [tag for tag in spec["tags"] if tag["name"] in used]
     in_order = {name: spec[name] for name in ("openapi", "info", "tags", "paths", "components")}
     return orjson.dumps(in_order, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 

@@ -68,6 +68,24 @@ class Player(Schema):
     bot = one_of(BOT_LEVELS, null=True)
 
 
+class PlayerResult(Schema):
+    seat = integer()
+    id = string("Who held the seat last.")
+    bot = one_of(BOT_LEVELS, null=True)
+    place = integer("From 1. Equals share a place. Null if the game was aborted or is void.", null=True)
+    total = integer()
+    net = integer("The total less the starting total. 0 if the game was aborted or is void.")
+    state = one_of(PLAYER_STATES)
+
+
+class Result(Schema):
+    revision = integer("The `seq` of the last event that changed the result. Settle again when it rises.")
+    status = one_of(("finished", "aborted", "void"))
+    reason = one_of(("played_out", "last_left", "ruling", "not_ready", "left_before_deal", "abandoned"))
+    stacked = boolean("Whether the cards were chosen, in the sandbox.")
+    standings = many(PlayerResult, "By seat.")
+
+
 class View(Schema):
     id = string()
     variant = one_of(VARIANTS)
