@@ -30,6 +30,9 @@ def kind(cards, rules):
     if len(cards) < 3 or (plain and len(suits) > 1 and len(ranks) > 1):
         return "invalid"
 
+    never_natural = rules.limit_wilds and rules.wild_rank_always_wild
+    may_be_natural = plain if never_natural else [card for card in cards if card != "JK"]
+
     def fits(naturals):
         others = list(cards)
         for card in naturals:
@@ -38,14 +41,16 @@ def kind(cards, rules):
         return not too_many and all(is_wild(card, rules) for card in others)
 
     readings = [
-        sequence & set(cards) for suit in suits for sequence in spelled_out_sequences(len(cards), suit, rules.ace_high)
+        sequence & set(may_be_natural)
+        for suit in suits
+        for sequence in spelled_out_sequences(len(cards), suit, rules.ace_high)
     ]
     if any(len(naturals) == len(cards) for naturals in readings):
         return "pure_sequence"
     if any(fits(naturals) for naturals in readings):
         return "impure_sequence"
     for rank in ranks:
-        naturals = [card for card in cards if card != "JK" and card[0] == rank]
+        naturals = [card for card in may_be_natural if card[0] == rank]
         if fits(naturals if rules.sets_repeat_suits else set(naturals)) and len(cards) <= (rules.max_set_size or 99):
             return "set"
     return "invalid"

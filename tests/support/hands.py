@@ -46,6 +46,7 @@ GAMES = {
     "three_thirteen_ace_high": three_thirteen(ace_high=True),
     "three_thirteen_limit_wilds": three_thirteen(limit_wilds=True),
     "three_thirteen_ace_high_limit_wilds": three_thirteen(ace_high=True, limit_wilds=True),
+    "three_thirteen_always_wild": three_thirteen(limit_wilds=True, wild_rank_always_wild=True),
     "deals": deals(),
     "deals_large_sets": deals(max_set_size=13),
 }
@@ -61,6 +62,7 @@ def any_rules(rng):
         wild_rank=rng.choice([*RANKS, None]),
         ace_high=rng.random() < 0.5,
         limit_wilds=rng.random() < 0.5,
+        wild_rank_always_wild=rng.random() < 0.3,
         sets_repeat_suits=rng.random() < 0.5,
         max_set_size=rng.choice([3, 4, 5, 13, None]),
         needs_sequences=rng.random() < 0.5,

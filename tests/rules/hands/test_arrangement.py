@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.rules.hands import judge_groups
+from rummy.rules.hands import best_arrangement, judge_groups
 from tests.support.hands import deals, three_thirteen
 
 
@@ -70,3 +70,21 @@ def test_an_empty_group_spoils_a_declaration():
     hand = judged("9H 9D 9C |", three_thirteen())
     assert not hand.can_declare
     assert hand.reasons[0].startswith("An empty group is not a meld.")
+
+
+@pytest.mark.parametrize(
+    ("cards", "why"),
+    [
+        ("JK 3D 9D", " A meld may not have more wilds than natural cards."),
+        ("7S 7H JK JK JK", " A meld may not have more wilds than natural cards."),
+        ("KC AC 2C", " K-A-2 is no run: a sequence cannot turn the corner at the ace."),
+        ("JK 5S 9D", ""),
+    ],
+)
+def test_cards_that_the_solver_leaves_loose_are_told_the_rule_that_kept_them_so(cards, why):
+    [reason] = best_arrangement(cards.split(), three_thirteen("3", limit_wilds=True)).reasons
+    assert reason.endswith(f"in no meld.{why}")
+
+
+def test_the_wild_limit_is_not_blamed_for_a_wild_that_a_meld_has_room_for():
+    assert judged("7S 7H 7D", three_thirteen(limit_wilds=True), loose="JK").reasons == ("JK is in no meld.",)

@@ -4,6 +4,7 @@ from rummy.rules.hands import judge_meld
 from tests.support.hands import deals, three_thirteen
 
 SPADES = "AS 2S 3S 4S 5S 6S 7S 8S 9S TS JS QS KS"
+FAMILY = three_thirteen("3", limit_wilds=True, wild_rank_always_wild=True)
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,10 @@ SPADES = "AS 2S 3S 4S 5S 6S 7S 8S 9S TS JS QS KS"
         pytest.param(three_thirteen(limit_wilds=True), "7S 7H JK JK", "set", id="the limit allows half wilds"),
         pytest.param(three_thirteen("7", limit_wilds=True), "7S 7H JK", "set", id="wilds are natural in their own set"),
         pytest.param(three_thirteen("7", limit_wilds=True), "7S 8S JK", "impure_sequence", id="and own place"),
+        pytest.param(FAMILY, "3D 4D 5D", "impure_sequence", id="a rank that is always wild may be the one wild"),
+        pytest.param(
+            three_thirteen("3", wild_rank_always_wild=True), "3D 4D 5D", "pure_sequence", id="needs the limit"
+        ),
     ],
 )
 def test_a_group_gets_the_reading_that_helps_its_holder_most(rules, cards, kind):
@@ -46,7 +51,13 @@ def test_a_group_gets_the_reading_that_helps_its_holder_most(rules, cards, kind)
         (deals("2"), "7S 7S JK", "7S is repeated: the natural cards of a set"),
         (deals(), "7S 7H 7D 7C JK", "at most 4 cards, and this has 5"),
         (deals(), "KS AS 2S", "K-A-2"),
-        (deals(), "KS JK 2S", "too few wilds"),
+        (deals(), "KS JK 2S", "K-A-2 is no run"),
+        (deals(), "KC AC 2C 3C", "K-A-2 is no run"),
+        (deals("2"), "KC AC 2C 3C", "K-A-2 is no run"),
+        (deals("K"), "QC KC AC 2C", "K-A-2 is no run"),
+        (three_thirteen("3"), "KC AC 2C 3C", "K-A-2 is no run"),
+        (FAMILY, "3D 4D JK", "2 to 1. In this game a card of the wild rank is never natural."),
+        (FAMILY, "3H 3S JK", "3 to 0. In this game"),
         (three_thirteen(ace_high=True), "QS KS AS 2S", "K-A-2"),
         (three_thirteen(), "QS KS AS", "Aces are low"),
         (deals(), SPADES + " AS", "at most 13 cards"),

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rummy.rules.cards import Card
-from rummy.rules.hands.hand_rules import HandRules
-from rummy.rules.hands.melds import Meld, ShownMeld, judge_meld
+from rummy.rules.cards import JOKER, Card
+from rummy.rules.hands.hand_rules import SHORTEST_MELD, HandRules
+from rummy.rules.hands.melds import NO_CORNER, WILD_LIMIT, Meld, ShownMeld, judge_meld
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,10 @@ def judge_hand(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRu
     loose += ungrouped
     if ungrouped:
         reasons.append(f"{' '.join(ungrouped)} {'is' if len(ungrouped) == 1 else 'are'} in no meld.")
+        if rules.limit_wilds and _limit_keeps_wilds_loose(melds, ungrouped, rules):
+            reasons[-1] += f" {WILD_LIMIT}."
+        if any(card[0] == "A" and "K" + card[1] in ungrouped and "2" + card[1] in ungrouped for card in ungrouped):
+            reasons[-1] += f" {NO_CORNER}"
 
     counting = loose
     if rules.needs_sequences:
@@ -59,6 +63,15 @@ def judge_hand(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRu
     points = uncapped if rules.max_points is None else min(uncapped, rules.max_points)
     counted = tuple(zip(counting, each, strict=True))
     return Arrangement(tuple(melds), loose, counted, uncapped, points, not reasons, tuple(reasons))
+
+
+def _limit_keeps_wilds_loose(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRules) -> bool:
+    """But for the limit, two wilds would meld with any card, and one would join any meld."""
+    wilds = sum(map(rules.is_wild, ungrouped))
+    if wilds >= SHORTEST_MELD - 1 and len(ungrouped) >= SHORTEST_MELD:
+        return True
+    valid = [meld for meld in melds if meld.kind != "invalid"]
+    return bool(wilds and valid) and all(judge_meld((*meld.cards, JOKER), rules).kind == "invalid" for meld in valid)
 
 
 def _cards_of(melds: Sequence[Meld]) -> tuple[Card, ...]:

@@ -33,6 +33,11 @@ class HandRules:
     def points_by_card(self) -> Mapping[Card, int]:
         return _points_by_card(self.wild_rank, self.ace_points, self.wild_points)
 
+    @property
+    def natural_wild_rank(self) -> str | None:
+        """The wild rank, if its cards may also stand for themselves."""
+        return None if self.limit_wilds and self.wild_rank_always_wild else self.wild_rank
+
     def is_wild(self, card: Card) -> bool:
         return card in self.wild_cards
 

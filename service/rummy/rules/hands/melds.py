@@ -9,6 +9,9 @@ from rummy.rules.hands.hand_rules import LONGEST_SEQUENCE, SHORTEST_MELD, HandRu
 
 MeldKind: TypeAlias = Literal["pure_sequence", "impure_sequence", "set", "invalid"]
 
+WILD_LIMIT = "A meld may not have more wilds than natural cards"
+NO_CORNER = "K-A-2 is no run: a sequence cannot turn the corner at the ace."
+
 _ACE_LOW = {rank: place for place, rank in enumerate(RANKS)}
 _ACE_HIGH = {**_ACE_LOW, "A": len(RANKS)}
 
@@ -42,7 +45,7 @@ def judge_meld(cards: Iterable[Card], rules: HandRules) -> Meld:
     if len(group) < SHORTEST_MELD:
         return Meld("invalid", group, f"A meld needs at least {SHORTEST_MELD} cards, and this has {len(group)}.")
     plain = [card for card in group if card not in rules.wild_cards]
-    places = _sequence_places(group, plain, rules)
+    places = _sequence_places(group, plain, rules.natural_wild_rank, rules)
     if places is not None and _within_limit(len(places), group, rules):
         return Meld("pure_sequence" if len(places) == len(group) else "impure_sequence", group)
     if len({card[0] for card in plain}) <= 1:
@@ -53,13 +56,14 @@ def judge_meld(cards: Iterable[Card], rules: HandRules) -> Meld:
         if places is None or len(plain) != 1:
             return Meld("invalid", group, reason)
     if places is not None:
-        return Meld("invalid", group, _too_many_wilds(len(places), group))
+        return Meld("invalid", group, _too_many_wilds(len(places), group, rules))
     return Meld("invalid", group, _why_no_sequence(group, plain, rules))
 
 
 def in_reading_order(sequence: Sequence[Card], rules: HandRules) -> list[Card]:
     """A valid sequence from low to high, with each wild in the place it stands for."""
-    places = _sequence_places(sequence, [card for card in sequence if card not in rules.wild_cards], rules)
+    plain = [card for card in sequence if card not in rules.wild_cards]
+    places = _sequence_places(sequence, plain, rules.wild_rank, rules)
     if not places:
         return list(sequence)
     wilds = list(sequence)
@@ -70,7 +74,9 @@ def in_reading_order(sequence: Sequence[Card], rules: HandRules) -> list[Card]:
     return [places.get(place) or wilds.pop() for place in range(first, first + len(sequence))]
 
 
-def _sequence_places(group: Sequence[Card], plain: list[Card], rules: HandRules) -> dict[int, Card] | None:
+def _sequence_places(
+    group: Sequence[Card], plain: list[Card], natural_wild_rank: str | None, rules: HandRules
+) -> dict[int, Card] | None:
     """The natural cards by place in the most natural reading as a sequence; None if there is no such reading."""
     if len(group) > LONGEST_SEQUENCE:
         return None
@@ -80,7 +86,7 @@ def _sequence_places(group: Sequence[Card], plain: list[Card], rules: HandRules)
     for card in plain:
         if card[1] != suit:
             return None
-    if rules.wild_rank and (itself := rules.wild_rank + suit) in group:
+    if natural_wild_rank and (itself := natural_wild_rank + suit) in group:
         return _fit([*plain, itself], len(group), rules) or _fit(plain, len(group), rules)
     return _fit(plain, len(group), rules)
 
@@ -101,10 +107,10 @@ def _why_no_set(group: Sequence[Card], plain: list[Card], rules: HandRules) -> s
     if not rules.sets_repeat_suits and (repeat := _repeated(plain)):
         return f"{repeat} is repeated: the natural cards of a set must all differ in suit."
     # With no other rank in the group, cards of the wild rank stand for themselves.
-    naturals = plain or [card for card in group if card != JOKER]
+    naturals = plain or [card for card in group if card != JOKER and rules.natural_wild_rank]
     count = len(naturals if rules.sets_repeat_suits else set(naturals))
     if not _within_limit(count, group, rules):
-        return _too_many_wilds(count, group)
+        return _too_many_wilds(count, group, rules)
     if rules.max_set_size is not None and len(group) > rules.max_set_size:
         return f"A set has at most {rules.max_set_size} cards, and this has {len(group)}."
     return None
@@ -120,15 +126,19 @@ def _why_no_sequence(group: Sequence[Card], plain: list[Card], rules: HandRules)
     high = [_ACE_HIGH[card[0]] for card in plain]
     if max(high) - min(high) < len(group):
         return "Aces are low in this game, so an ace cannot follow a king."
-    if {"K", "A", "2"} <= {card[0] for card in plain}:
-        return "A sequence cannot turn the corner: K-A-2 is not consecutive."
+    low = [_ACE_LOW[card[0]] for card in plain]
+    if any(all((place - first) % len(RANKS) < len(group) for place in low) for first in low):
+        return NO_CORNER
     if len(plain) < len(group):
         return "The ranks are not consecutive, and there are too few wilds to fill the gaps."
     return "The ranks are not consecutive."
 
 
-def _too_many_wilds(naturals: int, group: Sequence[Card]) -> str:
-    return f"A meld may not have more wilds than natural cards, and this has {len(group) - naturals} to {naturals}."
+def _too_many_wilds(naturals: int, group: Sequence[Card], rules: HandRules) -> str:
+    reason = f"{WILD_LIMIT}, and this has {len(group) - naturals} to {naturals}."
+    if rules.wild_rank_always_wild and any(card != JOKER and rules.is_wild(card) for card in group):
+        return f"{reason} In this game a card of the wild rank is never natural."
+    return reason
 
 
 def _repeated(cards: list[Card]) -> Card | None:

@@ -43,8 +43,9 @@ class _Tables:
         self.wild_price = rules.wild_points * POINT + 1
         self.wild_rank = rank_mask(rules.wild_rank)
         self.plain_ranks = ALL_RANKS - self.wild_rank
+        self.naturals = self.plain_ranks + rank_mask(rules.natural_wild_rank)
         # Outside the pure sequence, only the limit makes it useful for a wild to stand for itself.
-        self.searched = ALL_RANKS if rules.limit_wilds else self.plain_ranks
+        self.searched = self.naturals if rules.limit_wilds else self.plain_ranks
         self.core_finder = CoreFinder(rules)
 
 
@@ -70,7 +71,7 @@ class Search:
         # One more, since with fewer than two sequences even a wholly melded hand cannot be declared.
         all_count = total_price(cards, tables.prices) + wilds * tables.wild_price + 1
         best: Solution = (min(all_count, budget), None)
-        for run in pure_runs(cards, self._rules.ace_high):
+        for run in pure_runs(cards & tables.naturals, self._rules.ace_high):
             own = int(bool(run & tables.wild_rank))
             pure = (run, own, 0, 0, True)
             alone = all_count - total_price(run, tables.prices) - own * tables.wild_price
