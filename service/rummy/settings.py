@@ -66,6 +66,13 @@ def _log_level(text: str) -> str:
     return text.upper()
 
 
+def _archive_url(text: str) -> str:
+    # The text may hold a password, so no error quotes it.
+    if not re.fullmatch(r"sqlite:///.+|postgres(ql)?://.*", text) or text == "sqlite:///:memory:":
+        raise ValueError("must be sqlite:///PATH, or start with postgresql://")
+    return text
+
+
 def _setting(default: T, read: Callable[[str], T], *, secret: bool = False) -> T:
     return field(default=default, repr=not secret, metadata={"read": read})
 
@@ -81,12 +88,15 @@ class Settings:
     sandbox: bool = _setting(False, _switch)
     redis_url: str = _setting("", str, secret=True)
     queue_url: str = _setting("", str, secret=True)
+    archive_url: str = _setting("", _archive_url, secret=True)
+    archive_after: int = _setting(30 * 86_400, _whole(0, 100 * 365 * 86_400))
     min_replicas: int = _setting(0, _whole(0, 16))
     api_key: str = _setting("", _api_key, secret=True)
     secret: str = _setting("", str, secret=True)
     retired_secrets: tuple[str, ...] = _setting((), _list, secret=True)
     rate_limit: int = _setting(500, _whole(0, 1_000_000))
-    max_streams: int = _setting(5000, _whole(0, 1_000_000))
+    max_streams: int = _setting(10_000, _whole(0, 1_000_000))
+    write_timeout: int = _setting(20, _whole(1, 3600))
     cached_games: int = _setting(5000, _whole(1, 10_000_000))
     cors_origins: tuple[str, ...] = _setting((), _origins)
     webhook_allowed_networks: tuple[ipaddress.IPv4Network | ipaddress.IPv6Network, ...] = _setting((), _networks)

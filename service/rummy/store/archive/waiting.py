@@ -1,0 +1,32 @@
+"""The ended games that are still in Redis: for each shard, a sorted set by the time of each game's last event."""
+
+from rummy.rules.times import read_time
+from rummy.store import keyspace
+from rummy.store.game import Game
+from rummy.store.redis.connection import Store, in_pairs
+from rummy.store.redis.scripts import Write
+
+
+def waiting_key(shard: str) -> str:
+    return keyspace.in_shard(shard, "archive:waiting")
+
+
+def archive_writes(game: Game) -> list[Write]:
+    """The delay is not in the score, so that a new RUMMY_ARCHIVE_AFTER holds for games that have already ended."""
+    return [Write("ZADD", [waiting_key(game.id[0])], [read_time(game.state.at), game.id])] if game.state.ended else []
+
+
+def waiting_since(store: Store, shard: str, latest: int, limit: int, skip: int = 0) -> list[str]:
+    """The games whose last event was no later than that, oldest first."""
+    ids = store.call("ZRANGE", waiting_key(shard), "-inf", latest, "BYSCORE", "LIMIT", skip, limit)
+    return [id.decode(errors="replace") for id in ids]
+
+
+def add_from_indexes(store: Store) -> None:
+    """Adds the games that release 1.0 ended, since it kept no such set. Safe to repeat."""
+    for key in store.scan(keyspace.in_shard("?", "index:*:ended")):
+        cursor = None
+        while cursor != b"0":
+            cursor, page = store.call("ZSCAN", key, cursor or 0, "COUNT", 1000)
+            ended = ((id.decode(errors="replace"), time) for id, time in in_pairs(page))
+            store.batch([("ZADD", waiting_key(id[0]), "NX", time, id) for id, time in ended if keyspace.is_game_id(id)])
