@@ -8,6 +8,7 @@ from rummy.rules.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import keyspace
 from rummy.store.idempotency import IdempotencyKey
+from rummy.store.log import LogPage
 from rummy.store.projections.index import Search, find_games
 from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.redis_sets import paused
@@ -150,4 +151,4 @@ def test_a_read_gives_a_page_of_entries_with_the_whole_logs_head_and_length(redi
     assert (whole.stored_head, whole.length, len(whole.entries)) == (game.stored_head, 5, 5)
     assert referee.log.read(game.id, after=1, limit=2) == whole._replace(entries=whole.entries[1:3])
     assert referee.log.read(game.id, after=5) == whole._replace(entries=[])
-    assert referee.log.read("0" * 24) == (b"", 0, [])
+    assert referee.log.read("0" * 24) == LogPage(b"", 0, [])

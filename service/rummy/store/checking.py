@@ -1,18 +1,22 @@
 """Checks what was read from a log against the hash chain and the signed head. Redis itself is not trusted."""
 
+from dataclasses import replace
+
 from rummy.proofs.chain import hash_of
 from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Event
 from rummy.rules.evolve import evolve
 from rummy.store.entries import head_is_ours, unpack_events, unpack_head
-from rummy.store.game import Game
+from rummy.store.game import CHECKPOINT_EVERY, Game
 from rummy.store.log import LogPage
 
 
 def caught_up(known: Game, page: LogPage, keyring: Keyring) -> Game | None:
     """The game with the page's events, or None unless they lead from `known` to a head that we stored."""
+    if page.fault:
+        return None
     if page.stored_head == known.stored_head and page.length == known.state.version and not page.entries:
-        return known
+        return known if known.archived == page.archived else replace(known, archived=page.archived)
     head = unpack_head(known.id, page.stored_head)
     if head is None or head["seq"] != page.length or not head_is_ours(known.id, page.stored_head, keyring):
         return None
@@ -20,10 +24,13 @@ def caught_up(known: Game, page: LogPage, keyring: Keyring) -> Game | None:
     last_hash = known.head["hash"] if known.head else None
     if len(events) < len(page.entries) or not leads_to(known.id, last_hash, events, head["hash"]):
         return None
-    state = known.state.copy()
+    state, snapshots = known.state.copy(), []
     for event in events:
         evolve(state, event)
-    return Game(known.id, state, head, page.stored_head, events)
+        if event["seq"] % CHECKPOINT_EVERY == 0:
+            snapshots.append(state.copy())
+    checkpoints = known.checkpoints.extended(events, snapshots)
+    return Game(known.id, state, head, page.stored_head, events, None, checkpoints, page.archived)
 
 
 def leads_to(game: str, prev: str | None, events: list[Event], last_hash: str) -> bool:

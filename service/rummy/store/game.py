@@ -18,6 +18,35 @@ class Damage(NamedTuple):
         return {"first_bad_seq": self.first_bad_seq, "reason": self.reason}
 
 
+CHECKPOINT_EVERY = 32
+_HASH_BYTES = 32
+_SNAPSHOTS_KEPT = 2
+
+
+class Checkpoints(NamedTuple):
+    """What checking a log left behind, so that a part of it can be read again without the rest."""
+
+    hashes: bytes = b""  # of every 32nd event
+    snapshots: tuple[State, ...] = ()  # a few recent states, oldest first
+
+    def extended(self, events: Sequence[Event], snapshots: Sequence[State]) -> "Checkpoints":
+        """`events` are checked, and follow those that this one covers."""
+        added = "".join(event["hash"] for event in events if event["seq"] % CHECKPOINT_EVERY == 0)
+        if not added:
+            return self
+        return Checkpoints(self.hashes + bytes.fromhex(added), (*self.snapshots, *snapshots)[-_SNAPSHOTS_KEPT:])
+
+    def first_from(self, seq: int) -> tuple[int, str] | None:
+        """The seq and hash of the first checkpoint at or after that event."""
+        number = -(-seq // CHECKPOINT_EVERY)
+        hash = self.hashes[(number - 1) * _HASH_BYTES : number * _HASH_BYTES]
+        return (number * CHECKPOINT_EVERY, hash.hex()) if hash else None
+
+    def state_before(self, seq: int) -> State:
+        """The latest that is known. It is shared, so copy it before changing it."""
+        return next((state for state in reversed(self.snapshots) if state.version < seq), State())
+
+
 @dataclass(slots=True, repr=False)
 class Game:
     """Shared between requests, so never changed. A damaged game has whatever could be read, none of it trusted."""
@@ -28,6 +57,8 @@ class Game:
     stored_head: bytes
     events: Sequence[Event]  # the latest ones, or all of them after a full read
     damage: Damage | None = None
+    checkpoints: Checkpoints = Checkpoints()  # noqa: RUF009
+    archived: bool = False  # it was read from the archive, since Redis does not have it
 
     def events_after(self, seq: int) -> Sequence[Event] | None:
         """None if some of them are not at hand."""

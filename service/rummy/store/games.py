@@ -7,15 +7,16 @@ from dataclasses import replace
 
 from rummy import metrics
 from rummy.proofs.keyring import Keyring
+from rummy.proofs.signatures import Head
 from rummy.rules.events import Event
-from rummy.rules.evolve import replay
+from rummy.rules.evolve import evolve, replay
 from rummy.rules.refusal import Refusal
 from rummy.rules.state import State
 from rummy.store import keyspace
 from rummy.store.checking import caught_up, leads_to
 from rummy.store.damage import damaged_game
 from rummy.store.entries import unpack_events
-from rummy.store.game import Damage, Game, empty_game
+from rummy.store.game import Checkpoints, Damage, Game, empty_game
 from rummy.store.log import EventLog, LogPage
 from rummy.store.projections import index
 
@@ -73,7 +74,7 @@ class Games:
         """As `load`, but with every event, each read and checked afresh."""
         game = read_game(self._log, self._keyring, id) if keyspace.is_game_id(id) else None
         if game and not game.damage:
-            self.remember(game)
+            self._keep(game, None, game.checkpoints)
             return game
         self._cache.pop(id, None)
         if game is None:
@@ -91,31 +92,58 @@ class Games:
         events = whole.events[:seq]
         if whole.damage:
             return replace(whole, state=replay(events), events=events)
-        head = whole.head if seq == len(whole.events) else self._keyring.sign_head(whole.id, seq, events[-1]["hash"])
+        head = whole.head if seq == len(whole.events) else self._sign(whole.id, events[-1])
         return Game(whole.id, replay(events), head, b"", events)
 
-    def events_after(self, game: Game, seq: int) -> tuple[Game, Sequence[Event]]:
-        """Also gives the game that they lead to, which is another if the log has changed beneath this one."""
+    def just_after(self, id: str, first_seq: int, last_seq: int) -> Game:
+        """The sound game as those events left it, with them as its `events`. Cheap if they are recent."""
+        game = self.load(id)
+        is_latest = last_seq == game.state.version
+        start = game.state if is_latest else game.checkpoints.state_before(last_seq + 1)
+        after = min(first_seq - 1, start.version)
+        game, events = self.events_after(game, after, limit=last_seq - after)
+        require_sound(game)
+        if last_seq > game.state.version:
+            detail = "This request's events were taken out of the game's log. Restore it from a backup."
+            raise Refusal("log_damaged", detail, first_bad_seq=game.state.version + 1)
+        state = start.copy()
+        for event in events[start.version - after :]:
+            evolve(state, event)
+        head = game.head if last_seq == game.state.version else self._sign(id, events[-1])
+        return Game(id, state, head, b"", events[first_seq - 1 - after :])
+
+    def events_after(self, game: Game, seq: int, limit: int | None = None) -> tuple[Game, Sequence[Event]]:
+        """Also gives the game whose head vouches for them, which is another if the log has changed beneath this one."""
         events = game.events_after(seq)
         if events is None:
-            events = self._read_events_after(game, seq)
+            events = self._read_events_after(game, seq, limit)
         if events is None:
             game = self.load_whole(game.id)
             events = game.events[seq:]
-        return game, events
+        return game, events[:limit]
 
     def cached(self, id: str) -> Game | None:
         """Good only as a guess, for an append or a read to confirm."""
         return self._cache.get(id)
 
     def remember(self, game: Game, before: Game | None = None) -> None:
+        """A game that this process has just made, by appending `game.events` to `before`."""
+        checkpoints = (before or empty_game(game.id)).checkpoints.extended(game.events, [game.state])
+        self._keep(game, before, checkpoints)
+
+    def _keep(self, game: Game, before: Game | None, checkpoints: Checkpoints) -> None:
         if game is not before:
-            events = (*before.events, *game.events[-_EVENTS_KEPT:]) if before else game.events
-            game = Game(game.id, game.state, game.head, game.stored_head, events[-_EVENTS_KEPT:])
+            events = game.events[-_EVENTS_KEPT:]
+            if before and before.state.version < game.state.version:
+                events = (*before.events, *events)
+            game = Game(game.id, game.state, game.head, game.stored_head, events[-_EVENTS_KEPT:], None, checkpoints)
         self._cache.pop(game.id, None)
         self._cache[game.id] = game
         if len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
+
+    def _sign(self, id: str, event: Event) -> Head:
+        return self._keyring.sign_head(id, event["seq"], event["hash"])
 
     def _catch_up(self, known: Game, page: LogPage) -> Game:
         game = caught_up(known, page, self._keyring)
@@ -125,12 +153,16 @@ class Games:
                 metrics.count("log_rollbacks")
                 logger.warning("A log no longer holds what this process saw in it", extra={"fields": fields})
             return self.load_whole(known.id)
-        self.remember(game, known)
+        self._keep(game, known, game.checkpoints)
         return game
 
-    def _read_events_after(self, game: Game, seq: int) -> Sequence[Event] | None:
-        """Up to the game's head, or None if the stored events no longer lead there."""
+    def _read_events_after(self, game: Game, seq: int, limit: int | None) -> Sequence[Event] | None:
+        """Up to a checkpoint past the limit, or the game's head. None if the stored events no longer lead there."""
+        if game.head is None:
+            return None
+        checkpoint = game.checkpoints.first_from(seq + limit) if limit else None
+        last_seq, last_hash = checkpoint or (game.state.version, game.head["hash"])
         after = max(seq - 1, 0)  # event `seq` is read too, for the hash that the next one covers
-        events = unpack_events(self._log.read(game.id, after, limit=game.state.version - after).entries, after + 1)
+        events = unpack_events(self._log.read(game.id, after, limit=last_seq - after).entries, after + 1)
         prev = events.pop(0)["hash"] if seq and events else None
-        return events if game.head and leads_to(game.id, prev, events, game.head["hash"]) else None
+        return events if events and leads_to(game.id, prev, events, last_hash) else None

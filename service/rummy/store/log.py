@@ -25,6 +25,8 @@ class LogPage(NamedTuple):
     stored_head: bytes
     length: int  # of the whole log
     entries: list[bytes]
+    archived: bool = False
+    fault: str | None = None  # what is wrong with the rows that the archive keeps beside the log
 
 
 class Append(NamedTuple):
