@@ -1,0 +1,81 @@
+"""A ledger's size and root, as a C2SP signed note."""
+
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from rummy.proofs.keyring import Keyring
+from rummy.proofs.signatures import from_base64url, is_signed, to_base64url
+
+_KEY_ID_BYTES = 4
+_ORIGIN = re.compile(r"rummy/([^\s+]+)")
+_SIZE = re.compile(r"0|[1-9][0-9]{0,18}")
+# The last character before the padding has two spare bits, which must be 0.
+_ROOT = re.compile(r"[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=")
+_SIGNATURE = re.compile(r"— ([^\s+]+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)")
+
+
+class NotACheckpoint(ValueError):
+    """Says what is wrong with the text."""
+
+
+class Checkpoint(NamedTuple):
+    app: str
+    size: int
+    root: bytes
+
+    @property
+    def origin(self) -> str:
+        """The note's first line, and the name of the key that signs it."""
+        return f"rummy/{self.app}"
+
+    @property
+    def body(self) -> str:
+        return f"{self.origin}\n{self.size}\n{b64encode(self.root).decode()}\n"
+
+
+class Note(NamedTuple):
+    """A checkpoint that has been read, and not yet checked."""
+
+    checkpoint: Checkpoint
+    signatures: list[bytes]  # those made in the checkpoint's own name, each a key id and then a signature
+
+    def is_signed_by(self, public_keys: Iterable[bytes]) -> bool:
+        origin, body = self.checkpoint.origin, self.checkpoint.body.encode()
+        return any(
+            signed[:_KEY_ID_BYTES] == _key_id(origin, key)
+            and is_signed(body, to_base64url(signed[_KEY_ID_BYTES:]), key)
+            for key in public_keys
+            for signed in self.signatures
+        )
+
+
+def write_note(checkpoint: Checkpoint, keyring: Keyring) -> str:
+    key_id = _key_id(checkpoint.origin, keyring.public_keys[keyring.key_id])
+    signature = from_base64url(keyring.sign(checkpoint.body.encode()))
+    return f"{checkpoint.body}\n— {checkpoint.origin} {b64encode(key_id + signature).decode()}\n"
+
+
+def read_note(text: str) -> Note:
+    """Forgives what saving a file does to line ends. Signatures in other names, such as a witness's, are ignored."""
+    lines = text.strip().splitlines()
+    if not (origin := lines and _ORIGIN.fullmatch(lines[0])):
+        raise NotACheckpoint("This is not a checkpoint: its first line is not rummy/APP.")
+    if len(lines) < 5:
+        raise NotACheckpoint("This checkpoint is cut off: it stops before its signature.")
+    _, size, root, blank, *rest = lines
+    if not _SIZE.fullmatch(size):
+        raise NotACheckpoint("The checkpoint's second line is not a number of entries.")
+    if not _ROOT.fullmatch(root):
+        raise NotACheckpoint("The checkpoint's third line is not a SHA-256 hash in base64.")
+    signatures = [match for line in rest if (match := _SIGNATURE.fullmatch(line))]
+    if blank or len(signatures) < len(rest):
+        raise NotACheckpoint("The checkpoint does not end in a blank line and then lines of the form — NAME SIGNATURE.")
+    ours = [b64decode(match[2]) for match in signatures if match[1] == origin[0]]
+    return Note(Checkpoint(origin[1], int(size), b64decode(root)), ours)
+
+
+def _key_id(name: str, public_key: bytes) -> bytes:
+    return sha256(name.encode() + b"\n\x01" + public_key).digest()[:_KEY_ID_BYTES]
