@@ -86,6 +86,53 @@ def test_hard_does_not_drop_itself_out_of_a_pool(total, drops):
     assert (choice("hard", view)[0] == "drop") == drops
 
 
+@pytest.mark.parametrize(
+    ("deal", "totals", "drops"),
+    [
+        pytest.param(2, [330, 320, 310, 320], False, id="a small lead in the last deal"),
+        pytest.param(2, [290, 330, 330, 330], False, id="behind in the last deal"),
+        pytest.param(2, [500, 260, 260, 260], True, id="a lead that the drop leaves safe"),
+        pytest.param(1, [320, 320, 320, 320], True, id="a deal left to win it back"),
+        pytest.param(1, [20, 620, 320, 320], False, id="more behind than the deals left could bring"),
+    ],
+)
+def test_hard_does_not_drop_away_a_game_of_deals(deal, totals, drops):
+    view = table_with(HOPELESS, "deals", players=4).view(0)
+    view["round"]["number"] = deal
+    for player, total in zip(view["players"], totals, strict=True):
+        player["total"] = total
+    assert (choice("hard", view)[0] == "drop") == drops
+
+
+def first_round(hand, *, discard="QC", stock="9H", **options):
+    """Of Three Thirteen, so threes are wild."""
+    return Table("three_thirteen", 3, stacked=[staged(hand, None, None, discard=discard, stock=stock)], **options)
+
+
+@pytest.mark.parametrize("level", ["easy", "hard"])
+@pytest.mark.parametrize("wild", ["JK", "3C"])
+def test_a_bot_keeps_a_wild_until_its_final_turn(level, wild):
+    table = first_round(f"{wild} KD 5S")
+    table.move("draw_stock")
+    view = table.view(0)
+    assert choice(level, view)[1] != wild
+    view["round"]["first_out"] = 2
+    assert choice(level, view) == ("discard", wild)
+
+
+@pytest.mark.parametrize("level", ["easy", "hard"])
+def test_a_bot_takes_a_wild_that_is_on_offer(level):
+    assert choice(level, first_round("AH KD 5S", discard="JK").view(0))[0] == "draw_discard"
+
+
+@pytest.mark.parametrize("level", ["easy", "hard"])
+def test_a_bot_neither_takes_nor_keeps_more_wilds_than_the_limit_lets_it_use(level):
+    table = first_round("JK KD 5S", discard="JK", stock="JK", limit_wilds=True)
+    assert choice(level, table.view(0))[0] == "draw_stock"
+    table.move("draw_stock")
+    assert choice(level, table.view(0)) == ("discard", "JK")
+
+
 def test_on_its_final_turn_hard_only_sheds_points():
     table = Table("three_thirteen", 3, stacked=[staged("5S 6S 7S", "KH KD 4C", None, stock="AC 9D")])
     table.move("draw_stock")

@@ -1,9 +1,9 @@
 """Players that the service provides. A bot is given its own seat's view and nothing else."""
 
 from rummy.bots import easy, hard
+from rummy.bots.discards import cheapest_discard
 from rummy.bots.position import Position
 from rummy.rules.commands import BotLevel, Move
-from rummy.rules.hands import best_discard
 from rummy.rules.views import View
 
 _LEVELS = {"easy": easy, "hard": hard}
@@ -17,7 +17,7 @@ def choose_move(level: BotLevel, view: View) -> Move:
     if not position.may("discard"):
         return Move(position.seat, bot.choose_draw(position))
     # Only the referee's own solver says when to declare, so no declaration is wrong.
-    cheapest, kept = best_discard(position.hand, position.rules)
+    cheapest, kept = cheapest_discard(position, position.hand)
     if kept.can_declare:
         return Move(position.seat, "declare", cheapest)
     return Move(position.seat, "discard", bot.choose_discard(position, cheapest))

@@ -1,15 +1,17 @@
-"""The easy bot: greedy on points. It makes whichever move leaves its hand counting least."""
+"""The easy bot: greedy on points. Apart from prizing wilds, it makes whichever move leaves its hand counting least."""
 
+from rummy.bots.discards import cheapest_discard, wants_wild_on_top
 from rummy.bots.position import Position
 from rummy.rules.cards import Card
 from rummy.rules.commands import MoveType
-from rummy.rules.hands import best_discard, least_points
+from rummy.rules.hands import least_points
 
 
 def choose_draw(position: Position) -> MoveType:
     if position.may("draw_discard"):
-        _, kept = best_discard((*position.hand, position.top_discard), position.rules)
-        if kept.can_declare or kept.uncapped_points < least_points(position.hand, position.rules):
+        _, kept = cheapest_discard(position, (*position.hand, position.top_discard))
+        saves_points = kept.uncapped_points < least_points(position.hand, position.rules)
+        if kept.can_declare or saves_points or wants_wild_on_top(position):
             return "draw_discard"
     return "draw_stock"
 

@@ -2,6 +2,7 @@
 
 from math import exp
 
+from rummy.bots.discards import wants_wild_on_top
 from rummy.bots.dropping import should_drop
 from rummy.bots.plans import Plan, Planner
 from rummy.bots.position import Position
@@ -23,7 +24,7 @@ def choose_draw(position: Position) -> MoveType:
     hand, may_take = position.hand, position.may("draw_discard")
     if may_take:
         _, kept = best_discard((*hand, position.top_discard), position.rules)
-        if kept.can_declare or (position.is_final_turn and kept.points <= _points_after_stock(position)):
+        if kept.can_declare or (position.is_final_turn and kept.points < _points_after_stock(position)):
             return "draw_discard"
     if position.is_final_turn:
         return "draw_stock"
@@ -34,7 +35,8 @@ def choose_draw(position: Position) -> MoveType:
         return "drop"
     # Late in a round every other draw is from the stock, so that two players cannot pass cards to and fro for ever.
     must_draw = position.is_long_round and position.player["turns"] % 2
-    return "draw_discard" if taking < effort - _WORTH_TAKING and not must_draw else "draw_stock"
+    is_worth_taking = may_take and (taking < effort - _WORTH_TAKING or wants_wild_on_top(position))
+    return "draw_discard" if is_worth_taking and not must_draw else "draw_stock"
 
 
 def choose_discard(position: Position, cheapest: Card) -> Card:
