@@ -74,3 +74,17 @@ def test_a_listed_network_is_allowed_and_no_more():
     for address in ("10.2.0.1", "::1", "64:ff9b::10.1.2.3"):
         with pytest.raises(BadTarget):
             check("http://app.example/", "10.1.2.3", address, allowed=listed)
+
+
+@pytest.mark.parametrize(
+    ("host", "sent_to"),
+    [
+        ("straße.example", "xn--strae-oqa.example"),
+        ("STRAẞE。example", "xn--strae-oqa.example"),
+        ("βόλος.example", "xn--nxasmm1c.example"),
+        ("my_app.bu\u0308cher.example.", "my_app.xn--bcher-kva.example."),
+        ("xn--strae-oqa.example", "xn--strae-oqa.example"),
+    ],
+)
+def test_a_name_is_put_into_ascii_by_idna_2008(host, sent_to):
+    assert read_url(f"https://{host}/").host == sent_to

@@ -7,6 +7,8 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 from typing import NamedTuple, TypeAlias
 from urllib.parse import quote, urlsplit
 
+import idna
+
 Address: TypeAlias = IPv4Address | IPv6Address
 Network: TypeAlias = IPv4Network | IPv6Network
 Resolver: TypeAlias = Callable[[str], Sequence[str]]
@@ -40,7 +42,7 @@ def read_url(url: str) -> Target:
         raise BadTarget("Must hold no control character or backslash.")
     try:
         parts = urlsplit(url)
-        host, port = (parts.hostname or "").encode("idna").decode().lower(), parts.port
+        host, port = _in_ascii(parts.hostname or ""), parts.port
     except ValueError:
         raise BadTarget("Must be a URL with a valid host and port, such as https://app.example/hooks.") from None
     if parts.scheme not in _PORTS or not host or port == 0:
@@ -75,6 +77,12 @@ def checked_addresses(host: str, allowed: Sequence[Network], resolve: Resolver =
     if not all(_is_public(address) or _is_listed(address, allowed) for address in found):
         raise BadTarget("The host's address is not public, and RUMMY_WEBHOOK_ALLOWED_NETWORKS does not list it.")
     return list(dict.fromkeys(found))
+
+
+def _in_ascii(host: str) -> str:
+    """By IDNA 2008, as in a browser. A label in ASCII is left alone, since IDNA would refuse its underscores."""
+    labels = idna.uts46_remap(host, std3_rules=False).split(".")
+    return ".".join(label if label.isascii() else idna.alabel(label).decode() for label in labels)
 
 
 def _literal(host: str) -> Address | None:

@@ -1,22 +1,25 @@
 """The jobs on a real Redis, with a clock that the test moves."""
 
 import json
+import resource
+import threading
 from base64 import b64decode
 from contextlib import suppress
 from ipaddress import ip_network
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 from standardwebhooks import Webhook
 
-from rummy.referee import Referee, now_ms
-from rummy.rules.commands import CreateGame
+from rummy import metrics
+from rummy.referee import CommandRequest, Referee, now_ms
+from rummy.rules.commands import CreateGame, MakeRuling
 from rummy.rules.times import write_time
 from rummy.settings import Settings
 from rummy.store import due, keyspace
 from rummy.store.redis.connection import connect
 from rummy.store.webhooks import outbox as outboxes
-from rummy.store.webhooks.cursors import move_cursor
+from rummy.store.webhooks.cursors import all_queued, drop_cursor, move_cursor, restore_cursor
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
 from rummy.store.webhooks.messages import MESSAGE_TYPES, Message
 from rummy.store.webhooks.outbox import DELIVERIES, STATUSES, Outbox
@@ -29,8 +32,8 @@ from tests.support.service import SECRET
 
 
 def await_deliveries():
-    for thread in pool.threads():
-        thread.join()
+    while threads := pool.threads():
+        threads[0].join()
 
 
 class Rig:
@@ -171,6 +174,63 @@ def test_a_crowded_worker_gives_each_endpoint_one_thread_and_a_full_one_puts_the
     rig.now += 500
     rig.run()
     assert len({each.id for each in rig.receiver.received}) == len(rig.receiver.received) == 36
+
+
+def test_a_receiver_that_answers_is_given_enough_threads_for_its_backlog(rig):
+    together = threading.Barrier(40)
+
+    def answer():
+        # The first 100 are answered at once. The last 40 are answered only if all are under way together.
+        if next(arrivals) >= 100:
+            together.wait(10)
+        yield reply(204)
+
+    arrivals, rig.receiver.answer = count(), answer
+    rig.outbox.add([Message(f"msg_{n}", b"{}") for n in range(140)], rig.now)
+    rig.run()
+    assert len(rig.outbox.page(["delivered"], None, 200)) == len(rig.receiver.received) == 140
+
+
+def test_hanging_receivers_keep_within_a_low_limit_of_open_files_and_leave_room_for_a_healthy_one(rig, monkeypatch):
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (256, 256))
+    with Receiver() as hanging:
+        hanging.answer = hanging.hang
+        for id in map(str, range(20)):
+            Endpoints(rig.store, rig.referee.keyring, id).add(rig.endpoint._replace(id=id, app=id, url=hanging.url))
+            Outbox(rig.store, rig.referee.keyring, id, id).add([Message(f"{n}", b"{}") for n in range(8)], rig.now)
+            start_deliveries(rig.referee, f"{id} {id}")
+        assert len(pool.threads()) == 4 * 8 + 16
+        rig.outbox.add([Message(f"msg_{n}", b"{}") for n in range(5)], rig.now)
+        start_deliveries(rig.referee, "app wh_1")
+        rig.receiver.wait_for(5)
+        hanging.released.set()
+        await_deliveries()
+
+
+def test_lag_is_the_time_from_an_event_to_its_first_attempt(rig, monkeypatch):
+    seen = []
+    monkeypatch.setattr(metrics, "observe", lambda *observation: seen.append(observation))
+    rig.receiver.answer = 500
+    rig.new_game()
+    for wait in (48_000, 6000):
+        rig.now += wait
+        rig.run()
+    assert (len(rig.receiver.received), seen) == (2, [("webhook_lag_seconds", 48)])
+
+
+def test_a_game_that_left_redis_and_came_back_sends_only_what_is_new(rig):
+    game = rig.new_game()
+    assert not all_queued(rig.store, game.id)
+    rig.run()
+    assert all_queued(rig.store, game.id)
+    rig.outbox.clear()  # or it would know the old messages by their ids
+    log = rig.referee.log
+    log.write_if_unmoved(game.id, game.stored_head, [drop_cursor(game.id)])
+    assert rig.redis.keys("*webhook-cursors") == []
+    log.write_if_unmoved(game.id, game.stored_head, [restore_cursor(game.id, game.state.version)])
+    rig.referee.submit(CommandRequest(game.id, lambda _: MakeRuling("note", "Looked into.", "key")))
+    rig.run()
+    assert [each.message["type"] for each in rig.receiver.received] == ["turn_started", "ruling_made"]
 
 
 def test_a_long_log_is_added_whole(rig):

@@ -1,5 +1,6 @@
 """One attempt, against receivers on loopback. Names go to a stub resolver."""
 
+import re
 import socket
 import ssl
 import subprocess
@@ -72,11 +73,11 @@ def test_a_certificate_must_be_trusted_and_be_for_the_urls_host(tmp_path, monkey
     tls.load_cert_chain(tmp_path / "crt", tmp_path / "key")
     tls.sni_callback = lambda _socket, name, _context: named.append(name)
     with Receiver(tls=tls) as receiver:
-        assert "certificate" in post(f"https://app.example:{receiver.port}/").error
+        assert re.search("refused: self.signed certificate", post(f"https://app.example:{receiver.port}/").error)
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "crt"))
         assert post(f"https://app.example:{receiver.port}/") == SendResult(204, None)
         for host in ("other.example", "127.0.0.1"):
-            assert "certificate" in post(f"https://{host}:{receiver.port}/").error
+            assert "mismatch" in post(f"https://{host}:{receiver.port}/").error
     assert (len(receiver.received), named[1]) == (1, "app.example")
 
 
@@ -111,8 +112,10 @@ def test_the_status_decides_however_slow_or_long_the_body():
         (b"hello\r\n\r\n", "not valid HTTP"),
         (reply(200, *[f"X-{n}: {'x' * 1000}" for n in range(40)]), "too long"),
         (b"HTTP/1.1 100 Continue\r\n\r\n" * 2000 + reply(200), "too long"),
+        (b"HTTP/1.1 103 Early Hints\r\n\r\n" * 2000 + reply(200), "too long"),
+        (reply(101), "answered 101"),
     ],
-    ids=["nothing", "not HTTP", "long headers", "endless 100s"],
+    ids=["nothing", "not HTTP", "long headers", "endless 100s", "endless 103s", "another protocol"],
 )
 def test_a_broken_answer_is_a_failure_with_its_cause(answer, cause):
     with Receiver(lambda: [answer]) as receiver:
@@ -130,3 +133,12 @@ def test_a_malformed_header_does_not_put_the_url_in_the_log(caplog):
     with Receiver(lambda: [reply(200, "no colon")]) as receiver:
         assert post(f"{receiver.url}?key=hush").status == 200
     assert "hush" not in caplog.text
+
+
+@pytest.mark.parametrize("interim", [[103], [102, 100, 103, 103], [199]])
+def test_interim_replies_are_passed_over_for_the_final_one(interim):
+    heads = [f"HTTP/1.1 {status} X\r\nRetry-After: 9\r\n\r\n".encode() for status in interim]
+    with Receiver(lambda: [*heads, reply(200)]) as receiver:
+        assert post(receiver.url) == SendResult(200, None)
+        receiver.answer = lambda: [*heads, reply(503)]
+        assert post(receiver.url) == SendResult(503, "The receiver answered 503.")

@@ -7,9 +7,11 @@ from base64 import b64encode
 from contextlib import suppress
 from http import HTTPStatus
 
+import orjson
+
 from rummy import metrics
 from rummy.referee import Referee
-from rummy.rules.times import write_time
+from rummy.rules.times import read_time, write_time
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
 from rummy.store.webhooks.outbox import AttemptResult, Delivery, Outbox
@@ -27,6 +29,7 @@ _NOT_OURS = "The stored message was altered, or was made under a secret that thi
 class DeliveryTask:
     """Attempts one delivery, then any more of that endpoint's that are due, which saves a job for each.
 
+    Each success may start one more task, so an endpoint gets more threads only while it answers and has a backlog.
     An attempt that is cut short, or cannot be recorded, is made again when its lease ends.
     """
 
@@ -41,18 +44,23 @@ class DeliveryTask:
         try:
             while delivery:
                 began = self._referee.clock()
-                self._record(delivery, began, self._send(delivery, began))
-                delivery = self._take_next()
+                _observe_lag(delivery, began)
+                result = self._send(delivery, began)
+                self._record(delivery, began, result)
+                delivery = self._take_next(just_succeeded=result.error is None)
         except StoreUnavailable as error:
             logger.warning("A delivery must wait for the store", extra={"fields": {**fields, "cause": str(error)}})
         except Exception:
             logger.exception("An attempt could not be made", extra={"fields": fields})
 
-    def _take_next(self) -> Delivery | None:
-        endpoint, limit = self._endpoints.get(self._endpoint.id), pool.endpoint_limit()
+    def _take_next(self, *, just_succeeded: bool) -> Delivery | None:
+        endpoint, limit = self._endpoints.get(self._endpoint.id), pool.endpoint_limit(just_succeeded=just_succeeded)
         if endpoint is None or endpoint.disabled_at or not limit:
             return None
-        return next(iter(self._outbox.take(self._referee.clock(), 1, limit)), None)
+        taken = self._outbox.take(self._referee.clock(), 2 if just_succeeded else 1, limit)
+        for delivery in taken[1:]:
+            pool.start(DeliveryTask(self._referee, self._sender, endpoint, delivery).run)
+        return taken[0] if taken else None
 
     def _send(self, delivery: Delivery, now: int) -> SendResult:
         id, body, timestamp = delivery.id, delivery.body, now // 1000
@@ -90,3 +98,9 @@ class DeliveryTask:
         seconds = max(RETRY_SECONDS[delivery.attempt_count], min(retry_after, _MAX_RETRY_AFTER_SECONDS))
         retry_at = now + int(1000 * seconds * random.uniform(1, 1 + _JITTER))
         self._outbox.record(delivery, attempt, "pending", now, retry_at)
+
+
+def _observe_lag(delivery: Delivery, now: int) -> None:
+    """Only for a first attempt: the wait before a retry is meant."""
+    if not delivery.attempts and delivery.body and (at := orjson.loads(delivery.body).get("timestamp")):
+        metrics.observe("webhook_lag_seconds", max(now - read_time(at), 0) / 1000)

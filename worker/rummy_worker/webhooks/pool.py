@@ -1,11 +1,15 @@
 """The threads that wait for receivers, so that no rq worker does."""
 
+import resource
 import threading
 from collections.abc import Callable
 
-# Each holds two file descriptors, and a process often has only 1,024.
 MAX_THREADS = 400
-_MAX_PER_ENDPOINT = 8
+_FILES_PER_THREAD = 2
+_OTHER_FILES = 128  # mostly connections to Redis
+_PER_ENDPOINT = 8
+# Enough for 250 messages a second, at 250 ms each.
+_PER_HEALTHY_ENDPOINT = 64
 _THREAD_NAME = "webhook-delivery"
 
 
@@ -18,9 +22,18 @@ def threads() -> list[threading.Thread]:
     return [thread for thread in threading.enumerate() if thread.name == _THREAD_NAME]
 
 
-def endpoint_limit() -> int:
-    """How many threads one endpoint may have now. Half the pool goes one to an endpoint, so slow ones starve none."""
-    busy = len(threads())
-    if busy < MAX_THREADS // 2:
-        return _MAX_PER_ENDPOINT
-    return 1 if busy < MAX_THREADS else 0
+def endpoint_limit(*, just_succeeded: bool = False) -> int:
+    """How many threads one endpoint may have now. The fuller the pool, the fewer, so that slow ones starve none."""
+    share_in_use = len(threads()) / _size()
+    if just_succeeded and share_in_use < 3 / 4:
+        return _PER_HEALTHY_ENDPOINT
+    if share_in_use < 1 / 2:
+        return _PER_ENDPOINT
+    return 1 if share_in_use < 1 else 0
+
+
+def _size() -> int:
+    open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if open_files == resource.RLIM_INFINITY:
+        return MAX_THREADS
+    return min(MAX_THREADS, max((open_files - _OTHER_FILES) // _FILES_PER_THREAD, _PER_ENDPOINT))

@@ -20,7 +20,6 @@ _TICK_SECONDS = 1
 # The first match wins. An error's own message may quote the receiver, so none is passed on.
 _CAUSES: list[tuple[type[Exception], str]] = [
     (socket.gaierror, "The host's name was not found."),
-    (ssl.SSLCertVerificationError, "The certificate is not trusted, or is not for this host."),
     (ssl.SSLError, "TLS failed."),
     (ConnectionRefusedError, "The connection was refused."),
     (TimeoutError, "The receiver did not answer in time."),
@@ -76,7 +75,7 @@ class _Request(threading.Thread):
             self.result = SendResult(None, str(error))
         except (OSError, ValueError, http.client.HTTPException) as error:
             if not self.answered.is_set():
-                self.result = SendResult(None, next(cause for kind, cause in _CAUSES if isinstance(error, kind)))
+                self.result = SendResult(None, _cause_of(error))
         finally:
             self.answered.set()
 
@@ -128,11 +127,14 @@ class _Request(threading.Thread):
 
 
 class _LimitedResponse(http.client.HTTPResponse):
-    """Python's own limit on a head is 6 MB."""
+    """Python's own limit on a head is 6 MB, and the only interim reply that it reads past is 100."""
 
     def begin(self) -> None:
         self.fp = _LimitedReader(self.fp.detach())
         super().begin()
+        while self.status < http.client.OK and self.status != http.client.SWITCHING_PROTOCOLS:
+            self.headers = None  # type: ignore[assignment]  # or `begin` would do nothing
+            super().begin()
 
 
 class _LimitedReader(io.BufferedReader):
@@ -144,6 +146,12 @@ class _LimitedReader(io.BufferedReader):
         if self._left < 0:
             raise http.client.LineTooLong("head")
         return line
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"The certificate was refused: {error.verify_message.rstrip('.')}."
+    return next(cause for kind, cause in _CAUSES if isinstance(error, kind))
 
 
 def _result_of(status: int, retry_after: str) -> SendResult:
