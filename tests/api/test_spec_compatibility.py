@@ -11,6 +11,9 @@ from tests.support.spec import SPEC
 RELEASED = sorted((Path(__file__).parents[1] / "fixtures" / "openapi").glob("*.json"))
 PROSE = {"description", "summary", "example", "examples"}
 LIMITS = {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "pattern", "enum", "const"}
+# 1.0 promised a bare `Bearer`, which RFC 6750 does not allow. The header still starts with it.
+CHALLENGE = "/components/headers/WWW-Authenticate/schema"
+CORRECTED = {"1.0": [f"{CHALLENGE} lost const", f"{CHALLENGE} gained a pattern"]}
 
 
 def losses(old, new, path=""):
@@ -51,7 +54,7 @@ def interface(spec):
 
 @pytest.mark.parametrize("released", RELEASED, ids=lambda file: file.stem)
 def test_the_spec_keeps_all_that_a_release_promised(released):
-    assert losses(interface(json.loads(released.read_bytes())), interface(SPEC)) == []
+    assert losses(interface(json.loads(released.read_bytes())), interface(SPEC)) == CORRECTED.get(released.stem, [])
 
 
 @pytest.mark.parametrize(

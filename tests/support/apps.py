@@ -3,12 +3,19 @@
 import secrets
 
 from rummy.proofs.keyring import Keyring
+from rummy.referee import Referee
+from rummy.settings import Settings
 from rummy.store.api_keys import ApiKeys
 from rummy.store.redis.connection import connect
 
 
 def api_keys(server):
     return ApiKeys(connect(server.redis_url), Keyring(server.secret))
+
+
+def referee_of(server):
+    """Writes to the server's store, for what no request can do."""
+    return Referee.from_settings(Settings(redis_url=server.redis_url, secret=server.secret))
 
 
 def new_app(server):

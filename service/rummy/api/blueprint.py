@@ -9,6 +9,8 @@ from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
 from rummy.api.reading import as_refusal, read_json
+from rummy.api.schemas.fields import Moment
+from rummy.api.schemas.times import is_ambiguous
 from rummy.rules.refusal import invalid
 
 View: TypeAlias = Callable[..., Any]
@@ -25,9 +27,12 @@ class Parser(FlaskParser):
         for name, sent in req.args.lists():
             if not (values := [value for value in sent if value]):
                 continue
-            if isinstance(schema.fields.get(name), fields.List):
+            field = schema.fields.get(name)
+            if isinstance(field, Moment) and is_ambiguous(req.query_string.decode("latin-1"), name):
+                raise invalid(name, "A + in a URL is a space. Write %2B before an offset, or T before a time of day.")
+            if isinstance(field, fields.List):
                 query[name] = values
-            elif len(values) > 1 and name in schema.fields:
+            elif len(values) > 1 and field:
                 raise invalid(name, "Must be given only once.")
             else:
                 query[name] = values[0]

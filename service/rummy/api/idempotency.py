@@ -1,27 +1,47 @@
-"""The `Idempotency-Key` of an operator's request. `body` is the request's fields, as its schema loaded them."""
+"""The `Idempotency-Key` header. `body` is the request's fields, as its schema loaded them.
+
+Records are filed under the seat or the operator key that sent the request. When another key of the app repeats a
+request, it is pointed to the first key's records. So a retry survives a change of keys, and yet two back ends that
+happen to choose the same text for different requests do not collide.
+"""
 
 from collections.abc import Mapping
+from hashlib import sha256
+from itertools import count
 
 import orjson
-from flask import request
+from flask import g, request
 
 from rummy.api.auth import current_caller
+from rummy.api.callers import Caller
 from rummy.api.reading import read_idempotency_key
 from rummy.api.rendering import MoveResult
 from rummy.api.service import current_referee
+from rummy.proofs.chain import canonical
 from rummy.referee import CommandRequest
 from rummy.rules.commands import Command
+from rummy.rules.refusal import Refusal
 from rummy.store.game import Game
 from rummy.store.idempotency import IdempotencyKey
+from rummy.store.keyspace import is_game_id
+
+
+def move_key(seat: Caller, suffix: bytes = b"") -> bytes | None:
+    """The key for a seat's move. In a batch, `suffix` tells the moves apart."""
+    key = read_idempotency_key(request)
+    if key is None or seat.token is None:
+        return None
+    return _as_stored(key, f"seat:{seat.id}", seat.token.game, suffix)
 
 
 def request_key(body: Mapping[str, object], scope: str = "") -> IdempotencyKey | None:
-    """The key belongs to the caller. A `scope`, such as a game's id, gives it a separate record."""
+    """The key of an operator's request. A `scope`, such as a game's id, gives it a separate record."""
     key = read_idempotency_key(request)
     if key is None:
         return None
-    owner = f"key:{current_caller().id}:{scope}"
-    return IdempotencyKey.of(current_referee().keyring, owner, key, [request.path, body])
+    if "first_sender" not in g:
+        g.first_sender = _first_sender(key, body)
+    return _filed_under(g.first_sender, key, body, scope)
 
 
 def remember(body: Mapping[str, object], result: str, scope: str = "") -> str:
@@ -38,12 +58,47 @@ def recall(body: Mapping[str, object], scope: str = "") -> str | None:
 
 def submit_once(game: str, command: Command, body: Mapping[str, object]) -> Game:
     """The key is stored with the game's new events. It is remembered too, so that no other route can reuse it."""
-    recall(body)
     after = current_referee().submit(
         CommandRequest(game, lambda _: command, current_caller().admit, request_key(body, game))
     )
     remember(body, "")
     return after
+
+
+def _first_sender(key: bytes, body: Mapping[str, object]) -> str:
+    """The id of the operator key whose records this request goes by. Refuses if the caller has used it for another."""
+    referee, caller = current_referee(), current_caller()
+    if _filed_under(caller.id, key, body).find(referee.store) is not None:
+        return caller.id
+    digest, places = sha256(canonical([request.path, body])).hexdigest(), count()
+    while True:
+        pointer = IdempotencyKey.of(referee.keyring, f"app:{caller.app}:{digest}:{next(places)}", key, None)
+        sender = pointer.claim(referee.store, caller.id)
+        if sender == caller.id or not _was_used_for_another(_filed_under(sender, key, body)):
+            return sender
+
+
+def _was_used_for_another(key: IdempotencyKey) -> bool:
+    """A request that is refused leaves its sender free to use the text again."""
+    try:
+        key.find(current_referee().store)
+    except Refusal:
+        return True
+    return False
+
+
+def _filed_under(sender: str, key: bytes, body: Mapping[str, object], scope: str = "") -> IdempotencyKey:
+    owner = f"key:{sender}:{scope}"
+    game = scope if is_game_id(scope) else None
+    return IdempotencyKey.of(current_referee().keyring, owner, _as_stored(key, owner, game), [request.path, body])
+
+
+def _as_stored(key: bytes, owner: str, game: str | None, suffix: bytes = b"") -> bytes:
+    """Release 1.0 took a header's quotes for part of the key, so a record may still be filed with them."""
+    referee, sent = current_referee(), request.environ["HTTP_IDEMPOTENCY_KEY"].encode("latin-1")
+    if sent != key and IdempotencyKey.of(referee.keyring, owner, sent + suffix, None).read_record(referee.store, game):
+        key = sent
+    return key + suffix
 
 
 class BatchRefusals:

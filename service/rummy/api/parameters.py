@@ -32,7 +32,7 @@ _REPLY_HEADERS = {
     "X-Request-Id": ("Names this request in the service's log.", {"type": "string"}),
     "Location": ("The path of what was created.", {"type": "string"}),
     "Retry-After": ("Seconds to wait before trying again.", {"type": "integer", "minimum": 1}),
-    "WWW-Authenticate": ("The scheme to use.", {"type": "string", "const": "Bearer"}),
+    "WWW-Authenticate": ("The challenge, as in RFC 6750.", {"type": "string", "pattern": "^Bearer"}),
 }
 _HEADER_OF_STATUS = {201: "Location", 401: "WWW-Authenticate", 429: "Retry-After", 503: "Retry-After"}
 

@@ -4,7 +4,7 @@ import logging
 from http import HTTPStatus
 
 import orjson
-from flask import Response
+from flask import Response, g
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from rummy import metrics
@@ -30,6 +30,7 @@ STATUS_OF = {
     "discard_not_available": 409,
     "limit_reached": 409,
     "log_damaged": 409,
+    "ledger_damaged": 409,
     "too_large": 413,
     "not_json": 415,
     "invalid_request": 422,
@@ -67,10 +68,15 @@ def problem_response(error: Exception) -> Response:
     if body["status"] in (429, 503):
         response.headers["Retry-After"] = str(body.get("retry_after", 1))
     elif body["status"] == 401:
-        response.headers["WWW-Authenticate"] = "Bearer"
+        response.headers["WWW-Authenticate"] = _challenge()
     elif isinstance(error, MethodNotAllowed):
         response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
     return response
+
+
+def _challenge() -> str:
+    """By RFC 6750, a request that sent no credential is told of no error."""
+    return 'Bearer realm="rummy", error="invalid_token"' if "credential" in g else 'Bearer realm="rummy"'
 
 
 def _as_refusal(error: Exception) -> Refusal:

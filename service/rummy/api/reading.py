@@ -1,6 +1,7 @@
 """Reads what a request carries: its JSON body and its idempotency key."""
 
 import json
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import Any
@@ -17,6 +18,7 @@ MAX_BODY_BYTES = 64 * 1024
 MAX_NESTING = 16
 MAX_IDEMPOTENCY_KEY_LENGTH = 255
 _MAX_FAULTS = 20
+_QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
 
 
 def read_json(request: Request) -> object:
@@ -50,7 +52,10 @@ def refuse_body(request: Request) -> None:
 
 
 def read_idempotency_key(request: Request) -> bytes | None:
+    """The header may be a quoted string, as the IETF's draft has it, and the quotes are then no part of the key."""
     key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
+    if key and (quoted := _QUOTED.fullmatch(key)):
+        key = re.sub(r"\\(.)", r"\1", quoted[1])
     if key is not None and not 1 <= len(key) <= MAX_IDEMPOTENCY_KEY_LENGTH:
         raise invalid("Idempotency-Key", f"Must be 1 to {MAX_IDEMPOTENCY_KEY_LENGTH} characters.")
     return None if key is None else key.encode("latin-1")

@@ -15,6 +15,7 @@ from rummy.api.components import event_union, name_enums
 from rummy.api.examples import disputes, playing, service, webhooks
 from rummy.api.examples.example import Example
 from rummy.api.examples.problems import general_examples
+from rummy.api.kinds import add_kinds
 from rummy.api.parameters import header_components, path_parameters
 from rummy.api.responses import describe_responses
 from rummy.api.routes import Api, register_routes
@@ -42,6 +43,7 @@ def write_spec(app: Flask, api: Api) -> bytes:
     spec["components"] = _components(spec["components"]["schemas"], classes)
 
     examples = playing.examples() | disputes.examples() | webhooks.examples() | service.examples()
+    examples["find_player"] = examples["get_player"]
     for id, path, operation in _operations(app, api, spec):
         operation["operationId"] = id
         _complete(path, operation, classes)
@@ -60,6 +62,7 @@ def _components(schemas: Json, classes: dict[str, type[Schema]]) -> Json:
         if not issubclass(schema, Request):
             # A reply may gain fields, and that must not break a client.
             schemas[name].pop("additionalProperties", None)
+    add_kinds(schemas)
     del schemas["PaginationMetadata"]  # flask-smorest's own. Our pages go by cursor.
     bearer = {"type": "http", "scheme": "bearer", "description": "An app's key, or a seat or spectator token."}
     return {

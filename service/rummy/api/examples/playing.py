@@ -2,12 +2,14 @@
 
 import orjson
 
+from rummy.api.callers import Caller
 from rummy.api.examples.example import Example, Examples
 from rummy.api.examples.game import GAME_ID, KEY_ID, KEYRING, NEW_GAME, ExampleGame
 from rummy.api.examples.problems import general_examples
 from rummy.api.rendering import render_outcome, render_view
+from rummy.api.routes.credentials import describe
 from rummy.api.routes.rules import evaluation, variant_list
-from rummy.api.tokens import issue_token
+from rummy.api.tokens import Token, issue_token
 from rummy.rules.commands import MakeRuling, Move, ReissueToken
 from rummy.rules.events import Json
 from rummy.rules.score_sheet import score_sheet
@@ -48,6 +50,10 @@ def examples() -> Examples:
         "evaluate_hand": [
             _evaluation("The best discard", cards=["3S", "4S", "5S", "7D", "9H", "9C", "KD"], discard=True),
             _evaluation("Groups as sent", melds=[["3S", "4S", "5S"], ["9H", "9C", "KD"]]),
+        ],
+        "get_credential": [
+            Example("An operator key", describe(Caller("operator", KEY_ID, "default"))),
+            Example("A seat token", describe(Caller("seat", "", token=Token(GAME_ID, 0, 0)))),
         ],
         "list_variants": [Example("Every variant", variant_list())],
     }

@@ -25,6 +25,10 @@ _WRITTEN = (
         "This game's log is damaged. A key can still read it; restore it from a backup.",
         first_bad_seq=12,
     ),
+    Refusal(
+        "ledger_damaged",
+        "The ledger of app shop is damaged. Entries 1 to 64 are not the ones that were signed. Restore it from a backup.",
+    ),
     Refusal("too_large", "A body may be at most 64 KiB."),
     Refusal("not_json", "The body was sent as text/plain. Send JSON, with Content-Type: application/json."),
     Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Use a new one."),
@@ -37,7 +41,7 @@ _WRITTEN = (
 # By code, and by a part of the route's path. The first that fits is used.
 _BY_PATH = {
     ("not_found", "/webhooks/"): "This app has no such webhook. GET /v1/webhooks lists them.",
-    ("not_found", "/players/"): "No ended game of this player has been counted. Check the id.",
+    ("not_found", "/players"): "No ended game of this player has been counted. Check the id.",
     ("limit_reached", "/rulings"): f"A game takes at most {MAX_RULINGS} rulings.",
     ("limit_reached", "/token"): f"A game's tokens can be reissued at most {MAX_REISSUES} times.",
     ("limit_reached", "/redeliver"): f"This webhook has {MAX_PENDING:,} deliveries pending. Let some finish first.",

@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import BaseConverter
 
 from rummy.api.problems import problem_response
-from rummy.api.routes import disputes, events, evidence, games, health, leads, moves, players, rules, rulings, webhooks
+from rummy.api.routes import credentials, disputes, events, evidence, games, health, leads, moves, players, rules, rulings, webhooks
 from rummy.api.schemas.problem import Problem
 
 
@@ -33,6 +33,6 @@ def register_routes(app: Flask) -> Api:
     app.url_map.merge_slashes = False
     api = Api(app)
     # In the order of the spec.
-    for module in (games, moves, events, rules, players, disputes, evidence, rulings, leads, webhooks, health):
+    for module in (games, moves, events, rules, players, disputes, evidence, rulings, leads, webhooks, credentials, health):
         api.register_blueprint(module.blp)
     return api

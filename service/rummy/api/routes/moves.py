@@ -5,7 +5,7 @@ from flask import Response, jsonify, request
 from rummy.api.auth import current_caller, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.callers import OPERATOR, SEAT, Caller, identify_token
-from rummy.api.idempotency import BatchRefusals
+from rummy.api.idempotency import BatchRefusals, move_key
 from rummy.api.parameters import IDEMPOTENCY_KEY
 from rummy.api.problems import problem
 from rummy.api.reading import load, read_idempotency_key, read_json
@@ -31,16 +31,16 @@ _MOVE_BODY = {"required": True, "content": {"application/json": {"schema": reque
 @blp.reads_header(IDEMPOTENCY_KEY)
 @blp.doc(requestBody=_MOVE_BODY)
 @blp.refuses(
-    *("not_your_turn", "wrong_phase", "game_over", "stale_turn", "drop_not_allowed", "discard_not_available"),
-    *("card_not_in_hand", "invalid_declaration"),
+    *("not_your_turn", "wrong_phase", "game_over", "game_paused", "stale_turn", "drop_not_allowed"),
+    *("discard_not_available", "card_not_in_hand", "invalid_declaration"),
 )
 def make_move(id: str) -> Response:
     """Make a move
 
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
-    sent, key = read_json(request), read_idempotency_key(request)
-    return jsonify(play_move(current_service(), current_caller(), id, sent, key, is_counted=True))
+    sent, seat = read_json(request), current_caller()
+    return jsonify(play_move(current_service(), seat, id, sent, move_key(seat), is_counted=True))
 
 
 @blp.route("/v1/moves", methods=["POST"])
@@ -58,7 +58,7 @@ def make_moves(moves: list[object]) -> Response:
     service, operator, key = current_service(), current_caller(), read_idempotency_key(request)
     refused = BatchRefusals({"moves": moves})
     batch = [
-        refused.by_place.get(str(place)) or _read_item(service, operator, item, key and b"%b#%d" % (key, place))
+        refused.by_place.get(str(place)) or _read_item(service, operator, item, place)
         for place, item in enumerate(moves)
     ]
     outcomes = iter(submit_all(service.referee, [move.request() for move in batch if isinstance(move, SeatMove)]))
@@ -68,14 +68,14 @@ def make_moves(moves: list[object]) -> Response:
     return jsonify({"results": results})
 
 
-def _read_item(service: Service, operator: Caller, sent: object, default_key: bytes | None) -> SeatMove | MoveResult:
+def _read_item(service: Service, operator: Caller, sent: object, place: int) -> SeatMove | MoveResult:
     try:
         item = sent if requests.is_plain_batched_move(sent) else load(_BATCHED_MOVE, sent)
         caller = identify_token(service.referee, item["token"].strip())
         if caller is None:
             raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")
         service.rate_limit.spend(caller.id)
-        key = item["idempotency_key"].encode() if item.get("idempotency_key") else default_key
+        key = item["idempotency_key"].encode() if item.get("idempotency_key") else move_key(caller, b"#%d" % place)
         return SeatMove(service.referee, caller, item["game"], item["move"], key, operator)
     except Refusal as refusal:
         return _failure(refusal)

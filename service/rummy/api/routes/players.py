@@ -6,7 +6,7 @@ from rummy.api.auth import current_caller, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.callers import KEYS
 from rummy.api.schemas.players import Leaderboard, PlayerTallies
-from rummy.api.schemas.requests import LeaderboardQuery
+from rummy.api.schemas.requests import LeaderboardQuery, PlayerQuery
 from rummy.api.service import current_referee
 from rummy.rules.refusal import Refusal
 from rummy.store.projections.tallies import leaderboard, player_tallies
@@ -22,6 +22,22 @@ def get_player(id: str) -> Mapping[str, object]:
 
     A worker counts each game shortly after it ends. Stacked games are left out.
     """
+    return _tallies(id)
+
+
+@blp.route("/v1/players")
+@requires(KEYS)
+@blp.arguments(PlayerQuery, location="query", as_kwargs=True)
+@blp.response(200, PlayerTallies)
+def find_player(id: str) -> Mapping[str, object]:
+    """Read a player's tallies, whatever their id
+
+    Browsers and proxies rewrite a path that holds `..` or `//`, but leave a query alone.
+    """
+    return _tallies(id)
+
+
+def _tallies(id: str) -> Mapping[str, object]:
     if tallies := player_tallies(current_referee().store, current_caller().app, id):
         return tallies
     raise Refusal("not_found", "No ended game of this player has been counted. Check the id.")

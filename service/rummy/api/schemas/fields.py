@@ -1,14 +1,12 @@
 """Fields that read values as people write them, and refuse the wrong type."""
 
-import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
 
+from rummy.api.schemas.times import read_moment
 from rummy.rules.cards import UnreadableCard, read_card, read_rank
-from rummy.rules.times import read_time
 from rummy.rules.variants import VARIANTS
 
 
@@ -21,9 +19,19 @@ def about(description: str, **more: Any) -> dict[str, Any]:
     return {"description": description, **more}
 
 
+def as_whole(value: object) -> object:
+    """JSON has one kind of number, and some languages write 600 as 600.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+class _Whole(fields.Integer):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> int:
+        return super()._deserialize(as_whole(value), *args, **kwargs)
+
+
 def whole(least: int, most: int, description: str, **more: Any) -> fields.Integer:
     """A whole number in a body, where "2", 2.5 and true are mistakes."""
-    return fields.Integer(strict=True, validate=validate.Range(least, most), metadata=about(description), **more)
+    return _Whole(strict=True, validate=validate.Range(least, most), metadata=about(description), **more)
 
 
 def counting(least: int, most: int, description: str, **more: Any) -> fields.Integer:
@@ -93,10 +101,7 @@ class Moment(fields.String):
         super().__init__(metadata=about(f"{description} RFC 3339, or a date alone; UTC unless it has an offset."))
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:  # type: ignore[override]
-        # A "+" that was not escaped arrives as a space.
-        typed = re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", value.strip().upper())
         try:
-            moment = datetime.fromisoformat(typed)
-            return read_time(moment.replace(tzinfo=moment.tzinfo or UTC).isoformat())
+            return read_moment(value)
         except (ValueError, OverflowError):
-            raise ValidationError("Must be a time such as 2030-01-31T18:00:00Z, or a date.") from None
+            raise ValidationError("Must be a time such as 2030-01-31T18:00:00Z, or a date such as 2030-01-31.") from None

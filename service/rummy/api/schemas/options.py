@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
-from rummy.api.schemas.fields import Request, about
+from rummy.api.schemas.fields import Request, about, as_whole
 from rummy.rules.options import Option
 from rummy.rules.variants import VARIANTS
 
@@ -14,7 +14,9 @@ def _fields(filled: bool) -> dict[str, fields.Field[Any]]:
     for variant in VARIANTS.values():
         for option in variant.options:
             by_name.setdefault(option.name, {})[variant.name] = option
-    return {name: _field(by_variant, filled) for name, by_variant in by_name.items()}
+    # A generated client takes them by position too, so newer ones go last.
+    oldest_first = sorted(by_name, key=lambda name: min(option.since for option in by_name[name].values()))
+    return {name: _field(by_name[name], filled) for name in oldest_first}
 
 
 def _field(by_variant: dict[str, Option], filled: bool) -> fields.Field[Any]:
@@ -28,7 +30,7 @@ def _field(by_variant: dict[str, Option], filled: bool) -> fields.Field[Any]:
         notes.append(f"Default: {str(option.default).lower()}.")
 
     marks: dict[str, Any] = {
-        "required": filled and is_everywhere,
+        "required": filled and is_everywhere and option.since == 1,  # An older game's first event lacks the rest.
         "allow_none": not filled or option.default is None,
         "metadata": about(" ".join(notes)),
     }
@@ -53,4 +55,4 @@ class OptionsField(fields.Nested):
         super().__init__(NewOptions, allow_none=True, metadata=about(meaning))
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        return self._any_object.deserialize(value)
+        return {name: as_whole(each) for name, each in self._any_object.deserialize(value).items()}

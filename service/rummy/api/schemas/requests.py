@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeGuard, TypeVar
+from typing import Any, Generic, NamedTuple, TypeGuard, TypeVar
 
 from marshmallow import ValidationError, fields, missing, post_load, validate, validates_schema
 
@@ -32,8 +32,25 @@ MAX_CARDS = 14
 MAX_MOVES_IN_A_BATCH = 100
 LAST_SEQ = 2**31 - 1
 
-_FIELDS_OF_MOVE = {"discard": {"card"}, "declare": {"card", "melds"}, "ready": {"entropy"}}
 
+class KindFields(NamedTuple):
+    """The fields that one kind of move or ruling must have, and those that it may have."""
+
+    needs: tuple[str, ...] = ()
+    takes: tuple[str, ...] = ()
+
+
+FIELDS_OF_MOVE: dict[str, KindFields] = dict.fromkeys(MOVE_TYPES, KindFields()) | {
+    "discard": KindFields(needs=("card",)),
+    "declare": KindFields(needs=("card",), takes=("melds",)),
+    "ready": KindFields(takes=("entropy",)),
+}
+# Only for the spec. The rules check a ruling's fields, since some depend on the variant.
+FIELDS_OF_RULING: dict[str, KindFields] = dict.fromkeys(RULING_KINDS, KindFields()) | {
+    "note": KindFields(takes=("seat",)),
+    "adjust": KindFields(needs=("seat", "amount"), takes=("from_seat",)),
+    "remove": KindFields(needs=("seat",)),
+}
 
 _Command = TypeVar("_Command")
 
@@ -94,11 +111,12 @@ class Move(Request):
 
     @validates_schema
     def _fits_its_type(self, move: Json, **_: object) -> None:
-        takes = _FIELDS_OF_MOVE.get(move["type"], set())
-        if "card" in takes and move.get("card") is None:
-            raise ValidationError(f"A {move['type']} needs the card to discard.", "card")
+        needs, takes = FIELDS_OF_MOVE[move["type"]]
         for name in ("card", "melds", "entropy"):
-            if name not in takes and move.get(name) is not None:
+            if name in needs and move.get(name) is None:
+                needed = "the card to discard" if name == "card" else f"its {name}"
+                raise ValidationError(f"A {move['type']} needs {needed}.", name)
+            if name not in needs + takes and move.get(name) is not None:
                 raise ValidationError(f"A {move['type']} takes no {name}.", name)
 
     @post_load
@@ -215,6 +233,10 @@ class EventsQuery(Request):
 class StreamQuery(Request):
     after = counting(0, LAST_SEQ, "Start after this `seq`. The header `Last-Event-ID` overrides it.", load_default=0)
     token = text(256, "A seat or spectator token, for clients that cannot set headers.")
+
+
+class PlayerQuery(Request):
+    id = text(64, "The player's id.", required=True)
 
 
 class LeaderboardQuery(Request):

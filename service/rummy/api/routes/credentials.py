@@ -1,0 +1,25 @@
+"""Tells a caller what their own key or token is."""
+
+from rummy.api.auth import current_caller, requires
+from rummy.api.blueprint import Blueprint
+from rummy.api.callers import ANYONE, Caller
+from rummy.api.schemas.credentials import Credential
+
+blp = Blueprint("credentials", __name__, description="Find out what a key or a token is.")
+
+
+@blp.route("/v1/credential")
+@requires(ANYONE)
+@blp.response(200, Credential)
+def get_credential() -> dict[str, object]:
+    """Describe the caller's key or token
+
+    A page can use `role` to offer only what the caller may do.
+    """
+    return describe(current_caller())
+
+
+def describe(caller: Caller) -> dict[str, object]:
+    if caller.token:
+        return {"role": caller.role, "app": None, "key_id": None, "game": caller.token.game, "seat": caller.seat}
+    return {"role": caller.role, "app": caller.app, "key_id": caller.id, "game": None, "seat": None}
