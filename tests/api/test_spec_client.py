@@ -1,29 +1,47 @@
-"""A client that is generated from the saved spec, with nothing written by hand, plays a whole game."""
+"""Clients that are generated from the spec, with nothing written by hand, play a whole game.
+
+The tests were written for release 1.0's client, and run unchanged on it and on a client of today's spec.
+"""
 
 import importlib
+import inspect
 import os
+import pkgutil
 import subprocess
 import sys
+from enum import Enum
 from pathlib import Path
 
+import attrs
 import pytest
 
-SAVED = Path(__file__).parents[2] / "openapi" / "openapi.json"
+from rummy.api.spec import spec_json
+from tests.support.http_game import HttpGame, ok
+from tests.support.waiting import wait_until
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "openapi" / "1.0.json"
 
 
 @pytest.fixture(scope="module")
-def generated(tmp_path_factory):
-    """Imports a module of the client."""
+def clients(tmp_path_factory):
+    """For `old` and for `new`, a function that imports a module of that client."""
     folder = tmp_path_factory.mktemp("generated")
     # Its hooks only tidy the code, with a linter that the tests do not install.
     (folder / "config.yml").write_text("post_hooks: []")
-    flags = ["--path", SAVED, "--meta", "none", "--output-path", "rummy_client", "--config", "config.yml"]
-    command = [sys.executable, "-m", "openapi_python_client", "generate", "--fail-on-warning", *flags]
-    made = subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONUTF8": "1"}, capture_output=True, text=True)
-    assert made.returncode == 0 and "warning" not in made.stderr.lower(), made.stdout + made.stderr
+    (folder / "new.json").write_bytes(spec_json())
+    for age, spec in (("old", RELEASED), ("new", "new.json")):
+        flags = ["--path", spec, "--meta", "none", "--output-path", f"{age}_client", "--config", "config.yml"]
+        command = [sys.executable, "-m", "openapi_python_client", "generate", "--fail-on-warning", *flags]
+        made = subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONUTF8": "1"}, capture_output=True, text=True)
+        assert made.returncode == 0 and "warning" not in made.stderr.lower(), made.stdout + made.stderr
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
-        yield lambda name: importlib.import_module(f"rummy_client.{name}")
+        yield {age: lambda name, age=age: importlib.import_module(f"{age}_client.{name}") for age in ("old", "new")}
+
+
+@pytest.fixture(params=["old", "new"])
+def generated(clients, request):
+    return clients[request.param]
 
 
 @pytest.fixture
@@ -94,3 +112,51 @@ def test_a_generated_client_reads_a_refusal_alone_and_in_a_batch(generated, conn
     made, refused = generated("api.moves.make_moves").sync(client=operator, body=batch).results
     assert made.body.events[0].secret.card in made.body.players[0].hand
     assert refused.body == refusal
+
+
+def test_a_generated_client_reads_all_that_is_said_of_a_game_with_rulings(generated, connect, client):
+    """A client fails on an enum value that it does not know, so this shows that an old one meets none."""
+    models, operator = generated("models"), connect(client.headers["Authorization"].split()[1])
+    game = HttpGame(client, "points", [{"id": "asha"}, {"id": "bo"}], wait_for_ready=True)
+    for seat in (0, 1):
+        game.move(seat, "ready")
+    game.send(1, "draw_stock")
+    rule = generated("api.rulings.make_ruling").sync
+    rule(game.id, client=operator, body=models.NewRuling(models.RulingKind.REMOVE, "Rude.", 0))
+    game.wait_for("finished")
+    adjusted = rule(game.id, client=operator, body=models.NewRuling(models.RulingKind.ADJUST, "Lag.", 0, 5, 1))
+    assert adjusted.events[0].data.totals == [-75, 75]
+    ok(HttpGame(client).rule("abort"))
+
+    about_the_game = "games.get_game games.get_scores events.list_events disputes.list_attempts"
+    for name in f"{about_the_game} disputes.list_declarations evidence.get_evidence evidence.verify_game".split():
+        assert generated(f"api.{name}").sync_detailed(game.id, client=operator).status_code == 200
+    list_games = generated("api.games.list_games").sync
+    assert len(list_games(client=operator).games) == 2
+    assert [row.id for row in list_games(client=operator, status=models.Status.FINISHED).games] == [game.id]
+    assert len(generated("api.rules.list_variants").sync(client=operator).variants) == 4
+    wait_until(lambda: client.get("/v1/players/bo").is_success, what="the tallies")
+    assert generated("api.players.get_player").sync("bo", client=operator).wins == 1
+
+
+def test_a_client_that_is_generated_again_keeps_every_call(clients):
+    api = clients["old"]("api")
+    calls = [each.name for each in pkgutil.walk_packages(api.__path__, "old_client.api.") if not each.ispkg]
+    assert len(calls) > 20
+    for call in calls:
+        old, new = (clients[age](call.removeprefix("old_client.")) for age in ("old", "new"))
+        old, new = (inspect.signature(module.sync_detailed).parameters for module in (old, new))
+        assert old.keys() <= new.keys(), call
+        assert all(new[name].default is not inspect.Parameter.empty for name in new.keys() - old.keys()), call
+
+
+def test_a_client_that_is_generated_again_keeps_every_model_and_the_order_of_a_requests_fields(clients):
+    old_models, new_models = clients["old"]("models"), clients["new"]("models")
+    for name in old_models.__all__:
+        old, new = getattr(old_models, name), getattr(new_models, name)
+        if issubclass(old, Enum):
+            assert old.__members__.keys() <= new.__members__.keys(), name
+            continue
+        old, new = ([field.name for field in attrs.fields(model)] for model in (old, new))
+        is_request = "additional_properties" not in old
+        assert new[: len(old)] == old if is_request else set(old) <= set(new), name
