@@ -7,8 +7,8 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict, get_args
 from rummy.rules.cards import Card
 from rummy.rules.versions import RULES_VERSION
 
-MoveType: TypeAlias = Literal["draw_stock", "draw_discard", "discard", "declare", "drop", "leave", "ready"]
-RulingKind: TypeAlias = Literal["note", "adjust", "remove", "abort"]
+MoveType: TypeAlias = Literal["draw_stock", "draw_discard", "discard", "declare", "drop", "leave", "ready", "reveal"]
+RulingKind: TypeAlias = Literal["note", "adjust", "remove", "abort", "void", "pause", "resume", "extend", "substitute"]
 BotLevel: TypeAlias = Literal["easy", "hard"]
 
 MOVE_TYPES: tuple[MoveType, ...] = get_args(MoveType)
@@ -50,11 +50,20 @@ class Move:
     melds: Sequence[Sequence[Card]] | None = field(default=None, repr=False)
     entropy: str | None = None
     expected_turn: int | None = None
+    commitment: str | None = None
 
 
 @dataclass(frozen=True)
 class CallTime:
     """Ends a turn, or the wait for players, whose deadline has passed."""
+
+
+@dataclass(frozen=True)
+class NoteOutage:
+    """Gives a turn, or the wait for players, its full time again. The times are in milliseconds."""
+
+    since: int
+    until: int
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,8 @@ class MakeRuling:
     seat: int | None = None
     amount: int | None = None
     from_seat: int | None = None
+    seconds: int | None = None
+    player: NewPlayer | None = None
 
 
 @dataclass(frozen=True)
@@ -80,4 +91,4 @@ class ReissueToken:
     key_id: str
 
 
-Command: TypeAlias = Move | CallTime | ScoreRound | MakeRuling | ReissueToken
+Command: TypeAlias = Move | CallTime | NoteOutage | ScoreRound | MakeRuling | ReissueToken

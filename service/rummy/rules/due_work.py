@@ -3,7 +3,8 @@
 from typing import Literal, NamedTuple
 
 from rummy.rules.state import State
-from rummy.rules.times import read_time, write_time
+from rummy.rules.times import read_time
+from rummy.rules.waiting import deadline
 
 
 class DueWork(NamedTuple):
@@ -11,15 +12,11 @@ class DueWork(NamedTuple):
     due: int  # milliseconds since 1970
 
 
-def deadline(state: State) -> str | None:
-    if state.status == "waiting":
-        return write_time(read_time(state.created_at) + 1000 * state.options["ready_seconds"])
-    return state.turn.deadline if state.status == "playing" else None
-
-
 def next_due_work(state: State) -> DueWork | None:
     if state.status == "scoring":
         return DueWork("score", read_time(state.at))
+    if state.paused:
+        return None
     ends_at = deadline(state)
     if state.status == "playing" and state.players[state.turn.seat].bot:
         # A bot cuts its wait short rather than miss.

@@ -1,9 +1,13 @@
 """Which kinds of move a seat may make. Nothing here depends on a hidden card."""
 
-from rummy.rules.commands import MOVE_TYPES, MoveType
+from rummy.rules.commands import MOVE_TYPES, Move, MoveType
+from rummy.rules.play_left import has_play_left
 from rummy.rules.refusal import Refusal
 from rummy.rules.state import Player, State
+from rummy.rules.times import read_time
 from rummy.rules.variants import VARIANTS
+
+_TURN_MOVES = ("draw_stock", "draw_discard", "discard", "declare", "drop")
 
 
 def legal_moves(state: State, seat: int) -> list[MoveType]:
@@ -11,12 +15,39 @@ def legal_moves(state: State, seat: int) -> list[MoveType]:
     return [kind for kind in MOVE_TYPES if _why_not(state, player, kind) is None]
 
 
-def require_legal(state: State, seat: int, kind: MoveType, expected_turn: int | None = None) -> None:
-    stale = expected_turn is not None and (state.status != "playing" or expected_turn != state.turn.number)
-    if stale and not state.ended:
-        raise Refusal("stale_turn", f"Turn {expected_turn} is not being played. Fetch the game and decide again.")
-    if refused := _why_not(state, state.players[seat], kind):
-        raise Refusal(*refused)
+def refusal_of(state: State, move: Move, at: str) -> Refusal | None:
+    """None if that kind of move is legal. A move that came after its turn was missed is told how late it was."""
+    player, expected = state.players[move.seat], move.expected_turn
+    refused = _why_not(state, player, move.type)
+    stale = expected is not None and (state.status != "playing" or expected != state.turn.number)
+    if stale and not (refused and refused[0] in ("game_over", "game_paused")):
+        refused = "stale_turn", f"Turn {expected} is not being played. Fetch the game and decide again."
+    if refused is None:
+        return None
+    code, detail = refused
+    if (miss := player.last_miss) and _is_for_missed_turn(state, move, miss.turn):
+        late = read_time(at) - read_time(miss.deadline)
+        missed = f"Turn {miss.turn} was missed: this move came {late / 1000:.3f} s after its deadline, {miss.deadline}."
+        return Refusal(code, f"{missed} {detail}", deadline=miss.deadline, late_ms=late)
+    return Refusal(code, detail)
+
+
+def _is_for_missed_turn(state: State, move: Move, missed: int) -> bool:
+    if move.type not in _TURN_MOVES:
+        return False
+    if move.expected_turn is not None:
+        return move.expected_turn == missed
+    has_new_turn = state.status == "playing" and state.turn.seat == move.seat
+    return state.players[move.seat].misses > 0 and not has_new_turn
+
+
+def why_no_leave(state: State, player: Player) -> str | None:
+    """For a player who is still in a live game."""
+    if len(state.remaining) == 1:
+        return "The last player left has won, and stays."
+    if state.rules_version >= 2 and not has_play_left(state, player):  # version 1 let a winner leave, and so lose
+        return f"Seat {player.seat} may have no play left in this game, so it stays in until this round is scored."
+    return None
 
 
 def _why_not(state: State, player: Player, kind: MoveType) -> tuple[str, str] | None:
@@ -26,11 +57,22 @@ def _why_not(state: State, player: Player, kind: MoveType) -> tuple[str, str] | 
     if player.gone:
         return "not_your_turn", f"Seat {player.seat} was {player.gone} and has no more moves in this game."
     if kind == "leave":
-        return ("wrong_phase", "The last player left has won, and stays.") if len(state.remaining) == 1 else None
+        return ("wrong_phase", reason) if (reason := why_no_leave(state, player)) else None
+    if state.paused == "ruling":
+        return "game_paused", "The operator has paused this game. Wait until it is resumed."
+    if state.paused == "idle":
+        resumes = kind == "ready" and not player.bot
+        return (
+            None if resumes else ("game_paused", "This game paused because nobody was playing. Send ready to resume.")
+        )
     if kind == "ready":
         return ("wrong_phase", "This seat is already ready.") if player.ready else None
+    if kind == "reveal":
+        if not player.has_to_reveal:
+            return "wrong_phase", "This seat has no sealed entropy to reveal."
+        return None if all(each.ready for each in state.players) else ("wrong_phase", "Wait until everyone is ready.")
     if state.status == "waiting":
-        return "wrong_phase", "Nothing is dealt until every player has sent ready."
+        return "wrong_phase", "Nothing is dealt until every player has sent ready, and revealed any sealed entropy."
     if state.status == "scoring":
         return "wrong_phase", "The round is being scored. Wait for the next deal."
     if state.turn.seat != player.seat:

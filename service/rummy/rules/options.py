@@ -20,11 +20,14 @@ class Options(TypedDict, total=False):
     decks: int
     jokers_per_deck: int
     bot_delay_ms: int
+    pause_when_idle: bool
+    sealed_entropy: bool
 
     # Three Thirteen
     limit_wilds: bool
     ace_high: bool
     rounds: int
+    wild_rank_always_wild: bool
 
     # The 13-card games
     wild_joker: bool
@@ -33,6 +36,7 @@ class Options(TypedDict, total=False):
     first_drop: int
     middle_drop: int
     miss_penalty: int
+    take_discarded_wilds: bool
 
     # Deals
     deals: int
@@ -87,6 +91,10 @@ def table_options(jokers_per_deck: int) -> tuple[Option, ...]:
         Option("decks", 2, "Decks of 52 cards in the pack.", between(2, 4)),
         Option("jokers_per_deck", jokers_per_deck, "Printed jokers added for each deck.", between(0, 2)),
         Option("bot_delay_ms", 0, "How long a bot waits before each move.", between(0, 60_000)),
+        Option(
+            "pause_when_idle", False, "Pause once every human is on a run of misses, until one sends ready.", since=2
+        ),
+        Option("sealed_entropy", False, "Players commit to entropy, then reveal it. Implies wait_for_ready.", since=2),
     )
 
 
@@ -103,6 +111,8 @@ def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: in
             value = None
         filled[option.name] = option.default_for(filled, seats) if value is None else value
     options = cast(Options, filled)
+    if options.get("sealed_entropy"):
+        options["wait_for_ready"] = True
     if (options["first_dealer"] or 0) >= seats:
         errors.append(("options.first_dealer", f"Must be a seat at this table, 0 to {seats - 1}."))
     if errors:

@@ -1,13 +1,25 @@
 """The score sheet, with the working behind each score."""
 
-from typing import Literal, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 from rummy.rules.cards import Card
 from rummy.rules.events.data import ScoreRow
-from rummy.rules.hands import Arrangement, best_arrangement, judge_groups
+from rummy.rules.hands import Arrangement, HandRules, best_arrangement, judge_groups
+from rummy.rules.result import Result, result_of
 from rummy.rules.state import Ruling, ScoredRound, State
 from rummy.rules.variants import VARIANTS, TotalsAre
 from rummy.rules.visibility import Visibility
+
+CountedBecause: TypeAlias = Literal["no_pure_sequence", "no_second_sequence", "not_melded"]
+
+EXPLANATIONS: dict[str, str] = {
+    "no_pure_sequence": "The hand has no pure sequence, so every card counts, even those in melds.",
+    "no_second_sequence": "The hand has no second sequence, so every card counts but those of its pure sequence.",
+    "not_melded": "The cards that are in no meld count.",
+    "dropped": "A drop has a fixed cost, whatever the hand.",
+    "wrong_declaration": "A wrong declaration has a fixed cost, whatever the hand.",
+    "removed": "Leaving the game, or being removed from it, has a fixed cost, whatever the hand.",
+}
 
 
 class CountedCard(TypedDict):
@@ -19,6 +31,9 @@ class SheetRow(ScoreRow):
     basis: Literal["cards", "cap", "penalty", "winner"]  # where the points come from
     counted: list[CountedCard]
     uncapped_points: int | None
+    change: int  # what the round added to the total, or took from it
+    counted_because: CountedBecause | None
+    explanation: str
 
 
 class SheetRound(TypedDict):
@@ -36,6 +51,8 @@ class ScoreSheet(TypedDict):
     rulings: tuple[Ruling, ...]
     totals: list[int]
     winners: tuple[int, ...]
+    starting_total: int
+    result: Result | None
 
 
 def score_sheet(state: State, visibility: Visibility) -> ScoreSheet:
@@ -55,6 +72,8 @@ def score_sheet(state: State, visibility: Visibility) -> ScoreSheet:
         "rulings": state.rulings,
         "totals": state.totals,
         "winners": state.winners,
+        "starting_total": state.starting_total,
+        "result": result_of(state),
     }
 
 
@@ -64,11 +83,19 @@ def counted_cards(arrangement: Arrangement) -> list[CountedCard]:
 
 def _with_working(state: State, scored: ScoredRound, row: ScoreRow, visibility: Visibility) -> SheetRow:
     variant, seat = VARIANTS[state.variant], row["seat"]
-    working: SheetRow = {**row, "basis": "cards", "counted": [], "uncapped_points": None}
+    working: SheetRow = {
+        **row,
+        "basis": "cards",
+        "counted": [],
+        "uncapped_points": None,
+        "change": row["total"] - scored.totals_before[seat],
+        "counted_because": None,
+        "explanation": "The hand is scored as it stood, and is not shown.",
+    }
     if variant.penalty(state, state.players[seat], row["outcome"]) is not None:
-        return {**working, "basis": "penalty"}
+        return {**working, "basis": "penalty", "explanation": EXPLANATIONS[row["outcome"]]}
     if seat == scored.data["winner"] and not variant.winners_hand_counts:
-        return {**working, "basis": "winner"}
+        return {**working, "basis": "winner", "explanation": "The winner of the round scores no points."}
 
     rules = variant.hand_rules(state.options, scored.wild_rank)
     if row["melds"] or row["loose"]:
@@ -78,6 +105,18 @@ def _with_working(state: State, scored: ScoredRound, row: ScoreRow, visibility: 
         working["melds"], working["loose"] = hand.shown_melds(), list(hand.loose)
     else:
         return working
+    because = working["counted_because"] = _counted_because(hand, rules)
+    working["explanation"] = EXPLANATIONS[because] if because else "Every card is in a meld."
     if hand.points < hand.uncapped_points:
         working["basis"] = "cap"
+        working["explanation"] += f" They come to {hand.uncapped_points}, which is capped at {hand.points}."
     return {**working, "counted": counted_cards(hand), "uncapped_points": hand.uncapped_points}
+
+
+def _counted_because(hand: Arrangement, rules: HandRules) -> CountedBecause | None:
+    if rules.needs_sequences:
+        if not any(meld.kind == "pure_sequence" for meld in hand.melds):
+            return "no_pure_sequence"
+        if sum(meld.is_sequence for meld in hand.melds) < 2:
+            return "no_second_sequence"
+    return "not_melded" if hand.counted else None

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from rummy.rules.cards import Card
 from rummy.rules.commands import BotLevel, StackedRound
-from rummy.rules.events.data import Outcome, Phase, RoundScored, RulingMade
+from rummy.rules.events import Actor
+from rummy.rules.events.data import AbortReason, Outcome, Phase, RemovalReason, RoundScored, RulingMade
 from rummy.rules.hands import ShownMeld
 from rummy.rules.options import Options
 
@@ -17,10 +18,22 @@ Status: TypeAlias = Literal["waiting", "playing", "scoring", "finished", "aborte
 PlayerState: TypeAlias = Literal[
     "playing", "declared", "dropped", "wrong_declaration", "sitting_out", "removed", "eliminated"
 ]
+PauseReason: TypeAlias = Literal["ruling", "idle"]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 PLAYER_STATES: tuple[PlayerState, ...] = get_args(PlayerState)
+
+
+class Miss(NamedTuple):
+    turn: int
+    deadline: str
+
+
+class Holder(NamedTuple):
+    seat: int
+    id: str
+    bot: BotLevel | None
 
 
 @dataclass(repr=False, slots=True)
@@ -31,8 +44,11 @@ class Player:
     total: int
     ready: bool
     entropy: str | None = None
+    commitment: str | None = None
     misses: int = 0
+    last_miss: Miss | None = None
     gone: Literal["removed", "eliminated"] | None = None
+    removed_for: RemovalReason | None = None
 
     # The rest belongs to the round on the table.
     hand: tuple[Card, ...] = ()
@@ -46,6 +62,10 @@ class Player:
     @property
     def in_round(self) -> bool:
         return bool(self.hand) and self.outcome is None
+
+    @property
+    def has_to_reveal(self) -> bool:
+        return self.commitment is not None and self.entropy is None
 
 
 @dataclass(repr=False, slots=True)
@@ -66,11 +86,13 @@ class Turn(NamedTuple):
     number: int
     seat: int
     deadline: str | None
+    outages: int = 0  # those that were noted in this turn, or in the wait before the first
 
 
 class Ruling(RulingMade):
     seq: int
     at: str
+    actor: Actor
 
 
 class ScoredRound(NamedTuple):
@@ -78,6 +100,7 @@ class ScoredRound(NamedTuple):
     data: RoundScored
     wild_rank: str | None
     hands: tuple[tuple[Card, ...], ...]
+    totals_before: list[int]
 
 
 @dataclass(repr=False, slots=True)
@@ -94,15 +117,24 @@ class State:
     stacked: bool = False
     seed: str = ""
     stacked_rounds: tuple[StackedRound, ...] = ()
+    starting_total: int = 0
     status: Status = "waiting"
+    paused: PauseReason | None = None
+    ready_by: str | None = None  # the deadline of the wait before the first deal
     players: tuple[Player, ...] = ()
+    former: tuple[Holder, ...] = ()  # those whose seats were taken over by substitutes
     round: Round = field(default_factory=Round)
     turn: Turn = Turn(0, 0, None)  # noqa: RUF009 (the latest turn; it is running only while the status is "playing")
     drawn: Card | None = None  # the card drawn in this turn
     scored: tuple[ScoredRound, ...] = ()
     rulings: tuple[Ruling, ...] = ()
-    reissues: tuple[int | None, ...] = ()  # the seat of each reissued token
+    reissues: tuple[int | None, ...] = ()  # the seat of each token that a reissue or a substitution ended
+    missed_turns: int = 0
+    wrong_declarations: int = 0
     winners: tuple[int, ...] = ()
+    aborted_for: AbortReason | None = None
+    void: bool = False
+    revision: int = 0  # the `seq` of the last event that changed the result
 
     @property
     def ended(self) -> bool:
@@ -120,6 +152,20 @@ class State:
     def remaining(self) -> list[Player]:
         """The players who can still win the game."""
         return [player for player in self.players if not player.gone]
+
+    @property
+    def holders(self) -> list[Holder]:
+        """Everyone who holds a seat, and then everyone who used to."""
+        return [*(Holder(player.seat, player.id, player.bot) for player in self.players), *self.former]
+
+    @property
+    def player_ids(self) -> list[str]:
+        """Each id that has held a seat, once."""
+        return list(dict.fromkeys(holder.id for holder in self.holders))
+
+    def is_last_in_round(self, player: Player) -> bool:
+        """Whether everyone else is out of the round, and none of them by going out."""
+        return self.round.first_out is None and not any(each.in_round for each in self.players if each is not player)
 
     def clockwise_from(self, seat: int) -> tuple[Player, ...]:
         """Every player, starting on the left of `seat` and ending with it."""

@@ -13,3 +13,7 @@ def write_time(ms: int) -> str:
 
 def read_time(text: str) -> int:
     return (datetime.fromisoformat(text) - _EPOCH) // _MILLISECOND
+
+
+def seconds_after(text: str, seconds: int) -> str:
+    return write_time(read_time(text) + 1000 * seconds)

@@ -4,7 +4,7 @@ To change a rule, raise `RULES_VERSION` and keep the old behaviour in a branch o
 option, raise it too, and give the option that number as its `since`.
 """
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 
 def is_known_version(version: object) -> bool:

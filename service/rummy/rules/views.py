@@ -4,12 +4,15 @@ from typing import TypedDict
 
 from rummy.rules.cards import Card
 from rummy.rules.commands import BotLevel, MoveType
-from rummy.rules.events.data import TurnInfo
+from rummy.rules.events.data import RemovalReason, TurnInfo
 from rummy.rules.legal_moves import legal_moves
+from rummy.rules.misses import MissEffect, effect_of_miss
 from rummy.rules.options import Options
-from rummy.rules.state import Player, PlayerState, State, Status
+from rummy.rules.result import Result, result_of
+from rummy.rules.state import PauseReason, Player, PlayerState, State, Status
 from rummy.rules.variants import VARIANTS
 from rummy.rules.visibility import Visibility
+from rummy.rules.waiting import deadline, waiting_on
 
 
 class RoundView(TypedDict):
@@ -35,6 +38,14 @@ class PlayerView(TypedDict):
     misses: int
     ready: bool
     bot: BotLevel | None
+    owes: int | None  # the penalty of a player who is out of a round that has yet to be scored
+    removed_for: RemovalReason | None
+    commitment: str | None
+
+
+class NextMiss(TypedDict):
+    effect: MissEffect
+    points: int | None
 
 
 class View(TypedDict):
@@ -53,6 +64,16 @@ class View(TypedDict):
     legal_moves: list[MoveType]
     drop_points: int | None
     winners: tuple[int, ...]
+    result: Result | None
+    paused: bool
+    paused_for: PauseReason | None
+    ready_by: str | None
+    waiting_on: list[int]
+    rounds: int | None
+    final_turn: bool
+    false_declaration_stands: bool
+    leave_points: int | None
+    next_miss: NextMiss | None
 
 
 class PlayerSummary(TypedDict):
@@ -60,6 +81,7 @@ class PlayerSummary(TypedDict):
     id: str
     bot: BotLevel | None
     total: int
+    state: PlayerState
 
 
 class Summary(TypedDict):
@@ -71,10 +93,16 @@ class Summary(TypedDict):
     ended_at: str | None
     players: list[PlayerSummary]
     winners: tuple[int, ...]
+    round: int | None
+    turn: TurnInfo | None
+    paused: bool
+    result: Result | None
 
 
 def view(state: State, visibility: Visibility) -> View:
-    moves = [] if visibility.seat is None else legal_moves(state, visibility.seat)
+    you = None if visibility.seat is None else state.players[visibility.seat]
+    moves = legal_moves(state, you.seat) if you else []
+    variant = VARIANTS.get(state.variant)  # a damaged log may not even say
     return {
         "variant": state.variant,
         "options": state.options,
@@ -85,12 +113,22 @@ def view(state: State, visibility: Visibility) -> View:
         "created_at": state.created_at,
         "at": state.at,
         "round": _round(state, visibility) if state.round.number else None,
-        "turn": _turn(state) if state.status == "playing" else None,
+        "turn": turn_view(state),
         "players": [_player(state, player, visibility) for player in state.players],
         "you": visibility.seat,
         "legal_moves": moves,
         "drop_points": _drop_points(state) if "drop" in moves else None,
         "winners": state.winners,
+        "result": result_of(state),
+        "paused": state.paused is not None,
+        "paused_for": state.paused,
+        "ready_by": deadline(state) if state.status == "waiting" else None,
+        "waiting_on": waiting_on(state),
+        "rounds": variant.rounds(state.options) if variant else None,
+        "final_turn": state.status == "playing" and state.round.first_out is not None,
+        "false_declaration_stands": variant is not None and variant.false_declaration_stands,
+        "leave_points": _removal_points(state, you) if you and "leave" in moves else None,
+        "next_miss": _next_miss(state, you) if you else None,
     }
 
 
@@ -103,12 +141,21 @@ def summary(state: State) -> Summary:
         "stacked": state.stacked,
         "created_at": state.created_at,
         "ended_at": state.ended_at,
-        "players": [{"seat": each.seat, "id": each.id, "bot": each.bot, "total": each.total} for each in state.players],
+        "players": [
+            {"seat": each.seat, "id": each.id, "bot": each.bot, "total": each.total, "state": player_state(state, each)}
+            for each in state.players
+        ],
         "winners": state.winners,
+        "round": state.round.number or None,
+        "turn": turn_view(state),
+        "paused": state.paused is not None,
+        "result": result_of(state),
     }
 
 
-def _turn(state: State) -> TurnInfo:
+def turn_view(state: State) -> TurnInfo | None:
+    if state.status != "playing":
+        return None
     turn = state.turn
     return {"number": turn.number, "seat": turn.seat, "phase": state.phase, "deadline": turn.deadline}
 
@@ -128,11 +175,10 @@ def _round(state: State, visibility: Visibility) -> RoundView:
 
 
 def _player(state: State, player: Player, visibility: Visibility) -> PlayerView:
-    sitting_out = state.round.number and not player.hand
     return {
         "seat": player.seat,
         "id": player.id,
-        "state": player.gone or player.outcome or ("sitting_out" if sitting_out else "playing"),
+        "state": player_state(state, player),
         "hand_count": len(player.hand),
         "hand": player.hand if player.shown or visibility.sees(player.seat, state.version) else None,
         "taken": player.taken,
@@ -141,8 +187,36 @@ def _player(state: State, player: Player, visibility: Visibility) -> PlayerView:
         "misses": player.misses,
         "ready": player.ready,
         "bot": player.bot,
+        "owes": _owes(state, player),
+        "removed_for": player.removed_for,
+        "commitment": player.commitment,
     }
+
+
+def player_state(state: State, player: Player) -> PlayerState:
+    sitting_out = state.round.number and not player.hand
+    return player.gone or player.outcome or ("sitting_out" if sitting_out else "playing")
+
+
+def _owes(state: State, player: Player) -> int | None:
+    if player.outcome is None or state.ended or len(state.scored) == state.round.number:
+        return None
+    return VARIANTS[state.variant].penalty(state, player, player.outcome)
 
 
 def _drop_points(state: State) -> int | None:
     return VARIANTS[state.variant].penalty(state, state.players[state.turn.seat], "dropped")
+
+
+def _removal_points(state: State, player: Player) -> int | None:
+    """None if the hand would be scored as it stands."""
+    if state.status == "playing" and player.in_round:
+        return VARIANTS[state.variant].penalty(state, player, "removed")
+    return 0
+
+
+def _next_miss(state: State, player: Player) -> NextMiss | None:
+    if state.status != "playing" or not state.options["turn_seconds"] or not player.in_round:
+        return None
+    effect = effect_of_miss(state, player)
+    return {"effect": effect, "points": _removal_points(state, player) if effect == "removes" else 0}

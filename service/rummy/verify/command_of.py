@@ -13,11 +13,15 @@ from rummy.rules.commands import (
     CreateGame,
     MakeRuling,
     Move,
+    NewPlayer,
+    NoteOutage,
     ReissueToken,
     ScoreRound,
 )
 from rummy.rules.events import EVENT_TYPES, FORMAT_VERSION, Event
+from rummy.rules.events.data import SeatedPlayer
 from rummy.rules.state import State
+from rummy.rules.times import read_time
 from rummy.rules.variants import VARIANTS
 from rummy.rules.versions import RULES_VERSION, is_known_version
 from rummy.verify.bundles import is_seq
@@ -36,8 +40,12 @@ def command_of(state: State, event: Event) -> Command | CreateGame:
         case "game_created":
             return _create_game(event)
         case "player_ready":
-            seat, entropy = _seat(state, event["data"]["seat"]), event["data"]["entropy"]
-            return Move(seat, "ready", entropy=None if entropy is None else _text(entropy, "entropy"))
+            ready = event["data"]
+            entropy = None if ready["entropy"] is None else _text(ready["entropy"], "entropy")
+            return Move(_seat(state, ready["seat"]), "ready", entropy=entropy, commitment=ready.get("commitment"))
+        case "entropy_revealed":
+            seat = _seat(state, event["data"]["seat"])
+            return Move(seat, "reveal", entropy=_text(event["data"]["entropy"], "entropy"))
         case "card_drawn":
             seat = _seat(state, event["data"]["seat"])
             return Move(seat, "draw_stock" if event["data"]["from"] == "stock" else "draw_discard")
@@ -58,7 +66,7 @@ def command_of(state: State, event: Event) -> Command | CreateGame:
         case "round_scored":
             return ScoreRound()
         case "ruling_made":
-            return _make_ruling(event)
+            return _ruling(state, event)
         case "token_reissued":
             holder = None if event["data"]["seat"] is None else _seat(state, event["data"]["seat"])
             return ReissueToken(holder, _text(event["data"]["key_id"], "key_id"))
@@ -76,21 +84,24 @@ def _create_game(event: events.GameCreated) -> CreateGame:
         raise _unknown_version("rules", data["rules"], RULES_VERSION)
     if data["variant"] not in VARIANTS:
         raise InvalidEvent("names a variant that the rules do not have")
-    for player in data["players"]:
-        if not 0 < len(_text(player["id"], "id")) <= 64 or player["bot"] not in (None, *BOT_LEVELS):
-            raise InvalidEvent("seats a player whose id or bot level is not allowed")
     if secret is not None and not re.fullmatch("[0-9a-f]{64}", secret["seed"]):
         raise InvalidEvent("does not seal a 256-bit seed")
     return CreateGame(
         app=_text(data["app"], "app"),
         variant=data["variant"],
-        players=[{"id": player["id"], "bot": player["bot"]} for player in data["players"]],
+        players=[_new_player(player) for player in data["players"]],
         seed=secret["seed"] if secret else "",
         options=data["options"],
         reference=None if data["reference"] is None else _text(data["reference"], "reference"),
         stacked_rounds=secret.get("stacked_rounds", ()) if secret else (),
         rules_version=data["rules"],
     )
+
+
+def _new_player(player: SeatedPlayer) -> NewPlayer:
+    if not 0 < len(_text(player["id"], "id")) <= 64 or player["bot"] not in (None, *BOT_LEVELS):
+        raise InvalidEvent("seats a player whose id or bot level is not allowed")
+    return {"id": player["id"], "bot": player["bot"]}
 
 
 def _unknown_version(name: str, version: object, latest: int) -> InvalidEvent:
@@ -111,14 +122,19 @@ def _melds_sent(hand: tuple[Card, ...], event: events.HandDeclared) -> list[list
     return [[card] for card in (without(hand, data["card"]) if data["card"] in hand else hand)]
 
 
-def _make_ruling(event: events.RulingMade) -> MakeRuling:
+def _ruling(state: State, event: events.RulingMade) -> Command:
     data = event["data"]
-    numbers = data["seat"], data["amount"], data["from_seat"]
+    if "outage" in data:
+        return NoteOutage(read_time(data["outage"]["since"]), read_time(data["outage"]["until"]))
+    if data["kind"] == "resume" and event["actor"] == "player":
+        return Move(_seat(state, data["seat"]), "ready")
+    numbers = data["seat"], data["amount"], data["from_seat"], data.get("seconds")
     if data["kind"] not in RULING_KINDS or not all(number is None or type(number) is int for number in numbers):
         raise InvalidEvent("is not a ruling that an operator can make")
     if not _text(data["reason"], "reason") or not _text(data["key_id"], "key_id"):
         raise InvalidEvent("is a ruling that lacks its reason or its key")
-    return MakeRuling(data["kind"], data["reason"], data["key_id"], *numbers)
+    player = _new_player(data["player"]) if "player" in data else None
+    return MakeRuling(data["kind"], data["reason"], data["key_id"], *numbers, player)
 
 
 def _seat(state: State, seat: object) -> int:

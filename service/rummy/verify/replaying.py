@@ -22,6 +22,7 @@ _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError,
 # A refusal's own words may name a card.
 _REFUSED = {
     "game_over": "comes after the end of the game",
+    "game_paused": "comes while the game is paused",
     "not_your_turn": "is a move by a seat that does not have the turn",
     "wrong_phase": "is not allowed at this point of the turn or round",
     "drop_not_allowed": "is a drop where none is allowed",
@@ -62,6 +63,10 @@ def check_rules(events: Sequence[Event]) -> list[Check]:
 def _why_refused(refusal: Refusal, event: Event) -> str:
     if event["type"] in ("turn_missed", "game_aborted"):
         return "comes when no deadline has passed"
+    if event["type"] == "ruling_made" and "outage" in event["data"]:
+        return "notes an outage for which no clock was owed time"
+    if event["type"] == "entropy_revealed" and refusal.code == "invalid_request":
+        return "reveals entropy that does not match the seat's commitment"
     if refusal.code == "invalid_request":
         return f"has {refusal.extra['errors'][0]['field'].partition('.')[0]} that the rules do not allow"
     return _REFUSED.get(refusal.code, "is refused by the rules")
@@ -105,7 +110,10 @@ class _Replay:
         kinds = Counter(event["type"] for event in self._events)
         redone = f"{counted(kinds['round_dealt'], 'deal')} and {counted(kinds['stock_reshuffled'], 'reshuffle')}"
         stacked = ", around the cards that were stacked" if self._state.stacked else ""
-        return Check("shuffle", "passed", f"The seed and the players' entropy give {redone}{stacked}.")
+        if all(player.entropy is None for player in self._state.players):
+            return Check("shuffle", "passed", f"The seed gives {redone}{stacked}. No player added any entropy.")
+        sealed = "sealed " if self._state.options["sealed_entropy"] else ""
+        return Check("shuffle", "passed", f"The seed and the players' {sealed}entropy give {redone}{stacked}.")
 
     def _moves(self) -> Check:
         if count := self._unchecked["moves"]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rummy.reports.transcript import words
 from rummy.rules.events.data import Outcome
 from rummy.rules.evolve import HIDDEN
-from rummy.rules.score_sheet import SheetRow, score_sheet
+from rummy.rules.score_sheet import EXPLANATIONS, SheetRow, score_sheet
 from rummy.rules.state import State
 from rummy.rules.visibility import Visibility
 from rummy.text.plurals import counted
@@ -48,4 +48,6 @@ def _hand(state: State, row: SheetRow) -> str:
         each = " + ".join(f"{card['card']} {card['points']}" for card in row["counted"])
         cap = f", capped at {row['points']}" if row["basis"] == "cap" else ""
         said += f" Counted: {each} = {row['uncapped_points']}{cap}."
+    if row["counted_because"] in ("no_pure_sequence", "no_second_sequence"):
+        said += f" {EXPLANATIONS[row['counted_because']]}"
     return said

@@ -4,11 +4,12 @@ import json
 from typing import assert_never, cast
 
 from rummy.reports.transcript import words
+from rummy.reports.transcript.rulings import ruling_made
 from rummy.reports.transcript.scores import round_result, scored_hands
 from rummy.reports.transcript.words import cards, name
 from rummy.rules import events
 from rummy.rules.events import Event
-from rummy.rules.events.data import AbortReason, RemovalReason, RoundOverReason, RulingMade, TurnMissed
+from rummy.rules.events.data import AbortReason, RemovalReason, RoundOverReason, TurnMissed
 from rummy.rules.state import State
 from rummy.rules.variants import VARIANTS
 from rummy.text.plurals import counted
@@ -25,6 +26,7 @@ _REMOVALS: dict[RemovalReason, str] = {
 }
 _ABORTS: dict[AbortReason, str] = {
     "not_ready": "The clock aborts the game: not every player was ready in time.",
+    "not_revealed": "The clock aborts the game: no entropy was revealed in time by {}.",
     "abandoned": "The clock aborts the game: every human has missed three turns running.",
     "left_before_deal": "The referee aborts the game: a player is gone before the first deal.",
     "ruling": "The game is aborted by the ruling.",
@@ -36,6 +38,8 @@ def sentences(state: State, event: Event) -> list[str]:
     if turn := data.get("turn"):
         limit = f", by {turn['deadline']}" if turn["deadline"] else ""
         said += f" Turn {turn['number']}: {name(state, turn['seat'])} to play{limit}."
+    elif "ready_by" in data:
+        said += f" The wait for the players ends at {data['ready_by']}."
     elif "round_over" in data:
         said += f" {_ROUND_OVER[data['round_over']]}"
     return [said, *scored_hands(state)] if event["type"] == "round_scored" else [said]
@@ -48,8 +52,12 @@ def _what_happened(state: State, event: Event) -> str:
         case "game_created":
             return _game_created(state, event)
         case "player_ready":
+            if commitment := event["data"].get("commitment"):
+                return f"{who} is ready, and seals entropy as {commitment}."
             entropy = event["data"]["entropy"]
             return f"{who} is ready" + ("." if entropy is None else f', and adds "{entropy}" to the shuffle.')
+        case "entropy_revealed":
+            return f'{who} reveals "{event["data"]["entropy"]}", which is added to the shuffle.'
         case "hand_dealt":
             shown = f": {cards(event['secret']['cards'])}" if event["secret"] else ""
             return f"The referee deals {counted(event['data']['count'], 'card')} to {who}{shown}."
@@ -78,21 +86,22 @@ def _what_happened(state: State, event: Event) -> str:
         case "token_reissued":
             return f"The operator (key {event['data']['key_id']}) replaces the token of {who or 'the spectators'}."
         case "ruling_made":
-            return _ruling_made(state, who, event["data"])
+            return ruling_made(state, who, event)
         case "round_scored":
             return round_result(state)
         case "game_finished":
             unit = VARIANTS[state.variant].totals_are.replace("_", " ")
             return f"The game is over: {words.winners(state)} Totals, in {unit}: {words.totals(state)}."
         case "game_aborted":
-            return _ABORTS[event["data"]["reason"]]
+            return _ABORTS[event["data"]["reason"]].format(words.names(state, event["data"].get("seats", ())))
         case _:
             assert_never(event)
 
 
 def _game_created(state: State, event: events.GameCreated) -> str:
     seats = [f"{each.id} (seat {each.seat}{f', {each.bot} bot' if each.bot else ''})" for each in state.players]
-    options = ", ".join(f"{option} {json.dumps(value)}" for option, value in sorted(state.options.items()))
+    stored = sorted(event["data"]["options"].items())
+    options = ", ".join(f"{option} {json.dumps(value)}" for option, value in stored)
     said = f"A game of {VARIANTS[state.variant].title} is created for {words.listed(seats)}."
     if state.reference is not None:
         said += f' Its reference is "{state.reference}".'
@@ -129,23 +138,3 @@ def _turn_missed(who: str, data: TurnMissed) -> str:
         f"The clock calls time on {who}, who had not {undone} by {data['deadline']}."
         f" That is miss {data['misses']} in a row."
     )
-
-
-def _ruling_made(state: State, who: str, data: RulingMade) -> str:
-    if data["kind"] in ("adjust", "remove") and data["seat"] is None:
-        raise ValueError("The ruling names no seat.")
-    outcome = ""
-    match data["kind"]:
-        case "note":
-            act = "adds a note" if data["seat"] is None else f"adds a note about {who}"
-        case "adjust":
-            source = "" if data["from_seat"] is None else f", taken from {name(state, data['from_seat'])}"
-            act = f"adjusts the total of {who} by {data['amount']:+}{source}"
-            outcome = f" Totals: {words.totals(state)}." + (f" Now {words.winners(state)}" if state.winners else "")
-        case "remove":
-            act = f"rules that {who} be removed"
-        case "abort":
-            act = "rules that the game be aborted"
-        case _:
-            assert_never(data["kind"])
-    return f'The operator (key {data["key_id"]}) {act}: "{data["reason"]}"{outcome}'

@@ -15,7 +15,8 @@ TABLE_COLUMNS = ("game", "seq", "place", "seat", "player", "state", "total", "co
 
 def table_as_text(state: State) -> str:
     seen = view(state, Visibility(everything=True))
-    said = [f"Status: {state.status}." + (f" {words.winners(state)}" if state.winners else "")]
+    status = state.status + (", and void" if state.void else ", and paused" if state.paused else "")
+    said = [f"Status: {status}." + (f" {words.winners(state)}" if state.winners else "")]
     if table := seen["round"]:
         cut = f" Cut card: {table['cut_card']}." if table["cut_card"] else ""
         dealer = words.name(state, table["dealer"])

@@ -4,13 +4,18 @@ from collections.abc import Iterable, Sequence
 
 from rummy.rules.hands import ShownMeld
 from rummy.rules.state import State
+from rummy.rules.variants import VARIANTS
 
 _WILD_RANKS = {"A": "Aces", "T": "10s", "J": "Jacks", "Q": "Queens", "K": "Kings"}
 
 
 def name(state: State, seat: int) -> str:
     player = state.players[seat]
-    return f"{player.id} (bot)" if player.bot else str(player.id)
+    return name_of(player.id, player.bot)
+
+
+def name_of(id: str, bot: str | None) -> str:
+    return f"{id} (bot)" if bot else str(id)
 
 
 def names(state: State, seats: Iterable[int]) -> str:
@@ -38,4 +43,10 @@ def totals(state: State) -> str:
 
 
 def winners(state: State) -> str:
-    return f"{names(state, state.winners)} {'wins' if len(state.winners) == 1 else 'share the win'}."
+    said = f"{names(state, state.winners)} {'wins' if len(state.winners) == 1 else 'share the win'}."
+    sign = 1 if VARIANTS[state.variant].losers_pay_winner else -1
+    winning = max((sign * state.players[seat].total for seat in state.winners), default=0)
+    for player in state.players:
+        if player.gone and sign * player.total > winning:
+            said += f" {name(state, player.seat)} has a better total, but is out of the game and cannot win."
+    return said

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from rummy.rules.commands import CallTime, Command, CreateGame, MakeRuling, Move, ReissueToken, ScoreRound
+from rummy.rules.commands import CallTime, Command, CreateGame, MakeRuling, Move, NoteOutage, ReissueToken, ScoreRound
 from rummy.rules.decide import clock, moves, rulings, scoring, seating
 from rummy.rules.decide.decision import Decision
 from rummy.rules.events import Event
@@ -30,6 +30,8 @@ def apply(decision: Decision, command: Command | CreateGame) -> None:
             seating.create_game(decision, command)
         case CallTime():
             clock.call_time(decision)
+        case NoteOutage():
+            clock.note_outage(decision, command)
         case ScoreRound():
             scoring.score_round(decision)
         case MakeRuling():

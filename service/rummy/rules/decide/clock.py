@@ -1,13 +1,20 @@
-"""What happens when time runs out."""
+"""What happens when time runs out, and how a clock is given more."""
 
+from typing import assert_never
+
+from rummy.rules.commands import NoteOutage
 from rummy.rules.decide.decision import Decision
 from rummy.rules.decide.leaving import remove_player
+from rummy.rules.decide.own_rulings import own_ruling
 from rummy.rules.decide.turns import discard_drawn_card, pass_turn
-from rummy.rules.due_work import deadline
-from rummy.rules.events.data import TurnMissed
-from rummy.rules.refusal import Refusal
-
-MAX_MISSES = 3
+from rummy.rules.events.data import Outage, RulingMade, TurnMissed
+from rummy.rules.misses import effect_of_miss
+from rummy.rules.options import WEEK
+from rummy.rules.outages import is_owed_time
+from rummy.rules.refusal import Refusal, invalid
+from rummy.rules.state import Player
+from rummy.rules.times import seconds_after, write_time
+from rummy.rules.waiting import deadline, full_time_from, waiting_on
 
 
 def call_time(decision: Decision) -> None:
@@ -15,19 +22,58 @@ def call_time(decision: Decision) -> None:
     ends_at = deadline(state)
     if ends_at is None or decision.at < ends_at:
         raise Refusal("wrong_phase", "No deadline has passed.")
-    if state.status == "waiting":
+    if state.status == "playing":
+        _miss_turn(decision, state.players[state.turn.seat], ends_at)
+    elif all(player.ready for player in state.players):
+        decision.emit("game_aborted", "clock", {"reason": "not_revealed", "seats": waiting_on(state)})
+    else:
         decision.emit("game_aborted", "clock", {"reason": "not_ready"})
-        return
 
-    player = state.players[state.turn.seat]
+
+def _miss_turn(decision: Decision, player: Player, ends_at: str) -> None:
+    state = decision.state
+    effect = effect_of_miss(state, player)
     data: TurnMissed = {"seat": player.seat, "misses": player.misses + 1, "phase": state.phase, "deadline": ends_at}
     decision.emit("turn_missed", "clock", data)
     discard_drawn_card(decision, "clock")
+    match effect:
+        case "skips":
+            pass_turn(decision)
+        case "pauses":
+            pass_turn(decision)
+            decision.emit("ruling_made", "clock", own_ruling("pause"))
+        case "removes":
+            if not decision.variant.misses_remove:  # then every human is absent, and the bots play on
+                for other in state.remaining:
+                    if not other.bot and other is not player:
+                        remove_player(decision, other.seat, "clock", "misses")
+            remove_player(decision, player.seat, "clock", "misses")
+        case "abandons":
+            decision.emit("game_aborted", "clock", {"reason": "abandoned"})
+        case _:
+            assert_never(effect)
 
-    humans = [other for other in state.remaining if not other.bot]
-    if decision.variant.misses_remove and player.misses >= MAX_MISSES:
-        remove_player(decision, player.seat, "clock", "misses")
-    elif humans and all(human.misses >= MAX_MISSES for human in humans):
-        decision.emit("game_aborted", "clock", {"reason": "abandoned"})
-    else:
-        pass_turn(decision)
+
+def note_outage(decision: Decision, command: NoteOutage) -> None:
+    state = decision.state
+    outage: Outage = {"since": write_time(command.since), "until": write_time(command.until)}
+    if outage["until"] > decision.at or not is_owed_time(state, command.since, command.until):
+        raise Refusal("wrong_phase", "No clock is owed time for that outage.")
+    seat = state.turn.seat if state.status == "playing" else None
+    decision.emit("ruling_made", "referee", {**own_ruling("note", seat), "outage": outage})
+    decision.set_deadline(full_time_from(state, outage["until"]))
+
+
+def extend(decision: Decision, ruling: RulingMade, seconds: int) -> None:
+    state = decision.state
+    if not 1 <= seconds <= WEEK:
+        raise invalid("seconds", f"Must be a whole number from 1 to {WEEK}.")
+    if not state.options["turn_seconds"]:
+        raise Refusal("wrong_phase", "This game has no clock, so no turn has a deadline to extend.")
+    if state.paused:
+        raise Refusal("game_paused", "The clock stands while the game is paused. Resume it first.")
+    if state.status != "playing" or state.turn.deadline is None:
+        raise Refusal("wrong_phase", "No turn is being played, so there is no deadline to extend.")
+    decision.emit("ruling_made", "operator", {**ruling, "seconds": seconds})
+    # A deadline may have passed with no miss logged yet. The player still gets all of the seconds.
+    decision.set_deadline(seconds_after(max(state.turn.deadline, decision.at), seconds))

@@ -36,6 +36,8 @@ class Decision:
     @overload
     def emit(self, type: Literal["player_ready"], actor: Actor, data: data.PlayerReady) -> None: ...
     @overload
+    def emit(self, type: Literal["entropy_revealed"], actor: Actor, data: data.EntropyRevealed) -> None: ...
+    @overload
     def emit(self, type: Literal["hand_dealt"], actor: Actor, data: data.HandDealt, secret: secrets.Hand) -> None: ...
     @overload
     def emit(
@@ -93,10 +95,20 @@ class Decision:
         self.events.append(event)
         evolve(self.state, event)
 
-    def begin_turn(self, turn: data.TurnInfo) -> None:
+    def set_turn(self, turn: data.TurnInfo) -> None:
         """A turn has no event of its own: it is added to the event that it follows."""
         self.events[-1]["data"]["turn"] = turn
         apply_progress(self.state, {"turn": turn})
+
+    def set_deadline(self, deadline: str | None) -> None:
+        """For the turn or the wait that is under way. Also added to the last event."""
+        state = self.state
+        if state.status == "playing":
+            turn = state.turn
+            self.set_turn({"number": turn.number, "seat": turn.seat, "phase": state.phase, "deadline": deadline})
+        elif state.status == "waiting" and deadline:
+            self.events[-1]["data"]["ready_by"] = deadline
+            apply_progress(state, {"ready_by": deadline})
 
     def end_round(self, reason: data.RoundOverReason) -> None:
         """Also added to the last event."""

@@ -7,17 +7,19 @@ from rummy.rules.commands import Move
 from rummy.rules.decide.decision import Decision
 from rummy.rules.decide.declaring import declare
 from rummy.rules.decide.leaving import remove_player
-from rummy.rules.decide.seating import mark_ready
+from rummy.rules.decide.pausing import resume_for
+from rummy.rules.decide.readying import mark_ready, reveal
 from rummy.rules.decide.turns import pass_turn
 from rummy.rules.events import Actor
-from rummy.rules.legal_moves import require_legal
+from rummy.rules.legal_moves import refusal_of
 from rummy.rules.refusal import Refusal
 from rummy.rules.state import Player
 
 
 def play(decision: Decision, move: Move) -> None:
     state, seat = decision.state, move.seat
-    require_legal(state, seat, move.type, move.expected_turn)
+    if refusal := refusal_of(state, move, decision.at):
+        raise refusal
     player = state.players[seat]
     actor: Actor = "bot" if player.bot else "player"
     match move.type:
@@ -37,8 +39,12 @@ def play(decision: Decision, move: Move) -> None:
             pass_turn(decision)
         case "leave":
             remove_player(decision, seat, actor, "left")
+        case "ready" if state.paused:
+            resume_for(decision, seat)
         case "ready":
-            mark_ready(decision, seat, move.entropy)
+            mark_ready(decision, move)
+        case "reveal":
+            reveal(decision, player, move.entropy)
         case _:
             assert_never(move.type)
 

@@ -1,13 +1,18 @@
 """What an operator may do to a game. Each act is a new event that names the key behind it."""
 
-from typing import assert_never
+from typing import TypeVar, assert_never
 
 from rummy.rules.commands import MakeRuling, ReissueToken, RulingKind
+from rummy.rules.decide import clock, pausing
 from rummy.rules.decide.decision import Decision
 from rummy.rules.decide.leaving import remove_player
+from rummy.rules.decide.substituting import substitute
 from rummy.rules.events.data import RulingMade
-from rummy.rules.legal_moves import require_legal
+from rummy.rules.legal_moves import why_no_leave
 from rummy.rules.refusal import Refusal, invalid
+from rummy.rules.state import Player, State
+
+_T = TypeVar("_T")
 
 MAX_RULINGS = 200
 MAX_REISSUES = 1000
@@ -18,14 +23,21 @@ _FIELDS: dict[RulingKind, tuple[str, ...]] = {
     "adjust": ("seat", "amount", "from_seat"),
     "remove": ("seat",),
     "abort": (),
+    "void": (),
+    "pause": (),
+    "resume": (),
+    "extend": ("seconds",),
+    "substitute": ("seat", "player"),
 }
+# No game may be stuck for want of these, and none of them can be repeated at will.
+_UNLIMITED = ("abort", "void", "resume")
 
 
 def make_ruling(decision: Decision, ruling: MakeRuling) -> None:
     state = decision.state
     _check_fields(ruling, len(state.players))
-    # A game can always be aborted, and only once.
-    if ruling.kind != "abort" and len(state.rulings) >= MAX_RULINGS:
+    _check_status(state, ruling.kind)
+    if ruling.kind not in _UNLIMITED and sum(each["actor"] == "operator" for each in state.rulings) >= MAX_RULINGS:
         raise Refusal("limit_reached", f"A game takes at most {MAX_RULINGS} rulings.")
 
     data: RulingMade = {
@@ -37,38 +49,63 @@ def make_ruling(decision: Decision, ruling: MakeRuling) -> None:
         "from_seat": ruling.from_seat,
     }
     match ruling.kind:
-        case "note":
+        case "note" | "void":
             decision.emit("ruling_made", "operator", data)
         case "adjust":
             totals = _adjusted_totals(decision, ruling)
-            for player, total in zip(state.players, totals, strict=True):
-                player.total = total
-            winners = decision.variant.winners(state) if state.status == "finished" else []
+            winners = _winners_with(decision, totals) if state.status == "finished" else []
             decision.emit("ruling_made", "operator", {**data, "totals": totals, "winners": winners})
         case "remove":
-            seat = _required("seat", ruling.seat)
-            if state.players[seat].gone and not state.ended:
-                raise invalid("seat", f"Seat {seat} is already out of the game.")
-            require_legal(state, seat, "leave")
+            player = _player_still_in(state, ruling)
+            if reason := why_no_leave(state, player):
+                raise Refusal("wrong_phase", reason)
             decision.emit("ruling_made", "operator", data)
-            remove_player(decision, seat, "operator", "ruling")
+            remove_player(decision, player.seat, "operator", "ruling")
         case "abort":
-            if state.ended:
-                raise Refusal("game_over", "This game has ended. It still takes notes and adjustments.")
             decision.emit("ruling_made", "operator", data)
             decision.emit("game_aborted", "operator", {"reason": "ruling"})
+        case "pause":
+            pausing.pause(decision, data)
+        case "resume":
+            pausing.resume(decision, "operator", data)
+        case "extend":
+            clock.extend(decision, data, _required("seconds", ruling.seconds))
+        case "substitute":
+            substitute(decision, data, _player_still_in(state, ruling), _required("player", ruling.player))
         case _:
             assert_never(ruling.kind)
 
 
 def _check_fields(ruling: MakeRuling, seats: int) -> None:
-    for field, value in (("seat", ruling.seat), ("amount", ruling.amount), ("from_seat", ruling.from_seat)):
-        if value is None:
+    for field in ("seat", "amount", "from_seat", "seconds", "player"):
+        if (value := getattr(ruling, field)) is None:
             continue
         if field not in _FIELDS[ruling.kind]:
             raise invalid(field, f"A ruling of kind {ruling.kind} takes no {field}.")
-        if field != "amount" and value not in range(seats):
+        if field in ("seat", "from_seat") and value not in range(seats):
             raise invalid(field, f"Must be a seat at this table, 0 to {seats - 1}.")
+
+
+def _check_status(state: State, kind: RulingKind) -> None:
+    if kind == "note":
+        return
+    if state.void:
+        raise Refusal("game_over", "This game is void, and that is final. It still takes notes.")
+    if kind == "void":
+        if state.status == "aborted":
+            raise Refusal("game_over", "This game was aborted, so it has no result to void.")
+        if not state.ended:
+            raise Refusal("wrong_phase", "Only a finished game can be voided. Abort a live one.")
+    elif state.ended and kind != "adjust":
+        voiding = ", and it can be voided" if state.status == "finished" else ""
+        raise Refusal("game_over", f"This game has ended. It still takes notes and adjustments{voiding}.")
+
+
+def _player_still_in(state: State, ruling: MakeRuling) -> Player:
+    player = state.players[_required("seat", ruling.seat)]
+    if player.gone:
+        raise invalid("seat", f"Seat {player.seat} is already out of the game.")
+    return player
 
 
 def _adjusted_totals(decision: Decision, ruling: MakeRuling) -> list[int]:
@@ -83,7 +120,14 @@ def _adjusted_totals(decision: Decision, ruling: MakeRuling) -> list[int]:
     return totals
 
 
-def _required(field: str, value: int | None) -> int:
+def _winners_with(decision: Decision, totals: list[int]) -> list[int]:
+    adjusted = decision.state.copy()
+    for player, total in zip(adjusted.players, totals, strict=True):
+        player.total = total
+    return decision.variant.winners(adjusted)
+
+
+def _required(field: str, value: _T | None) -> _T:
     if value is None:
         raise invalid(field, "This kind of ruling needs it.")
     return value

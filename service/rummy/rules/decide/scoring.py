@@ -35,8 +35,7 @@ def score_round(decision: Decision) -> None:
 
 def _score_hand(decision: Decision, player: Player) -> HandScore:
     state, variant = decision.state, decision.variant
-    alone = state.round.first_out is None and not any(other.in_round for other in state.players if other is not player)
-    outcome: Outcome = player.outcome or ("last_left" if alone else "shown")
+    outcome: Outcome = player.outcome or ("last_left" if state.is_last_in_round(player) else "shown")
     row: HandScore = {"seat": player.seat, "outcome": outcome, "points": 0, "melds": [], "loose": []}
 
     if outcome == "declared":

@@ -1,8 +1,8 @@
-"""Creating a game, and the wait before its first deal."""
+"""Creating a game."""
 
 from rummy.rules.commands import CreateGame
-from rummy.rules.decide.dealing import deal
 from rummy.rules.decide.decision import Decision
+from rummy.rules.decide.readying import deal_if_ready
 from rummy.rules.decide.stacking import check_stacked_rounds
 from rummy.rules.events import FORMAT_VERSION
 from rummy.rules.events.data import GameCreated, SeatedPlayer
@@ -38,14 +38,4 @@ def create_game(decision: Decision, command: CreateGame) -> None:
         "stacked": bool(command.stacked_rounds),
     }
     decision.emit("game_created", "operator", data, secret)
-    _deal_if_ready(decision)
-
-
-def mark_ready(decision: Decision, seat: int, entropy: str | None) -> None:
-    decision.emit("player_ready", "player", {"seat": seat, "entropy": entropy})
-    _deal_if_ready(decision)
-
-
-def _deal_if_ready(decision: Decision) -> None:
-    if all(player.ready for player in decision.state.players):
-        deal(decision, decision.state.remaining)
+    deal_if_ready(decision)

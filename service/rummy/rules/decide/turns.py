@@ -2,16 +2,16 @@
 
 from rummy.rules.decide.decision import Decision
 from rummy.rules.events import Actor
+from rummy.rules.play_left import MAX_TURNS_IN_A_ROUND, next_to_play
 from rummy.rules.state import State
-from rummy.rules.times import read_time, write_time
-
-MAX_TURNS_IN_A_ROUND = 500
+from rummy.rules.times import seconds_after
 
 
 def begin_turn(decision: Decision, seat: int, extra_seconds: int = 0) -> None:
-    seconds = decision.state.options["turn_seconds"]
-    deadline = write_time(read_time(decision.at) + 1000 * (seconds + extra_seconds)) if seconds else None
-    decision.begin_turn({"number": decision.state.turn.number + 1, "seat": seat, "phase": "draw", "deadline": deadline})
+    state = decision.state
+    seconds = state.options["turn_seconds"]
+    deadline = seconds_after(decision.at, seconds + extra_seconds) if seconds and not state.paused else None
+    decision.set_turn({"number": state.turn.number + 1, "seat": seat, "phase": "draw", "deadline": deadline})
 
 
 def pass_turn(decision: Decision) -> None:
@@ -20,14 +20,14 @@ def pass_turn(decision: Decision) -> None:
         decision.end_round("declared")
     elif one_is_left(state):
         decision.end_round("last_left")
-    elif (seat := _next_seat(state)) is None:
+    elif (player := next(next_to_play(state), None)) is None:
         decision.end_round("declared")
     elif state.round.turns >= MAX_TURNS_IN_A_ROUND:
         decision.end_round("turn_limit")
     else:
         if not state.round.stock:
             _reshuffle(decision)
-        begin_turn(decision, seat)
+        begin_turn(decision, player.seat)
 
 
 def one_is_left(state: State) -> bool:
@@ -39,16 +39,6 @@ def one_is_left(state: State) -> bool:
 def discard_drawn_card(decision: Decision, actor: Actor) -> None:
     if card := decision.state.drawn:
         decision.emit("card_discarded", actor, {"seat": decision.state.turn.seat, "card": card})
-
-
-def _next_seat(state: State) -> int | None:
-    """None once the final turns have come round to the player who went out first."""
-    for player in state.clockwise_from(state.turn.seat):
-        if player.seat == state.round.first_out:
-            break
-        if player.in_round:
-            return player.seat
-    return None
 
 
 def _reshuffle(decision: Decision) -> None:

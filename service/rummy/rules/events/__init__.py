@@ -32,6 +32,7 @@ class _Event(TypedDict, Generic[_Type, _Data, _Secret]):
 
 GameCreated: TypeAlias = _Event[Literal["game_created"], data.GameCreated, secrets.Seed]
 PlayerReady: TypeAlias = _Event[Literal["player_ready"], data.PlayerReady, None]
+EntropyRevealed: TypeAlias = _Event[Literal["entropy_revealed"], data.EntropyRevealed, None]
 HandDealt: TypeAlias = _Event[Literal["hand_dealt"], data.HandDealt, secrets.Hand]
 RoundDealt: TypeAlias = _Event[Literal["round_dealt"], data.RoundDealt, secrets.Stock]
 CardDrawn: TypeAlias = _Event[Literal["card_drawn"], data.CardDrawn, secrets.DrawnCard]
@@ -64,6 +65,7 @@ Event: TypeAlias = (
     | RoundScored
     | GameFinished
     | GameAborted
+    | EntropyRevealed
 )
 
 # The string in each event's `Literal`.

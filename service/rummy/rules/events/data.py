@@ -12,7 +12,7 @@ Phase: TypeAlias = Literal["draw", "discard"]
 Outcome: TypeAlias = Literal["declared", "last_left", "shown", "dropped", "wrong_declaration", "removed"]
 RoundOverReason: TypeAlias = Literal["declared", "last_left", "turn_limit"]
 RemovalReason: TypeAlias = Literal["left", "misses", "ruling"]
-AbortReason: TypeAlias = Literal["not_ready", "left_before_deal", "abandoned", "ruling"]
+AbortReason: TypeAlias = Literal["not_ready", "left_before_deal", "abandoned", "ruling", "not_revealed"]
 
 
 class TurnInfo(TypedDict):
@@ -23,9 +23,10 @@ class TurnInfo(TypedDict):
 
 
 class Progress(TypedDict, total=False):
-    """Any event may begin a turn or end the round."""
+    """Any event may begin a turn, move a deadline or end the round."""
 
-    turn: TurnInfo
+    turn: TurnInfo  # with the number of the turn that is being played, it gives that turn a new deadline
+    ready_by: str  # a new deadline for the wait before the first deal
     round_over: RoundOverReason
 
 
@@ -49,6 +50,12 @@ class GameCreated(Progress):
 class PlayerReady(Progress):
     seat: int
     entropy: str | None
+    commitment: NotRequired[str]  # only with sealed entropy
+
+
+class EntropyRevealed(Progress):
+    seat: int
+    entropy: str
 
 
 class HandDealt(Progress):
@@ -125,6 +132,11 @@ class TokenReissued(Progress):
     key_id: str
 
 
+class Outage(TypedDict):
+    since: str
+    until: str
+
+
 class RulingMade(Progress):
     kind: RulingKind
     reason: str
@@ -135,6 +147,11 @@ class RulingMade(Progress):
     # Only an adjustment has these: how the game stands after it.
     totals: NotRequired[list[int]]
     winners: NotRequired[list[int]]
+    seconds: NotRequired[int]  # of an extension
+    # Only a substitution has these: who takes the seat, and from whom.
+    player: NotRequired[SeatedPlayer]
+    previous: NotRequired[SeatedPlayer]
+    outage: NotRequired[Outage]  # only on the referee's own note
 
 
 class HandScore(TypedDict):
@@ -163,3 +180,4 @@ class GameFinished(Progress):
 
 class GameAborted(Progress):
     reason: AbortReason
+    seats: NotRequired[list[int]]  # those that did not reveal their entropy

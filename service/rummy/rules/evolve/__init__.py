@@ -5,7 +5,7 @@ from typing import assert_never
 
 from rummy.rules.events import EVENT_TYPES, Event
 from rummy.rules.events.data import Progress
-from rummy.rules.evolve import game, rounds
+from rummy.rules.evolve import game, rounds, rulings
 from rummy.rules.evolve.rounds import HIDDEN
 from rummy.rules.state import State, Turn
 
@@ -32,6 +32,8 @@ def evolve(state: State, event: Event) -> None:
             game.game_created(state, event)
         case "player_ready":
             game.player_ready(state, event)
+        case "entropy_revealed":
+            game.entropy_revealed(state, event)
         case "hand_dealt":
             rounds.hand_dealt(state, event)
         case "round_dealt":
@@ -49,7 +51,7 @@ def evolve(state: State, event: Event) -> None:
         case "token_reissued":
             game.token_reissued(state, event)
         case "ruling_made":
-            game.ruling_made(state, event)
+            rulings.ruling_made(state, event)
         case "round_scored":
             rounds.round_scored(state, event)
         case "game_finished":
@@ -66,9 +68,14 @@ def evolve(state: State, event: Event) -> None:
 def apply_progress(state: State, data: Progress) -> None:
     if "turn" in data:
         turn = data["turn"]
+        if turn["number"] == state.turn.number:
+            state.turn = state.turn._replace(deadline=turn["deadline"])
+            return
         state.status = "playing"
         state.turn = Turn(turn["number"], turn["seat"], turn["deadline"])
         state.round.turns += 1
         state.players[turn["seat"]].turns += 1
     elif "round_over" in data:
         state.status = "scoring"
+    elif "ready_by" in data:
+        state.ready_by = data["ready_by"]

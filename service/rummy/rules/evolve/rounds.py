@@ -2,7 +2,7 @@
 
 from rummy.rules import events
 from rummy.rules.cards import Card, without
-from rummy.rules.state import Player, Round, ScoredRound, State
+from rummy.rules.state import Miss, Player, Round, ScoredRound, State
 
 # Stands for each card whose secret was redacted, so that a redacted log replays too.
 HIDDEN = "??"
@@ -62,6 +62,7 @@ def hand_declared(state: State, event: events.HandDeclared) -> None:
     player = state.players[data["seat"]]
     if data["verdict"] == "wrong":
         player.outcome = "wrong_declaration"
+        state.wrong_declarations += 1
         return
     player.outcome, player.declared_melds = "declared", tuple(data["melds"])
     _show(player, [card for meld in data["melds"] for card in meld["cards"]])
@@ -86,11 +87,14 @@ def player_dropped(state: State, event: events.PlayerDropped) -> None:
 
 
 def turn_missed(state: State, event: events.TurnMissed) -> None:
-    state.players[event["data"]["seat"]].misses = event["data"]["misses"]
+    data = event["data"]
+    player = state.players[data["seat"]]
+    player.misses, player.last_miss = data["misses"], Miss(state.turn.number, data["deadline"])
+    state.missed_turns += 1
 
 
 def round_scored(state: State, event: events.RoundScored) -> None:
-    data = event["data"]
+    data, totals_before = event["data"], state.totals
     for row in data["players"]:
         player = state.players[row["seat"]]
         player.total = row["total"]
@@ -99,4 +103,4 @@ def round_scored(state: State, event: events.RoundScored) -> None:
     for seat in data["eliminated"]:
         state.players[seat].gone = "eliminated"
     hands = tuple(player.hand for player in state.players)
-    state.scored += (ScoredRound(event["seq"], data, state.round.wild_rank, hands),)
+    state.scored += (ScoredRound(event["seq"], data, state.round.wild_rank, hands, totals_before),)

@@ -21,6 +21,9 @@ class Deals(ThirteenCard):
     def last_round(self, options: Options) -> int:
         return options["deals"] + options["tie_break"]
 
+    def rounds(self, options: Options) -> int:
+        return options["deals"]
+
     def starting_total(self, options: Options) -> int:
         return options["starting_chips"]
 

@@ -1,7 +1,7 @@
 """Pool Rummy: points add up over deals, and a player who reaches the limit is out."""
 
 from rummy.rules.options import Option, Options
-from rummy.rules.state import State
+from rummy.rules.state import Player, State
 from rummy.rules.variants.thirteen_card import ThirteenCard, deal_options
 
 _FIRST_DROP = {101: 20, 201: 25}
@@ -20,6 +20,22 @@ class Pool(ThirteenCard):
 
     def last_round(self, options: Options) -> int:
         return 200
+
+    def rounds(self, options: Options) -> None:
+        return None
+
+    def is_sure_of_another_round(self, state: State, player: Player) -> bool:
+        limit = state.options["limit"]
+        safe = [each for each in state.remaining if each.total + self._most_points(state, each) < limit]
+        # Whoever wins the deal scores nothing, so one of those who are still in it is safe too.
+        rivals = [each for each in state.remaining if each.in_round]
+        undecided = state.status == "playing" and all(each.total < limit for each in rivals)
+        return player in safe and (len(safe) > 1 or undecided) and super().is_sure_of_another_round(state, player)
+
+    def _most_points(self, state: State, player: Player) -> int:
+        if player.outcome:
+            return self.penalty(state, player, player.outcome) or 0
+        return 0 if state.is_last_in_round(player) else state.options["max_points"]
 
     def eliminated(self, state: State, totals: list[int]) -> list[int]:
         # Someone must be left to win, even if a leaver or a ruling puts all the rest over the limit.

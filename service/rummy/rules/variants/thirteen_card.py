@@ -20,6 +20,7 @@ def deal_options(first_drop: int | ComputedDefault = 20, middle_drop: int | Comp
         Option("first_drop", first_drop, "The cost of dropping on one's first turn of a deal.", points),
         Option("middle_drop", middle_drop, "The cost of dropping on a later turn.", points),
         Option("miss_penalty", 80, "The cost of leaving, or of three misses running.", points),
+        Option("take_discarded_wilds", False, "A discarded wild may be taken like any card.", since=2),
     )
 
 
@@ -55,7 +56,8 @@ class ThirteenCard(Variant):
 
     def may_take_discard(self, state: State) -> bool:
         top = state.round.discards[-1]
-        return state.round.top_was_dealt or not (top == JOKER or top[0] == state.round.wild_rank)
+        is_wild = top == JOKER or top[0] == state.round.wild_rank
+        return not is_wild or state.round.top_was_dealt or state.options["take_discarded_wilds"]
 
     def why_no_drop(self, state: State) -> str | None:
         return None

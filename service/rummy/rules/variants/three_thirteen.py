@@ -15,6 +15,7 @@ class ThreeThirteen(Variant):
         Option("limit_wilds", False, "No meld has more wilds than natural cards."),
         Option("ace_high", False, "Q-K-A is a sequence too."),
         Option("rounds", 11, "Stop after this many rounds.", between(1, 11)),
+        Option("wild_rank_always_wild", False, "Under limit_wilds, a card of the wild rank is never natural.", since=2),
     )
 
     final_turns = True
@@ -25,6 +26,7 @@ class ThreeThirteen(Variant):
             wild_rank=wild_rank,
             ace_high=options["ace_high"],
             limit_wilds=options["limit_wilds"],
+            wild_rank_always_wild=options["wild_rank_always_wild"],
             sets_repeat_suits=True,
             max_set_size=None,
             needs_sequences=False,

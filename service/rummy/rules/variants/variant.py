@@ -43,6 +43,10 @@ class Variant(ABC):
         """The options that a game of that version accepts and stores."""
         return [option for option in self.options if option.since <= rules_version]
 
+    def rounds(self, options: Options) -> int | None:
+        """How many rounds the players expect, or None if they play until one is left."""
+        return self.last_round(options)
+
     def starting_total(self, options: Options) -> int:
         return 0
 
@@ -68,6 +72,10 @@ class Variant(ABC):
 
     def eliminated(self, state: State, totals: list[int]) -> list[int]:
         return []
+
+    def is_sure_of_another_round(self, state: State, player: Player) -> bool:
+        """For a player whose part in this round is over. It must not depend on a hidden card."""
+        return state.round.number < (self.rounds(state.options) or self.last_round(state.options))
 
     def next_to_be_dealt(self, state: State) -> list[Player]:
         """Who plays the next round. With fewer than two, the game is over."""

@@ -1,0 +1,28 @@
+"""What a missed turn leads to."""
+
+from typing import Literal, TypeAlias
+
+from rummy.rules.play_left import MAX_TURNS_IN_A_ROUND
+from rummy.rules.state import Player, State
+from rummy.rules.variants import VARIANTS
+
+MAX_MISSES = 3
+
+MissEffect: TypeAlias = Literal["skips", "removes", "pauses", "abandons"]
+
+
+def effect_of_miss(state: State, player: Player) -> MissEffect:
+    """If that player were to miss a turn now."""
+    runs = [each.misses + (each is player) for each in state.players if not each.bot and not each.gone]
+    shortest_run = min(runs, default=0)
+    if shortest_run and state.options["pause_when_idle"]:
+        return "pauses"
+    if VARIANTS[state.variant].misses_remove and player.misses + 1 >= MAX_MISSES:
+        return "removes"
+    if shortest_run < MAX_MISSES:
+        return "skips"
+    if state.rules_version < 2:  # version 1 let a losing player escape the loss by staying away
+        return "abandons"
+    if state.round.first_out is not None or state.round.turns >= MAX_TURNS_IN_A_ROUND:
+        return "skips"  # the round is as good as played out, and is scored
+    return "removes" if any(each.bot for each in state.remaining) else "abandons"
