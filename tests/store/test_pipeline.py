@@ -1,7 +1,6 @@
 """Commands that threads send at the same moment. `test_concurrent_moves` has the same under gevent."""
 
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
 from types import SimpleNamespace
 
 import pytest
@@ -19,9 +18,12 @@ def in_one_batch(monkeypatch):
     """Sends each command from its own thread, and holds the batch until `count` have joined it."""
 
     def call(store, commands, count=None):
-        everyone = Barrier(count or len(commands), timeout=30)
+        def await_everyone(_):
+            (batch,) = [each._open for each in store._pipelines.values()]
+            wait_until(lambda: len(batch.commands) == (count or len(commands)))
+
         with monkeypatch.context() as patch, ThreadPoolExecutor(len(commands)) as threads:
-            patch.setattr(pipeline, "time", SimpleNamespace(sleep=lambda _: everyone.wait()))
+            patch.setattr(pipeline, "time", SimpleNamespace(sleep=await_everyone))
             calls = [threads.submit(store.call, *command) for command in commands]
         return [each.exception() or each.result() for each in calls]
 

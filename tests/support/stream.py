@@ -14,6 +14,7 @@ class Stream:
         self._connection.request(method, f"{game.path}/stream{query}", headers=headers)
         self.reply = self._connection.getresponse()
         self.status, self.events, self.comments, self._unread = self.reply.status, [], [], b""
+        self.views = []
 
     def __enter__(self):
         return self
@@ -33,7 +34,11 @@ class Stream:
             self._unread += piece
         frame, _, self._unread = self._unread.partition(b"\n\n")
         fields = dict(line.split(": ", 1) for line in frame.decode().split("\n"))
-        if "data" in fields:
+        if fields.get("event") == "view":
+            self.views.append(json.loads(fields["data"]))
+            assert "id" not in fields
+            assert not self.events or self.events[-1]["seq"] == self.views[-1]["version"]
+        elif "data" in fields:
             self.events.append(json.loads(fields["data"]))
             assert fields["id"] == str(self.events[-1]["seq"])
         elif "" in fields:
@@ -44,6 +49,11 @@ class Stream:
         while not self.events or self.events[-1]["seq"] < seq:
             assert self.read_frame(), f"The stream ended before event {seq}"
         return self.events
+
+    def view_at(self, version):
+        while not self.views or self.views[-1]["version"] < version:
+            assert self.read_frame(), f"The stream ended before the view at {version}"
+        return self.views[-1]
 
     def to_its_end(self):
         while self.read_frame():

@@ -20,18 +20,23 @@ from rummy.store.redis.connection import StoreUnavailable
 _MOVE = requests.Move()
 
 
-def play_move(
-    service: Service, caller: Caller, game: str, sent: object, key: bytes | None, *, is_counted: bool = False
-) -> dict[str, object]:
-    """Returns once the move is stored, or raises its refusal. `is_counted` says that the rate limit has seen it."""
-    if not is_counted:
-        service.rate_limit.spend(caller.id)
+def submit_move(service: Service, caller: Caller, game: str, sent: object, key: bytes | None) -> Game:
+    """Returns once the move is stored, or raises its refusal. The caller has counted it against the rate limit."""
     move = SeatMove(service.referee, caller, game, sent, key)
     try:
-        return move.reply(service.referee.submit(move.request()))
+        with service.watchers.moving(game):
+            return service.referee.submit(move.request())
     except Refusal as refusal:
         move.record(refusal)
         raise
+
+
+def play_move(
+    service: Service, caller: Caller, game: str, sent: object, key: bytes | None, *, is_counted: bool = True
+) -> dict[str, object]:
+    """As `submit_move`, with the reply."""
+    after = submit_move(service, caller, game, sent, key)
+    return render_outcome(after, caller.visibility(after))
 
 
 class SeatMove:

@@ -2,8 +2,8 @@
 
 from flask import Flask, current_app
 
+from rummy.api.live.watchers import Watchers
 from rummy.api.rate_limit import RateLimit
-from rummy.api.watchers import Watchers
 from rummy.referee import Referee
 
 
@@ -11,7 +11,7 @@ class Service:
     def __init__(self, referee: Referee) -> None:
         self.referee = referee
         self.rate_limit = RateLimit(referee.settings.rate_limit)
-        self.watchers = Watchers(referee.store, referee.settings.max_streams)
+        self.watchers = Watchers(referee)
 
 
 def service_of(app: Flask) -> Service:

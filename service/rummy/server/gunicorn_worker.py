@@ -1,6 +1,8 @@
 """gunicorn's gevent worker, changed to stop at once, to hang up on long bodies and to answer with problem+json."""
 
 import json
+import socket
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -88,8 +90,14 @@ class Worker(GeventWorker):  # type: ignore[misc]
             # The reply must say that the connection ends, or the client would send its next request into it.
             usually_closes = req.should_close
             req.should_close = lambda: _may_have_much_left(reader) or usually_closes()
+        if (_header(req, "UPGRADE") or "").lower() == "websocket":
+            req.force_close()  # What follows a socket's handshake must never be read as another request.
         try:
             super().handle_request(listener_name, req, sock, addr)
+        except TimeoutError:
+            # The client has stopped reading. A reset frees what the kernel still holds for it.
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            raise StopIteration from None
         except StopIteration:
             if not _may_have_much_left(reader):
                 raise
@@ -108,6 +116,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
             connection.throw(timeout)
 
     def handle_error(self, req: Any, client: Any, addr: Any, exc: BaseException) -> None:
+        from rummy.api.cors import cors_headers
+
         _, status, code, detail = next(row for row in _PROBLEMS if isinstance(exc, row[0]))
         if status == 500:
             self.log.exception("Failed to answer %s", getattr(req, "path", "a request"))
@@ -116,8 +126,16 @@ class Worker(GeventWorker):  # type: ignore[misc]
         title = HTTPStatus(status).phrase
         body = json.dumps({"type": "about:blank", "title": title, "status": status, "code": code, "detail": detail})
         head = f"HTTP/1.1 {status} {title}\r\nConnection: close\r\nContent-Type: application/problem+json\r\n"
+        origin = _header(req, "ORIGIN") if req else None
+        for name, value in cors_headers(self.app.settings.cors_origins, origin).items():
+            head += f"{name}: {value}\r\n"
         with suppress(OSError), gevent.Timeout(1, False):
             client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+
+
+def _header(req: Any, name: str) -> str | None:
+    value: str | None = dict(req.headers).get(name)
+    return value
 
 
 def _may_have_much_left(reader: Any) -> bool:

@@ -1,24 +1,25 @@
-"""Following a game's log: by page, by long poll, or as a stream."""
+"""Following a game's log: by page, by long poll, as a stream or over a socket."""
 
 import re
-import time
-from contextlib import closing
 
 from flask import Response, jsonify, request
 
 from rummy.api.auth import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.callers import ANYONE
-from rummy.api.following import Follower
+from rummy.api.live.polling import follow, wait_for_events
+from rummy.api.live.socket_session import SocketSession
+from rummy.api.live.stream import stream
+from rummy.api.live.websocket import accept_handshake
 from rummy.api.parameters import LAST_EVENT_ID
 from rummy.api.reading import check_seat
 from rummy.api.rendering import render_damage
 from rummy.api.schemas.games import EventPage
-from rummy.api.schemas.requests import EventsQuery, StreamQuery
+from rummy.api.schemas.live import EventsQuery, SocketQuery, StreamQuery
 from rummy.api.schemas.shapes import plain_text, reference
-from rummy.api.service import current_service
-from rummy.api.watchers import Watch
-from rummy.rules.refusal import invalid
+from rummy.api.service import current_referee
+from rummy.rules.refusal import Refusal, invalid
+from rummy.store.game import Game
 from rummy.store.games import require_sound
 
 blp = Blueprint("events", __name__, description="Follow a game as it happens.")
@@ -29,6 +30,7 @@ _SERVER_SENT_EVENT = {
     "type": "object",
     "properties": {
         "id": {"type": "string"},
+        "event": {"type": "string", "description": "`view` on a message whose data is a `View`. An event has none."},
         "data": {"type": "string", "contentMediaType": "application/json", "contentSchema": reference("Event")},
     },
 }
@@ -49,16 +51,10 @@ def list_events(id: str, after: int, limit: int, wait: float, seat: int | None =
 
     With `wait`, an empty page is held back until there is an event or the time is up.
     """
-    give_up, follower = time.monotonic() + wait, _follower(id)
-    page = _page(follower, after, limit, seat)
+    game = load_game(id)
+    page = _page(game, after, limit, seat)
     if not page["events"] and wait:
-        with closing(_watch(id)) as watch:
-            page = _page(follower, after, limit, seat)
-            while not page["events"] and not watch.is_over and (left := give_up - time.monotonic()) > 0:
-                watch.wait(left)
-                with current_service().watchers.turn_to_read:
-                    follower.require_current_key()
-                    page = _page(follower, after, limit, seat)
+        page = _page(wait_for_events(game, after, wait), after, limit, seat)
     return jsonify(page)
 
 
@@ -69,11 +65,13 @@ def list_events(id: str, after: int, limit: int, wait: float, seat: int | None =
 @blp.alt_response(204, description=_NOTHING_LEFT, success=True)
 @blp.reads_header(LAST_EVENT_ID)
 @blp.refuses("too_many_streams")
-def stream_events(id: str, after: int, token: str | None = None) -> Response:
+def stream_events(id: str, after: int, view: bool, token: str | None = None) -> Response:
     """Follow the log as server-sent events
 
     Reconnect with `Last-Event-ID` to go on with no gap and no repeat. The stream ends after the game's last event,
     and a request for what follows that gets 204, which tells an `EventSource` to stop.
+
+    With `view=true`, each run of events is followed by a message named `view`, whose data is the `View`.
     """
     resume = request.headers.get("Last-Event-ID", "").strip()
     if resume and not re.fullmatch(r"[0-9]{1,10}", resume):
@@ -84,26 +82,46 @@ def stream_events(id: str, after: int, token: str | None = None) -> Response:
         return Response(status=204, headers=_STREAM_HEADERS)
     if request.method == "HEAD":
         return Response(iter(()), headers=_STREAM_HEADERS)
-    watch = _watch(id)
-    response = Response(_follower(id).stream(watch, after), headers=_STREAM_HEADERS)
-    response.call_on_close(watch.close)
+    follower = follow(game, after)
+    response = Response(stream(follower, with_views=view), headers=_STREAM_HEADERS)
+    response.call_on_close(follower.watch.close)
     return response
 
 
-def _page(follower: Follower, after: int, limit: int, seat: int | None) -> dict[str, object]:
-    game, events = follower.events_after(after)
-    visibility = follower.caller.visibility(game)
+@blp.route("/v1/games/<id>/socket", websocket=True)
+@requires(ANYONE, token_in_query=True)
+@blp.arguments(SocketQuery, location="query", as_kwargs=True)
+@blp.response(101, description="The socket is open.")
+@blp.refuses("bad_request", "too_many_streams")
+def open_socket(id: str, after: int | None = None, token: str | None = None) -> Response:
+    """Play or watch over a WebSocket
+
+    Frames are JSON text. The service sends an `UpdateFrame` on opening and after every append. A seat sends a
+    `MoveFrame`, and gets a `ReplyFrame`. Each event comes once and in order, in an update or in the reply to the
+    socket's own move. Reconnect with `after` to go on with no gap and no repeat.
+    """
+    game = load_game(id)
+    require_sound(game)
+    headers, client = accept_handshake(request.headers), request.environ.get("gunicorn.socket")
+    if client is None or request.method != "GET":
+        raise Refusal("bad_request", "A socket needs a GET, and a service that runs under gunicorn.")
+    version = game.state.version
+    session = SocketSession(follow(game, version if after is None else min(after, version)), client)
+    response = Response(status=101, headers=headers)
+    del response.headers["Content-Type"]
+    # The server closes a response once it has sent it, and by then Flask has let go of the request.
+    response.call_on_close(session.run)
+    return response
+
+
+def _page(game: Game, after: int, limit: int, seat: int | None) -> dict[str, object]:
+    caller = current_caller()
+    game, events = current_referee().games.events_after(game, after, limit)
+    caller.admit(game)  # If the log had changed beneath the game, this is another.
+    visibility = caller.visibility(game)
     if seat is not None:
         check_seat(game, seat)
         require_sound(game)
         visibility = visibility.as_seat(seat, game.state.version)
-    shown = [visibility.redact(event) for event in events[:limit]]
+    shown = [visibility.redact(event) for event in events]
     return {"events": shown, "version": game.state.version, **render_damage(game)}
-
-
-def _follower(id: str) -> Follower:
-    return Follower(current_service(), current_caller(), request.headers.get("Authorization", ""), id)
-
-
-def _watch(id: str) -> Watch:
-    return current_service().watchers.watch(id, request.environ.get("gunicorn.socket"))

@@ -1,0 +1,129 @@
+"""One client's socket, from its first update to its close.
+
+One loop both reads and writes, so an update can never come between a move and its reply.
+"""
+
+import logging
+import socket
+import time
+from collections.abc import Mapping, Sequence
+
+import orjson
+from websockets import CloseCode
+
+from rummy import metrics
+from rummy.api.callers import SEAT, forbidden
+from rummy.api.live.feed import RETRY_SECONDS
+from rummy.api.live.follower import MAX_EVENTS_IN_A_MESSAGE, Follower
+from rummy.api.live.slow_readers import write_timeout
+from rummy.api.live.websocket import WebSocket
+from rummy.api.problems import STATUS_OF, problem
+from rummy.api.reading import parse_json
+from rummy.api.rendering import render_outcome, render_view
+from rummy.api.schemas.socket import read_move_frame
+from rummy.api.seat_move import submit_move
+from rummy.rules.events import Event
+from rummy.rules.refusal import Refusal
+from rummy.rules.visibility import Visibility
+from rummy.store.game import Game
+from rummy.store.games import require_sound
+from rummy.store.redis.connection import StoreUnavailable
+
+logger = logging.getLogger("rummy.requests")
+
+MAX_SILENCE_SECONDS = 60
+# An application's own close codes start here. Ours add the HTTP status that a reconnect would get.
+_REFUSED = 4000
+
+
+class SocketSession:
+    def __init__(self, follower: Follower, client: socket.socket) -> None:
+        self._follower, self._client, self._socket = follower, client, WebSocket(client)
+        self._game = follower.watch.topic.name
+        self._owes_view = True
+
+    def run(self) -> None:
+        """A connection that fails raises OSError, which is the server's to handle."""
+        try:
+            with write_timeout(self._client, self._follower.service.referee.settings.write_timeout):
+                self._socket.close(*self._serve())
+        finally:
+            self._follower.watch.close()
+            fields = {"caller": self._follower.caller.id, "game": self._game, "code": self._socket.close_code}
+            logger.info("socket closed", extra={"fields": fields})
+        self._socket.hang_up()
+
+    def _serve(self) -> tuple[int, str]:
+        """Returns the code and reason to close with, if the socket is still open."""
+        follower, watch = self._follower, self._follower.watch
+        try:
+            while self._socket.is_open and not watch.is_over:
+                if watch.wait_for_input(self._update()):
+                    for message in self._socket.receive():
+                        self._answer(message)
+                if follower.take_heartbeat():
+                    if time.monotonic() - self._socket.heard_at > MAX_SILENCE_SECONDS:
+                        return CloseCode.INTERNAL_ERROR, "ping_timeout"
+                    self._socket.ping()
+        except Refusal as refusal:
+            return _REFUSED + STATUS_OF[refusal.code], refusal.code
+        except StoreUnavailable:
+            return CloseCode.TRY_AGAIN_LATER, "store_unavailable"
+        except OSError:
+            raise
+        except Exception as error:
+            return CloseCode.INTERNAL_ERROR, problem(error)["code"]
+        return CloseCode.GOING_AWAY, "shutting_down"
+
+    def _update(self) -> float:
+        """Sends the next update, if there is one. Returns the seconds to wait before looking again."""
+        follower = self._follower
+        try:
+            snapshot = follower.look()
+            require_sound(snapshot.game)
+            version = snapshot.game.state.version
+            if follower.after < version or self._owes_view:
+                self._socket.send(follower.advance(snapshot, _update))
+                self._owes_view = False
+        except StoreUnavailable:
+            return RETRY_SECONDS
+        return 0 if follower.after < version else follower.seconds_to_heartbeat
+
+    def _answer(self, message: bytes) -> None:
+        began, id = time.perf_counter(), None
+        service, caller = self._follower.service, self._follower.caller
+        try:
+            try:
+                sent = parse_json(message)
+                id = sent.get("id") if isinstance(sent, dict) and isinstance(sent.get("id"), str) else None
+            finally:
+                service.rate_limit.spend(caller.id)
+            if caller.seat is None:
+                raise forbidden(caller, SEAT)
+            game = submit_move(service, caller, self._game, *read_move_frame(sent))
+        except Exception as error:
+            body = problem(error)
+            self._reply(id, body["status"], body)
+        else:
+            self._catch_up_before(game)
+            self._reply(id, 200, render_outcome(game, caller.visibility(game)))
+        metrics.observe("request_seconds", time.perf_counter() - began, "socket_move")
+
+    def _catch_up_before(self, moved: Game) -> None:
+        """Sends any events that came before a move's own, and counts those as sent, since its reply has them."""
+        follower, first = self._follower, moved.events[0]["seq"]
+        while (missing := first - 1 - follower.after) > 0:
+            message = follower.build(moved, _update, min(missing, MAX_EVENTS_IN_A_MESSAGE))
+            if message.through == follower.after:
+                raise StoreUnavailable("The log changed beneath a move")
+            self._socket.send(message.data)
+            follower.after = message.through
+        follower.after = max(follower.after, moved.state.version)
+
+    def _reply(self, id: str | None, status: int, body: Mapping[str, object]) -> None:
+        self._socket.send(orjson.dumps({"type": "reply", "id": id, "status": status, "body": body}))
+
+
+def _update(game: Game, events: Sequence[Event], visibility: Visibility) -> bytes:
+    shown = [visibility.redact(event) for event in events]
+    return orjson.dumps({"type": "update", "view": render_view(game, visibility), "events": shown})

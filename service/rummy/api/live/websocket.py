@@ -1,0 +1,99 @@
+"""The WebSocket protocol on one connection. The `websockets` library does the protocol, and this does the I/O."""
+
+import logging
+import socket
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from websockets import CloseCode, Headers, InvalidHandshake, Opcode, Request, ServerProtocol, State
+from websockets.frames import Frame
+
+from rummy.api.reading import MAX_BODY_BYTES
+from rummy.rules.refusal import Refusal
+
+# At its debug level the library would log every frame, with the cards in it.
+_library_logger = logging.getLogger("websockets.server")
+_library_logger.setLevel(logging.WARNING)
+
+# Small, so that a client that floods the socket gives others a turn between reads.
+_READ_BYTES = 4096
+_LINGER_SECONDS = 1
+
+
+def accept_handshake(headers: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The headers of the 101 that answers a request with these."""
+    ours = [(name, value) for name, value in headers if name.lower().startswith(("connection", "upgrade", "sec-web"))]
+    try:
+        accept, _, _ = ServerProtocol().process_request(Request("/", Headers(ours)))
+    except (InvalidHandshake, ValueError) as error:
+        raise Refusal("bad_request", f"This is not a WebSocket handshake: {str(error)[:100]}.") from None
+    return {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Accept": accept}
+
+
+class WebSocket:
+    """A connection whose handshake is over. Any method may raise OSError."""
+
+    def __init__(self, client: socket.socket) -> None:
+        self._client = client
+        self._protocol = ServerProtocol(state=State.OPEN, max_size=MAX_BODY_BYTES, logger=_library_logger)
+        self._message = bytearray()
+        self.heard_at = time.monotonic()
+
+    @property
+    def is_open(self) -> bool:
+        return self._protocol.state is State.OPEN
+
+    @property
+    def close_code(self) -> int:
+        return int(self._protocol.close_sent.code if self._protocol.close_sent else CloseCode.ABNORMAL_CLOSURE)
+
+    def receive(self) -> Iterator[bytes]:
+        """The text messages that one read completes. Call it when there is something to read."""
+        if data := self._client.recv(_READ_BYTES):
+            self._protocol.receive_data(data)
+        else:
+            self._protocol.receive_eof()
+        self.heard_at = time.monotonic()
+        self._flush()  # A ping or a close has its answer ready.
+        for frame in self._protocol.events_received():
+            assert isinstance(frame, Frame)
+            if frame.opcode is Opcode.BINARY:
+                self.close(CloseCode.UNSUPPORTED_DATA, "Frames are JSON text.")
+                return
+            if frame.opcode in (Opcode.TEXT, Opcode.CONT):
+                self._message += frame.data
+                if frame.fin:
+                    yield bytes(self._message)
+                    self._message.clear()
+
+    def send(self, text: bytes) -> None:
+        if self.is_open:
+            self._protocol.send_text(text)
+            del text  # A slow reader holds one copy, not two.
+            self._flush()
+
+    def ping(self) -> None:
+        if self.is_open:
+            self._protocol.send_ping(b"")
+            self._flush()
+
+    def close(self, code: int, reason: str) -> None:
+        if self.is_open:
+            self._protocol.send_close(code, reason)
+            self._flush()
+
+    def hang_up(self) -> None:
+        """Reads for a moment first: closing with input unread resets the connection, and can lose the close frame."""
+        give_up = time.monotonic() + _LINGER_SECONDS
+        with suppress(OSError):
+            self._client.shutdown(socket.SHUT_WR)
+            self._client.settimeout(_LINGER_SECONDS)
+            while self._client.recv(MAX_BODY_BYTES) and time.monotonic() < give_up:
+                pass
+            self._client.shutdown(socket.SHUT_RD)
+
+    def _flush(self) -> None:
+        for data in self._protocol.data_to_send():
+            if data:  # The library's empty write asks for the hang-up, which follows anyway.
+                self._client.sendall(data)
