@@ -4,15 +4,16 @@ import pytest
 
 from rummy.rules.times import read_time
 from rummy.store import due, keyspace
-from rummy.store.projections.index import Search, find_games
+from rummy.store.projections.finding import find_games
 from rummy.store.projections.rebuild import deriving
+from rummy.store.projections.search import Search
 from rummy.store.projections.tallies import player_tallies
 from rummy.store.webhooks.cursors import move_cursor
 from tests.support.backups import Site
 from tests.support.redis_sets import ClusterSet
 from tests.support.table import Table
 
-DERIVED = ("*:summary:*", "*:index:*", "*:due:play", "*:tally:*", "*:leads:*")
+DERIVED = ("*:summary:*", "*:index:*", "*:due:play*", "*:tally:*", "*:leads:*")
 
 
 def dropped(seed, app="default"):
@@ -87,7 +88,10 @@ def test_a_damaged_game_stays_listed_and_a_vanished_one_is_named(site, tables):
     assert result.exit_code == 1
     assert f"{damaged} is damaged. Event 3" in result.stderr
     assert f"{vanished} was listed, but its log is gone" in result.stderr
-    assert {game["id"] for game in find_games(site.store, "default", Search(), None, 9)[0]} == {damaged, live}
+    assert {game["id"] for game in find_games(site.referee.log, site.keyring, "default", Search(), None, 9)[0]} == {
+        damaged,
+        live,
+    }
     assert player_tallies(site.store, "default", "p0") is None
     assert player_tallies(site.store, "other", "p0")["wins"] == 1
 

@@ -3,10 +3,10 @@ import pytest
 from benchmarks.leads import Club
 from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, score
 from rummy.reports.leads.signs import find_chances
-from rummy.store.game import Game
 from rummy.store.projections import leads
-from rummy.store.projections.leads import EVENTS_KEPT, count_signs, find_leads
-from rummy.store.redis.connection import connect
+from rummy.store.projections.counting import count_game
+from rummy.store.projections.leads import EVENTS_KEPT, find_leads
+from tests.support.backups import Site
 from tests.support.redis_server import RedisServer
 
 COLLUDERS = ("player-00", "player-01")
@@ -17,16 +17,21 @@ def games():
     club = Club("store", ordinary=2, friendships=1, hard_share=0)
     club.regulars = club.regulars[:1]
     club.people[0].feeds = 1
-    return [Game(table.id, table.state, None, b"", table.events) for table in club.games(14, 14)]
+    return list(club.games(14, 14))
 
 
 @pytest.fixture(scope="module")
-def store(games):
+def site(games):
     with RedisServer() as server:
-        store = connect(server.url)
+        site = Site(server.url)
         for game in games:
-            count_signs(store, game)
-        yield store
+            site.put(game)
+        yield site
+
+
+@pytest.fixture
+def store(site):
+    return site.store
 
 
 def every_pair(store, app="default"):
@@ -52,18 +57,18 @@ def test_a_lead_gives_its_sample_and_its_latest_events(store, games):
     assert {logs[event["game"]][event["seq"] - 1]["type"] for event in sign["events"]} == {"card_discarded"}
 
 
-def test_counting_a_game_again_changes_nothing(store, games):
+def test_counting_a_game_again_changes_nothing(site, store, games):
     before = every_pair(store)
     for game in games[:5]:
-        count_signs(store, game)
+        count_game(store, site.game(game.id))
     assert every_pair(store) == before
 
 
 def test_the_order_of_counting_does_not_matter(store, games, redis_server):
-    other = connect(redis_server.url)
+    other = Site(redis_server.url)
     for game in reversed(games):
-        count_signs(other, game)
-    assert every_pair(other) == every_pair(store)
+        other.put(game)
+    assert every_pair(other.store) == every_pair(store)
 
 
 def test_leads_are_filtered_by_app_player_and_limit(store):

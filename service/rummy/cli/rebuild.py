@@ -1,14 +1,19 @@
 """`rummy rebuild`"""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
+from rummy.store.game import Game
+from rummy.store.projections.finding import archived_games
 from rummy.store.projections.rebuild import clearing
 from rummy.store.projections.rebuild.deriving import derive
-from rummy.store.scan import every_game, require_the_stores_secret
+from rummy.store.projections.rebuild.recounting import Recount
+from rummy.store.scan import every_game as games_in_redis
+from rummy.store.scan import require_the_stores_secret
 from rummy.store.webhooks.endpoints import rebuild_hooked
 from rummy.text.plurals import counted
 from rummy.text.progress import complain, progress_bar
@@ -26,12 +31,16 @@ def command(data_dir: Path | None) -> None:
         store, log = referee.store, referee.log
         require_the_stores_secret(log, referee.keyring)
         clearing.clear_wrong_types(store)
-        clearing.clear_counts(store)
+        archived = archived_games(log)
+        recount = Recount(store, archived.apps() if archived else ())
+        total = sum(1 for _ in games_in_redis(log)) + (archived.count() if archived else 0)
         try:
+            recount.begin()
             rebuild_hooked(store)
-            sound, lost = _derive_all(referee)
+            sound, lost = _go_through(referee, _rebuilt_games(referee, recount), total)
+            recount.finish()
         except BaseException:
-            complain("Tallies and leads are incomplete. Run `rummy rebuild` again.")
+            complain("Tallies and leads are incomplete, and no game is archived meanwhile. Run `rummy rebuild` again.")
             raise
         for id in clearing.clear_vanished(log):
             complain(f"Game {id} was listed, but its log is gone.")
@@ -42,14 +51,25 @@ def command(data_dir: Path | None) -> None:
         raise click.ClickException(f"{counted(lost, 'game')} could not be counted. See `rummy import --help`.")
 
 
-def _derive_all(referee: Referee) -> tuple[int, int]:
+def _rebuilt_games(referee: Referee, recount: Recount) -> Iterator[Game | None]:
+    """Redis's games and then the archive's, with None for one that is met in the other place."""
+    log, keyring = referee.log, referee.keyring
+    for id in games_in_redis(log):
+        yield derive(log, keyring, id, referee.clock())
+    if archived := archived_games(log):
+        for id, app in archived.in_order_of_id():
+            game = referee.games.read_listed(id, app)
+            recount.count_archived(game)
+            yield game if game.archived else None
+
+
+def _go_through(referee: Referee, games: Iterator[Game | None], total: int) -> tuple[int, int]:
     """The number of sound games, and of damaged ones."""
     sound = damaged = 0
-    with progress_bar("Rebuilding", sum(1 for _ in every_game(referee.log))) as advance:
-        for id in every_game(referee.log):
-            game = derive(referee.log, referee.keyring, id, referee.clock())
+    with progress_bar("Rebuilding", total) as advance:
+        for game in games:
             if game and game.damage:
-                complain(f"Game {id} is damaged. {game.damage.reason}")
+                complain(f"Game {game.id} is damaged. {game.damage.reason}")
                 damaged += 1
             elif game:
                 sound += 1

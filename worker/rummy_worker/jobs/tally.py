@@ -3,16 +3,14 @@
 from rummy.referee import Referee
 from rummy.reports.leads.signs import can_show_signs
 from rummy.store import due
-from rummy.store.projections.leads import count_signs
-from rummy.store.projections.tallies import count_game
+from rummy.store.projections.counting import count_game
 from rummy_worker.jobs.due_game import load_due_game
 
 
 def tally(referee: Referee, id: str) -> None:
     game = load_due_game(referee, due.TALLIES, id)
-    if game and can_show_signs(game.state) and game.events_after(0) is None:
+    if game and (can_show_signs(game.state) or game.state.void) and game.events_after(0) is None:
         game = load_due_game(referee, due.TALLIES, id, whole=True)
     if game:
-        count_game(referee.store, id, game.state)
-        count_signs(referee.store, game)
+        count_game(referee.store, game)
         due.settle(referee.log, due.TALLIES, game, None, referee.clock())

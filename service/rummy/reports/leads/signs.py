@@ -33,7 +33,8 @@ class Chance(NamedTuple):
 
 
 def can_show_signs(state: State) -> bool:
-    return state.status == "finished" and not state.stacked and sum(not each.bot for each in state.players) > 1
+    seats_of_humans = {holder.seat for holder in state.holders if not holder.bot}
+    return state.status == "finished" and not state.void and not state.stacked and len(seats_of_humans) > 1
 
 
 def find_chances(events: Iterable[Event]) -> list[Chance]:
@@ -55,7 +56,7 @@ class _Round:
     def __init__(self, state: State, rules: HandRules) -> None:
         self.state, self.rules, self.variant = state, rules, VARIANTS[state.variant]
         self.feeds: list[Chance] = []
-        self.throws: dict[tuple[str, int], Chance] = {}  # by kind and seat
+        self.throws: dict[tuple[str, str], Chance] = {}  # by kind and player
         self.last_discard: tuple[CardDiscarded, tuple[Card, ...]] | None = None  # if a player chose it, with their hand
         self.winning_card_left: Event | None = None  # this turn's draw, if the open card would have won
 
@@ -75,6 +76,12 @@ class _Round:
                 self._watch_strong_hand(player, event)
         elif event["type"] == "card_drawn":
             self.winning_card_left = None
+        elif event["type"] == "ruling_made" and event["data"]["kind"] == "substitute":
+            # Nobody answers for what the seat's last holder did.
+            if seat == self.state.turn.seat:
+                self.winning_card_left = None
+            if self.last_discard and seat == self.last_discard[0]["data"]["seat"]:
+                self.last_discard = None
         if event["type"] in ("card_drawn", "card_discarded"):
             self.last_discard = (event, player.hand) if player and event["type"] == "card_discarded" else None
 
@@ -118,7 +125,7 @@ class _Round:
 
     def _note_win(self, player: Player, passed_up_by: Event | None) -> None:
         for kind in (PASSED_UP_WIN, PASSED_UP_AGAIN):
-            if (kind, player.seat) not in self.throws:
+            if (kind, player.id) not in self.throws:
                 self._note_throw(kind, player, passed_up_by)
                 return
 
@@ -136,7 +143,7 @@ class _Round:
     def _note_throw(self, kind: str, giver: Player, sighting: Event | None) -> None:
         """It favours everyone who is still in the round, whichever of them goes on to win."""
         rivals = tuple(each.id for each in self.state.players if each.in_round and not each.bot and each is not giver)
-        self.throws[kind, giver.seat] = Chance(kind, giver.id, rivals, self.state.variant, sighting)
+        self.throws[kind, giver.id] = Chance(kind, giver.id, rivals, self.state.variant, sighting)
 
 
 def _could_go_out(cards: tuple[Card, ...], rules: HandRules) -> bool:

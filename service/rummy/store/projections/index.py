@@ -1,8 +1,6 @@
-"""Finding games. Each shard has its own indexes, written in the append and merged on read."""
+"""What Redis keeps so that games can be found: each game's summary, and each shard's indexes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, cast
 
 import orjson
@@ -10,76 +8,84 @@ from redis.exceptions import ResponseError
 
 from rummy.rules.state import STATUSES, State
 from rummy.rules.times import read_time
-from rummy.rules.views import Summary, summary
+from rummy.rules.views import turn_view
 from rummy.store import keyspace
-from rummy.store.redis.connection import Argument, Store, in_pairs
-from rummy.store.redis.scripts import Script, Write
+from rummy.store.game import Game
+from rummy.store.projections.rows import Row, filled_in, player_ids_in, row_of, waiting_ids_in
+from rummy.store.projections.search import Place, Search  # noqa: F401
+from rummy.store.redis.connection import Store
+from rummy.store.redis.scripts import Write
 
-_PAGE = Script("page")
-_MAX_BATCHES = 10
-_BATCH = 200
-
-
-class Place(NamedTuple):
-    """A game's place in an index."""
-
-    time: int
-    game: str
+# The one index that is sorted by text. Its members are a reference, a NUL, the time in 15 digits, and the game.
+REFERENCES = "references"
 
 
-class ListedGame(Summary):
-    id: str
+class Summary(NamedTuple):
+    app: str
+    row: Row
+    is_whole: bool = True  # False if release 1.0 wrote it
 
 
-@dataclass(frozen=True)
-class Search:
-    """`since` is included and `until` is not."""
-
-    player: str | None = None
-    status: str | None = None
-    variant: str | None = None
-    reference: str | None = None
-    since: int | None = None
-    until: int | None = None
-
-    @property
-    def narrowest_index(self) -> str:
-        if self.reference is not None:
-            return f"reference:{keyspace.digest(self.reference)}"
-        if self.player is not None:
-            return f"player:{keyspace.digest(self.player)}"
-        if self.status and not (self.status == "finished" and self.variant):
-            return f"status:{self.status}"
-        return f"variant:{self.variant}" if self.variant else "all"
-
-    def matches(self, game: Summary) -> bool:
-        return (
-            self.status in (None, game["status"])
-            and self.variant in (None, game["variant"])
-            and self.reference in (None, game["reference"])
-            and self.player in (None, *(player["id"] for player in game["players"]))
-        )
+class Entry(NamedTuple):
+    key: str
+    score: int
+    member: str
 
 
-def index_writes(game: str, state: State, is_new: bool) -> list[Write]:
-    """Brings the game's summary and indexes up to this state. They can be run any number of times."""
-    created, names = read_time(state.created_at), [f"status:{state.status}"]
-    if is_new:
-        names += ["all", f"variant:{state.variant}"]
-        names += [f"player:{keyspace.digest(player.id)}" for player in state.players]
-        names += [f"reference:{keyspace.digest(state.reference)}"] if state.reference is not None else []
-    writes = [Write("ZADD", [_key(game[0], state.app, name)], [created, game]) for name in names]
-    for status in STATUSES:
-        if status != state.status:
-            writes.append(Write("ZREM", [_key(game[0], state.app, f"status:{status}")], [game]))
-    if state.ended_at:
-        writes.append(Write("ZADD", [_key(game[0], state.app, "ended")], [read_time(state.ended_at), game]))
-    stored = orjson.dumps({"app": state.app, **summary(state)})
-    return [*writes, Write("SET", [summary_key(game)], [stored])]
+def index_writes(game: Game, before: State | None = None) -> list[Write]:
+    """Brings the game's summary and indexes up to date. With no `before`, it assumes nothing of what they hold."""
+    id, app, row = game.id, game.state.app, row_of(game.state)
+    new = entries(id, app, row)
+    if before is None:
+        old = {Entry(index_key(id[0], app, f"status:{status}"), 0, id) for status in STATUSES}
+    else:
+        old = entries(id, app, row_of(before)) if before.version else set()
+    stored = Write("SET", [summary_key(id)], [orjson.dumps({"app": app, **row})])
+    return [*_removing(old - new), *adding(new - old), stored, Write("DEL", [_turn_key(id)])]
 
 
-def summary_key(game: str) -> str:
-    return keyspace.of_game(game, "summary")
+def turn_writes(game: Game, before: State) -> list[Write]:
+    """All that a plain draw or discard changes. Most moves are such, so the turn is kept apart from the summary."""
+    id, state = game.id, game.state
+    writes = [Write("SET", [_turn_key(id)], [orjson.dumps(turn_view(state))])]
+    if state.turn.seat != before.turn.seat:
+        writes.append(Write("ZREM", [_waiting_key(id, before)], [id]))
+        writes.append(Write("ZADD", [_waiting_key(id, state)], [read_time(state.created_at), id]))
+    return writes
+
+
+def removal_writes(game: Game) -> list[Write]:
+    return [*_removing(entries(game.id, game.state.app, row_of(game.state))), summary_removal(game.id)]
+
+
+def summary_removal(game: str) -> Write:
+    return Write("DEL", [summary_key(game), _turn_key(game)])
+
+
+def entries(game: str, app: str, row: Row) -> set[Entry]:
+    """Every entry that the indexes should have for the game."""
+    created, players, reference = read_time(row["created_at"]), player_ids_in(row), row["reference"]
+    names = ["all", f"status:{row['status']}", f"variant:{row['variant']}", *(named("player", id) for id in players)]
+    names += [named("waiting_on", id) for id in waiting_ids_in(row)]
+    found = set()
+    if row["ended_at"]:
+        found.add(Entry(index_key(game[0], app, "ended"), read_time(row["ended_at"]), game))
+    else:
+        names += [named("live", id) for id in players]
+    if reference is not None:
+        names.append(named("reference", reference))
+        found.add(Entry(index_key(game[0], app, REFERENCES), 0, f"{reference}\0{created:015}{game}"))
+    return found | {Entry(index_key(game[0], app, name), created, game) for name in names}
+
+
+def adding(entries: Iterable[Entry]) -> list[Write]:
+    return [Write("ZADD", [key], [score, member]) for key, score, member in entries]
+
+
+def read_summaries(store: Store, games: Sequence[str]) -> list[Summary | None]:
+    """None for a game whose summary is missing or cannot be read."""
+    replies = store.batch([("MGET", summary_key(game), _turn_key(game)) for game in games])
+    return [_summary(*reply) for reply in replies]
 
 
 def app_of(store: Store, game: str) -> str | None:
@@ -90,58 +96,60 @@ def app_of(store: Store, game: str) -> str | None:
         return None
 
 
-def find_games(
-    store: Store, app: str, search: Search, after: Place | None, limit: int
-) -> tuple[list[ListedGame], Place | None]:
-    """A page, newest first, and where the next one starts. A rare mix of filters may give a short page."""
-    found: list[tuple[Place, ListedGame]] = []
-    for attempt in range(_MAX_BATCHES):
-        count = max(limit + 1, _BATCH if attempt else 0)
-        places = _page(store, app, search.narrowest_index, search, after, count, newest_first=True)
-        summaries = store.batch([("GET", summary_key(place.game)) for place in places])
-        for place, stored in zip(places, summaries, strict=True):
-            if stored and (game := orjson.loads(stored)).pop("app") == app and search.matches(game):
-                found.append((place, cast(ListedGame, {"id": place.game, **game})))
-        if len(found) > limit:
-            return [game for _, game in found[:limit]], found[limit - 1][0]
-        if len(places) < count:
-            return [game for _, game in found], None
-        after = places[-1]
-    return [game for _, game in found], after
+def named(index: str, text: str) -> str:
+    """The name of the index for one player or reference."""
+    return f"{index}:{keyspace.digest(text)}"
 
 
-def ended_games(store: Store, app: str, since: int | None, until: int | None) -> Iterator[str]:
-    """The games that ended in the period, oldest first and by id among equals, in constant memory."""
-    after = None
-    while places := _page(store, app, "ended", Search(since=since, until=until), after, _BATCH, newest_first=False):
-        yield from (place.game for place in places)
-        after = places[-1]
-
-
-def _page(
-    store: Store, app: str, index: str, period: Search, after: Place | None, count: int, *, newest_first: bool
-) -> list[Place]:
-    earliest = period.since if period.since is not None else 0
-    latest = period.until - 1 if period.until is not None else 2**53
-    if after:
-        earliest, latest = (earliest, min(latest, after.time)) if newest_first else (max(earliest, after.time), latest)
-
-    def read(shards: Sequence[str], each: int) -> dict[str, list[Place]]:
-        args: list[Argument] = [earliest, latest, int(newest_first), each, *(after or Place(-1, ""))]
-        replies = store.batch([_PAGE([_key(shard, app, index)], args) for shard in shards])
-        return dict(zip(shards, map(_places, replies), strict=True))
-
-    # Games spread evenly, so each shard is asked for little more than its share, and for more only if all of that fits.
-    share = 2 * count // len(keyspace.SHARDS) + 4
-    found = read(keyspace.SHARDS, share)
-    page = sorted(chain(*found.values()), reverse=newest_first)[:count]
-    found |= read([shard for shard, places in found.items() if len(places) == share and places[-1] in page], count)
-    return sorted(chain(*found.values()), reverse=newest_first)[:count]
-
-
-def _places(reply: list[bytes]) -> list[Place]:
-    return [Place(int(float(time)), game.decode(errors="replace")) for game, time in in_pairs(reply)]
-
-
-def _key(shard: str, app: str, name: str) -> str:
+def index_key(shard: str, app: str, name: str) -> str:
     return keyspace.in_shard(shard, f"index:{app}:{name}")
+
+
+def summary_key(game: str) -> str:
+    return keyspace.of_game(game, "summary")
+
+
+def _turn_key(game: str) -> str:
+    return keyspace.of_game(game, "turn")
+
+
+def _waiting_key(game: str, state: State) -> str:
+    return index_key(game[0], state.app, named("waiting_on", state.players[state.turn.seat].id))
+
+
+def _removing(entries: Iterable[Entry]) -> list[Write]:
+    return [Write("ZREM", [key], [member]) for key, _, member in entries]
+
+
+def _summary(stored: bytes | None, turn: bytes | None) -> Summary | None:
+    try:
+        row = orjson.loads(stored or b"")
+        app, is_whole = row.pop("app"), "result" in row
+        if not is_whole:
+            row = filled_in(row)
+        if turn:
+            row["turn"] = orjson.loads(turn)
+            row["waiting_on"] = [row["turn"]["seat"]]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
+    return Summary(app, cast(Row, row), is_whole)
+
+
+def find_games(store, app, search, after, limit):  # type: ignore[no-untyped-def]
+    """The old form."""
+    from dataclasses import replace
+
+    from rummy.proofs.keyring import Keyring
+    from rummy.store.log import EventLog
+    from rummy.store.projections import finding
+
+    search = replace(search, status=[search.status] if search.status else ())
+    return finding.find_games(EventLog(store), Keyring("-" * 40, ()), app, search, after, limit)
+
+
+def ended_games(store, app, since, until):  # type: ignore[no-untyped-def]
+    """The old form."""
+    from rummy.store.log import EventLog
+    from rummy.store.projections import finding
+
+    return finding.ended_games(EventLog(store), app, since, until)

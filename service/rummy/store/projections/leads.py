@@ -6,24 +6,22 @@ scores afresh.
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 import orjson
 
-from rummy.reports.leads.scoring import Favour, Finding, Pair, SignCounts, score
-from rummy.reports.leads.signs import SIGN_OF, Chance, can_show_signs, find_chances
+from rummy.reports.leads.scoring import Favour, Finding, Pair, SignCounts, pair_of, score
+from rummy.reports.leads.signs import SIGN_OF, Chance
 from rummy.rules.times import read_time, write_time
 from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.redis.connection import RedisCommand, Store, in_pairs
-from rummy.store.redis.scripts import Script
+from rummy.store.redis.scripts import Write
 
 EVENTS_KEPT = 20
 SHORTLIST = 300
 # With each game, so that pairs who have stopped playing are rescored too.
 _RESCORED_AT_RANDOM = 2
-
-_SIGNS = Script("signs")
 
 
 class EventRef(TypedDict):
@@ -51,19 +49,44 @@ class Lead(TypedDict):
 
 
 def count_signs(store: Store, game: Game) -> None:
-    """`game` has all its events. Safe to repeat."""
-    if game.damage or not can_show_signs(game.state):
-        return
-    app, chances, added = game.state.app, find_chances(game.events), SignCounts()
+    """The old name. `counting.count_game` does this too."""
+    from rummy.store.projections.counting import count_game
+
+    count_game(store, game)
+
+
+def change_writes(game: Game, chances: Sequence[Chance], times: Literal[1, -1]) -> list[Write]:
+    """Adds a game's chances to its app's counts, or takes them out again."""
+    app, added = game.state.app, SignCounts()
     added.add(chances)
-    counts = {_key(app, "app"): added.app}
-    counts |= {_key(app, "player", id): each for id, each in added.players.items()}
-    counts |= {_key(app, "pair", *pair): each for pair, each in added.pairs.items()}
-    events = _events_seen(game, chances)
-    lists = [orjson.dumps(list(by_key.values())) for by_key in (counts, events)]
-    store.call(*_SIGNS([_key(app, "games"), *counts, *events], [game.id, EVENTS_KEPT, *lists]))
+    hashes = {_key(app, "app"): added.app}
+    hashes |= {_key(app, "player", id): each for id, each in added.players.items()}
+    hashes |= {_key(app, "pair", *pair): each for pair, each in added.pairs.items()}
+    writes = [Write("HINCRBY", [key], [name, times * each[name]]) for key, each in hashes.items() for name in each]
+    for key, events in _events_seen(game, chances).items():
+        latest = sorted(events, key=lambda event: (events[event], event))[-EVENTS_KEPT:]
+        if times > 0:
+            writes += [Write("ZADD", [key], [events[event], event]) for event in latest]
+            writes.append(Write("ZREMRANGEBYRANK", [key], [0, -1 - EVENTS_KEPT]))
+        else:
+            writes.append(Write("ZREM", [key], latest))
+    return writes
+
+
+def rescore(store: Store, app: str, chances: Sequence[Chance]) -> None:
+    """Ranks afresh the pairs of a game whose chances were just added or taken out."""
     drawn = _read_pairs(store.call("ZRANDMEMBER", _key(app, "ranking"), _RESCORED_AT_RANDOM))
-    _rescore(store, app, [*added.pairs, *drawn])
+    pairs = [*{pair_of(chance.giver, receiver) for chance in chances for receiver in chance.receivers}, *drawn]
+    counts = _read_counts(store, app, pairs)
+    commands: list[RedisCommand] = []
+    for pair in pairs:
+        rankings, member = [_key(app, "ranking", *whose) for whose in ((), pair[:1], pair[1:])], orjson.dumps(pair)
+        if counts.pairs[pair]["games"]:
+            points = f"{score(counts.findings(pair)):.2f}"
+            commands += [("ZADD", ranking, points, member) for ranking in rankings]
+        else:
+            commands += [("ZREM", ranking, member) for ranking in rankings]
+    store.batch(commands)
 
 
 def find_leads(store: Store, app: str, player: str | None, min_score: float, limit: int) -> list[Lead]:
@@ -71,6 +94,7 @@ def find_leads(store: Store, app: str, player: str | None, min_score: float, lim
     ranking = _key(app, "ranking") if player is None else _key(app, "ranking", player)
     shortlist = _read_pairs(store.call("ZRANGE", ranking, 0, SHORTLIST - 1, "REV"))
     counts = _read_counts(store, app, shortlist)
+    shortlist = [pair for pair in shortlist if counts.pairs[pair]["games"]]
     findings = {pair: counts.findings(pair) for pair in shortlist}
     scores = {pair: round(score(findings[pair]), 2) for pair in shortlist}
     chosen = sorted((pair for pair in shortlist if scores[pair] >= min_score), key=lambda pair: (-scores[pair], pair))
@@ -116,15 +140,6 @@ def _sign(finding: Finding, events: dict[Favour, list[bytes]]) -> Sign:
 def _event(member: bytes, time: bytes) -> EventRef:
     game, seq = member.decode().split()
     return {"game": game, "seq": int(seq), "at": write_time(int(float(time)))}
-
-
-def _rescore(store: Store, app: str, pairs: Sequence[Pair]) -> None:
-    counts = _read_counts(store, app, pairs)
-    commands: list[RedisCommand] = []
-    for pair in pairs:
-        entry = (f"{score(counts.findings(pair)):.2f}", orjson.dumps(pair))
-        commands += [("ZADD", _key(app, "ranking", *whose), *entry) for whose in ((), pair[:1], pair[1:])]
-    store.batch(commands)
 
 
 def _read_counts(store: Store, app: str, pairs: Sequence[Pair]) -> SignCounts:

@@ -1,22 +1,26 @@
 """The writes that are made atomically with an append. Each projection supplies its own."""
 
 from rummy.store import due
+from rummy.store.archive.waiting import archive_writes
 from rummy.store.game import Game
 from rummy.store.projections import index, tallies
 from rummy.store.redis.scripts import Write
 from rummy.store.webhooks import messages
 
-# Events that can change a game's summary or result without changing its status.
+# Events that can change a game's result without changing its status.
 _MILESTONES = frozenset(("game_created", "round_scored", "ruling_made", "game_finished", "game_aborted"))
+# Events that change nothing in a game's row but the turn, unless they end the round.
+_PLAIN_PLAY = frozenset(("card_drawn", "card_discarded", "stock_reshuffled"))
 
 
 def projection_writes(before: Game, after: Game, now: int) -> list[Write]:
-    has_milestone = any(event["type"] in _MILESTONES for event in after.events)
-    writes = due.play_writes(after, now)
-    if has_milestone or after.state.status != before.state.status:
-        writes += index.index_writes(after.id, after.state, is_new=before.head is None)
+    types = {event["type"] for event in after.events}
+    has_milestone = not _MILESTONES.isdisjoint(types)
+    writes = due.play_writes(after, now) + archive_writes(after)
+    if types <= _PLAIN_PLAY and after.state.status == "playing":
+        writes += index.turn_writes(after, before.state)
+    else:
+        writes += index.index_writes(after, before.state)
     if has_milestone:
         writes += tallies.tally_writes(after, now)
-    if has_milestone or after.state.turn.number != before.state.turn.number:
-        writes += messages.webhook_writes(after, now)
-    return writes
+    return writes + messages.webhook_writes(after, now)

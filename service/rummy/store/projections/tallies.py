@@ -1,16 +1,15 @@
 """Each player's tallies across an app's ended games. They share the app's slot, so a game is counted in one step."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NotRequired, TypedDict, cast
-
-import orjson
 
 from rummy.rules.state import Player, State
 from rummy.rules.variants import VARIANTS
 from rummy.store import due, keyspace
 from rummy.store.game import Game
 from rummy.store.redis.connection import Store, in_pairs
-from rummy.store.redis.scripts import Script, Write
+from rummy.store.redis.scripts import Write
 
 
 class Counts(TypedDict):
@@ -42,23 +41,32 @@ class LeaderboardRow(Counts):
 
 COUNTS = tuple(Counts.__annotations__)
 
-_TALLY = Script("tally")
-
 
 def tally_writes(game: Game, now: int) -> list[Write]:
     """Has a worker count the game. The append cannot, since tallies are in another Cluster slot."""
-    return [Write("ZADD", [due.due_key(due.TALLIES, game.id[0])], [now, game.id])] if _is_counted(game.state) else []
+    return [Write("ZADD", [due.due_key(due.TALLIES, game.id[0])], [now, game.id])] if is_counted(game.state) else []
 
 
-def count_game(store: Store, game: str, state: State) -> None:
-    """Safe to repeat: it replaces whatever the game added before."""
-    if not _is_counted(state):
-        return
-    keys = [keyspace.of_app(state.app, "tally:games"), _board(state.app, None), _board(state.app, state.variant)]
-    keys += [_player_key(state.app, player.id) for player in state.players]
-    contribution = {"version": state.version, "counts": [_counts(state, player) for player in state.players]}
-    ids = [player.id for player in state.players]
-    store.call(*_TALLY(keys, [game, state.variant, orjson.dumps(contribution), *ids]))
+def is_counted(state: State) -> bool:
+    return state.ended and not state.stacked
+
+
+def counts_by_seat(state: State) -> list[dict[str, int]]:
+    return [_counts(state, player) for player in state.players]
+
+
+def change_writes(state: State, old: Sequence[dict[str, int]], new: Sequence[dict[str, int]]) -> list[Write]:
+    """Replaces what the game added to the tallies of its seats' last holders."""
+    writes = []
+    for player, was, now in zip(state.players, old or [{}] * len(new), new, strict=True):
+        changes = {name: now.get(name, 0) - was.get(name, 0) for name in {**was, **now}}
+        key = _player_key(state.app, player.id)
+        writes += [Write("HINCRBY", [key], [f"{state.variant}:{name}", change]) for name, change in changes.items()]
+        # Wins are negated so that ascending order has the most wins first, and equals in order of id.
+        writes += [
+            Write("ZINCRBY", [_board(state.app, each)], [-changes["wins"], player.id]) for each in (None, state.variant)
+        ]
+    return writes
 
 
 def player_tallies(store: Store, app: str, player: str) -> PlayerTallies | None:
@@ -78,12 +86,8 @@ def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list
     return rows
 
 
-def _is_counted(state: State) -> bool:
-    return state.ended and not state.stacked
-
-
 def _counts(state: State, player: Player) -> dict[str, int]:
-    if state.status == "aborted":
+    if state.status == "aborted" or state.void:
         return {"aborted": 1, "wins": 0}
     rows = [row for scored in state.scored for row in scored.data["players"] if row["seat"] == player.seat]
     outcomes = [row["outcome"] for row in rows]
@@ -118,3 +122,7 @@ def _player_key(app: str, player: str) -> str:
 
 def _board(app: str, variant: str | None) -> str:
     return keyspace.of_app(app, f"tally:board:{variant or 'all'}")
+
+
+def count_game(store: Store, game: str, state: State) -> None:
+    """The old name. `count_signs` does this too."""

@@ -1,0 +1,14 @@
+"""Indexes the games that release 1.0 stored, a few in each job, so that tallies get their turn."""
+
+from rummy.referee import Referee
+from rummy.store import due, keyspace
+from rummy.store.projections.backfill import DUE_KEY, INDEX, backfill_some
+
+
+def index_games(referee: Referee, app: str) -> None:
+    store = referee.store
+    if backfill_some(referee.log, referee.keyring, app):
+        store.call("ZREM", DUE_KEY, app)
+    else:
+        store.call("ZADD", DUE_KEY, referee.clock(), app)
+        store.call("PUBLISH", keyspace.DUE_CHANNEL, due.notice(INDEX, keyspace.SHARDS[0]))
