@@ -28,7 +28,7 @@ def test_the_root_agrees_at_every_size_and_takes_one_hash_a_bit(theirs):
     tree = Frontier()
     for size, hash in enumerate(HASHES, 1):
         completed = tree.append(hash)
-        assert tree.root() == theirs.get_state(size)
+        assert tree.root() == theirs.get_root(size)
         assert len(tree.peaks) == size.bit_count()
         assert completed == [root_of(HASHES[size - 2**level : size]) for level in range((size & -size).bit_length())]
 
@@ -39,7 +39,7 @@ def test_every_proof_agrees(theirs):
             # pymerkle lists the leaf too, in one of the first two places.
             path = [node for node in theirs.prove_inclusion(index + 1, size).path if node != HASHES[index]]
             assert proof_of(index, size) == path
-            assert is_included(HASHES[index], index, size, path, theirs.get_state(size))
+            assert is_included(HASHES[index], index, size, path, theirs.get_root(size))
 
 
 def test_a_proof_holds_for_its_own_leaf_and_place_alone():

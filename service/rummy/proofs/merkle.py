@@ -44,7 +44,7 @@ class Frontier:
         return completed
 
     def root(self, start: int = 0) -> bytes:
-        """The tree's root or, with `start`, the node on its right edge that covers the leaves from there on."""
+        """The tree's root or, given where a peak starts, the root of the leaves from there on."""
         if not self.size:
             return sha256().digest()
         *others, hash = self.peaks[-(self.size - start).bit_count() :]
