@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from rummy.rules.cards import Card, without
@@ -40,14 +41,17 @@ def can_show_signs(state: State) -> bool:
 def find_chances(events: Iterable[Event]) -> list[Chance]:
     """`events` is a whole log, with its secrets."""
     state = State()
-    rounds: list[_Round] = []
+    found: list[Chance] = []
+    round = None
     for event in events:
         if event["type"] == "round_dealt":
-            rounds.append(_Round(state, VARIANTS[state.variant].hand_rules(state.options, event["data"]["wild_rank"])))
-        elif state.status == "playing" and rounds:
-            rounds[-1].watch(event)
+            found += round.chances() if round else ()
+            round = _Round(state, VARIANTS[state.variant].hand_rules(state.options, event["data"]["wild_rank"]))
+        elif state.status == "playing" and round:
+            round.watch(event)
         evolve(state, event)
-    return [chance for each in rounds for chance in each.chances() if chance.receivers]
+    found += round.chances() if round else ()
+    return [chance for chance in found if chance.receivers]
 
 
 class _Round:
@@ -59,6 +63,10 @@ class _Round:
         self.throws: dict[tuple[str, str], Chance] = {}  # by kind and player
         self.last_discard: tuple[CardDiscarded, tuple[Card, ...]] | None = None  # if a player chose it, with their hand
         self.winning_card_left: Event | None = None  # this turn's draw, if the open card would have won
+        # A hand changes by a card a turn at most, so the same questions keep coming.
+        self._solved = cache(lambda hand: least_points(hand, rules))
+        self._best_discard = cache(lambda hand: best_discard(hand, rules)[1])
+        self._may_be_taken = cache(self._is_open_to_take)
 
     def chances(self) -> Iterator[Chance]:
         yield from self.feeds
@@ -88,24 +96,24 @@ class _Round:
     def _watch_feeding(self, receiver: Player, draw: CardDrawn) -> None:
         if not self.last_discard or self.last_discard[0]["data"]["seat"] == receiver.seat:
             return
-        (discard, hand), rules = self.last_discard, self.rules
-        card, least = discard["data"]["card"], best_discard(hand, rules)[1].uncapped_points
+        discard, hand = self.last_discard
+        card, least = discard["data"]["card"], self._points_after_best_discard(hand)
 
         def is_gift(card: Card) -> bool:
             # Only a discard that leaves more points than another can have been made for someone else's sake.
-            return least_points(without(hand, card), rules) > least and self._may_be_taken(card)
+            return self._may_be_taken(card) and self._points(without(hand, card)) > least
 
         if not is_gift(card):
             return
-        gifts, points = set(filter(is_gift, set(hand))), least_points(receiver.hand, rules)
-        useful = {each for each in gifts if least_points((*receiver.hand, each), rules) <= points}
+        gifts, points = set(filter(is_gift, set(hand))), self._points(receiver.hand)
+        useful = {each for each in gifts if self._points((*receiver.hand, each)) <= points}
         if useful and useful != gifts:
             odds = ODDS[min(round(len(gifts) / len(useful)), len(ODDS)) - 1]
             fed = card in useful and draw["data"]["from"] == "discard"
             giver = self.state.players[discard["data"]["seat"]]
             self.feeds.append(Chance(USEFUL_DISCARD, giver.id, (receiver.id,), odds, discard if fed else None))
 
-    def _may_be_taken(self, card: Card) -> bool:
+    def _is_open_to_take(self, card: Card) -> bool:
         on_top = replace(self.state.round, discards=(card,), top_was_dealt=False)
         return self.variant.may_take_discard(replace(self.state, round=on_top))
 
@@ -113,14 +121,14 @@ class _Round:
         state = self.state
         if move["type"] == "card_drawn":
             left = move["data"]["from"] == "stock" and self.variant.may_take_discard(state)
-            left = left and _could_go_out((*player.hand, state.round.discards[-1]), self.rules)
+            left = left and self._could_go_out((*player.hand, state.round.discards[-1]))
             self.winning_card_left = move if left else None
         elif move["type"] == "hand_declared" and move["data"]["verdict"] == "valid":
             self._note_win(player, None)
         elif move["type"] in ("card_discarded", "hand_declared"):
             if self.winning_card_left:
                 self._note_win(player, self.winning_card_left)
-            elif _could_go_out(player.hand, self.rules):
+            elif self._could_go_out(player.hand):
                 self._note_win(player, move)
 
     def _note_win(self, player: Player, passed_up_by: Event | None) -> None:
@@ -135,9 +143,9 @@ class _Round:
             return
         # A wrong declaration of a winning hand has been counted as a win passed up.
         wrong = move["type"] == "hand_declared" and move["data"]["verdict"] == "wrong"
-        wrong = wrong and not _could_go_out(player.hand, self.rules)
+        wrong = wrong and not self._could_go_out(player.hand)
         gave_up = wrong or move["type"] in ("player_dropped", "player_removed")
-        if (gave_up or move["type"] == "card_drawn") and least_points(player.hand, self.rules) <= STRONG_HAND_POINTS:
+        if (gave_up or move["type"] == "card_drawn") and self._points(player.hand) <= STRONG_HAND_POINTS:
             self._note_throw(GAVE_UP, player, move if gave_up else None)
 
     def _note_throw(self, kind: str, giver: Player, sighting: Event | None) -> None:
@@ -145,8 +153,13 @@ class _Round:
         rivals = tuple(each.id for each in self.state.players if each.in_round and not each.bot and each is not giver)
         self.throws[kind, giver.id] = Chance(kind, giver.id, rivals, self.state.variant, sighting)
 
+    def _could_go_out(self, cards: tuple[Card, ...]) -> bool:
+        # The first test is far quicker, and nearly always fails.
+        dearest = max(map(self.rules.card_points, cards))
+        return self._points(cards) <= dearest and self._best_discard(tuple(sorted(cards))).can_declare
 
-def _could_go_out(cards: tuple[Card, ...], rules: HandRules) -> bool:
-    # The first test is far quicker, and nearly always fails.
-    dearest = max(map(rules.card_points, cards))
-    return least_points(cards, rules) <= dearest and best_discard(cards, rules)[1].can_declare
+    def _points(self, cards: tuple[Card, ...]) -> int:
+        return self._solved(tuple(sorted(cards)))
+
+    def _points_after_best_discard(self, cards: tuple[Card, ...]) -> int:
+        return self._best_discard(tuple(sorted(cards))).uncapped_points
