@@ -107,7 +107,7 @@ def _milliseconds(times: list[int]) -> Json:
 
 def measure() -> Json:
     return {
-        "two_player_deals": against_easy("deals", 2, 2000, deals=1),
+        "two_player_deals": against_easy("deals", 2, 500, deals=1),
         "three_thirteen": against_easy("three_thirteen", 3, 60),
         "dropping": {f"{seats}_players": dropping(seats, deals) for seats, deals in ((2, 600), (6, 240))},
         "endings": endings(22),

@@ -5,6 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from rummy.api.examples.webhooks import message_examples
+from rummy.api.schemas.webhook_messages import MESSAGES
+from rummy.store.webhooks.payloads import MESSAGE_TYPES
 from tests.support.apps import api_keys, new_app
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok, refused
 from tests.support.receiver import Receiver
@@ -37,26 +40,54 @@ def test_a_game_is_told_in_thin_signed_messages(client, receiver):
     game = HttpGame(client, "points", stacked=stacked, reference="table-17")
     game.move(0, "draw_stock")
     game.move(0, "declare", card="QC")
-    totals = [player["total"] for player in game.wait_for("finished")["players"]]
+    view = game.wait_for("finished")
+    totals, result = [player["total"] for player in view["players"]], view["result"]
     receiver.wait_for(3)
     ok(game.rule("note", seat=1))
 
     at = {event["type"]: event for event in game.events()}
 
     def message(type, event, **facts):
-        data = {"game": game.id, "reference": "table-17", "seq": at[event]["seq"], **facts}
+        data = {"game": game.id, "reference": "table-17", "seq": at[event]["seq"], "stacked": True, **facts}
         return {"type": type, "timestamp": at[event]["at"], "data": data}
 
+    about_seat_1 = {"seat": 1, "player": "p1", "bot": None}
     verified = [Webhook(hook["secret"]).verify(each.body, each.headers) for each in receiver.wait_for(4)]
     assert sorted(verified, key=lambda each: each["data"]["seq"]) == [
-        message("turn_started", "round_dealt", turn=1, seat=0, player="p0", deadline=None),
+        message("turn_started", "round_dealt", turn=1, seat=0, player="p0", bot=None, deadline=None),
         message("round_scored", "round_scored", round=1, winner=0),
-        message("game_finished", "game_finished", winners=[0], totals=totals),
-        message("ruling_made", "ruling_made", kind="note", seat=1),
+        message("game_finished", "game_finished", winners=[0], totals=totals, result=result),
+        message("ruling_made", "ruling_made", kind="note", **about_seat_1, previous_player=None, result=result),
     ]
     listed = deliveries(client, hook, 4)
     assert {each["id"]: each["message"] for each in listed} == {each.id: each.message for each in receiver.received}
     assert [attempt["response_status"] for each in listed for attempt in each["attempts"]] == [204] * 4
+
+
+def test_the_further_types_are_sent_only_when_named(client, receiver):
+    further = ["game_created", "turn_missed", "player_removed", "game_paused", "game_resumed"]
+    named = add(client, receiver, *further)
+    with Receiver() as other:
+        unnamed = add(client, other)
+        game = HttpGame(client, "points", turn_seconds=1)
+        wait_until(lambda: any(each.message["type"] == "turn_missed" for each in receiver.received))
+        ok(game.rule("pause"))
+        ok(game.rule("remove", seat=0))
+        game.wait_for("finished")
+        game = HttpGame(client)
+        ok(game.rule("pause"))
+        ok(game.rule("resume"))
+        ok(game.rule("abort"))
+        wait_until(lambda: {each.message["type"] for each in receiver.received} == {*further})
+        wait_until(lambda: {each.message["type"] for each in other.received} == {*unnamed["events"]})
+    assert named["events"] == further
+    assert unnamed["events"] == ["turn_started", "round_scored", "game_finished", "game_aborted", "ruling_made"]
+
+
+def test_the_example_of_each_type_has_just_the_fields_of_its_schema():
+    examples = message_examples()
+    assert {*examples} == {*MESSAGES} == {*MESSAGE_TYPES}
+    assert {type: MESSAGES[type]().validate(body) for type, body in examples.items()} == {type: {} for type in MESSAGES}
 
 
 def test_each_webhook_has_a_secret_of_its_own(client, receiver):

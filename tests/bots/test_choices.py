@@ -126,6 +126,14 @@ def test_a_bot_takes_a_wild_that_is_on_offer(level):
 
 
 @pytest.mark.parametrize("level", ["easy", "hard"])
+@pytest.mark.parametrize(("allowed", "draw"), [(True, "draw_discard"), (False, "draw_stock")])
+def test_a_bot_takes_a_discarded_wild_where_the_house_allows_it(level, allowed, draw):
+    table = Table("deals", stacked=[staged(None, TWO_PAIRS, cut="2D", stock="JK")], take_discarded_wilds=allowed)
+    table.draw_and_throw()
+    assert choice(level, table.view(1))[0] == draw
+
+
+@pytest.mark.parametrize("level", ["easy", "hard"])
 def test_a_bot_neither_takes_nor_keeps_more_wilds_than_the_limit_lets_it_use(level):
     table = first_round("JK KD 5S", discard="JK", stock="JK", limit_wilds=True)
     assert choice(level, table.view(0))[0] == "draw_stock"

@@ -21,8 +21,9 @@ from rummy.store.redis.connection import connect
 from rummy.store.webhooks import outbox as outboxes
 from rummy.store.webhooks.cursors import all_queued, drop_cursor, move_cursor, restore_cursor
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
-from rummy.store.webhooks.messages import MESSAGE_TYPES, Message
+from rummy.store.webhooks.messages import Message
 from rummy.store.webhooks.outbox import DELIVERIES, STATUSES, Outbox
+from rummy.store.webhooks.payloads import DEFAULT_TYPES
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.due_game import DamagedLog
 from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries
@@ -41,7 +42,7 @@ class Rig:
         self.redis, self.receiver, self.store, self.now = redis.client(), receiver, connect(redis.url), now_ms()
         self.restart()
         keyring = self.referee.keyring
-        self.endpoint = Endpoint("wh_1", "app", receiver.url, [*MESSAGE_TYPES], write_time(self.now), keyring.key_id)
+        self.endpoint = Endpoint("wh_1", "app", receiver.url, [*DEFAULT_TYPES], write_time(self.now), keyring.key_id)
         self.endpoints = Endpoints(self.store, keyring, "app")
         self.outbox = Outbox(self.store, keyring, "app", "wh_1")
         self.endpoints.add(self.endpoint)

@@ -10,6 +10,7 @@ from rummy.store.webhooks.cursors import move_cursor, read_cursor
 from rummy.store.webhooks.endpoints import Endpoints
 from rummy.store.webhooks.messages import messages_for
 from rummy.store.webhooks.outbox import Outbox
+from rummy.store.webhooks.payloads import needs_whole_log, payloads_of
 from rummy_worker.jobs.due_game import DamagedLog, load_due_game
 from rummy_worker.webhooks import pool
 from rummy_worker.webhooks.delivery import DeliveryTask
@@ -29,13 +30,18 @@ def fill_outboxes(referee: Referee, id: str) -> None:
     game = load_due_game(referee, due.WEBHOOKS, id)
     if game is None:
         return
-    game, events = referee.games.events_after(game, read_cursor(store, id))
+    cursor = read_cursor(store, id)
+    game, events = referee.games.events_after(game, cursor)
+    if needs_whole_log(events):
+        game = referee.games.load_whole(id)
+        events = game.events[cursor:]
     if game.damage:
         raise DamagedLog
+    payloads = list(payloads_of(game, events))
     for endpoint in Endpoints(store, keyring, game.state.app).list():
         if not endpoint.disabled_at:
             outbox = Outbox(store, keyring, endpoint.app, endpoint.id)
-            for _ in range(outbox.add(list(messages_for(endpoint, game, events)), referee.clock())):
+            for _ in range(outbox.add(list(messages_for(endpoint, payloads)), referee.clock())):
                 metrics.count("webhook_failures")
                 logger.warning("A webhook has too many deliveries pending", extra={"fields": {"webhook": endpoint.id}})
     # Last, so that a crash repeats the events. An outbox skips what it already holds.

@@ -8,7 +8,7 @@ MAX_THREADS = 400
 _FILES_PER_THREAD = 2
 _OTHER_FILES = 128  # mostly connections to Redis
 _PER_ENDPOINT = 8
-# Enough for 250 messages a second, at 250 ms each.
+# Enough for about 250 messages a second, at 250 ms each.
 _PER_HEALTHY_ENDPOINT = 64
 _THREAD_NAME = "webhook-delivery"
 

@@ -3,9 +3,12 @@
 import orjson
 
 from rummy.api.examples.example import Example, Examples
-from rummy.api.examples.game import KEYRING, ExampleGame
+from rummy.api.examples.game import KEY_ID, KEYRING, ExampleGame
+from rummy.rules.commands import CallTime, MakeRuling, Move
+from rummy.rules.events import Json
 from rummy.store.webhooks.endpoints import Endpoint
 from rummy.store.webhooks.messages import messages_for
+from rummy.store.webhooks.payloads import payloads_of
 
 WEBHOOK_ID = "wh_5b0e7d21c9a84f36e2d1b7a0"
 
@@ -16,7 +19,7 @@ def examples() -> Examples:
         WEBHOOK_ID, "default", str(sent["url"]), ["game_finished"], game.state.created_at, KEYRING.key_id
     )
     webhook = {"id": endpoint.id, **sent, "created_at": endpoint.created_at, "disabled_at": None, "status": "enabled"}
-    (message,) = messages_for(endpoint, game, game.events)
+    (message,) = messages_for(endpoint, payloads_of(game, game.events))
     delivery = {
         "id": message.id,
         "status": "delivered",
@@ -32,3 +35,15 @@ def examples() -> Examples:
         "list_deliveries": [Example("Delivered at once", {"deliveries": [delivery], "next_cursor": None})],
         "redeliver": [Example("Queued", {"id": message.id, "status": "pending"})],
     }
+
+
+def message_examples() -> dict[str, Json]:
+    """A body of each type."""
+    finished, broken_off = ExampleGame(), ExampleGame(options={"turn_seconds": 1, "first_dealer": 1})
+    broken_off.do(CallTime())
+    for kind in ("pause", "resume"):
+        broken_off.do(MakeRuling(kind, "The players asked for a break.", KEY_ID))
+    broken_off.do(Move(0, "leave"))
+    broken_off.do(MakeRuling("abort", "The table was opened by mistake.", KEY_ID))
+    games = (broken_off.play_out(), finished.play_out())
+    return {each.type: orjson.loads(each.body) for game in games for each in payloads_of(game, game.events)}

@@ -17,8 +17,8 @@ from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal, invalid
 from rummy.rules.times import write_time
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
-from rummy.store.webhooks.messages import MESSAGE_TYPES
 from rummy.store.webhooks.outbox import MAX_PENDING, STATUSES, Delivery, Outbox
+from rummy.store.webhooks.payloads import DEFAULT_TYPES, MESSAGE_TYPES
 from rummy.webhook_address import BadTarget, checked_addresses, read_url
 
 blp = Blueprint("webhooks", __name__, description="Have the service call the app when something happens.")
@@ -45,7 +45,7 @@ def create_webhook(body: Json) -> tuple[dict[str, object], dict[str, str]]:
 
     fresh = f"wh_{secrets.token_hex(12)} {write_time(current_referee().clock())} {keyring.key_id}"
     id, created_at, key_id = remember(body, fresh).split()
-    events = [type for type in MESSAGE_TYPES if type in (body.get("events") or MESSAGE_TYPES)]
+    events = [type for type in MESSAGE_TYPES if type in (body.get("events") or DEFAULT_TYPES)]
     endpoint = Endpoint(id, current_caller().app, url, events, created_at, key_id)
     reply = {**_render(endpoint), "secret": endpoint.secret(keyring)}
     _endpoints().add(endpoint)

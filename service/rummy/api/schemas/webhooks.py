@@ -6,8 +6,8 @@ from marshmallow import Schema, fields, validate
 
 from rummy.api.schemas.fields import Bounded, Choice, Request, about, counting
 from rummy.api.schemas.shapes import integer, many, mapping, moment, nested, one_of, string
-from rummy.store.webhooks.messages import MESSAGE_TYPES
 from rummy.store.webhooks.outbox import STATUSES
+from rummy.store.webhooks.payloads import DEFAULT_TYPES, MESSAGE_TYPES
 
 
 class _Pasted(fields.String):
@@ -21,7 +21,13 @@ class NewWebhook(Request):
         validate=validate.Length(1, 2000),
         metadata=about("Where to POST. Its address must be public, or in a network that the service allows."),
     )
-    events = Bounded(Choice(MESSAGE_TYPES, "A type of message."), 1, 20, "Left out, all of them.", allow_none=True)
+    events = Bounded(
+        Choice(MESSAGE_TYPES, "A type of message."),
+        1,
+        20,
+        f"Left out, these: {', '.join(DEFAULT_TYPES)}.",
+        allow_none=True,
+    )
 
 
 class DeliverySearch(Request):
@@ -53,7 +59,7 @@ class WebhookList(Schema):
 class WebhookMessage(Schema):
     type = one_of(MESSAGE_TYPES)
     timestamp = moment("The time of the event.")
-    data = mapping("`game`, `reference`, the event's `seq`, and a few public facts that depend on the type.")
+    data = mapping("What the spec's `webhooks` give for this type.")
 
 
 class DeliveryAttempt(Schema):
