@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 60.0)
 
+# The workers' queues and due sets, which the API reports on.
+QUEUES = ("games", "tallies", "webhooks")
+WORK = ("play", "bots", "tallies", "webhooks", "deliveries")
+
 
 class Metric(NamedTuple):
     meaning: str
@@ -22,6 +26,7 @@ COUNTERS = {
 HISTOGRAMS = {
     "request_seconds": Metric("Time taken to answer a request, or to open a stream.", "operation"),
     "scoring_lag_seconds": Metric("Time from a round's end to its score."),
+    "webhook_lag_seconds": Metric("Time from an event to the first attempt to deliver its webhook."),
 }
 
 # By metric, label value, and part: "total" for a counter, and a bucket's number or "sum" for a histogram.

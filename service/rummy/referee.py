@@ -13,6 +13,7 @@ from rummy.rules.decide import decision_on
 from rummy.rules.refusal import Refusal
 from rummy.settings import Settings, SetupError
 from rummy.store import keyspace
+from rummy.store.clock import RedisClock
 from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import Games, require_sound
@@ -25,6 +26,7 @@ MAX_ATTEMPTS = 25
 
 
 def now_ms() -> int:
+    """This machine's own time. Games go by `Referee.clock`."""
     return time.time_ns() // 1_000_000
 
 
@@ -51,8 +53,10 @@ class Proposal(NamedTuple):
 
 
 class Referee:
-    def __init__(self, settings: Settings, store: Store, clock: Callable[[], int] = now_ms) -> None:
-        self.settings, self.store, self.clock = settings, store, clock
+    def __init__(self, settings: Settings, store: Store, clock: Callable[[], int] | None = None) -> None:
+        self.settings, self.store = settings, store
+        self.redis_clock = RedisClock(store)
+        self.clock = clock or self.redis_clock
         self.keyring = Keyring(settings.secret, settings.retired_secrets)
         self.log = EventLog(store)
         self.games = Games(self.log, self.keyring, settings.cached_games)

@@ -1,100 +1,97 @@
-"""Turns due work into rq jobs. The due sets remember the work, so a job that rq loses is simply enqueued again."""
+"""Turns due work into rq jobs. The due sets remember the work, so a job that rq loses is simply enqueued again.
+
+An app has at most one job of each kind waiting. rq takes jobs in order, so apps take turns however much each has due.
+"""
 
 import logging
+import math
 import threading
+import time
 from collections.abc import Sequence
 
 from redis.exceptions import RedisError
 from rq import Queue
 
 from rummy.referee import Referee
-from rummy.store import due
+from rummy.store import leases
 from rummy.store.heartbeat import send_heartbeat
-from rummy.store.keyspace import DUE_CHANNEL, SHARDS
+from rummy.store.keyspace import DUE_CHANNEL
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.subscription import listen
-from rummy_worker.jobs import JOBS, JobKind
-from rummy_worker.queues import enqueue
+from rummy_worker.jobs import JOBS, QUEUES
+from rummy_worker.queues import enqueue, job_group, waiting_groups, waiting_leases
+from rummy_worker.schedule import POLL_SECONDS, Schedule
 from rummy_worker.worker import WorkerThread
 
 logger = logging.getLogger(__name__)
 
-_POLL_MS = due.NOTICE_MS // 2
-_HEARTBEAT_MS = 1000
-_BACKLOG_PAUSE_SECONDS = 0.005
-_MAX_CLAIMS_PER_SHARD = 2
-# rq spends far longer on a job than most work takes, so one job carries several ids.
-_MAX_IDS_PER_JOB = 8
+_HEARTBEAT_SECONDS = 1
+# A worker of this process wakes the dispatcher as it takes a job, but one of another process cannot.
+_BACKLOG_SECONDS = 0.05
+_RETRY_SECONDS = 0.25
 
 
 class Dispatcher(threading.Thread):
-    """Feeds one queue. It polls each shard of each due set, and sooner when an append publishes a notice."""
+    """Feeds the workers of one queue, and renews the leases of the work that they have in hand."""
 
-    def __init__(
-        self, referee: Referee, name: str, queue: Queue, workers: Sequence[WorkerThread], stop: threading.Event
-    ) -> None:
+    def __init__(self, referee: Referee, name: str, queues: Sequence[Queue], stop: threading.Event) -> None:
         super().__init__(name=f"dispatcher-{name}", daemon=True)
         self._store, self._clock = referee.store, referee.clock
-        self._queue_name, self._queue, self._workers, self._stopping = name, queue, workers, stop
-        self._kinds = [kind for kind in JOBS if kind.queue == name]
-        self._next_poll = {due.notice(kind.due_set, shard): 0 for kind in self._kinds for shard in SHARDS}
-        self._last_heartbeat = 0
+        self._queue_name, self._queues, self._stopping = name, queues, stop
+        self._schedules = [Schedule(referee.store, kind) for kind in JOBS if kind.queue == name]
+        self._last_heartbeat, self._has_backlog = -math.inf, False
         self._woken = threading.Event()
+        self.workers = [WorkerThread(referee, queues, stop, self._on_job_taken) for _ in range(QUEUES[name])]
 
     def run(self) -> None:
         listen(self._store, DUE_CHANNEL, self._on_notice)
         while not self._stopping.is_set():
             self._woken.clear()
             try:
-                self._dispatch()
-            except RedisError as error:
-                logger.warning("The queue is unavailable", extra={"fields": {"cause": str(error)}})
-                self._stopping.wait(0.5)
-            self._woken.wait(min(min(self._next_poll.values()) - self._clock(), _POLL_MS) / 1000)
+                self._woken.wait(self._dispatch())
+            except (RedisError, StoreUnavailable) as error:
+                what = "queue" if isinstance(error, RedisError) else "store"
+                logger.warning("The %s is unavailable", what, extra={"fields": {"cause": str(error)}})
+                self._stopping.wait(_RETRY_SECONDS)
 
     def _on_notice(self, notice: str | None) -> None:
-        if notice in self._next_poll:
-            self._next_poll[notice] = 0
+        for schedule in self._schedules:
+            if schedule.take_notice(notice):
+                self._woken.set()
+
+    def _on_job_taken(self) -> None:
+        if self._has_backlog:
             self._woken.set()
 
-    def _dispatch(self) -> None:
-        # Asked first, so that a worker that cannot reach its queue sends no heartbeat.
-        waiting_jobs = self._queue.count
-        self._send_heartbeat()
-        if waiting_jobs > len(self._workers):
-            # Ids that sat in a long queue would outlive their leases and be enqueued again.
-            self._stopping.wait(_BACKLOG_PAUSE_SECONDS)
-            return
-        for kind in self._kinds:
-            ids = self._claim(kind)
-            for start in range(0, len(ids), _MAX_IDS_PER_JOB):
-                enqueue(self._queue, kind, ids[start : start + _MAX_IDS_PER_JOB])
+    def _dispatch(self) -> float:
+        """Gives the seconds until there may be more to do."""
+        is_stuck = all(worker.is_stuck for worker in self.workers)
+        if not 0 <= time.monotonic() - self._last_heartbeat < _HEARTBEAT_SECONDS:
+            self._keep_alive(is_stuck=is_stuck)
+        if is_stuck:
+            return POLL_SECONDS
 
-    def _send_heartbeat(self) -> None:
-        if abs(self._clock() - self._last_heartbeat) < _HEARTBEAT_MS:
-            return
-        self._last_heartbeat = self._clock()
+        now = self._clock()
+        ready = [(schedule, app) for schedule in self._schedules for app in schedule.apps_with_work(now)]
+        self._has_backlog = bool(ready)  # set early, so that a job that is taken from here on is noticed
+        waiting = waiting_groups(self._queues) if ready else set()
+        for schedule, app in ready:
+            if job_group(schedule.kind, app) not in waiting and (claimed := schedule.claim(app, now)):
+                enqueue(self._queues, schedule.kind, claimed)
+
+        times = [when for schedule in self._schedules for when in schedule.times]
+        self._has_backlog = any(when <= now for when in times)
+        next_due = min((when for when in times if when > now), default=math.inf)
+        return min((next_due - self._clock()) / 1000, _BACKLOG_SECONDS if self._has_backlog else POLL_SECONDS)
+
+    def _keep_alive(self, *, is_stuck: bool) -> None:
+        # Asked first, so that a worker that cannot reach its queue sends no heartbeat.
+        waiting = waiting_leases(self._queues)
+        self._last_heartbeat = time.monotonic()
+        running = [lease for worker in self.workers for lease in worker.leases]
+        leases.renew(self._store, running if is_stuck else running + waiting, self._clock())
         try:
-            send_heartbeat(self._store, self._queue_name, is_stuck=all(worker.is_stuck for worker in self._workers))
+            send_heartbeat(self._store, self._queue_name, is_stuck=is_stuck)
         except StoreUnavailable as error:
             # On a Cluster, the other nodes' games go on.
             logger.warning("The store is unavailable", extra={"fields": {"cause": str(error)}})
-
-    def _claim(self, kind: JobKind) -> list[str]:
-        """Leases what is due in the shards whose time to be polled has come."""
-        now = self._clock()
-        shards = []
-        for shard in SHARDS:
-            notice = due.notice(kind.due_set, shard)
-            # A poll that is too far ahead means that the clock was set back.
-            if not now < self._next_poll[notice] <= now + _POLL_MS:
-                self._next_poll[notice] = now + _POLL_MS
-                shards.append(shard)
-        ids: list[str] = []
-        claims = due.claim(self._store, kind.due_set, shards, now, kind.lease_ms, _MAX_CLAIMS_PER_SHARD)
-        for shard, claim in zip(shards, claims, strict=True):
-            if claim and claim.next_due is not None:
-                ids += claim.names
-                notice = due.notice(kind.due_set, shard)
-                self._next_poll[notice] = min(self._next_poll[notice], claim.next_due)
-        return ids

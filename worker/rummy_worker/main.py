@@ -17,8 +17,7 @@ from rummy.store.redis.health import check_server
 from rummy.store.scan import secret_warnings
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.jobs import QUEUES
-from rummy_worker.queues import open_queue
-from rummy_worker.worker import WorkerThread
+from rummy_worker.queues import open_queues
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +32,7 @@ def main(names: tuple[str, ...]) -> None:
         settings = Settings.from_env()
         configure_logging(settings.log_level)
         referee = Referee.from_settings(settings)
-        queues = {name: open_queue(settings, name) for name in names or QUEUES}
+        queues = {name: open_queues(settings, name) for name in names or QUEUES}
         warnings = check_server(referee.store, settings.min_replicas)
         for warning in warnings + secret_warnings(referee.log, referee.keyring):
             logger.warning(warning)
@@ -46,16 +45,12 @@ def main(names: tuple[str, ...]) -> None:
     _run_until_stopped(referee, queues)
 
 
-def _run_until_stopped(referee: Referee, queues: dict[str, Queue]) -> None:
+def _run_until_stopped(referee: Referee, queues: dict[str, list[Queue]]) -> None:
     stop = threading.Event()
     for signum in (signal.SIGINT, signal.SIGTERM):
         signal.signal(signum, lambda *_: stop.set())
-    workers: list[WorkerThread] = []
-    dispatchers: list[Dispatcher] = []
-    for name, queue in queues.items():
-        its_workers = [WorkerThread(referee, queue, stop) for _ in range(QUEUES[name])]
-        workers += its_workers
-        dispatchers.append(Dispatcher(referee, name, queue, its_workers, stop))
+    dispatchers = [Dispatcher(referee, name, its_queues, stop) for name, its_queues in queues.items()]
+    workers = [worker for dispatcher in dispatchers for worker in dispatcher.workers]
     threads = [*workers, *dispatchers]
     for thread in threads:
         thread.start()

@@ -1,10 +1,14 @@
 """Our rq queues, and the jobs on them."""
 
 import logging
+import time
 from collections.abc import Sequence
+from contextlib import suppress
+from secrets import token_hex
 from typing import Any
 
 from rq import Queue
+from rq.exceptions import DeserializationError
 from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.timeouts import JobTimeoutException
@@ -12,9 +16,13 @@ from rq.timeouts import JobTimeoutException
 from rummy import metrics
 from rummy.referee import Referee
 from rummy.settings import Settings
+from rummy.store import leases
+from rummy.store.keyspace import digest
+from rummy.store.leases import Lease
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.topology import queue_client
 from rummy_worker.jobs import JOBS, JobKind
+from rummy_worker.jobs.due_game import GameGone
 
 logger = logging.getLogger(__name__)
 
@@ -27,15 +35,48 @@ _SAFE_FIELDS = {
 }
 
 
-def open_queue(settings: Settings, name: str) -> Queue:
+def open_queues(settings: Settings, name: str) -> list[Queue]:
+    """The rq queues behind one of `QUEUES`, in the order in which a worker takes from them."""
     setting = "RUMMY_QUEUE_URL" if settings.queue_url else "RUMMY_REDIS_URL"
     client = queue_client(settings.queue_url or settings.redis_url, setting)
-    return Queue(_PREFIX + name, connection=client, serializer=JSONSerializer, job_class=AllowListedJob)
+    names = sorted({_rq_name(kind) for kind in JOBS if kind.queue == name})
+    return [Queue(each, connection=client, serializer=JSONSerializer, job_class=AllowListedJob) for each in names]
 
 
-def enqueue(queue: Queue, kind: JobKind, ids: Sequence[str]) -> None:
-    """A job that waits too long may expire, since its ids will be leased again."""
-    queue.enqueue(kind.function, *ids, job_timeout=kind.timeout_seconds, ttl=60, result_ttl=0, failure_ttl=600)
+def enqueue(queues: Sequence[Queue], kind: JobKind, claimed: Sequence[Lease]) -> None:
+    """A job that waits too long may expire, since its work will be leased again."""
+    [queue] = [queue for queue in queues if queue.name == _rq_name(kind)]
+    queue.enqueue_call(
+        kind.func_name,
+        tuple(map(list, claimed)),
+        timeout=kind.timeout_seconds,
+        ttl=60,
+        result_ttl=0,
+        failure_ttl=600,
+        job_id=f"{job_group(kind, claimed[0].app)}-{token_hex(8)}",
+        description=f"{kind.due_set}: {', '.join(lease.name for lease in claimed)}",
+    )
+
+
+def job_group(kind: JobKind, app: str) -> str:
+    """The start of a job's id, so that a look at a queue shows whose work is waiting in it."""
+    return f"{kind.due_set}-{digest(app)[:12]}"
+
+
+def waiting_groups(queues: Sequence[Queue]) -> set[str]:
+    with queues[0].connection.pipeline(transaction=False) as pipeline:
+        for queue in queues:
+            pipeline.lrange(queue.key, 0, -1)
+        return {id.decode(errors="replace").rpartition("-")[0] for ids in pipeline.execute() for id in ids}
+
+
+def waiting_leases(queues: Sequence[Queue]) -> list[Lease]:
+    jobs = [job for queue in queues for job in queue.get_jobs()]
+    return [lease for job in jobs if isinstance(job, AllowListedJob) for lease in job.stored_leases()]
+
+
+def _rq_name(kind: JobKind) -> str:
+    return _PREFIX + kind.queue + ("-low" if kind.is_low_priority else "")
 
 
 class JobNotAllowed(Exception):
@@ -51,42 +92,54 @@ class AllowListedJob(Job):
     # Set by the worker that takes the job.
     referee: Referee
     queue: Queue
+    unfinished: Sequence[Lease] = ()  # the first is the one in hand
 
     def restore(self, raw_data: dict[bytes, Any]) -> None:
         super().restore({field: value for field, value in raw_data.items() if field in _SAFE_FIELDS})
 
+    def stored_leases(self) -> list[Lease]:
+        """None, if the job is not one that a dispatcher made."""
+        try:
+            return [Lease(*map(str, each)) for each in self.args]
+        except (DeserializationError, TypeError):
+            return []
+
     def perform(self) -> None:
-        """Calls the function for each id. One that fails does not stop the others, but it fails the job."""
-        kind, ids = self._allowed_kind(), [str(id) for id in self.args]
-        failure = None
-        while ids:
-            id = ids.pop(0)
-            try:
-                kind.function(self.referee, id)
-            except Exception as error:
-                _report(kind, id, error)
-                failure = error
-                if isinstance(error, JobTimeoutException):
-                    break
-        if ids:
+        """Calls the function for each name. One that fails does not stop the others, but it fails the job."""
+        kind, failure = self._allowed_kind(), None
+        self.unfinished = self.stored_leases()
+        while self.unfinished and not isinstance(failure, JobTimeoutException):
+            failure = _attempt(self.referee, kind, self.unfinished[0]) or failure
+            self.unfinished = self.unfinished[1:]
+        if self.unfinished:
             # This job's time is up, so the rest need another.
-            enqueue(self.queue, kind, ids)
+            enqueue([self.queue], kind, self.unfinished)
         if failure:
             raise failure
 
     def _allowed_kind(self) -> JobKind:
         for kind in JOBS:
-            if (kind.func_name, _PREFIX + kind.queue) == (self.func_name, self.queue.name):
+            if (kind.func_name, _rq_name(kind)) == (self.func_name, self.queue.name):
                 return kind
         metrics.count("job_failures", "unknown")
         logger.error("A job names a function that is not allowed", extra={"fields": {"queue": self.queue.name}})
         raise JobNotAllowed
 
 
-def _report(kind: JobKind, id: str, error: Exception) -> None:
-    fields = {"work": kind.due_set, "name": id}
-    if isinstance(error, StoreUnavailable):
+def _attempt(referee: Referee, kind: JobKind, lease: Lease) -> Exception | None:
+    """Gives the failure, if there is one."""
+    began, fields = time.monotonic(), {"work": kind.due_set, "name": lease.name}
+    try:
+        kind.function(referee, lease.name)
+    except GameGone:
+        leases.drop(referee.store, lease)
+    except StoreUnavailable as error:
         logger.warning("A job must wait for the store", extra={"fields": {**fields, "cause": str(error)}})
-    else:
+        return error
+    except Exception as error:
         metrics.count("job_failures", kind.due_set)
         logger.error("A job failed", exc_info=error, extra={"fields": fields})
+        with suppress(StoreUnavailable):
+            leases.put_off(referee.store, lease, referee.clock(), int((time.monotonic() - began) * 1000))
+        return error
+    return None

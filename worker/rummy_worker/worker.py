@@ -6,6 +6,8 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from redis.exceptions import RedisError
@@ -14,32 +16,52 @@ from rq.job import Job
 from rq.timeouts import TimerDeathPenalty
 
 from rummy.referee import Referee
+from rummy.store.leases import Lease
 from rummy_worker.queues import AllowListedJob
 
 logger = logging.getLogger(__name__)
 
 
 class WorkerThread(threading.Thread):
-    def __init__(self, referee: Referee, queue: Queue, stop: threading.Event) -> None:
-        super().__init__(name=f"worker-{queue.name}", daemon=True)
-        self.referee, self._queue, self._stopping = referee, queue, stop
-        self.job_deadline = math.inf
+    def __init__(
+        self, referee: Referee, queues: Sequence[Queue], stop: threading.Event, on_job_taken: Callable[[], None]
+    ) -> None:
+        super().__init__(name=f"worker-{queues[0].name}", daemon=True)
+        self._referee, self._queues, self._stopping, self._on_job_taken = referee, queues, stop, on_job_taken
+        self._job: AllowListedJob | None = None
+        self._job_deadline = math.inf
 
     @property
     def is_busy(self) -> bool:
-        return self.job_deadline < math.inf
+        return self._job is not None
 
     @property
     def is_stuck(self) -> bool:
         """A timeout interrupts Python code, but not a system call that never returns."""
-        return time.monotonic() > self.job_deadline
+        return time.monotonic() > self._job_deadline
+
+    @property
+    def leases(self) -> Sequence[Lease]:
+        """A stuck worker keeps only the work that it is stuck in, which would stop the next worker too."""
+        unfinished = job.unfinished if (job := self._job) else ()
+        return unfinished[:1] if self.is_stuck else unfinished
+
+    @contextmanager
+    def running(self, job: AllowListedJob, queue: Queue) -> Iterator[None]:
+        job.referee, job.queue = self._referee, queue
+        self._job, self._job_deadline = job, time.monotonic() + (job.timeout or queue.DEFAULT_TIMEOUT)
+        self._on_job_taken()
+        try:
+            yield
+        finally:
+            self._job, self._job_deadline = None, math.inf
 
     def run(self) -> None:
         # An rq worker quits when Redis goes away at the wrong moment, so another takes its place.
         while not self._stopping.is_set():
             try:
                 # rq's own log would quote exceptions.
-                _Worker(self._queue, self).work(logging_level="CRITICAL")
+                _Worker(self._queues, self).work(logging_level="CRITICAL")
             except RedisError as error:
                 logger.warning("The queue is unavailable", extra={"fields": {"cause": str(error)}})
             self._stopping.wait(0.5)
@@ -49,11 +71,11 @@ class _Worker(SimpleWorker):
     death_penalty_class = TimerDeathPenalty  # the default needs a signal
     max_connection_wait_time = 1.0
 
-    def __init__(self, queue: Queue, thread: WorkerThread) -> None:
+    def __init__(self, queues: Sequence[Queue], thread: WorkerThread) -> None:
         super().__init__(
-            [queue],
-            connection=queue.connection,
-            serializer=queue.serializer,
+            queues,
+            connection=queues[0].connection,
+            serializer=queues[0].serializer,
             job_class=AllowListedJob,
             worker_ttl=17,  # rq then asks for a job every 2 s, and soon notices a dead connection
         )
@@ -61,12 +83,8 @@ class _Worker(SimpleWorker):
 
     def execute_job(self, job: Job, queue: Queue) -> None:
         assert isinstance(job, AllowListedJob)
-        job.referee, job.queue = self._thread.referee, queue
-        self._thread.job_deadline = time.monotonic() + (job.timeout or queue.DEFAULT_TIMEOUT)
-        try:
+        with self._thread.running(job, queue):
             super().execute_job(job, queue)
-        finally:
-            self._thread.job_deadline = math.inf
 
     def handle_job_failure(self, job: Job, *args: Any, **kwargs: Any) -> None:
         """An exception's message may quote a card, so rq is given only its type and where it was raised."""

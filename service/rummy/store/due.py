@@ -1,5 +1,9 @@
-"""Due work: for each kind and shard, a sorted set of names by the time at which each needs a job."""
+"""Due work: for each kind and shard, a sorted set of names by the time at which each needs a job.
 
+The work that players wait for has a set for each app, so that the workers can share their time among apps.
+"""
+
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,10 +11,11 @@ from rummy.rules.due_work import next_due_work
 from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.log import EventLog
-from rummy.store.redis.connection import Store
+from rummy.store.redis.connection import RedisCommand, Store, in_pairs
 from rummy.store.redis.scripts import Script, Write
 
-PLAY = "play"  # scoring, clocks and bots
+PLAY = "play"  # scoring and clocks. Release 1.0 kept these and bots in one set for all apps, which is still read
+BOTS = "bots"
 TALLIES = "tallies"
 WEBHOOKS = "webhooks"
 
@@ -25,45 +30,93 @@ class Claim(NamedTuple):
     next_due: int | None
 
 
-def due_key(kind: str, shard: str) -> str:
-    return keyspace.in_shard(shard, f"due:{kind}")
+def due_key(kind: str, shard: str, app: str = "") -> str:
+    return keyspace.in_shard(shard, f"due:{kind}:app:{app}" if app else f"due:{kind}")
 
 
 def notice(kind: str, shard: str) -> str:
     return f"{kind} {shard}"
 
 
-def play_writes(game: Game, now: int) -> list[Write]:
+def lease_end(time: int) -> str:
+    """The half millisecond tells a lease from a time at which work is due."""
+    return f"{time}.5"
+
+
+def play_writes(game: Game, now: int, not_before: int = 0) -> list[Write]:
     """Sets when the game next needs scoring, a bot's move or its clock."""
-    work = next_due_work(game.state)
-    return _due_writes(PLAY, game.id, work.due if work else None, notify=bool(work and work.due < now + NOTICE_MS))
+    id, shard, app, work = game.id, game.id[0], game.state.app, next_due_work(game.state)
+    kind = None if work is None else BOTS if work.work == "bot" else PLAY
+    writes = [Write("ZREM", [due_key(other, shard, app)], [id]) for other in (PLAY, BOTS) if other != kind]
+    writes.append(Write("ZREM", [due_key(PLAY, shard)], [id]))
+    if work and kind:
+        when = max(work.due, not_before)
+        writes.append(Write("ZADD", [due_key(kind, shard, app)], [when, id]))
+        writes.append(Write("ZADD", [_apps_key(kind, shard)], ["LT", when, app]))
+        if when < now + NOTICE_MS:
+            writes.append(_notice_write(kind, shard))
+    return writes
 
 
-def claim(store: Store, kind: str, shards: Sequence[str], now: int, lease_ms: int, limit: int) -> list[Claim | None]:
+def due_time(store: Store, game: Game) -> int | None:
+    """When a worker will next look at the game's scoring, bot or clock."""
+    keys = [due_key(kind, game.id[0], app) for kind in (PLAY, BOTS) for app in (game.state.app, "")]
+    return min(map(_time, filter(None, store.batch([("ZSCORE", key, game.id) for key in keys]))), default=None)
+
+
+def due_apps(store: Store, kind: str, shards: Sequence[str], by: int) -> dict[str, dict[str, int]]:
+    """For each shard that answers, the apps that may have work due by then, and from when. "" is the shared set."""
+    commands: list[RedisCommand] = [
+        ("ZRANGEBYSCORE", key, "-inf", by, "WITHSCORES", "LIMIT", 0, limit)
+        for shard in shards
+        for key, limit in ((_apps_key(kind, shard), -1), (due_key(kind, shard), 1))
+    ]
+    replies, found = store.try_batch(commands), {}
+    for shard, apps, shared in zip(shards, replies[::2], replies[1::2], strict=True):
+        if isinstance(apps, list) and isinstance(shared, list):
+            found[shard] = {app.decode(errors="replace"): _time(score) for app, score in in_pairs(apps)}
+            found[shard] |= {"": _time(score) for _, score in in_pairs(shared)}
+    return found
+
+
+def claim(
+    store: Store, kind: str, shards: Sequence[str], now: int, lease_ms: int, limit: int, app: str = ""
+) -> list[Claim | None]:
     """Leases up to `limit` names in each shard. A shard that is away gives None and holds up no other."""
-    replies = store.try_batch([_CLAIM([due_key(kind, shard)], [now, now + lease_ms, limit]) for shard in shards])
+    args = (now, lease_end(now + lease_ms), limit, app)
+    replies = store.try_batch([_CLAIM([due_key(kind, shard, app), _apps_key(kind, shard)], args) for shard in shards])
     return [
         None
         if isinstance(reply, Exception)
-        else Claim([name.decode(errors="replace") for name in reply[0]], int(float(reply[1])) if reply[1] else None)
+        else Claim([name.decode(errors="replace") for name in reply[0]], _time(reply[1]) if reply[1] else None)
         for reply in replies
     ]
 
 
 def settle(log: EventLog, kind: str, game: Game, next_due: int | None, now: int) -> None:
-    """Ends a job's lease: the game is next due at `next_due`, or now if its log has grown since the job read it."""
-    if not log.write_if_unmoved(game.id, game.stored_head, _due_writes(kind, game.id, next_due, notify=True)):
-        log.store.call("ZADD", due_key(kind, game.id[0]), now, game.id)
-        log.store.call("PUBLISH", keyspace.DUE_CHANNEL, notice(kind, game.id[0]))
+    """Ends a lease in a shared set: the game is next due at `next_due`, or now if its log has grown since it was read."""
+    shard, key = game.id[0], due_key(kind, game.id[0])
+    if next_due is None:
+        writes = [Write("ZREM", [key], [game.id])]
+    else:
+        writes = [Write("ZADD", [key], [next_due, game.id]), _notice_write(kind, shard)]
+    if not log.write_if_unmoved(game.id, game.stored_head, writes):
+        log.store.call("ZADD", key, now, game.id)
+        log.store.call("PUBLISH", keyspace.DUE_CHANNEL, notice(kind, shard))
 
 
 def forget(store: Store, kind: str, game: str) -> None:
     store.call("ZREM", due_key(kind, game[0]), game)
 
 
-def _due_writes(kind: str, game: str, when: int | None, *, notify: bool) -> list[Write]:
-    key = due_key(kind, game[0])
-    if when is None:
-        return [Write("ZREM", [key], [game])]
-    writes = [Write("ZADD", [key], [when, game])]
-    return [*writes, Write("PUBLISH", [], [keyspace.DUE_CHANNEL, notice(kind, game[0])])] if notify else writes
+def _apps_key(kind: str, shard: str) -> str:
+    """Each app that has a set, with a time no later than that of its first entry. A claim makes the time exact."""
+    return keyspace.in_shard(shard, f"due:{kind}:apps")
+
+
+def _notice_write(kind: str, shard: str) -> Write:
+    return Write("PUBLISH", [], [keyspace.DUE_CHANNEL, notice(kind, shard)])
+
+
+def _time(score: bytes) -> int:
+    return math.ceil(float(score))

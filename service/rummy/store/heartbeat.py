@@ -11,10 +11,13 @@ def send_heartbeat(store: Store, queue: str, *, is_stuck: bool) -> None:
     store.call("SET", keyspace.worker_heartbeat(f"{queue}:stuck" if is_stuck else queue), 1, "PX", _HEARTBEAT_MS)
 
 
+def is_served(store: Store, queue: str) -> bool:
+    return bool(store.call("EXISTS", keyspace.worker_heartbeat(queue)))
+
+
 def has_heartbeat(store: Store, queue: str) -> bool:
     # The second command changes nothing. It fails on a Redis that takes no writes, and so no heartbeat.
-    key = keyspace.worker_heartbeat(queue)
-    return bool(store.call("EXISTS", key) or store.call("SET", key, 1, "XX", "KEEPTTL"))
+    return is_served(store, queue) or bool(store.call("SET", keyspace.worker_heartbeat(queue), 1, "XX", "KEEPTTL"))
 
 
 def worker_problem(store: Store) -> str | None:

@@ -3,6 +3,7 @@
 import atexit
 import threading
 import time
+from typing import NamedTuple
 
 from rummy import metrics
 from rummy.store import due
@@ -12,6 +13,11 @@ from rummy.store.redis.scripts import even_if_full
 
 _FLUSH_SECONDS = 1
 _OVERDUE_MS = 1000
+
+
+class Overdue(NamedTuple):
+    names: int
+    longest_seconds: float
 
 
 def start_flushing(store: Store) -> None:
@@ -42,5 +48,13 @@ def read_totals(store: Store) -> dict[tuple[str, ...], float]:
     return {tuple(part.decode().split(" ")): float(total) for part, total in in_pairs(stored)}
 
 
-def count_overdue(store: Store, kind: str, now: int) -> int:
-    return sum(store.batch([("ZCOUNT", due.due_key(kind, shard), "-inf", now - _OVERDUE_MS) for shard in SHARDS]))
+def overdue(store: Store, kind: str, now: int) -> Overdue:
+    """The work of one kind that has been due for over a second, and that no worker has in hand."""
+    by = now - _OVERDUE_MS
+    keys = [
+        due.due_key(kind, shard, app) for shard, apps in due.due_apps(store, kind, SHARDS, by).items() for app in apps
+    ]
+    counts = store.batch([("ZCOUNT", key, "-inf", by) for key in keys])
+    firsts = store.batch([("ZRANGEBYSCORE", key, "-inf", by, "WITHSCORES", "LIMIT", 0, 1) for key in keys])
+    oldest = min((float(first[1]) for first in firsts if first), default=now)
+    return Overdue(sum(counts), (now - oldest) / 1000)

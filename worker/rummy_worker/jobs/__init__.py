@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from rummy.referee import Referee
 from rummy.store import due
+from rummy.store.leases import LEASE_MS
 from rummy.store.webhooks.outbox import DELIVERIES
-from rummy_worker.jobs.play import play
+from rummy_worker.jobs.play import move_bots, play
 from rummy_worker.jobs.tally import tally
 from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries
 
@@ -16,7 +17,10 @@ class JobKind(NamedTuple):
     due_set: str
     queue: str
     timeout_seconds: int
-    lease_ms: int = 5000
+    # rq spends far longer on a job than most work takes, so one job carries several. Other apps wait while it runs.
+    ids_per_job: int = 8
+    is_low_priority: bool = False  # it runs only when nothing else on its queue is waiting
+    lease_ms: int = LEASE_MS
 
     @property
     def func_name(self) -> str:
@@ -29,7 +33,8 @@ QUEUES = {"games": 1, "tallies": 1, "webhooks": 2}
 
 # Also the allow-list: a worker runs no other function.
 JOBS = [
-    JobKind(play, due.PLAY, queue="games", timeout_seconds=10),
+    JobKind(play, due.PLAY, queue="games", timeout_seconds=10, ids_per_job=4),
+    JobKind(move_bots, due.BOTS, queue="games", timeout_seconds=10, ids_per_job=2, is_low_priority=True),
     JobKind(tally, due.TALLIES, queue="tallies", timeout_seconds=300),
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
     JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),

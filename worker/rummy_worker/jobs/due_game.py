@@ -12,6 +12,10 @@ class DamagedLog(Exception):
     pass
 
 
+class GameGone(Exception):
+    """The job's game is no longer in the store, so its work is dropped."""
+
+
 def load_due_game(referee: Referee, due_set: str, id: str, *, whole: bool = False) -> Game | None:
     """None if the game is gone, and its work is dropped. A damaged log puts the work off, and fails the job."""
     try:

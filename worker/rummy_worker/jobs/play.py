@@ -1,12 +1,14 @@
-"""Does what is due in a game: scores its round, calls time, or moves for a bot."""
+"""Does what is due in a game: scores its round, calls time, or moves for a bot.
 
-from functools import partial
-from typing import assert_never
+Each append sets when the game is next due, whoever makes it, so there is nothing to settle after one.
+"""
+
+import time
 
 from rummy import metrics
 from rummy.bots import choose_move
 from rummy.referee import CommandRequest, Referee
-from rummy.rules.commands import CallTime, Command, ScoreRound
+from rummy.rules.commands import Command, ScoreRound
 from rummy.rules.due_work import next_due_work
 from rummy.rules.refusal import Refusal
 from rummy.rules.times import read_time
@@ -14,59 +16,76 @@ from rummy.rules.views import view
 from rummy.rules.visibility import Visibility
 from rummy.store import due
 from rummy.store.game import Game
-from rummy_worker.jobs.due_game import load_due_game
+from rummy_worker.jobs.clocks import Wait, when_time_is_up
+from rummy_worker.jobs.due_game import DamagedLog, GameGone
 
-# After this many, a table of bots goes back in the queue like any other.
-_MAX_COMMANDS = 12
+# After this long, a table of bots goes back in the queue like any other.
+_BOT_SLICE_SECONDS = 0.005
 
 
-class _NothingDue(Refusal):
+class _MovedOn(Refusal):
     """A refusal, so that the referee believes it only of a game that it has just read from Redis."""
 
 
 def play(referee: Referee, id: str) -> None:
-    game = load_due_game(referee, due.PLAY, id)
-    if game is None:
-        return
-    if not _is_due(game, referee.clock()):
-        work = next_due_work(game.state)
-        due.settle(referee.log, due.PLAY, game, work.due if work else None, referee.clock())
-        return
-    # Each append sets when the game is next due, whoever makes it, so there is nothing to settle after one.
-    for _ in range(_MAX_COMMANDS):
-        try:
-            before, game = game, referee.submit(CommandRequest(id, partial(_due_command, referee)))
-        except _NothingDue:
-            return
-        _observe_scoring_lag(before, game)
-        if not _is_due(game, referee.clock()):
-            return
-
-
-def _is_due(game: Game, now: int) -> bool:
-    work = next_due_work(game.state)
-    return work is not None and work.due <= now
-
-
-def _due_command(referee: Referee, game: Game) -> Command:
-    """The referee asks again if another writer gets in first, so a job that runs twice does its work once."""
-    work = next_due_work(game.state)
-    if work is None or work.due > referee.clock():
-        raise _NothingDue("wrong_phase", "Someone else has done it.")
-    match work.work:
+    """Scores the round, or deals with a deadline that has passed."""
+    game = _load(referee, id)
+    match _work_due(referee, game):
         case "score":
-            return ScoreRound()
+            if scored := _submit(referee, game, ScoreRound()):
+                lag = read_time(scored.events[0]["at"]) - read_time(game.state.at)
+                metrics.observe("scoring_lag_seconds", lag / 1000)
         case "clock":
-            return CallTime()
-        case "bot":
-            player = game.state.players[game.state.turn.seat]
-            assert player.bot
-            return choose_move(player.bot, view(game.state, Visibility(player.seat)))
+            step = when_time_is_up(referee, game)
+            if isinstance(step, Wait):
+                _settle(referee, game, not_before=step.until)
+            else:
+                _submit(referee, game, step)
         case _:
-            assert_never(work.work)
+            _settle(referee, game)
 
 
-def _observe_scoring_lag(before: Game, after: Game) -> None:
-    event = after.events[0]
-    if before.state.status == "scoring" and event["type"] == "round_scored":
-        metrics.observe("scoring_lag_seconds", (read_time(event["at"]) - read_time(before.state.at)) / 1000)
+def move_bots(referee: Referee, id: str) -> None:
+    game: Game | None = _load(referee, id)
+    if game and _work_due(referee, game) != "bot":
+        _settle(referee, game)
+    stop_at = time.monotonic() + _BOT_SLICE_SECONDS
+    while game and _work_due(referee, game) == "bot":
+        player = game.state.players[game.state.turn.seat]
+        assert player.bot
+        game = _submit(referee, game, choose_move(player.bot, view(game.state, Visibility(player.seat))))
+        if time.monotonic() > stop_at:
+            return
+
+
+def _load(referee: Referee, id: str) -> Game:
+    try:
+        game = referee.games.load(id)
+    except Refusal:
+        raise GameGone from None
+    if game.damage:
+        raise DamagedLog
+    return game
+
+
+def _work_due(referee: Referee, game: Game) -> str | None:
+    work = next_due_work(game.state)
+    return work.work if work and work.due <= referee.clock() else None
+
+
+def _submit(referee: Referee, game: Game, command: Command) -> Game | None:
+    """None if another writer got in first, so a job that runs twice does its work once."""
+
+    def unless_moved_on(current: Game) -> Command:
+        if current.head != game.head:
+            raise _MovedOn("wrong_phase", "The game has moved on.")
+        return command
+
+    try:
+        return referee.submit(CommandRequest(game.id, unless_moved_on))
+    except _MovedOn:
+        return None
+
+
+def _settle(referee: Referee, game: Game, not_before: int = 0) -> None:
+    referee.log.write_if_unmoved(game.id, game.stored_head, due.play_writes(game, referee.clock(), not_before))

@@ -48,7 +48,9 @@ def get_metrics() -> Response:
 
     They are totals over every API process and worker, so scrape one address.
     """
-    return Response(generate_latest(Totals(current_referee())), content_type="text/plain; version=0.0.4; charset=utf-8")
+    endpoints = (endpoint.partition(".") for endpoint in current_app.view_functions)
+    totals = Totals(current_referee(), [view for blueprint, _, view in endpoints if blueprint not in ("pages", "docs")])
+    return Response(generate_latest(totals), content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 @blp.route("/.well-known/jwks.json")

@@ -1,0 +1,48 @@
+"""Redis's clock, which is the one that every process shares."""
+
+import math
+import time
+from contextlib import suppress
+
+from rummy.store import keyspace
+from rummy.store.outages import shards_to_watch
+from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.scripts import Script
+
+_TIME = Script("clock")
+_MAX_AGE_MS = 2000
+
+
+class RedisClock:
+    """Called, it gives milliseconds since 1970. Between readings it counts on with the monotonic clock."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._offset = time.time() * 1000 - _monotonic_ms()  # a guess, until the first reading
+        self._read_at = -math.inf
+
+    def __call__(self) -> int:
+        self.refresh(_MAX_AGE_MS)
+        return int(_monotonic_ms() + self._offset)
+
+    def refresh(self, max_age_ms: int = _MAX_AGE_MS // 2) -> None:
+        """Asks Redis if the last reading is old. An API process does so in the background, so that no move has to."""
+        if 0 <= _monotonic_ms() - self._read_at < max_age_ms:
+            return
+        *others, last = shards_to_watch(self._store)
+        for shard in others:
+            with suppress(StoreUnavailable):  # another node may be up
+                return self._read(shard)
+        self._read(last)
+
+    def _read(self, shard: str) -> None:
+        asked = _monotonic_ms()
+        redis_time: int = self._store.call(*_TIME([keyspace.in_shard(shard, "clock")]))
+        answered = _monotonic_ms()
+        # Redis read its clock at some moment between the two, so a slow reply corrects only what is surely wrong.
+        self._offset = min(max(self._offset, redis_time - answered), redis_time + 1 - asked)
+        self._read_at = answered
+
+
+def _monotonic_ms() -> float:
+    return time.monotonic() * 1000

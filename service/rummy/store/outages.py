@@ -1,0 +1,67 @@
+"""When players could reach the service. API processes send heartbeats, and a gap between two is an outage.
+
+A heartbeat is a write, so it stops as moves do: when the API is away, and when Redis is away or full.
+"""
+
+from typing import Literal, NamedTuple
+
+from rummy.store import keyspace
+from rummy.store.redis.cluster import Cluster
+from rummy.store.redis.connection import Store, in_pairs
+from rummy.store.redis.scripts import Script
+
+HEARTBEAT_MS = 200
+HEARTBEAT_CHANNEL = "rummy:heartbeat"  # a message asks for one now
+MAX_STEADY_GAP_MS = 500
+MIN_OUTAGE_MS = 1000  # a shorter gap is a blip, unless it was a planned restart
+
+_HEARTBEAT = Script("heartbeat")
+
+
+class Heartbeat(NamedTuple):
+    """The latest from any API process. Its times are 0 if there has been none."""
+
+    at: int
+    steady_since: int
+    has_stopped: bool
+
+
+class Outage(NamedTuple):
+    since: int
+    until: int
+
+
+def shards_to_watch(store: Store) -> str:
+    """On a Cluster, one node may be away while the others take moves. On one server, a shard stands for all."""
+    return keyspace.SHARDS if isinstance(store.topology, Cluster) else keyspace.SHARDS[0]
+
+
+def send_api_heartbeat(store: Store, step: Literal["start", "beat", "stop"]) -> bool:
+    """Whether any server took it."""
+    args = (step, MAX_STEADY_GAP_MS, MIN_OUTAGE_MS)
+    replies = store.try_batch([_HEARTBEAT(_keys(shard), args) for shard in shards_to_watch(store)])
+    return not all(isinstance(reply, Exception) for reply in replies)
+
+
+def ask_for_heartbeat(store: Store) -> None:
+    store.call("PUBLISH", HEARTBEAT_CHANNEL, "")
+
+
+def read_heartbeat(store: Store, game: str) -> Heartbeat:
+    at, steady_since, step = store.call("HMGET", _keys_for(store, game)[0], "at", "steady_since", "step")
+    return Heartbeat(int(at or 0), int(steady_since or 0), step == b"stop")
+
+
+def read_outages(store: Store, game: str, ended_after: int) -> list[Outage]:
+    """Those that this game's players met, oldest first."""
+    found = store.call("ZRANGEBYSCORE", _keys_for(store, game)[1], f"({ended_after}", "+inf", "WITHSCORES")
+    return [Outage(int(since), int(until)) for since, until in in_pairs(found)]
+
+
+def _keys_for(store: Store, game: str) -> list[str]:
+    watched = shards_to_watch(store)
+    return _keys(game[0] if game[0] in watched else watched[0])
+
+
+def _keys(shard: str) -> list[str]:
+    return [keyspace.in_shard(shard, "heartbeat"), keyspace.in_shard(shard, "outages")]
