@@ -120,14 +120,7 @@ class Referee:
 
     def repeat(self, first: EventRange) -> Game:
         """The answer that a request got the first time, made again by replay."""
-        whole = self.games.load_whole(first.game)
-        require_sound(whole)
-        if first.last_seq > whole.state.version:
-            detail = "This request's events were taken out of the game's log. Restore it from a backup."
-            raise Refusal("log_damaged", detail, first_bad_seq=whole.state.version + 1)
-        game = self.games.as_it_was(whole, first.last_seq)
-        game.events = game.events[first.first_seq - 1 :]
-        return self._replicated(game)
+        return self._replicated(self.games.just_after(first.game, first.first_seq, first.last_seq))
 
     def _append_for(self, before: Game, command: Command | CreateGame, key: IdempotencyKey | None) -> Append:
         now = self.clock()

@@ -1,6 +1,7 @@
-"""`rummy-worker`, with a `play` that goes wrong for the ids `raises`, `loops` and `blocks`, and a short timeout."""
+"""`rummy-worker`, with a `play` that goes wrong for the ids `raises`, `loops`, `blocks` and `slow`."""
 
 import functools
+import os
 import threading
 import time
 
@@ -9,6 +10,7 @@ from rummy_worker.jobs.play import play
 from rummy_worker.main import main
 
 CARD = "QH"
+LEASE_MS = 1500
 
 
 @functools.wraps(play)
@@ -19,9 +21,14 @@ def faulty_play(referee, id):
         time.sleep(0.01)
     if id == "blocks":
         threading.Event().wait()
+    if id == "slow":
+        referee.store.call("INCR", "slow runs")
+        time.sleep(3 * LEASE_MS / 1000)
     play(referee, id)
 
 
 if __name__ == "__main__":
-    JOBS[0] = JOBS[0]._replace(function=faulty_play, timeout_seconds=1)
+    JOBS[0] = JOBS[0]._replace(
+        function=faulty_play, timeout_seconds=int(os.environ.get("TIMEOUT", 1)), lease_ms=LEASE_MS
+    )
     main()

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rummy import metrics
+from rummy.rules.commands import CreateGame
 from rummy.rules.times import read_time
-from rummy.store import due
-from rummy_worker.jobs.play import play
+from rummy.store import due, keyspace, leases
+from rummy_worker.jobs.play import move_bots, play
 from tests.support.local_game import LocalGame, open_referee
 
 
@@ -26,6 +27,11 @@ def clock():
 @pytest.fixture
 def referee(redis_server, clock):
     return open_referee(redis_server.url, clock)
+
+
+@pytest.fixture(autouse=True)
+def api_that_never_fails(referee, clock):
+    referee.store.call("HSET", keyspace.in_shard("0", "heartbeat"), "at", 2 * clock.now)
 
 
 def test_a_scoring_job_that_runs_twice_at_once_and_then_again_scores_the_round_once(redis_server, referee, clock):
@@ -64,7 +70,7 @@ def test_a_miss_is_never_early_even_when_its_job_is(referee, clock):
     assert len(game.events("turn_missed")) == 1
 
 
-def test_an_outage_of_many_turns_costs_one_miss_and_the_next_turn_gets_its_full_time(referee, clock):
+def test_workers_that_are_away_for_many_turns_cost_one_miss_and_the_next_turn_gets_its_full_time(referee, clock):
     game = LocalGame(referee, turn_seconds=30)
     clock.now += 3_600_000
     play(referee, game.id)
@@ -78,14 +84,57 @@ def test_a_claim_keeps_work_from_other_workers_only_until_its_lease_ends(referee
     game.move(0, "drop")
 
     def claimed(later):
-        return due.claim(referee.store, due.PLAY, game.id[0], clock.now + later, 5000, 10)[0].names
+        return due.claim(referee.store, due.PLAY, game.id[0], clock.now + later, 5000, 10, "default")[0].names
 
-    assert [claimed(0), claimed(4999), claimed(5000)] == [[game.id], [], [game.id]]
+    assert [claimed(0), claimed(5000), claimed(5001)] == [[game.id], [], [game.id]]
 
 
 def test_a_job_that_read_an_older_log_cannot_settle_what_fell_due_since(referee, clock):
     game = LocalGame(referee)
     older = referee.games.load(game.id)
     game.move(0, "drop")
-    due.settle(referee.log, due.PLAY, older, None, clock.now)
+    due.settle(referee.log, due.TALLIES, older, None, clock.now)
+    assert int(referee.store.call("ZSCORE", due.due_key(due.TALLIES, game.id[0]), game.id)) == clock.now
+
+
+def lease_of(game, now):
+    [claim] = due.claim(game.referee.store, due.PLAY, game.id[0], now, leases.LEASE_MS, 1, "default")
+    return leases.Lease(due.PLAY, game.id[0], "default", *claim.names)
+
+
+def test_renewing_or_putting_off_a_lease_does_not_delay_work_that_fell_due_since(referee, clock):
+    game = LocalGame(referee, turn_seconds=1)
+    clock.now += 1000
+    lease = lease_of(game, clock.now)
+    leases.renew(referee.store, [lease], clock.now + 3000)
+    assert game.due_at > clock.now + 3000 + leases.LEASE_MS
+    game.move(0, "drop")
+    leases.renew(referee.store, [lease], clock.now)
+    leases.put_off(referee.store, lease, clock.now, 0)
     assert game.due_at == clock.now
+
+
+def test_work_that_keeps_failing_waits_twice_as_long_each_time_up_to_five_minutes(referee, clock):
+    game, delays = LocalGame(referee), []
+    game.move(0, "drop")
+    for _ in range(8):
+        leases.put_off(referee.store, lease_of(game, clock.now), clock.now, 1)
+        delays.append((game.due_at - clock.now) / 1000)
+        clock.now = game.due_at
+        assert leases.count_failing(referee.store, due.PLAY, clock.now) == 1
+    assert delays == [5, 10, 20, 40, 80, 160, 300, 300]
+    assert leases.count_failing(referee.store, due.PLAY, clock.now + 6000) == 0
+
+
+def test_a_bots_turn_that_1_0_stored_moves_to_the_bots_own_due_set(redis_server, referee, clock):
+    players = [{"id": "a", "bot": "easy"}, {"id": "b"}]
+    id = referee.create(CreateGame("default", "pool", players, "5e" * 32, {"first_dealer": 1, "bot_delay_ms": 0})).id
+    redis = redis_server.client()
+    redis.delete(*redis.keys("*:due:*"))
+    redis.zadd(f"rummy:{{s{id[0]}}}:due:play", {id: clock.now})
+
+    play(referee, id)
+    assert due.due_apps(referee.store, due.PLAY, id[0], clock.now) == {id[0]: {}}
+    assert due.due_apps(referee.store, due.BOTS, id[0], clock.now) == {id[0]: {"default": clock.now}}
+    move_bots(referee, id)
+    assert referee.games.load_whole(id).events[-1]["actor"] == "bot"

@@ -4,8 +4,9 @@ from rummy.referee import now_ms
 from rummy.rules.times import read_time
 from rummy.settings import Settings
 from rummy.store import due
+from rummy.store.leases import Lease
 from rummy_worker.jobs import JOBS
-from rummy_worker.queues import enqueue, open_queue
+from rummy_worker.queues import enqueue, open_queues
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_server import RedisServer
@@ -45,9 +46,9 @@ def test_another_worker_takes_up_what_a_dead_one_had_claimed(redis_server):
 def test_a_job_that_is_lost_with_its_queue_comes_back(redis_server):
     game = LocalGame(open_referee(redis_server.url))
     game.move(0, "drop")
-    [claim] = due.claim(game.referee.store, due.PLAY, game.id[0], now_ms(), 1000, 1)
-    queue = open_queue(Settings(redis_url=redis_server.url), "games")
-    enqueue(queue, JOBS[0], claim.names)
+    [claim] = due.claim(game.referee.store, due.PLAY, game.id[0], now_ms(), 1000, 1, "default")
+    queue, _ = open_queues(Settings(redis_url=redis_server.url), "games")
+    enqueue([queue], JOBS[0], [Lease(due.PLAY, game.id[0], "default", *claim.names)])
     assert queue.empty() == 1
 
     with Worker(redis_server.url):
@@ -66,15 +67,15 @@ def test_a_worker_outlives_a_queue_server_that_comes_back_empty(redis_server):
         wait_until(lambda: after.state.ended)
 
 
-def test_a_restart_of_everything_in_a_timed_turn_gives_exactly_one_miss_with_two_workers(redis_server):
+def test_a_restart_of_everything_in_a_timed_turn_gives_exactly_one_note_and_no_miss_with_two_workers(redis_server):
     def await_two_more_workers(known):
         wait_until(lambda: len(set(ask(redis_server, "SMEMBERS", "rq:workers:rummy-games")) - known) == 2)
         return set(ask(redis_server, "SMEMBERS", "rq:workers:rummy-games"))
 
     with Worker(redis_server.url) as one, Worker(redis_server.url) as two, Api(redis_server.url) as api:
         first_two = await_two_more_workers(set())
-        # The turn began almost an hour ago, so the next one outlasts the test.
-        game = LocalGame(open_referee(redis_server.url, lambda: now_ms() - 3_598_000), turn_seconds=3600)
+        # The turn began almost an hour ago, so its full time outlasts the test.
+        game = LocalGame(open_referee(redis_server.url, lambda: now_ms() - 3_599_000), turn_seconds=3600)
         deadline = game.state.turn.deadline
         for process in (redis_server, one, two, api):
             process.kill()
@@ -85,9 +86,8 @@ def test_a_restart_of_everything_in_a_timed_turn_gives_exactly_one_miss_with_two
             process.start()
         await_two_more_workers(first_two)
         with api.client() as client:
-            wait_until(lambda: ok(client.get(f"/v1/games/{game.id}"))["turn"]["seat"] == 1)
+            wait_until(lambda: ok(client.get(f"/v1/games/{game.id}"))["turn"]["deadline"] != deadline)
         assert (one.stop(), two.stop()) == (0, 0)
 
-    [miss] = once_available(lambda: game.events("turn_missed"))
-    assert miss["at"] >= miss["data"]["deadline"] == deadline
-    assert game.due_at == read_time(miss["at"]) + 3_600_000
+    [note] = once_available(lambda: game.events("ruling_made", "turn_missed"))
+    assert game.due_at == read_time(note["data"]["outage"]["until"]) + 3_600_000

@@ -16,11 +16,12 @@ from rummy.referee import now_ms
 from rummy.settings import Settings
 from rummy.store import due
 from rummy.store.heartbeat import worker_problem
+from rummy.store.leases import Lease, count_failing
 from rummy.store.metrics import read_totals
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import play
 from rummy_worker.jobs.tally import tally
-from rummy_worker.queues import enqueue, open_queue
+from rummy_worker.queues import enqueue, open_queues
 from tests.support.http_game import refused
 from tests.support.local_game import LocalGame, open_referee
 from tests.support.receiver import Receiver
@@ -39,7 +40,7 @@ def referee(redis_server):
 
 @pytest.fixture
 def queue(redis_server):
-    return open_queue(Settings(redis_url=redis_server.url), "games")
+    return open_queues(Settings(redis_url=redis_server.url), "games")[0]
 
 
 def awaiting_its_score(referee):
@@ -50,8 +51,16 @@ def awaiting_its_score(referee):
 
 def only_in_a_job(game):
     """Takes the game out of its due set, so that only the test's own job can score it."""
-    due.forget(game.referee.store, due.PLAY, game.id)
+    game.referee.store.call("ZREM", due.due_key(due.PLAY, game.id[0], "default"), game.id)
     return game
+
+
+def leases(*names):
+    return [Lease(due.PLAY, name[0], "default", name) for name in names]
+
+
+def make_due(referee, name):
+    referee.store.call("ZADD", due.due_key(due.PLAY, "0"), 1, name)
 
 
 def failures(queue, count):
@@ -66,14 +75,14 @@ def rq_command(redis_server, *args):
 
 
 def test_a_stored_job_names_an_importable_function_and_has_a_timeout(queue):
-    enqueue(queue, PLAY, ["a", "b"])
+    enqueue([queue], PLAY, leases("a", "b"))
     job = Job.fetch(queue.job_ids[0], queue.connection, JSONSerializer)
-    assert (job.origin, job.func, job.args, job.timeout) == ("rummy-games", play, ["a", "b"], 10)
+    assert (job.origin, job.func, job.args, job.timeout) == ("rummy-games", play, [*map(list, leases("a", "b"))], 10)
 
 
 def test_a_failure_shows_in_rq_without_its_text_and_spares_the_jobs_other_games(redis_server, referee, queue):
     game = only_in_a_job(awaiting_its_score(referee))
-    enqueue(queue, PLAY, ["raises", game.id])
+    enqueue([queue], PLAY, leases("raises", game.id))
     with Worker(redis_server.url, "--queue", "games", env={"RUMMY_LOG_LEVEL": "debug"}, program=FAULTY) as worker:
         [recorded] = failures(queue, 1)
         wait_until(lambda: read_totals(referee.store).get(("job_failures", "play", "total")) == 1)
@@ -94,7 +103,7 @@ def test_a_damaged_log_fails_its_job_and_its_work_is_kept(redis_server, referee,
 
 def test_a_job_that_hangs_is_ended_at_its_timeout_and_the_games_behind_it_are_scored(redis_server, referee, queue):
     game = only_in_a_job(awaiting_its_score(referee))
-    enqueue(queue, PLAY._replace(timeout_seconds=1), ["loops", "loops", game.id])
+    enqueue([queue], PLAY._replace(timeout_seconds=1), leases("loops", "loops", game.id))
     with Worker(redis_server.url, "--queue", "games", program=FAULTY):
         wait_until(lambda: game.state.ended)
         assert all(each.endswith("JobTimeoutException") for each in failures(queue, 2))
@@ -102,7 +111,7 @@ def test_a_job_that_hangs_is_ended_at_its_timeout_and_the_games_behind_it_are_sc
 
 
 def test_a_job_that_no_timeout_can_end_is_reported_until_another_worker_starts(redis_server, referee, queue):
-    enqueue(queue, PLAY._replace(timeout_seconds=1), ["blocks"])
+    enqueue([queue], PLAY._replace(timeout_seconds=1), leases("blocks"))
     with (
         Worker(redis_server.url, "--queue", "games", program=FAULTY),
         Api(redis_server.url) as api,
@@ -115,6 +124,26 @@ def test_a_job_that_no_timeout_can_end_is_reported_until_another_worker_starts(r
             wait_until(lambda: game.state.ended and api.answers("/readyz"))
 
 
+def test_a_job_that_runs_for_longer_than_its_lease_runs_once_with_two_workers(redis_server, referee):
+    patient = {"program": FAULTY, "env": {"TIMEOUT": 60}}
+    with (
+        Worker(redis_server.url, "--queue", "games", **patient),
+        Worker(redis_server.url, "--queue", "games", **patient),
+    ):
+        wait_until(lambda: redis_server.client().scard("rq:workers") == 2)
+        make_due(referee, "slow")
+        wait_until(lambda: not referee.store.call("EXISTS", due.due_key(due.PLAY, "0")), what="the job to drop its id")
+    assert referee.store.call("GET", "slow runs") == b"1"
+
+
+def test_work_that_hangs_is_put_off_for_ten_times_as_long_as_it_ran(redis_server, referee):
+    make_due(referee, "loops")
+    with Worker(redis_server.url, "--queue", "games", program=FAULTY):
+        began = now_ms()
+        wait_until(lambda: count_failing(referee.store, due.PLAY, now_ms()) == 1)
+    assert int(referee.store.call("ZSCORE", due.due_key(due.PLAY, "0"), "loops")) > began + 10_000
+
+
 def test_rq_suspend_stops_no_game(redis_server, referee):
     assert "Suspending" in rq_command(redis_server, "suspend")
     game = awaiting_its_score(referee)
@@ -123,19 +152,22 @@ def test_rq_suspend_stops_no_game(redis_server, referee):
 
 
 def test_work_that_1_0_had_queued_is_done_and_queues_of_its_names_are_left_alone(redis_server, referee):
-    redis, game = redis_server.client(), awaiting_its_score(referee)
-    [claim] = due.claim(referee.store, due.PLAY, game.id[0], now_ms(), 1000, 1)
+    redis, game = redis_server.client(), only_in_a_job(awaiting_its_score(referee))
+    redis.zadd(f"rummy:{{s{game.id[0]}}}:due:play", {game.id: now_ms() + 1000})  # under a lease
     # As 1.0 enqueued them. Beside each waits the job of another program, pickled as rq does by default.
     for name, kind in (("games", "play"), ("tallies", "tallies"), ("webhooks", "webhooks")):
         old = Queue(name, connection=redis, serializer=JSONSerializer)
-        old.enqueue_call(kind, args=claim.names, result_ttl=0, description=kind)
+        old.enqueue_call(kind, args=[game.id], result_ttl=0, description=kind)
         Queue(name, connection=redis).enqueue("shop.send_receipt", 42)
     before = {key: redis.dump(key) for key in redis.keys("rq:job:*") + redis.keys("rq:queue:*")}
     assert len(before) == 9
 
     with Worker(redis_server.url):
-        wait_until(lambda: redis.scard("rq:workers") == 4)
-        wait_until(lambda: game.state.ended and not redis.keys("rummy:*:due:*"), what="the score and the tally")
+        wait_until(lambda: redis.scard("rq:workers") >= 4)
+        wait_until(
+            lambda: game.state.ended and not redis.keys("*:due:play") + redis.keys("*:due:tallies"),
+            what="the score and the tally",
+        )
     assert {key: redis.dump(key) for key in before} == before
     assert len(game.events("round_scored")) == 1
 
@@ -151,7 +183,7 @@ def test_a_stored_job_cannot_choose_a_function_a_callback_or_a_url(redis_server,
         extras = {"on_success": Callback("this.s"), "on_failure": Callback("this.s")}
         extras["webhooks"] = [Webhook(receiver.url, status) for status in ("finished", "failed")]
         failing = queue.enqueue(os.mkdir, str(marker), **extras)
-        queue.enqueue(play, game.id, **extras)
+        queue.enqueue(play, *map(list, leases(game.id)), **extras)
         assert len(json.loads(queue.connection.hget(failing.key, "webhooks"))) == 2
         with Worker(redis_server.url, "--queue", "games", env={"PYTHONUNBUFFERED": 1}) as worker:
             # Jobs are taken in order, so this one's failure shows that the others are over.
