@@ -21,6 +21,8 @@ from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET, Api, Worker
 from tests.support.waiting import wait_until
 
+_ENV = {"RUMMY_RATE_LIMIT": 1_000_000, "RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.1/32"}
+
 
 class Rig:
     """A running server, and the load that is aimed at it."""
@@ -60,8 +62,8 @@ def service(redis: RedisServer | None = None, *, workers: bool = True, sandbox: 
     with ExitStack() as stack:
         redis = redis or stack.enter_context(redis_on_disk())
         with on_cores(SERVER_CORE):
-            started = [stack.enter_context(Worker(redis.url, "--queue", name)) for name in QUEUES if workers]
-            api = stack.enter_context(Api(redis.url, sandbox=sandbox, env={"RUMMY_RATE_LIMIT": 1_000_000}))
+            started = [stack.enter_context(Worker(redis.url, "--queue", name, env=_ENV)) for name in QUEUES if workers]
+            api = stack.enter_context(Api(redis.url, sandbox=sandbox, env=_ENV))
         if started:
             wait_until(lambda: api.answers("/readyz"), interval=0.2, what="the workers")
         try:

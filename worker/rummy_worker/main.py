@@ -17,6 +17,7 @@ from rummy.store.redis.health import check_server
 from rummy.store.scan import secret_warnings
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.jobs import QUEUES
+from rummy_worker.jobs.ledger_sweep import start_sweeping
 from rummy_worker.queues import open_queues
 
 logger = logging.getLogger(__name__)
@@ -42,6 +43,8 @@ def main(names: tuple[str, ...]) -> None:
     # Spares every later collection a walk over the modules.
     gc.freeze()
     start_flushing(referee.store)
+    if "tallies" in queues:
+        start_sweeping(referee)
     _run_until_stopped(referee, queues)
 
 

@@ -6,7 +6,11 @@ from typing import NamedTuple
 from rummy.referee import Referee
 from rummy.store import due
 from rummy.store.leases import LEASE_MS
+from rummy.store.projections.backfill import INDEX
+from rummy.store.projections.ledger.due_games import LEDGER
 from rummy.store.webhooks.outbox import DELIVERIES
+from rummy_worker.jobs.index import index_games
+from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.play import move_bots, play
 from rummy_worker.jobs.tally import tally
 from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries
@@ -36,6 +40,8 @@ JOBS = [
     JobKind(play, due.PLAY, queue="games", timeout_seconds=10, ids_per_job=4),
     JobKind(move_bots, due.BOTS, queue="games", timeout_seconds=10, ids_per_job=2, is_low_priority=True),
     JobKind(tally, due.TALLIES, queue="tallies", timeout_seconds=300),
+    JobKind(enter_in_ledger, LEDGER, queue="tallies", timeout_seconds=60),
+    JobKind(index_games, INDEX, queue="tallies", timeout_seconds=300, ids_per_job=1),
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
     JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),
 ]
