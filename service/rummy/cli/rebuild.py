@@ -9,6 +9,8 @@ from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.game import Game
 from rummy.store.projections.finding import archived_games
+from rummy.store.projections.ledger.damage import LedgerDamaged
+from rummy.store.projections.ledger.entering import enter_game
 from rummy.store.projections.rebuild import clearing
 from rummy.store.projections.rebuild.deriving import derive
 from rummy.store.projections.rebuild.recounting import Recount
@@ -24,8 +26,9 @@ from rummy.text.progress import complain, progress_bar
 def command(data_dir: Path | None) -> None:
     """Recreate indexes, summaries, due work, tallies and leads from the logs, and remove what no log accounts for.
 
+    It covers the archive, and adds to each app's ledger whatever entries it lacks.
     Safe to repeat, and safe while games are played, though tallies and leads read low until it ends.
-    Exits 1 if a log is damaged or gone; all the rest is still rebuilt.
+    Exits 1 if a log or a ledger is damaged, or a log is gone; all the rest is still rebuilt.
     """
     with open_referee(data_dir) as referee:
         store, log = referee.store, referee.log
@@ -37,7 +40,7 @@ def command(data_dir: Path | None) -> None:
         try:
             recount.begin()
             rebuild_hooked(store)
-            sound, lost = _go_through(referee, _rebuilt_games(referee, recount), total)
+            sound, lost, bad_ledgers = _go_through(referee, _rebuilt_games(referee, recount), total)
             recount.finish()
         except BaseException:
             complain("Tallies and leads are incomplete, and no game is archived meanwhile. Run `rummy rebuild` again.")
@@ -49,6 +52,8 @@ def command(data_dir: Path | None) -> None:
     click.echo(f"Rebuilt from {counted(sound, 'game')}. Stale entries removed: {stale:,}.")
     if lost:
         raise click.ClickException(f"{counted(lost, 'game')} could not be counted. See `rummy import --help`.")
+    if bad_ledgers:
+        raise click.ClickException(f"{counted(len(bad_ledgers), 'ledger')} could not be brought up to date.")
 
 
 def _rebuilt_games(referee: Referee, recount: Recount) -> Iterator[Game | None]:
@@ -63,9 +68,10 @@ def _rebuilt_games(referee: Referee, recount: Recount) -> Iterator[Game | None]:
             yield game if game.archived else None
 
 
-def _go_through(referee: Referee, games: Iterator[Game | None], total: int) -> tuple[int, int]:
-    """The number of sound games, and of damaged ones."""
+def _go_through(referee: Referee, games: Iterator[Game | None], total: int) -> tuple[int, int, set[str]]:
+    """Enters each in its ledger. Gives the number of sound games and of damaged ones, and the apps with bad ledgers."""
     sound = damaged = 0
+    bad_ledgers: set[str] = set()
     with progress_bar("Rebuilding", total) as advance:
         for game in games:
             if game and game.damage:
@@ -73,5 +79,16 @@ def _go_through(referee: Referee, games: Iterator[Game | None], total: int) -> t
                 damaged += 1
             elif game:
                 sound += 1
+                if game.state.app not in bad_ledgers and not _enter(referee, game):
+                    bad_ledgers.add(game.state.app)
             advance()
-    return sound, damaged
+    return sound, damaged, bad_ledgers
+
+
+def _enter(referee: Referee, game: Game) -> bool:
+    try:
+        enter_game(referee.log, referee.keyring, game)
+    except LedgerDamaged as damage:
+        complain(damage.detail)
+        return False
+    return True

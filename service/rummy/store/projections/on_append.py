@@ -4,6 +4,7 @@ from rummy.store import due
 from rummy.store.archive.waiting import archive_writes
 from rummy.store.game import Game
 from rummy.store.projections import index, tallies
+from rummy.store.projections.ledger.due_games import ledger_writes
 from rummy.store.redis.scripts import Write
 from rummy.store.webhooks import messages
 
@@ -15,12 +16,11 @@ _PLAIN_PLAY = frozenset(("card_drawn", "card_discarded", "stock_reshuffled"))
 
 def projection_writes(before: Game, after: Game, now: int) -> list[Write]:
     types = {event["type"] for event in after.events}
-    has_milestone = not _MILESTONES.isdisjoint(types)
     writes = due.play_writes(after, now) + archive_writes(after)
     if types <= _PLAIN_PLAY and after.state.status == "playing":
         writes += index.turn_writes(after, before.state)
     else:
         writes += index.index_writes(after, before.state)
-    if has_milestone:
-        writes += tallies.tally_writes(after, now)
+    if types & _MILESTONES:
+        writes += tallies.tally_writes(after, now) + ledger_writes(before, after, now)
     return writes + messages.webhook_writes(after, now)

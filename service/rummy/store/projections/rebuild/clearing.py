@@ -6,13 +6,14 @@ from fnmatch import fnmatchcase
 from rummy.store import due, keyspace
 from rummy.store.log import EventLog
 from rummy.store.projections import index
+from rummy.store.projections.ledger.due_games import LEDGER
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 from rummy.store.scan import listed_without_log
 
 _INDEXES = keyspace.in_shard("?", "index:*")
 _DUE_BY_APP = keyspace.in_shard("?", "due:*:app:*")
-_DUE = [due.due_key(kind, shard) for kind in (due.PLAY, due.TALLIES, due.WEBHOOKS) for shard in keyspace.SHARDS]
+_DUE = [due.due_key(kind, shard) for kind in (due.PLAY, due.TALLIES, due.WEBHOOKS, LEDGER) for shard in keyspace.SHARDS]
 
 
 def clear_wrong_types(store: Store) -> None:
