@@ -1,6 +1,7 @@
 """The spec is complete, and its examples and schemas are true."""
 
 import re
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -11,12 +12,13 @@ from rummy.api.examples.game import ExampleGame
 from rummy.api.examples.problems import general_examples
 from rummy.api.problems import STATUS_OF
 from rummy.api.spec import spec_json
-from rummy.rules.commands import ReissueToken
+from rummy.rules.commands import CallTime, NoteOutage, ReissueToken
 from rummy.rules.events import EVENT_TYPES
 from rummy.rules.score_sheet import score_sheet
 from rummy.rules.variants import VARIANTS
 from rummy.rules.views import view
 from rummy.rules.visibility import Visibility
+from rummy.store.webhooks.payloads import MESSAGE_TYPES
 from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok
 from tests.support.random_play import random_steps, random_table
 from tests.support.spec import OPERATIONS, SPEC, faults
@@ -122,6 +124,37 @@ def test_a_request_is_closed_and_a_reply_may_gain_fields():
     assert "additionalProperties" not in SCHEMAS["View"]
 
 
+@pytest.mark.parametrize(
+    ("schema", "whole", "needed"),
+    [
+        ("Move", {"type": "discard", "card": "TH"}, "card"),
+        ("Move", {"type": "declare", "card": "TH", "melds": None}, "card"),
+        ("Move", {"type": "reveal", "entropy": "text"}, "entropy"),
+        ("NewRuling", {"kind": "adjust", "reason": "r", "seat": 0, "amount": 5}, "amount"),
+        ("NewRuling", {"kind": "remove", "reason": "r", "seat": 0}, "seat"),
+        ("NewRuling", {"kind": "extend", "reason": "r", "seconds": 5}, "seconds"),
+        ("NewRuling", {"kind": "substitute", "reason": "r", "seat": 0, "player": {"id": "cy"}}, "player"),
+    ],
+)
+def test_a_move_or_a_ruling_needs_the_fields_of_its_kind(schema, whole, needed):
+    assert faults(whole, schema) == []
+    assert faults({**whole, needed: None}, schema)
+    assert faults({name: value for name, value in whole.items() if name != needed}, schema)
+
+
+def test_a_field_of_another_kind_may_only_be_null():
+    assert faults({"type": "drop", "card": None}, "Move") == []
+    assert faults({"type": "drop", "card": "TH"}, "Move")
+
+
+@pytest.mark.parametrize("type", MESSAGE_TYPES)
+def test_each_webhook_message_has_its_own_schema_and_an_example_that_fits(type):
+    content = SPEC["webhooks"][type]["post"]["requestBody"]["content"]["application/json"]
+    (example,) = examples_in(content)
+    assert example["type"] == type and faults(example, content["schema"]) == []
+    assert faults({**example, "data": {}}, content["schema"])
+
+
 def test_the_tests_refuse_a_reply_with_a_field_that_is_not_declared():
     event = Table().events[-1]
     assert faults(event, "Event") == []
@@ -134,7 +167,15 @@ def rare_events():
     while not staged.state.round.reshuffles:
         staged.draw_and_throw()
     staged.rule("abort")
-    return staged.events
+    sealed = Table(sealed_entropy=True)
+    for seat in (0, 1):
+        sealed.move("ready", seat=seat, commitment=sha256(b"text").hexdigest())
+    sealed.move("reveal", seat=0, entropy="text")
+    sealed.now += 1_000_000
+    sealed.do(NoteOutage(sealed.now - 900_000, sealed.now))
+    sealed.now += 1_000_000
+    sealed.do(CallTime())
+    return staged.events + sealed.events
 
 
 def test_every_event_view_and_score_sheet_of_random_games_fits_the_spec():

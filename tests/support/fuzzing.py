@@ -75,9 +75,11 @@ class Targets:
         return self.dice.random() < 0.15
 
     def _look_at_live_game(self):
-        turn = self._live.view()["turn"]
+        """A paused game takes no move, and a substitution has ended a token."""
+        view = self._live.view()
+        turn = view["turn"]
         self._seat_to_move = turn["seat"] if turn else 0
-        if turn is None:
+        if turn is None or view["paused"] or self._live.get("", self._seat_to_move).status_code != 200:
             stacked = [{"hands": [WINNING_HAND, LOSING_HAND], "cut": "2D"}]
             self._live = HttpGame(self.client, players=3, stacked=stacked)
 
@@ -88,6 +90,8 @@ class Targets:
     def _name_real_things(self, case, game):
         webhook = self._spare_webhook if case.method.upper() == "DELETE" else self.webhook
         ids = {"games": game.id, "players": "p0", "webhooks": webhook}
+        if case.path == "/v1/players":
+            case.query = {"id": ids["players"]}
         subject = case.path.split("/")[2] if case.path_parameters else None
         real = {"id": ids.get(subject), "seat": self.dice.choice(["0", "1", "spectator"]), "delivery": self.delivery}
         case.path_parameters = {name: real[name] for name in case.path_parameters or ()}

@@ -36,9 +36,12 @@ class HttpGame:
         body = {"variant": variant, "players": players, "options": options}
         body |= {name: value for name, value in (("stacked_rounds", stacked), ("reference", reference)) if value}
         self.client = client
-        self.created = ok(client.post("/v1/games", json=body), 201)
+        self.created = self.create(body)
         self.id, self.tokens = self.created["id"], self.created["tokens"]
         self.path = f"/v1/games/{self.id}"
+
+    def create(self, body):
+        return ok(self.client.post("/v1/games", json=body), 201)
 
     def headers(self, who):
         if who is None:
@@ -69,8 +72,14 @@ class HttpGame:
         drawn = self.move(seat, "draw_stock")["events"][0]["secret"]["card"]
         return self.move(seat, "discard", card=drawn)
 
-    def rule(self, kind, reason="A reason.", **fields):
-        return self.client.post(f"{self.path}/rulings", json={"kind": kind, "reason": reason, **fields})
+    def rule(self, kind, reason="A reason.", *, key=None, **fields):
+        headers = {"Idempotency-Key": key} if key else {}
+        return self.client.post(
+            f"{self.path}/rulings", json={"kind": kind, "reason": reason, **fields}, headers=headers
+        )
+
+    def preview(self, kind, reason="A reason.", **fields):
+        return self.client.post(f"{self.path}/rulings/preview", json={"kind": kind, "reason": reason, **fields})
 
     def wait_for(self, *statuses):
         return wait_until(lambda: (seen := self.view())["status"] in statuses and seen, what=statuses)

@@ -7,6 +7,7 @@ from flask import Flask
 from rummy.api.blueprint import View
 from rummy.api.cors import allow_origins
 from rummy.api.docs_page import docs_blueprint
+from rummy.api.heartbeat import start_background_work, stop_heartbeat
 from rummy.api.json_provider import OrjsonProvider
 from rummy.api.problems import problem_response
 from rummy.api.request_log import log_requests
@@ -15,7 +16,6 @@ from rummy.api.service import Service, service_of
 from rummy.api.spec import write_spec
 from rummy.referee import Referee
 from rummy.settings import Settings
-from rummy.store.metrics import start_flushing
 
 
 class _App(Flask):
@@ -36,10 +36,11 @@ def create_app(settings: Settings) -> Flask:
     app.register_blueprint(pages.blueprint)
     # The spec's examples take whole games to make, so they wait until it is first asked for.
     app.register_blueprint(docs_blueprint(cache(lambda: write_spec(app, api))))
-    start_flushing(referee.store)
+    start_background_work(app, referee)
     return app
 
 
 def end_streams(app: Flask) -> None:
     """For shutdown, which would otherwise wait for them."""
+    stop_heartbeat(app)
     service_of(app).watchers.close()

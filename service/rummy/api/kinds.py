@@ -6,7 +6,8 @@ a generator that has unions narrows the object by it, and one that would replace
 
 from collections.abc import Mapping
 
-from rummy.api.schemas.requests import FIELDS_OF_MOVE, FIELDS_OF_RULING, KindFields
+from rummy.api.schemas.requests import FIELDS_OF_MOVE, KindFields
+from rummy.api.schemas.rulings import FIELDS_OF_RULING
 from rummy.api.schemas.shapes import reference
 from rummy.rules.events import Json
 
@@ -36,5 +37,5 @@ def _add(schemas: Json, name: str, tag: str, kinds: Mapping[str, KindFields], su
 
 def _without_null(schema: Json) -> Json:
     if "anyOf" in schema:
-        return dict(schema["anyOf"][0])
+        return {"description": schema["description"], **schema["anyOf"][0]}
     return {**schema, "type": schema["type"][0]}

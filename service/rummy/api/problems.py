@@ -6,6 +6,7 @@ from http import HTTPStatus
 import orjson
 from flask import Response, g
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.routing.exceptions import WebsocketMismatch
 
 from rummy import metrics
 from rummy.rules.events import Json
@@ -87,6 +88,9 @@ def _as_refusal(error: Exception) -> Refusal:
         return Refusal("store_unavailable", "The store is unavailable. Retry with the same Idempotency-Key.")
     if isinstance(error, MethodNotAllowed):
         return Refusal("method_not_allowed", f"This route takes {', '.join(sorted(error.valid_methods or ()))}.")
+    if isinstance(error, WebsocketMismatch):
+        needs = "it needs the headers Upgrade and Connection. Check that your proxy passes them on."
+        return Refusal("bad_request", f"Only /v1/games/{{id}}/socket is a WebSocket, and {needs}")
     if isinstance(error, HTTPException) and error.code == 404:
         return Refusal("not_found", "There is no such route. /docs lists them.")
     if isinstance(error, HTTPException) and (error.code or 500) < 500:

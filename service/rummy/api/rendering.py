@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
+from rummy.api.tokens import issue_token
+from rummy.proofs.keyring import Keyring
+from rummy.rules.commands import MakeRuling
 from rummy.rules.views import view
 from rummy.rules.visibility import Visibility
 from rummy.store.game import Game
@@ -22,6 +25,14 @@ def render_view(game: Game, visibility: Visibility) -> dict[str, object]:
 def render_outcome(game: Game, visibility: Visibility) -> dict[str, object]:
     """The view after a command, with the events that it led to."""
     return {**render_view(game, visibility), "events": [visibility.redact(event) for event in game.events]}
+
+
+def render_ruling(game: Game, visibility: Visibility, ruling: MakeRuling, keyring: Keyring) -> dict[str, object]:
+    """The outcome, with the seat's new token if the ruling gave it to a human."""
+    outcome = render_outcome(game, visibility)
+    if ruling.player and not ruling.player.get("bot"):
+        outcome["token"] = issue_token(keyring, game.id, game.state, ruling.seat)
+    return outcome
 
 
 def render_damage(game: Game) -> dict[str, object]:

@@ -12,16 +12,22 @@ from marshmallow import Schema
 
 from rummy.api.callers import KEYS
 from rummy.api.components import event_union, name_enums
-from rummy.api.examples import disputes, playing, service, webhooks
+from rummy.api.examples import disputes, ledger, players, playing, rulings, search, service, webhooks
 from rummy.api.examples.example import Example
 from rummy.api.examples.problems import general_examples
 from rummy.api.kinds import add_kinds
+from rummy.api.messages import describe_webhooks
 from rummy.api.parameters import header_components, path_parameters
 from rummy.api.responses import describe_responses
 from rummy.api.routes import Api, register_routes
 from rummy.api.schemas.events import EVENTS
 from rummy.api.schemas.fields import Request
+from rummy.api.schemas.shapes import reference
+from rummy.api.schemas.socket import FRAMES
+from rummy.api.schemas.webhook_messages import MESSAGES
 from rummy.rules.events import Json
+
+_EXAMPLES = (playing, search, rulings, players, disputes, ledger, webhooks, service)
 
 
 @cache
@@ -32,7 +38,7 @@ def spec_json() -> bytes:
 
 
 def write_spec(app: Flask, api: Api) -> bytes:
-    for schema in EVENTS.values():
+    for schema in (*EVENTS.values(), *FRAMES, *MESSAGES.values()):
         if schema.__name__ not in api.spec.components.schemas:
             api.spec.components.schema(schema.__name__, schema=schema)
     # A copy, since the parts that operations share must be changed once for each.
@@ -42,8 +48,7 @@ def write_spec(app: Flask, api: Api) -> bytes:
     spec["info"] = {"description": (files("rummy.api") / "introduction.md").read_text("utf-8"), **spec["info"]}
     spec["components"] = _components(spec["components"]["schemas"], classes)
 
-    examples = playing.examples() | disputes.examples() | webhooks.examples() | service.examples()
-    examples["find_player"] = examples["get_player"]
+    examples = {id: found for module in _EXAMPLES for id, found in module.examples().items()}
     for id, path, operation in _operations(app, api, spec):
         operation["operationId"] = id
         _complete(path, operation, classes)
@@ -53,7 +58,8 @@ def write_spec(app: Flask, api: Api) -> bytes:
     # A blueprint may file its routes under another's tag.
     used = {tag for item in spec["paths"].values() for operation in item.values() for tag in operation["tags"]}
     spec["tags"] = [tag for tag in spec["tags"] if tag["name"] in used]
-    in_order = {name: spec[name] for name in ("openapi", "info", "tags", "paths", "components")}
+    spec["webhooks"] = describe_webhooks()
+    in_order = {name: spec[name] for name in ("openapi", "info", "tags", "paths", "webhooks", "components")}
     return orjson.dumps(in_order, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
@@ -88,9 +94,16 @@ def _complete(path: str, operation: Json, classes: dict[str, type[Schema]]) -> N
     operation.setdefault("security", [])
     operation.setdefault("x-roles", [])
     operation["parameters"] = path_parameters(path) + operation.get("parameters", [])
+    for parameter in operation["parameters"]:
+        # Clients pass such a parameter one value, and would break if it became an array.
+        if parameter.pop("explode", False):
+            parameter["schema"] = parameter["schema"]["items"]
+            del parameter["style"]
     if header := operation.pop("header", None):
         operation["parameters"].append(header)
     operation["description"] = f"{operation.get('description', '')}\n\n{_credentials(operation)}".strip()
+    if "101" in operation["responses"]:
+        operation["x-frames"] = [reference(frame.__name__) for frame in FRAMES]
     body = None
     if "requestBody" in operation:
         body = classes[operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]]

@@ -1,5 +1,7 @@
 """Examples of creating, playing and following a game."""
 
+from hashlib import sha256
+
 import orjson
 
 from rummy.api.callers import Caller
@@ -10,14 +12,13 @@ from rummy.api.rendering import render_outcome, render_view
 from rummy.api.routes.credentials import describe
 from rummy.api.routes.rules import evaluation, variant_list
 from rummy.api.tokens import Token, issue_token
-from rummy.rules.commands import MakeRuling, Move, ReissueToken
+from rummy.rules.commands import Move, ReissueToken
 from rummy.rules.events import Json
 from rummy.rules.score_sheet import score_sheet
-from rummy.rules.views import summary
 from rummy.rules.visibility import Visibility
 from rummy.store.game import Game
 
-_PUBLIC, _SEAT, _EVERYTHING = Visibility(), Visibility(0), Visibility(everything=True)
+_PUBLIC, _SEAT = Visibility(), Visibility(0)
 
 
 def examples() -> Examples:
@@ -33,20 +34,16 @@ def examples() -> Examples:
             _creation("Against a bot", **with_bot),
             _creation("Staged, in the sandbox", **stacked),
         ],
-        "list_games": [
-            Example("The last page", {"games": [{"id": GAME_ID, **summary(finished.state)}], "next_cursor": None})
-        ],
         "get_game": [
             Example("A seat, on its turn", render_view(new, _SEAT)),
             Example("A spectator, at the end", render_view(finished, _PUBLIC)),
         ],
         "get_scores": [Example("After one deal", score_sheet(finished.state, _PUBLIC))],
         "reissue_token": [Example("For seat 0", {"token": _token(reissued, 0)})],
-        "make_move": _moves(),
+        "make_move": _moves() + _sealed_entropy(),
         "make_moves": [_batch()],
         "list_events": [Example("The first turn, as its seat sees it", {"events": draw, "version": draw[-1]["seq"]})],
         "stream_events": [Example("The first turn, as its seat sees it", frames, media="text/event-stream")],
-        "make_ruling": _rulings(),
         "evaluate_hand": [
             _evaluation("The best discard", cards=["3S", "4S", "5S", "7D", "9H", "9C", "KD"], discard=True),
             _evaluation("Groups as sent", melds=[["3S", "4S", "5S"], ["9H", "9C", "KD"]]),
@@ -77,6 +74,17 @@ def _moves() -> list[Example]:
     return list(firsts.values())
 
 
+def _sealed_entropy() -> list[Example]:
+    game = ExampleGame(players=[{"id": "asha"}, {"id": "house", "bot": "hard"}], options={"sealed_entropy": True})
+    entropy = "9f2c41d07be35a68c1e4f7a0b39d8265"
+    ready: Json = {"type": "ready", "commitment": sha256(entropy.encode()).hexdigest()}
+    reveal: Json = {"type": "reveal", "entropy": entropy}
+    return [
+        Example(title, render_outcome(game.do(Move(0, **move)), _SEAT), move)
+        for title, move in (("Ready, with sealed entropy", ready), ("Reveal", reveal))
+    ]
+
+
 def _batch() -> Example:
     game = ExampleGame().do(Move(0, "draw_stock"))
     moves = [
@@ -86,17 +94,6 @@ def _batch() -> Example:
     refused = general_examples()["not_your_turn"]["value"]
     results = [{"status": 200, "body": render_outcome(game, _SEAT)}, {"status": refused["status"], "body": refused}]
     return Example("One is made and one is refused", {"results": results}, {"moves": moves})
-
-
-def _rulings() -> list[Example]:
-    game = ExampleGame()
-    game.play_out()
-    note: Json = {"kind": "note", "reason": "Seat 1 reported a lost connection."}
-    refund: Json = {"kind": "adjust", "reason": "Refund for the outage.", "seat": 1, "amount": 20, "from_seat": 0}
-    return [
-        Example(title, render_outcome(game.do(MakeRuling(key_id=KEY_ID, **ruling)), _EVERYTHING), ruling)
-        for title, ruling in (("A note", note), ("Moving chips after the end", refund))
-    ]
 
 
 def _evaluation(title: str, **hand: object) -> Example:

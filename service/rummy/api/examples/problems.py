@@ -27,7 +27,8 @@ _WRITTEN = (
     ),
     Refusal(
         "ledger_damaged",
-        "The ledger of app shop is damaged. Entries 1 to 64 are not the ones that were signed. Restore it from a backup.",
+        "The ledger of app shop is damaged. Entries 1 to 64 are not the ones that were signed. "
+        "Restore it from a backup.",
     ),
     Refusal("too_large", "A body may be at most 64 KiB."),
     Refusal("not_json", "The body was sent as text/plain. Send JSON, with Content-Type: application/json."),
@@ -66,6 +67,7 @@ def general_examples() -> Json:
         _refusal_of(ExampleGame(), draw, draw),
         _refusal_of(ExampleGame(), MakeRuling("abort", "Called off.", "default"), draw),
         _refusal_of(ExampleGame(), Move(0, "draw_stock", expected_turn=2)),
+        _refusal_of(ExampleGame(), MakeRuling("pause", "Dinner.", "default"), draw),
         _refusal_of(ExampleGame(), Move(0, "drop")),
         _refusal_of(ExampleGame(stacked_rounds=wild_on_top), draw, Move(0, "discard", "JK"), Move(1, "draw_discard")),
         _refusal_of(ExampleGame(**three, stacked_rounds=no_meld), draw, Move(0, "discard", "AS")),

@@ -8,8 +8,28 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import BaseConverter
 
 from rummy.api.problems import problem_response
-from rummy.api.routes import credentials, disputes, events, evidence, games, health, leads, moves, players, rules, rulings, webhooks
+from rummy.api.routes import (
+    credentials,
+    disputes,
+    events,
+    evidence,
+    games,
+    health,
+    leads,
+    ledger,
+    moves,
+    players,
+    rules,
+    rulings,
+    search,
+    webhooks,
+)
 from rummy.api.schemas.problem import Problem
+
+_IN_ORDER_OF_THE_SPEC = (
+    *(games, search, moves, events, rules, players, disputes, evidence, ledger, rulings, leads),
+    *(webhooks, credentials, health),
+)
 
 
 class _AnyText(BaseConverter):
@@ -32,7 +52,6 @@ def register_routes(app: Flask) -> Api:
     app.url_map.converters["text"] = _AnyText
     app.url_map.merge_slashes = False
     api = Api(app)
-    # In the order of the spec.
-    for module in (games, moves, events, rules, players, disputes, evidence, rulings, leads, webhooks, credentials, health):
+    for module in _IN_ORDER_OF_THE_SPEC:
         api.register_blueprint(module.blp)
     return api

@@ -19,7 +19,7 @@ from rummy.rules.refusal import invalid
 from rummy.rules.times import write_time
 from rummy.store.evidence import bundle_of
 from rummy.store.keyspace import is_game_id
-from rummy.store.projections.index import ended_games
+from rummy.store.projections.finding import ended_games
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.verify.bundles import Bundle
 from rummy.verify.manifest import Entry, Period, write_manifest
@@ -84,7 +84,7 @@ def stream_evidence(since: int | None = None, until: int | None = None) -> Respo
     if since is not None and until is not None and until < since:
         raise invalid("until", "Must not be before since.")
     period = Period(*(None if ms is None else write_time(min(max(ms, 0), _END_OF_9999)) for ms in (since, until)))
-    ids = ended_games(current_referee().store, current_caller().app, since, until)
+    ids = ended_games(current_referee().log, current_caller().app, since, until)
     # Asking for the first now lets an outage be answered with a 503.
     lines = _lines(current_service(), current_caller(), chain(list(islice(ids, 1)), ids), period)
     media = request.accept_mimetypes.best_match(_LINES, _NDJSON)

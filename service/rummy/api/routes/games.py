@@ -1,28 +1,26 @@
-"""Creating, finding and looking at games."""
+"""Creating and looking at games."""
 
 import re
 import secrets
-from typing import Any
 
 from flask import Response, jsonify
 
 from rummy.api.auth import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE, KEYS, OPERATOR
+from rummy.api.callers import ANYONE, OPERATOR
 from rummy.api.idempotency import request_key, submit_once
 from rummy.api.parameters import IDEMPOTENCY_KEY
 from rummy.api.reading import check_seat
 from rummy.api.rendering import render_view
-from rummy.api.schemas.games import CreatedGame, GamePage, NewToken, View
+from rummy.api.schemas.games import CreatedGame, NewToken, View
 from rummy.api.schemas.hands import ScoreSheet
-from rummy.api.schemas.requests import Draft, GameSearch, NewGame, ViewQuery
+from rummy.api.schemas.requests import Draft, NewGame, ViewQuery
 from rummy.api.service import current_referee
 from rummy.api.tokens import issue_token
 from rummy.rules.commands import CreateGame, ReissueToken
 from rummy.rules.refusal import Refusal, invalid
 from rummy.rules.score_sheet import score_sheet
 from rummy.store.games import require_sound
-from rummy.store.projections.index import Place, Search, find_games
 
 blp = Blueprint("games", __name__, description="Create, find and look at games.")
 
@@ -52,26 +50,6 @@ def create_game(draft: Draft[CreateGame]) -> Response:
     response.status_code = 201
     response.headers["Location"] = f"/v1/games/{game.id}"
     return response
-
-
-@blp.route("/v1/games")
-@requires(KEYS)
-@blp.arguments(GameSearch, location="query", as_kwargs=True)
-@blp.response(200, GamePage)
-def list_games(limit: int, cursor: str | None = None, **filters: Any) -> Response:
-    """Find the app's games
-
-    Filters combine. Games come newest first; follow `next_cursor` until it is null.
-    """
-    after = _read_cursor(cursor) if cursor else None
-    games, last = find_games(current_referee().store, current_caller().app, Search(**filters), after, limit)
-    return jsonify({"games": games, "next_cursor": f"{last.time}-{last.game}" if last else None})
-
-
-def _read_cursor(cursor: str) -> Place:
-    if match := re.fullmatch(r"([0-9]{1,15})-([0-9a-f]{24})", cursor):
-        return Place(int(match[1]), match[2])
-    raise invalid("cursor", "Must be the next_cursor of an earlier page.")
 
 
 @blp.route("/v1/games/<id>")

@@ -40,7 +40,7 @@ def make_move(id: str) -> Response:
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
     sent, seat = read_json(request), current_caller()
-    return jsonify(play_move(current_service(), seat, id, sent, move_key(seat), is_counted=True))
+    return jsonify(play_move(current_service(), seat, id, sent, move_key(seat)))
 
 
 @blp.route("/v1/moves", methods=["POST"])

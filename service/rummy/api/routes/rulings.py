@@ -2,17 +2,23 @@
 
 from flask import Response, jsonify
 
-from rummy.api.auth import current_caller, requires
+from rummy.api.auth import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.callers import OPERATOR
 from rummy.api.idempotency import submit_once
 from rummy.api.parameters import IDEMPOTENCY_KEY
-from rummy.api.rendering import render_outcome
-from rummy.api.schemas.games import ViewWithEvents
-from rummy.api.schemas.requests import Draft, NewRuling
+from rummy.api.preview import render_preview
+from rummy.api.rendering import render_ruling
+from rummy.api.schemas.games import View, ViewWithEvents
+from rummy.api.schemas.requests import Draft
+from rummy.api.schemas.rulings import NewRuling
+from rummy.api.service import current_referee
 from rummy.rules.commands import MakeRuling
+from rummy.store.games import require_sound
 
 blp = Blueprint("rulings", __name__, description="Put a game right without rewriting it.")
+
+_REFUSALS = ("game_over", "game_paused", "wrong_phase", "limit_reached")
 
 
 @blp.route("/v1/games/<id>/rulings", methods=["POST"])
@@ -20,11 +26,31 @@ blp = Blueprint("rulings", __name__, description="Put a game right without rewri
 @blp.arguments(NewRuling)
 @blp.response(200, ViewWithEvents)
 @blp.reads_header(IDEMPOTENCY_KEY)
-@blp.refuses("game_over", "wrong_phase", "limit_reached")
+@blp.refuses(*_REFUSALS)
 def make_ruling(draft: Draft[MakeRuling], id: str) -> Response:
-    """Add a note, adjust a total, remove a player or abort the game
+    """Make a ruling
 
-    A ruling is a new event that names the key behind it. Totals, winners and tallies follow.
+    Add a note, adjust a total, remove or replace a player, extend a turn, or pause, resume, abort or void the game.
+    A ruling is a new event that names the key behind it. Totals, winners, the result and tallies follow.
     """
-    game = submit_once(id, draft.command(key_id=current_caller().id), draft.fields)
-    return jsonify(render_outcome(game, current_caller().visibility(game)))
+    ruling = draft.command(key_id=current_caller().id)
+    game = submit_once(id, ruling, draft.fields)
+    return jsonify(render_ruling(game, current_caller().visibility(game), ruling, current_referee().keyring))
+
+
+@blp.route("/v1/games/<id>/rulings/preview", methods=["POST"])
+@requires(OPERATOR)
+@blp.arguments(NewRuling)
+@blp.response(200, View)
+@blp.refuses(*_REFUSALS)
+def preview_ruling(draft: Draft[MakeRuling], id: str) -> Response:
+    """See what a ruling would do
+
+    Nothing is appended, and a ruling that would be refused is refused here too. The reply is the present view, with
+    the `status`, `paused`, `paused_for`, `turn`, `winners` and `result`, and each player's `id`, `bot`, `state` and
+    `total`, that would follow. `head` is null.
+    """
+    game, caller = load_game(id), current_caller()
+    require_sound(game)
+    ruling = draft.command(key_id=caller.id)
+    return jsonify(render_preview(game, caller.visibility(game), ruling, current_referee().clock()))

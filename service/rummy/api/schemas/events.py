@@ -2,17 +2,12 @@
 
 from marshmallow import Schema, fields, validate
 
-from rummy.api.schemas.games import Event, Turn
-from rummy.api.schemas.hands import Meld, RulingMade, ScoredHand
+from rummy.api.schemas.games import Entrant, Event, Turn
+from rummy.api.schemas.hands import Meld, ScoredHand
 from rummy.api.schemas.options import Options
+from rummy.api.schemas.rulings import RulingMade
 from rummy.api.schemas.shapes import boolean, card, integer, many, moment, nested, one_of, string
-from rummy.rules.commands import BOT_LEVELS
 from rummy.rules.variants import VARIANTS
-
-
-class Entrant(Schema):
-    id = string()
-    bot = one_of(BOT_LEVELS, null=True)
 
 
 class GameCreated(Schema):
@@ -30,6 +25,13 @@ class GameCreated(Schema):
 class PlayerReady(Schema):
     seat = integer()
     entropy = string(null=True)
+    commitment = string("Only under `sealed_entropy`.", optional=True)
+    ready_by = moment("With the last commitment: the deadline for the reveals.", optional=True)
+
+
+class EntropyRevealed(Schema):
+    seat = integer()
+    entropy = string()
 
 
 class HandDealt(Schema):
@@ -109,7 +111,8 @@ class GameFinished(Schema):
 
 
 class GameAborted(Schema):
-    reason = one_of(("not_ready", "left_before_deal", "abandoned", "ruling"))
+    reason = one_of(("not_ready", "left_before_deal", "abandoned", "ruling", "not_revealed"))
+    seats = many(integer(), "With `not_revealed`: those that did not reveal their entropy.", optional=True)
 
 
 class _Secret(Schema):
@@ -176,5 +179,6 @@ EVENTS = dict(
         _event("round_scored", RoundScored),
         _event("game_finished", GameFinished),
         _event("game_aborted", GameAborted),
+        _event("entropy_revealed", EntropyRevealed),
     ]
 )

@@ -64,6 +64,17 @@ def variant_name(description: str = "The game to play.", **more: Any) -> Choice:
     return Choice(VARIANTS, description, **more)
 
 
+class Digest(fields.String):
+    """A SHA-256 in hex, in either case."""
+
+    def __init__(self, description: str, **more: Any) -> None:
+        form = validate.Regexp(r"^[0-9a-fA-F]{64}$", error="Must be a SHA-256 in hex, which is 64 characters.")
+        super().__init__(validate=form, metadata=about(f"{description} In hex."), **more)
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        return super()._deserialize(value, *args, **kwargs).strip().lower()
+
+
 class CardField(fields.String):
     def __init__(self, description: str = "Such as `TH`, `10♥` or `JK`.", **more: Any) -> None:
         super().__init__(metadata=about(description), **more)
@@ -104,4 +115,6 @@ class Moment(fields.String):
         try:
             return read_moment(value)
         except (ValueError, OverflowError):
-            raise ValidationError("Must be a time such as 2030-01-31T18:00:00Z, or a date such as 2030-01-31.") from None
+            raise ValidationError(
+                "Must be a time such as 2030-01-31T18:00:00Z, or a date such as 2030-01-31."
+            ) from None

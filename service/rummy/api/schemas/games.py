@@ -1,4 +1,4 @@
-"""Views, events and lists of games."""
+"""Views, results and events."""
 
 from marshmallow import Schema
 
@@ -6,6 +6,7 @@ from rummy.api.schemas.options import Options
 from rummy.api.schemas.shapes import boolean, card, either, integer, many, mapping, moment, nested, one_of, string
 from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES
 from rummy.rules.events import ACTORS, EVENT_TYPES
+from rummy.rules.result import RESULT_REASONS, RESULT_STATUSES
 from rummy.rules.state import PLAYER_STATES, STATUSES
 from rummy.rules.variants import VARIANTS
 
@@ -54,6 +55,11 @@ class Turn(Schema):
     deadline = moment("By the service's clock. Null if the game has no clock.", null=True)
 
 
+class Entrant(Schema):
+    id = string()
+    bot = one_of(BOT_LEVELS, null=True)
+
+
 class Player(Schema):
     seat = integer()
     id = string()
@@ -66,6 +72,14 @@ class Player(Schema):
     misses = integer("Turns missed in a row.")
     ready = boolean()
     bot = one_of(BOT_LEVELS, null=True)
+    owes = integer("The penalty of a player who is out of a round that has yet to be scored.", null=True)
+    removed_for = one_of(("left", "misses", "ruling"), null=True)
+    commitment = string("What the player sent with `ready`, under `sealed_entropy`.", null=True)
+
+
+class NextMiss(Schema):
+    effect = one_of(("skips", "removes", "pauses", "abandons"))
+    points = integer("What it would cost. Null if the hand would be scored as it stands.", null=True)
 
 
 class PlayerResult(Schema):
@@ -75,13 +89,13 @@ class PlayerResult(Schema):
     place = integer("From 1. Equals share a place. Null if the game was aborted or is void.", null=True)
     total = integer()
     net = integer("The total less the starting total. 0 if the game was aborted or is void.")
-    state = one_of(PLAYER_STATES)
+    state = one_of(("playing", "eliminated", "removed"))
 
 
 class Result(Schema):
     revision = integer("The `seq` of the last event that changed the result. Settle again when it rises.")
-    status = one_of(("finished", "aborted", "void"))
-    reason = one_of(("played_out", "last_left", "ruling", "not_ready", "left_before_deal", "abandoned"))
+    status = one_of(RESULT_STATUSES)
+    reason = one_of(RESULT_REASONS)
     stacked = boolean("Whether the cards were chosen, in the sandbox.")
     standings = many(PlayerResult, "By seat.")
 
@@ -103,7 +117,17 @@ class View(Schema):
     legal_moves = many(one_of(MOVE_TYPES), "The kinds of move open to `you`.")
     drop_points = integer("What a drop would cost now.", null=True)
     winners = many(integer(), "Seats. Empty until the game has finished.")
-    head = nested(Head, "Keep it as a receipt. Null only if the log is damaged.", null=True)
+    result = nested(Result, "What to settle from. Null while the game is live.", null=True)
+    paused = boolean()
+    paused_for = one_of(("ruling", "idle"), "A player's `ready` ends an `idle` pause.", null=True)
+    ready_by = moment("When the wait before the first deal ends in an abort.", null=True)
+    waiting_on = many(integer(), "The seats that must act now.")
+    rounds = integer("How many the game has, not counting a tie-break. Null in Pool.", null=True)
+    final_turn = boolean("Whether someone has gone out, so that this is the seat's last turn of the round.")
+    false_declaration_stands = boolean("Whether a wrong declaration is penalised, and not refused.")
+    leave_points = integer("What `leave` would cost. Null if not legal, or if the hand would be scored.", null=True)
+    next_miss = nested(NextMiss, "What it would mean for `you` to miss a turn.", null=True)
+    head = nested(Head, "Keep it as a receipt. Null only in a preview, or if the log is damaged.", null=True)
     damage = nested(
         Damage, "Present only if the log fails its check. Nothing else is then to be trusted.", optional=True
     )
@@ -111,6 +135,7 @@ class View(Schema):
 
 class ViewWithEvents(View):
     events = many(Event, "What this request added to the log.")
+    token = string("Only when a ruling gives a seat to a human: the seat's new token.", optional=True)
 
 
 class Tokens(Schema):
@@ -139,27 +164,3 @@ class MoveResult(Schema):
 
 class MoveResults(Schema):
     results = many(MoveResult, "In the order sent.")
-
-
-class Seat(Schema):
-    seat = integer()
-    id = string()
-    bot = one_of(BOT_LEVELS, null=True)
-    total = integer()
-
-
-class GameSummary(Schema):
-    id = string()
-    variant = one_of(VARIANTS)
-    status = one_of(STATUSES)
-    reference = string(null=True)
-    stacked = boolean()
-    created_at = moment()
-    ended_at = moment(null=True)
-    players = many(Seat)
-    winners = many(integer())
-
-
-class GamePage(Schema):
-    games = many(GameSummary, "Newest first.")
-    next_cursor = string("Null on the last page. Any other page may be short.", null=True)

@@ -2,8 +2,9 @@
 
 from marshmallow import Schema
 
-from rummy.api.schemas.shapes import boolean, card, integer, many, moment, nested, one_of, string
-from rummy.rules.commands import RULING_KINDS
+from rummy.api.schemas.games import Result
+from rummy.api.schemas.rulings import Ruling
+from rummy.api.schemas.shapes import boolean, card, integer, many, nested, one_of, string
 from rummy.rules.state import OUTCOMES
 
 
@@ -42,6 +43,9 @@ class HandScore(ScoredHand):
     basis = one_of(("cards", "cap", "penalty", "winner"), "Where `points` comes from.")
     uncapped_points = integer("The sum of `counted`.", null=True)
     counted = many(CountedCard, "The cards that counted, and for how much.")
+    change = integer("What this round added to the seat's total.")
+    counted_because = one_of(("no_pure_sequence", "no_second_sequence", "not_melded"), "Null if none did.", null=True)
+    explanation = string("Why the hand scored as it did, for people to read. Its wording may change.")
 
 
 class RoundScore(Schema):
@@ -53,25 +57,11 @@ class RoundScore(Schema):
     players = many(HandScore, "The seats that were dealt in.")
 
 
-class RulingMade(Schema):
-    kind = one_of(RULING_KINDS)
-    reason = string()
-    key_id = string("The key that made the ruling.")
-    seat = integer(null=True)
-    amount = integer(null=True)
-    from_seat = integer(null=True)
-    totals = many(integer(), "After an adjustment.", optional=True)
-    winners = many(integer(), "After an adjustment.", optional=True)
-
-
-class Ruling(RulingMade):
-    seq = integer()
-    at = moment()
-
-
 class ScoreSheet(Schema):
     totals_are = one_of(("penalty_points", "chips", "net_points"))
     rounds = many(RoundScore)
     rulings = many(nested(Ruling))
     totals = many(integer(), "By seat, with every adjustment.")
     winners = many(integer(), "Seats. Empty until the game has finished.")
+    starting_total = integer()
+    result = nested(Result, "Null while the game is live.", null=True)

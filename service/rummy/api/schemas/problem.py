@@ -4,7 +4,7 @@ from marshmallow import Schema
 
 from rummy.api.problems import STATUS_OF
 from rummy.api.schemas.hands import Meld
-from rummy.api.schemas.shapes import card, integer, many, one_of, string
+from rummy.api.schemas.shapes import card, integer, many, moment, one_of, string
 
 
 class FieldError(Schema):
@@ -23,4 +23,6 @@ class Problem(Schema):
     loose = many(card(), "With `invalid_declaration`.", optional=True)
     reasons = many(string(), "With `invalid_declaration`.", optional=True)
     first_bad_seq = integer("With `log_damaged`.", optional=True)
+    deadline = moment("For a move that came after its turn was missed.", optional=True)
+    late_ms = integer("How long after `deadline` it came.", optional=True)
     retry_after = integer("With `rate_limited`: seconds.", optional=True)

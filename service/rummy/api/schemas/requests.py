@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeGuard, TypeVar
 
-from marshmallow import ValidationError, fields, missing, post_load, validate, validates_schema
+from marshmallow import ValidationError, fields, missing, post_load, validates_schema
 
 from rummy.api.reading import MAX_IDEMPOTENCY_KEY_LENGTH
 from rummy.api.schemas.fields import (
     Bounded,
     CardField,
     Choice,
-    Moment,
+    Digest,
     RankField,
     Request,
     Switch,
@@ -24,9 +24,8 @@ from rummy.api.schemas.fields import (
 from rummy.api.schemas.options import OptionsField
 from rummy.rules import commands
 from rummy.rules.cards import DECK
-from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
+from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES
 from rummy.rules.events import Json
-from rummy.rules.state import STATUSES
 
 MAX_CARDS = 14
 MAX_MOVES_IN_A_BATCH = 100
@@ -43,13 +42,8 @@ class KindFields(NamedTuple):
 FIELDS_OF_MOVE: dict[str, KindFields] = dict.fromkeys(MOVE_TYPES, KindFields()) | {
     "discard": KindFields(needs=("card",)),
     "declare": KindFields(needs=("card",), takes=("melds",)),
-    "ready": KindFields(takes=("entropy",)),
-}
-# Only for the spec. The rules check a ruling's fields, since some depend on the variant.
-FIELDS_OF_RULING: dict[str, KindFields] = dict.fromkeys(RULING_KINDS, KindFields()) | {
-    "note": KindFields(takes=("seat",)),
-    "adjust": KindFields(needs=("seat", "amount"), takes=("from_seat",)),
-    "remove": KindFields(needs=("seat",)),
+    "ready": KindFields(takes=("entropy", "commitment")),
+    "reveal": KindFields(needs=("entropy",)),
 }
 
 _Command = TypeVar("_Command")
@@ -106,13 +100,14 @@ class Move(Request):
     type = Choice(MOVE_TYPES, "The kind of move.", required=True)
     card = CardField("The card to discard. Needed by `discard` and `declare`.", allow_none=True)
     melds = _melds("For `declare`: the hand less the discard, as grouped. Left out, the best arrangement is judged.")
-    entropy = text(256, "For `ready`: any text, mixed into every shuffle.", shortest=0, allow_none=True)
+    entropy = text(256, "For `ready` or `reveal`: random text, mixed into every shuffle.", shortest=0, allow_none=True)
     expected_turn = whole(1, LAST_SEQ, "Refuse the move unless this turn is being played.", allow_none=True)
+    commitment = Digest("For `ready` under `sealed_entropy`: the SHA-256 of the entropy's UTF-8.", allow_none=True)
 
     @validates_schema
     def _fits_its_type(self, move: Json, **_: object) -> None:
         needs, takes = FIELDS_OF_MOVE[move["type"]]
-        for name in ("card", "melds", "entropy"):
+        for name in ("card", "melds", "entropy", "commitment"):
             if name in needs and move.get(name) is None:
                 needed = "the card to discard" if name == "card" else f"its {name}"
                 raise ValidationError(f"A {move['type']} needs {needed}.", name)
@@ -136,20 +131,21 @@ def is_plain_move(sent: object) -> TypeGuard[Json]:
     return sent.keys() <= {"type", "expected_turn"} and sent.get("type") in ("draw_stock", "draw_discard")
 
 
-class _Unread(fields.Nested):
+class Unread(fields.Nested):
     """Shown in the spec, but read later and alone, so that one bad item does not spoil its batch."""
 
     def deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
         return super().deserialize(value, *args, **kwargs) if value is missing else value
 
 
+_Unread = Unread
 _MAX_LENGTHS = {"game": 64, "token": 256, "idempotency_key": MAX_IDEMPOTENCY_KEY_LENGTH}
 
 
 class BatchedMove(Request):
     game = text(_MAX_LENGTHS["game"], "The game's id.", required=True)
     token = text(_MAX_LENGTHS["token"], "The token of the seat that moves.", required=True)
-    move = _Unread(Move, required=True)
+    move = Unread(Move, required=True)
     idempotency_key = text(MAX_IDEMPOTENCY_KEY_LENGTH, "As the header of a single move.", allow_none=True)
 
 
@@ -164,24 +160,7 @@ def is_plain_batched_move(sent: object) -> TypeGuard[Json]:
 
 
 class MoveBatch(Request):
-    moves = Bounded(_Unread(BatchedMove), 1, MAX_MOVES_IN_A_BATCH, "One game's moves run in order.", required=True)
-
-
-class NewRuling(Request):
-    kind = Choice(RULING_KINDS, "`note` and `adjust` also work after the game has ended.", required=True)
-    reason = text(1000, "Why. Everyone at the table can read it, for good.", required=True)
-    seat = whole(0, 5, "Whose total to adjust, whom to remove, or whom a note is about.", allow_none=True)
-    amount = whole(-1_000_000, 1_000_000, "What `adjust` adds to the seat's total.", allow_none=True)
-    from_seat = whole(0, 5, "In Deals and Points, the seat that the amount is taken from.", allow_none=True)
-
-    @validates_schema
-    def _has_a_reason(self, ruling: Json, **_: object) -> None:
-        if not any(each.isprintable() and not each.isspace() for each in ruling["reason"]):
-            raise ValidationError("Must not be blank.", "reason")
-
-    @post_load
-    def _as_command(self, ruling: Json, **_: object) -> Draft[commands.MakeRuling]:
-        return Draft(commands.MakeRuling, ruling)
+    moves = Bounded(Unread(BatchedMove), 1, MAX_MOVES_IN_A_BATCH, "One game's moves run in order.", required=True)
 
 
 class Hand(Request):
@@ -203,36 +182,9 @@ class Hand(Request):
                 raise ValidationError(f"Must hold 1 to {MAX_CARDS} cards in all.", "melds")
 
 
-class GameSearch(Request):
-    player = text(64, "A player's id.")
-    status = Choice(STATUSES, "Only games with this status.")
-    variant = variant_name("Only games of this variant.")
-    reference = text(128, "The reference that the game was created with.")
-    since = Moment("Created at or after.")
-    until = Moment("Created before.")
-    cursor = text(64, "The `next_cursor` of the page before.")
-    limit = counting(1, 200, "Games on a page.", load_default=50)
-
-
 class ViewQuery(Request):
     at = counting(1, LAST_SEQ, "The table just after this event.")
     seat = counting(0, 5, "The table as this seat saw it.")
-
-
-class EventsQuery(Request):
-    after = counting(0, LAST_SEQ, "Only events with a higher `seq`.", load_default=0)
-    limit = counting(1, 1000, "Events on a page.", load_default=1000)
-    seat = counting(0, 5, "The events as this seat saw them.")
-    wait = fields.Float(
-        validate=validate.Range(0, 60),
-        load_default=0,
-        metadata=about("If there is no event yet, seconds to wait for one."),
-    )
-
-
-class StreamQuery(Request):
-    after = counting(0, LAST_SEQ, "Start after this `seq`. The header `Last-Event-ID` overrides it.", load_default=0)
-    token = text(256, "A seat or spectator token, for clients that cannot set headers.")
 
 
 class PlayerQuery(Request):

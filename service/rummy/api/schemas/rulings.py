@@ -1,0 +1,67 @@
+"""Rulings, as they are asked for and as they are recorded."""
+
+from marshmallow import Schema, ValidationError, fields, post_load, validates_schema
+
+from rummy.api.schemas.fields import Choice, Request, about, text, whole
+from rummy.api.schemas.games import Entrant, Turn
+from rummy.api.schemas.requests import Draft, KindFields, NewPlayer
+from rummy.api.schemas.shapes import integer, many, moment, nested, one_of, string
+from rummy.rules.commands import RULING_KINDS, MakeRuling
+from rummy.rules.events import ACTORS, Json
+from rummy.rules.options import WEEK
+
+# Only for the spec. The rules check a ruling's fields, since some depend on the variant.
+FIELDS_OF_RULING: dict[str, KindFields] = dict.fromkeys(RULING_KINDS, KindFields()) | {
+    "note": KindFields(takes=("seat",)),
+    "adjust": KindFields(needs=("seat", "amount"), takes=("from_seat",)),
+    "remove": KindFields(needs=("seat",)),
+    "extend": KindFields(needs=("seconds",)),
+    "substitute": KindFields(needs=("seat", "player")),
+}
+
+
+class NewRuling(Request):
+    kind = Choice(RULING_KINDS, "After the end a game takes only `note`, `adjust` and `void`.", required=True)
+    reason = text(1000, "Why. Everyone at the table can read it, for good.", required=True)
+    seat = whole(0, 5, "Whose total to adjust, whom to remove or replace, or whom a note is about.", allow_none=True)
+    amount = whole(-1_000_000, 1_000_000, "What `adjust` adds to the seat's total.", allow_none=True)
+    from_seat = whole(0, 5, "In Deals and Points, the seat that the amount is taken from.", allow_none=True)
+    seconds = whole(1, WEEK, "What `extend` adds to the turn's deadline.", allow_none=True)
+    player = fields.Nested(NewPlayer, allow_none=True, metadata=about("Whom `substitute` gives the seat to."))
+
+    @validates_schema
+    def _has_a_reason(self, ruling: Json, **_: object) -> None:
+        if not any(each.isprintable() and not each.isspace() for each in ruling["reason"]):
+            raise ValidationError("Must not be blank.", "reason")
+
+    @post_load
+    def _as_command(self, ruling: Json, **_: object) -> Draft[MakeRuling]:
+        return Draft(MakeRuling, ruling)
+
+
+class Outage(Schema):
+    since = moment()
+    until = moment()
+
+
+class RulingMade(Schema):
+    kind = one_of(RULING_KINDS)
+    reason = string()
+    key_id = string("The key that made the ruling, or `referee` if none did.")
+    seat = integer(null=True)
+    amount = integer(null=True)
+    from_seat = integer(null=True)
+    totals = many(integer(), "After an adjustment.", optional=True)
+    winners = many(integer(), "After an adjustment.", optional=True)
+    seconds = integer("Of an extension.", optional=True)
+    player = nested(Entrant, "Who took the seat, in a substitution.", optional=True)
+    previous = nested(Entrant, "Who gave it up.", optional=True)
+    outage = nested(Outage, "In the referee's note: when the service was away.", optional=True)
+    turn = nested(Turn, "The turn that is being played, if it has a new deadline.", optional=True)
+    ready_by = moment("The new deadline of the wait before the first deal.", optional=True)
+
+
+class Ruling(RulingMade):
+    seq = integer()
+    at = moment()
+    actor = one_of(ACTORS)
