@@ -1,13 +1,11 @@
 """Which cards a bot will part with. A wild counts most in a lost hand, but is worth more than that until the end."""
 
-from collections.abc import Sequence
-
 from rummy.bots.position import Position
 from rummy.rules.cards import Card, without
 from rummy.rules.hands import Arrangement, best_arrangement, best_discard
 
 
-def cheapest_discard(position: Position, hand: Sequence[Card]) -> tuple[Card, Arrangement]:
+def cheapest_discard(position: Position, hand: tuple[Card, ...]) -> tuple[Card, Arrangement]:
     """As the solver's `best_discard`, except that it keeps any wild that may yet be of use."""
     rules = position.rules
     card, kept = best_discard(hand, rules)
@@ -22,7 +20,7 @@ def wants_wild_on_top(position: Position) -> bool:
     return position.rules.is_wild(top) and _keeps_wilds(position, (*position.hand, top))
 
 
-def _keeps_wilds(position: Position, hand: Sequence[Card]) -> bool:
+def _keeps_wilds(position: Position, hand: tuple[Card, ...]) -> bool:
     """Not on a final turn, nor when there are more than the finished hand could hold."""
     room = position.size // 2 if position.rules.limit_wilds else position.size
     return not position.is_final_turn and sum(map(position.rules.is_wild, hand)) <= room
