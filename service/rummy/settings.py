@@ -70,6 +70,8 @@ def _archive_url(text: str) -> str:
     # The text may hold a password, so no error quotes it.
     if not re.fullmatch(r"sqlite:///.+|postgres(ql)?://.*", text) or text == "sqlite:///:memory:":
         raise ValueError("must be sqlite:///PATH, or start with postgresql://")
+    if text.startswith("postgres") and text.count("@") > 1:
+        raise ValueError("has a second @. Write one that is in the password as %40")
     return text
 
 

@@ -1,20 +1,26 @@
 """Refused moves. Each seat has a bounded list of its own, so that no seat can flush out another's."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TypedDict, cast
 
 import orjson
 
 from rummy.proofs.chain import canonical
 from rummy.rules.commands import MoveType
+from rummy.rules.times import read_time
 from rummy.store import keyspace
-from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.archive.waiting import waiting_key
+from rummy.store.log import EventLog, head_key
+from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Script
 
 MAX_FOR_A_SEAT = 200
 
 _FIELDS = {"at": str, "seat": int, "code": str, "version": int}
 _RECORD = Script("attempt")
+_READ = Script("read_attempts")
 _MERGE = Script("merge_attempts")
 
 
@@ -33,27 +39,48 @@ def attempts_key(game: str, seat: int) -> str:
 
 
 def record_attempt(store: Store, game: str, attempt: Attempt) -> None:
-    store.call(*_RECORD([attempts_key(game, attempt["seat"])], [canonical(attempt), MAX_FOR_A_SEAT]))
+    keys = [attempts_key(game, attempt["seat"]), head_key(game), waiting_key(game[0])]
+    store.call(*_RECORD(keys, [canonical(attempt), MAX_FOR_A_SEAT, game, read_time(attempt["at"])]))
 
 
-def merge_attempts(store: Store, game: str, attempts: list[Attempt]) -> None:
-    """Adds those of a backup to those that are stored. Safe to repeat."""
+def merge_attempts(store: Store, game: str, attempts: Iterable[Attempt]) -> None:
+    """Adds those of a backup, or of the archive, to those in Redis. Safe to repeat."""
     by_seat: dict[int, list[bytes]] = {}
     for attempt in attempts:
         by_seat.setdefault(attempt["seat"], []).append(canonical(attempt))
     store.batch([_MERGE([attempts_key(game, seat)], [MAX_FOR_A_SEAT, *each]) for seat, each in by_seat.items()])
 
 
-def read_attempts(store: Store, game: str, seats: range | list[int]) -> list[Attempt]:
+def attempts_of(log: EventLog, game: str, seats: Sequence[int]) -> list[Attempt]:
     """Oldest first, and with each seat's cards: redact before showing them."""
-    attempts: list[Attempt] = []
-    for entries in store.try_batch([("LRANGE", attempts_key(game, seat), 0, -1) for seat in seats]):
-        if isinstance(entries, StoreUnavailable):
-            raise entries
-        # What cannot be read is passed over, so that it stops no backup.
-        if isinstance(entries, list):
-            attempts += filter(None, map(_read, entries))
-    return sorted(attempts, key=lambda attempt: (attempt["at"], attempt["version"]))
+    is_in_redis, lists = stored_attempts(log.store, game, seats)
+    if not is_in_redis and (copy := log.archive.read(game)):
+        archived = [(attempt["seat"], line) for line in copy.attempts if (attempt := _read(line))]
+        lists = [
+            _joined([line for whose, line in archived if whose == seat], later)
+            for seat, later in zip(seats, lists, strict=True)
+        ]
+    return sorted(readable(chain(*lists)), key=lambda attempt: (attempt["at"], attempt["version"]))
+
+
+def read_attempts(store: Store, game: str, seats: Sequence[int]) -> list[Attempt]:
+    return attempts_of(EventLog(store), game, seats)
+
+
+def stored_attempts(store: Store, game: str, seats: Sequence[int]) -> tuple[bool, list[list[bytes]]]:
+    """Whether the game is in Redis, and each seat's list there."""
+    has_head, *lists = store.call(*_READ([head_key(game), *(attempts_key(game, seat) for seat in seats)]))
+    return bool(has_head), lists
+
+
+def readable(entries: Iterable[bytes]) -> list[Attempt]:
+    """What cannot be read is passed over, so that it stops no backup."""
+    return list(filter(None, map(_read, entries)))
+
+
+def _joined(archived: list[bytes], later: list[bytes]) -> list[bytes]:
+    """While a game is on its way between the stores, both hold some of the same."""
+    return [*archived, *(Counter(later) - Counter(archived)).elements()][-MAX_FOR_A_SEAT:]
 
 
 def _read(entry: bytes) -> Attempt | None:

@@ -14,7 +14,7 @@ from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.proofs.signatures import Head, from_base64url, to_base64url
 from rummy.rules.events import Event
 
-_HASH_BYTES = 32
+HASH_BYTES = 32
 _HEAD = struct.Struct(">I32s8s64s")
 
 
@@ -28,7 +28,7 @@ def unpack_events(entries: Iterable[bytes], first_seq: int) -> list[Event]:
     events: list[Event] = []
     try:
         for seq, entry in enumerate(entries, first_seq):
-            at, kind, actor, data, secret = orjson.loads(entry[_HASH_BYTES:])
+            at, kind, actor, data, secret = orjson.loads(entry[HASH_BYTES:])
             events.append(
                 {
                     "seq": seq,
@@ -38,7 +38,7 @@ def unpack_events(entries: Iterable[bytes], first_seq: int) -> list[Event]:
                     "data": data,
                     "secret": secret,
                     "seal": None if secret is None else seal_of(secret),
-                    "hash": entry[:_HASH_BYTES].hex(),
+                    "hash": entry[:HASH_BYTES].hex(),
                 }
             )
     except (ValueError, TypeError):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rummy.proofs.signatures import Head
 from rummy.rules.events import Event
 from rummy.rules.state import State
+from rummy.store.entries import HASH_BYTES
 
 
 class Damage(NamedTuple):
@@ -19,7 +20,6 @@ class Damage(NamedTuple):
 
 
 CHECKPOINT_EVERY = 32
-_HASH_BYTES = 32
 _SNAPSHOTS_KEPT = 2
 
 
@@ -39,7 +39,7 @@ class Checkpoints(NamedTuple):
     def first_from(self, seq: int) -> tuple[int, str] | None:
         """The seq and hash of the first checkpoint at or after that event."""
         number = -(-seq // CHECKPOINT_EVERY)
-        hash = self.hashes[(number - 1) * _HASH_BYTES : number * _HASH_BYTES]
+        hash = self.hashes[(number - 1) * HASH_BYTES : number * HASH_BYTES]
         return (number * CHECKPOINT_EVERY, hash.hex()) if hash else None
 
     def state_before(self, seq: int) -> State:

@@ -38,12 +38,12 @@ def require_sound(game: Game) -> None:
 def read_game(log: EventLog, keyring: Keyring, id: str) -> Game | None:
     """Reads and checks every event, past any cache. None if there is no such game."""
     page = log.read(id)
-    if not page.stored_head and not page.length:
+    if not page.exists:
         return None
-    if game := caught_up(empty_game(id), page, keyring):
-        return game
-    game = damaged_game(id, page.stored_head, page.entries, keyring)
-    game.state.app = index.app_of(log.store, id) or game.state.app
+    if game := caught_up(empty_game(id), page._replace(fault=None), keyring):
+        return replace(game, damage=Damage(page.length, page.fault, ending_is_signed=True)) if page.fault else game
+    game = replace(damaged_game(id, page.stored_head, page.entries, keyring), archived=page.archived)
+    game.state.app = (log.archive.app_of(id) if page.archived else index.app_of(log.store, id)) or game.state.app
     return game
 
 
@@ -148,7 +148,7 @@ class Games:
     def _catch_up(self, known: Game, page: LogPage) -> Game:
         game = caught_up(known, page, self._keyring)
         if game is None or game.head is None:
-            if known.head:
+            if known.head and not page.fault:
                 fields = {"game": known.id, "cached_seq": known.state.version, "stored_seq": page.length}
                 metrics.count("log_rollbacks")
                 logger.warning("A log no longer holds what this process saw in it", extra={"fields": fields})

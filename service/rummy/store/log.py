@@ -1,4 +1,7 @@
-"""The event log: one Redis stream for each game, under a signed head. Only this module knows their keys."""
+"""The event log: one Redis stream for each game, under a signed head. Only this module knows their keys.
+
+A game that Redis does not have is read from the archive. Everything else here is about Redis alone.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
@@ -6,6 +9,8 @@ from typing import NamedTuple
 
 from rummy.rules.events import Event
 from rummy.store import keyspace
+from rummy.store.archive.copies import Copy
+from rummy.store.archive.handle import Archive
 from rummy.store.entries import pack_event, unpack_head
 from rummy.store.game import Game
 from rummy.store.redis.connection import Argument, RedisCommand, Store, StoreUnavailable
@@ -28,6 +33,10 @@ class LogPage(NamedTuple):
     archived: bool = False
     fault: str | None = None  # what is wrong with the rows that the archive keeps beside the log
 
+    @property
+    def exists(self) -> bool:
+        return bool(self.stored_head or self.length)
+
 
 class Append(NamedTuple):
     """Adds `after.events` to a log that is still `before`, and makes the projections' writes in the same step."""
@@ -45,11 +54,15 @@ class AppendResult(Enum):
 
 
 class EventLog:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, archive: Archive | None = None) -> None:
+        self.store, self.archive = store, archive or Archive(store)
 
     def read(self, game: str, after: int = 0, limit: int | None = None) -> LogPage:
         """The entries after that seq. A game that does not exist has an empty head and no entries."""
+        page = self.read_in_redis(game, after, limit)
+        return page if page.exists else self._read_archived(game, after, limit)
+
+    def read_in_redis(self, game: str, after: int = 0, limit: int | None = None) -> LogPage:
         if not after and limit is None and (page := self._read_without_script(game)):
             return page
         return LogPage(*self.store.call(*_read_command(game, after, limit)))
@@ -57,7 +70,19 @@ class EventLog:
     def read_all(self, positions: Sequence[tuple[str, int]]) -> list[LogPage | Exception]:
         """As `read` for each game and seq, in one round trip."""
         replies = self.store.try_batch([_read_command(game, after, None) for game, after in positions])
-        return [reply if isinstance(reply, Exception) else LogPage(*reply) for reply in replies]
+        pages: list[LogPage | Exception] = []
+        for (game, after), reply in zip(positions, replies, strict=True):
+            page = reply if isinstance(reply, Exception) else LogPage(*reply)
+            try:
+                pages.append(page if isinstance(page, Exception) or page.exists else self._read_archived(game, after))
+            except StoreUnavailable as outage:
+                pages.append(outage)
+        return pages
+
+    def page_of(self, copy: Copy, after: int = 0, limit: int | None = None) -> LogPage:
+        entries = copy.entries
+        wanted = entries[after : None if limit is None else after + limit]
+        return LogPage(copy.stored_head, max(len(entries), 1), list(wanted), True, self.archive.fault_in(copy))
 
     def append(self, append: Append) -> AppendResult:
         return AppendResult(self.store.call(*_append_command(append)))
@@ -69,18 +94,36 @@ class EventLog:
 
     def await_replicas(self, game: str, event: Event, replicas: int) -> None:
         # The primary may have changed since the append, so the wait counts only on a server that has the event.
-        keys = [_log_key(game), keyspace.in_shard(game[0], "confirmations")]
-        if not self.store.call_and_replicate(_CONFIRM(keys, [event["seq"], bytes.fromhex(event["hash"])]), replicas):
-            raise StoreUnavailable("Redis failed over before its replicas had the move")
+        keys, hash = [_log_key(game), keyspace.in_shard(game[0], "confirmations")], bytes.fromhex(event["hash"])
+        if not self.store.call_and_replicate(_CONFIRM(keys, [event["seq"], hash]), replicas):
+            page = self.read(game, event["seq"] - 1, limit=1)
+            if not (page.archived and page.entries and page.entries[0].startswith(hash)):
+                raise StoreUnavailable("Redis failed over before its replicas had the move")
 
     def write_if_unmoved(self, game: str, stored_head: bytes, writes: Iterable[Write]) -> bool:
         """For what was derived from a log, and must not undo a move made since. False if the head has changed."""
-        return bool(self.store.call(*_IF_UNMOVED(*with_writes([_head_key(game)], [stored_head], writes))))
+        return bool(self.store.call(*_if_unmoved_command(game, stored_head, writes)))
+
+    def remove_all(self, removals: Sequence[tuple[Game, Sequence[Write]]]) -> list[bool]:
+        """Deletes each log that has not moved on, and makes its writes in the same step. It takes one round trip."""
+        commands = [
+            _if_unmoved_command(
+                game.id, game.stored_head, [*writes, Write("UNLINK", [_log_key(game.id), head_key(game.id)])]
+            )
+            for game, writes in removals
+        ]
+        return [bool(reply) for reply in self.store.batch(commands)]
+
+    def put_back(self, game: str, page: LogPage, conditions: Sequence[Write], writes: Sequence[Write]) -> bool:
+        """Stores a whole log as it is. False if Redis has the game, or a condition fails."""
+        entries = (Write("XADD", [_log_key(game)], [f"{n}-0", "e", entry]) for n, entry in enumerate(page.entries, 1))
+        head = Write("SET", [head_key(game)], [page.stored_head or b"?"])
+        return self.write_if_unmoved(game, b"", [*conditions, *entries, head, *writes])
 
     def stored_heads(self, games: Sequence[str]) -> list[bytes]:
         """Empty for a game that has none."""
         # Unlike GET, MGET takes a key of the wrong type for a missing one.
-        return [head or b"" for [head] in self.store.batch([("MGET", _head_key(game)) for game in games])]
+        return [head or b"" for [head] in self.store.batch([("MGET", head_key(game)) for game in games])]
 
     def highest_seq(self, game: str) -> int:
         """The highest that the log has ever held, even if that entry has since been deleted."""
@@ -89,7 +132,7 @@ class EventLog:
     def set_aside(self, game: Game, now: int) -> bool:
         """Renames a damaged log and its head. False if the head has changed since the game was read."""
         aside = [keyspace.of_game(game.id, f"set-aside:{now}:{name}") for name in ("log", "head")]
-        return bool(self.store.call(*_SET_ASIDE([_log_key(game.id), _head_key(game.id), *aside], [game.stored_head])))
+        return bool(self.store.call(*_SET_ASIDE([_log_key(game.id), head_key(game.id), *aside], [game.stored_head])))
 
     def game_ids(self) -> Iterator[str]:
         """Every game that has a log, found without the indexes. An id may come twice."""
@@ -103,9 +146,15 @@ class EventLog:
         found = self.store.batch([("EXISTS", _log_key(game)) for game in games])
         return [game for game, has_log in zip(games, found, strict=True) if not has_log]
 
+    def _read_archived(self, game: str, after: int, limit: int | None = None) -> LogPage:
+        if copy := self.archive.read(game):
+            return self.page_of(copy, after, limit)
+        # It may have come back to Redis just now, as the last game of an archive that is no longer used.
+        return self.read_in_redis(game, after, limit) if self.archive.is_configured else LogPage(b"", 0, [])
+
     def _read_without_script(self, game: str) -> LogPage | None:
         """A script is slow on a long log. None if the log does not fit its head, as when it grew between the reads."""
-        stored_head, found = self.store.try_batch([("GET", _head_key(game)), ("XRANGE", _log_key(game), "-", "+")])
+        stored_head, found = self.store.try_batch([("GET", head_key(game)), ("XRANGE", _log_key(game), "-", "+")])
         for reply in (stored_head, found):
             if isinstance(reply, StoreUnavailable):
                 raise reply
@@ -117,8 +166,17 @@ class EventLog:
         return LogPage(stored_head, len(found), [fields[1] for _, fields in found])
 
 
+def only_if(expected: bytes | int, command: str, key: str, *args: Argument) -> Write:
+    """A condition for `write_if_unmoved`, which must come before the writes. A reply of nil counts as empty."""
+    return Write("only_if", [key], [expected, command, *args])
+
+
+def _if_unmoved_command(game: str, stored_head: bytes, writes: Iterable[Write]) -> RedisCommand:
+    return _IF_UNMOVED(*with_writes([head_key(game)], [stored_head], writes))
+
+
 def _read_command(game: str, after: int, limit: int | None) -> RedisCommand:
-    return _READ([_log_key(game), _head_key(game)], [after + 1] if limit is None else [after + 1, "COUNT", limit])
+    return _READ([_log_key(game), head_key(game)], [after + 1] if limit is None else [after + 1, "COUNT", limit])
 
 
 def _append_command(append: Append) -> RedisCommand:
@@ -126,12 +184,12 @@ def _append_command(append: Append) -> RedisCommand:
     absent = [unless_exists] if unless_exists else []
     args: list[Argument] = [after.id, before.stored_head, before.state.version, after.stored_head, len(absent)]
     args += [len(after.events), *map(pack_event, after.events)]
-    return _APPEND(*with_writes([_log_key(after.id), _head_key(after.id), *absent], args, writes))
+    return _APPEND(*with_writes([_log_key(after.id), head_key(after.id), *absent], args, writes))
 
 
 def _log_key(game: str) -> str:
     return keyspace.of_game(game, "log")
 
 
-def _head_key(game: str) -> str:
+def head_key(game: str) -> str:
     return keyspace.of_game(game, "head")

@@ -2,20 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from rummy.proofs.keyring import Keyring
+from rummy.proofs.signatures import Head
 from rummy.settings import SetupError
 from rummy.store import keyspace
+from rummy.store.archive.handle import returns_key
 from rummy.store.entries import unpack_head
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import StoreUnavailable
 
 
 def every_game(log: EventLog) -> Iterator[str]:
-    """Those with a log, then those whose log has gone and left its head. An id may come twice."""
+    """Those with a log, those whose log has gone and left its head, then the archive's. An id may come twice."""
+    returns = _returns(log)
     yield from log.game_ids()
     yield from _without_log(log, log.ids_with_head())
+    if database := log.archive.in_use():
+        for batch in database.game_ids():
+            ids = list(filter(keyspace.is_game_id, batch))
+            missing = log.missing(ids)
+            # The scan of Redis may have missed a game that has come back since.
+            yield from missing if _returns(log) == returns else ids
 
 
 def listed_without_log(log: EventLog) -> Iterator[str]:
@@ -25,23 +34,37 @@ def listed_without_log(log: EventLog) -> Iterator[str]:
 
 def require_the_stores_secret(log: EventLog, keyring: Keyring) -> None:
     """Under another secret every log would look damaged."""
-    if fault := _wrong_secret(log, keyring, log.game_ids()):
+    if fault := _wrong_secret(keyring, chain(_heads(log, log.game_ids()), _archived_heads(log))):
         raise SetupError(f"{fault}, so nothing was done. Give the service's RUMMY_SECRET and RUMMY_RETIRED_SECRETS.")
 
 
 def secret_warnings(log: EventLog, keyring: Keyring) -> list[str]:
     """For a process that is starting, so it looks at only a few games."""
     with suppress(StoreUnavailable):
-        if fault := _wrong_secret(log, keyring, islice(log.game_ids(), 100)):
+        if fault := _wrong_secret(keyring, _heads(log, islice(log.game_ids(), 100))):
             return [f"{fault}, and will look damaged to this process. Check RUMMY_SECRET and RUMMY_RETIRED_SECRETS."]
     return []
 
 
-def _wrong_secret(log: EventLog, keyring: Keyring, games: Iterator[str]) -> str | None:
+def _returns(log: EventLog) -> list[bytes | None]:
+    return log.store.batch([("GET", returns_key(shard)) for shard in keyspace.SHARDS])
+
+
+def _heads(log: EventLog, games: Iterator[str]) -> Iterator[Head | None]:
+    return (unpack_head(id, log.stored_heads([id])[0]) for id in games)
+
+
+def _archived_heads(log: EventLog) -> Iterator[Head | None]:
+    """Only a sample."""
+    if database := log.archive.in_use():
+        for id, copy in database.read(next(database.game_ids(), [])[:100]).items():
+            yield unpack_head(id, copy.stored_head)
+
+
+def _wrong_secret(keyring: Keyring, heads: Iterator[Head | None]) -> str | None:
     fault = None
-    for id in games:
-        [stored] = log.stored_heads([id])
-        if head := unpack_head(id, stored):
+    for head in heads:
+        if head:
             if head["key_id"] in keyring.public_keys:
                 return None
             fault = f"The stored games were signed under another secret (key {head['key_id']})"

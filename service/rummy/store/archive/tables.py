@@ -56,7 +56,7 @@ logs = Table(
     "logs",
     metadata,
     Column("game", _Sorted, primary_key=True),
-    Column("revision", Integer, nullable=False),  # how many times the game has been written here
+    Column("revision", Integer, nullable=False),  # random, and new each time that the game is written
     Column("head", LargeBinary, nullable=False),
     Column("mac", LargeBinary, nullable=False),  # of the head, the game's row and its seats
     Column("attempts", LargeBinary, nullable=False),
