@@ -10,7 +10,7 @@ from rummy.proofs.keyring import Keyring
 from rummy.rules.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
-from rummy.store.attempts import attempts_key, read_attempts, record_attempt
+from rummy.store.attempts import attempts_key, attempts_of, record_attempt
 from rummy.store.backup.records import with_mac
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
@@ -119,7 +119,7 @@ def test_a_later_backup_extends_a_log_and_an_earlier_one_leaves_it(old, new, bac
     assert "1 extended" in new.run("import", old.export(tmp_path / "later")).stdout
     assert "1 ahead of the backup" in new.run("import", backup).stdout
     assert new.game(live.id).events == live.events
-    assert read_attempts(new.store, live.id, [0, 1]) == read_attempts(old.store, live.id, [0, 1])
+    assert attempts_of(new.referee.log, live.id, [0, 1]) == attempts_of(old.referee.log, live.id, [0, 1])
 
 
 def test_a_different_log_is_never_overwritten(old, new, live, tmp_path):
@@ -215,7 +215,7 @@ def test_an_export_that_fails_leaves_the_old_backup_and_nothing_else(old, backup
 
     before = backup.read_bytes()
     assert "--overwrite" in old.run("export", backup).stderr
-    monkeypatch.setattr("rummy.store.backup.exporting.read_attempts", fail)
+    monkeypatch.setattr("rummy.store.backup.exporting.attempts_of", fail)
     assert old.run("export", backup, "--overwrite").exit_code == 1
     assert "No such file or directory" in old.run("export", backup.parent / "missing" / "file").stderr
     assert (list(backup.parent.iterdir()), backup.read_bytes()) == ([backup], before)

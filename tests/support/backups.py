@@ -8,9 +8,8 @@ from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import read_game
 from rummy.store.log import Append, AppendResult
-from rummy.store.projections.leads import count_signs
+from rummy.store.projections.counting import count_game
 from rummy.store.projections.on_append import projection_writes
-from rummy.store.projections.tallies import count_game
 from tests.support.commands import invoke
 from tests.support.local_game import open_referee
 from tests.support.service import SECRET
@@ -49,8 +48,7 @@ class Site:
         after = Game(table.id, replay(events), head, pack_head(head, self.keyring), events[before.state.version :])
         append = Append(before, after, projection_writes(before, after, table.now))
         assert self.referee.log.append(append) is AppendResult.APPENDED
-        count_game(self.store, table.id, after.state)
-        count_signs(self.store, self.game(table.id))
+        count_game(self.store, self.game(table.id))
 
     def game(self, id):
         return read_game(self.referee.log, self.keyring, id)

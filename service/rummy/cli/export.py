@@ -14,6 +14,7 @@ from rummy.server.private_file import atomic_write
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.backup import records
 from rummy.store.backup.exporting import export_records, unreadable_keys
+from rummy.store.projections.ledger.backup import DAMAGED_LEDGER
 from rummy.store.scan import every_game, require_the_stores_secret
 from rummy.text.plurals import counted
 from rummy.text.progress import complain, progress_bar
@@ -24,7 +25,7 @@ from rummy.text.progress import complain, progress_bar
 @click.option("--overwrite", is_flag=True, help="Replace FILE, once the new backup is whole.")
 @data_dir_option
 def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
-    """Back up every game, API key and webhook to FILE, or to standard output. Safe while games are played.
+    """Back up every game, ledger, API key and webhook to FILE, or to standard output. Safe while games are played.
 
     The backup shows the cards of live games, so keep it private. Restoring it takes the service's secret, which it
     does not hold. Exits 1 if a log is damaged; the backup still holds all the rest.
@@ -50,10 +51,9 @@ def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
     click.echo(f"Backed up {', '.join(counted(kinds[kind], noun) for noun, kind in held.items())}.", err=True)
     if unreadable:
         complain(f"Left out {counted(unreadable, 'API key')} from neither RUMMY_SECRET nor RUMMY_RETIRED_SECRETS.")
-    if damaged := kinds[records.DAMAGED_GAME]:
-        raise click.ClickException(
-            f"{counted(damaged, 'damaged game')} cannot be restored from it. Keep older backups."
-        )
+    lost = {"damaged game": records.DAMAGED_GAME, "damaged ledger": DAMAGED_LEDGER}
+    if damaged := [counted(kinds[kind], noun) for noun, kind in lost.items() if kinds[kind]]:
+        raise click.ClickException(f"{' and '.join(damaged)} cannot be restored from it. Keep older backups.")
 
 
 def _export(referee: Referee, output: IO[bytes]) -> Counter[str]:
@@ -65,6 +65,8 @@ def _export(referee: Referee, output: IO[bytes]) -> Counter[str]:
             kinds[record["kind"]] += 1
             if record["kind"] == records.DAMAGED_GAME:
                 complain(f"Game {record['game']} is damaged. {record['reason']}")
+            if record["kind"] == DAMAGED_LEDGER:
+                complain(f"The ledger of app {record['app']} is damaged. {record['reason']}")
             if "game" in record:
                 advance()
     return kinds

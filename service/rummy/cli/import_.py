@@ -13,11 +13,19 @@ from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.backup import records
 from rummy.store.backup.importing import import_record
 from rummy.store.backup.restoring import NotRestored, Repair
+from rummy.store.projections.ledger.backup import DAMAGED_LEDGER, LEDGER
 from rummy.text.progress import complain, progress_bar
 from rummy.verify.documents import Unreadable, read_documents
 
 _LEFT_OUT = "left_out"
-_NOUNS = {records.GAME: "Game", records.DAMAGED_GAME: "Game", records.API_KEY: "API key", records.WEBHOOK: "Webhook"}
+_NOUNS = {
+    records.GAME: "Game",
+    records.DAMAGED_GAME: "Game",
+    records.API_KEY: "API key",
+    records.WEBHOOK: "Webhook",
+    LEDGER: "Ledger page",
+    DAMAGED_LEDGER: "Ledger page",
+}
 _RESULTS = {
     "restored": "restored",
     "extended": "extended",

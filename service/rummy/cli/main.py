@@ -18,6 +18,7 @@ COMMANDS = {
     "audit": ("audit", "Verify every stored game."),
     "export": ("export", "Back up every game."),
     "import": ("import_", "Restore a backup."),
+    "archive": ("archive", "Move games that ended long ago out of Redis, or bring them back."),
     "rebuild": ("rebuild", "Recreate all that is derived from the logs."),
 }
 

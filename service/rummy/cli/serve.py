@@ -18,6 +18,7 @@ from rummy.server.child import Child, end_orphans
 from rummy.server.data_dir import DataDir, Owner
 from rummy.server.launch import check_queues, check_start, environment_with, gunicorn_argv, listen, server_flags, warn
 from rummy.server.private_redis import private_redis
+from rummy.server.store_access import default_archive_url
 from rummy.server.supervisor import Supervisor
 from rummy.settings import Settings, SetupError
 
@@ -40,6 +41,8 @@ def command(**flags: str | None) -> None:
         env["RUMMY_SECRET"] = _secret(given, data_dir)
         env["RUMMY_API_KEY"] = given.api_key or data_dir.ensure_secret("api-key")
         env["RUMMY_REDIS_URL"] = given.redis_url or data_dir.redis_url
+        if not (given.redis_url or given.archive_url):
+            env["RUMMY_ARCHIVE_URL"] = default_archive_url(data_dir)
         redis = [] if given.redis_url else [stack.enter_context(private_redis(data_dir))]
         settings = Settings.from_env(env)
         check_start(settings)

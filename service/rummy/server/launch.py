@@ -12,6 +12,8 @@ from redis import RedisError
 
 from rummy.proofs.keyring import Keyring
 from rummy.settings import Settings, SetupError
+from rummy.store.archive.handle import Archive
+from rummy.store.archive.starting import check_archive
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import connect
 from rummy.store.redis.health import check_server
@@ -57,7 +59,9 @@ def check_start(settings: Settings) -> None:
     """Refuses a Redis that cannot be used, and warns of what could lose a log or be guessed."""
     store = connect(settings.redis_url)
     warnings = check_server(store, settings.min_replicas)
-    warnings += secret_warnings(EventLog(store), Keyring(settings.secret, settings.retired_secrets))
+    keyring = Keyring(settings.secret, settings.retired_secrets)
+    log = EventLog(store, Archive(store, settings.archive_url, keyring))
+    warnings += check_archive(log) + secret_warnings(log, keyring)
     for name, value in (("RUMMY_SECRET", settings.secret), ("RUMMY_API_KEY", settings.api_key)):
         if 0 < len(value) < MIN_SAFE_SECRET_LENGTH:
             warnings.append(f"{name} is short enough to guess. Make one with `openssl rand -hex 32`.")

@@ -15,6 +15,8 @@ from rummy.server.child import end_orphans
 from rummy.server.data_dir import AlreadyServed, DataDir, Owner
 from rummy.server.private_redis import answers, private_redis
 from rummy.settings import Settings, SetupError
+from rummy.store.archive.handle import sqlite_url
+from rummy.store.archive.starting import check_archive
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.health import check_server
 
@@ -41,13 +43,21 @@ def open_referee(data_dir: Path | None, *, create: bool = False) -> Iterator[Ref
     with ExitStack() as stack:
         if not settings.redis_url:
             _reach_private_redis(directory, stack)
-        redis_url = settings.redis_url or directory.redis_url
-        referee = Referee.from_settings(replace(settings, secret=secret, redis_url=redis_url, data_dir=directory.path))
+            archive_url = settings.archive_url or default_archive_url(directory)
+            settings = replace(settings, redis_url=directory.redis_url, archive_url=archive_url)
+        referee = Referee.from_settings(replace(settings, secret=secret, data_dir=directory.path))
         check_server(referee.store)
+        check_archive(referee.log)
+        stack.callback(referee.log.archive.close)
         try:
             yield referee
         except StoreUnavailable as error:
             raise SetupError(str(error)) from None
+
+
+def default_archive_url(directory: DataDir) -> str:
+    """Only beside the private Redis. With another, processes on other machines may need the archive."""
+    return sqlite_url(directory.path / "archive.sqlite3")
 
 
 def start_data_dir(data_dir: Path | None) -> None:

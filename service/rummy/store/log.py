@@ -82,7 +82,7 @@ class EventLog:
     def page_of(self, copy: Copy, after: int = 0, limit: int | None = None) -> LogPage:
         entries = copy.entries
         wanted = entries[after : None if limit is None else after + limit]
-        return LogPage(copy.stored_head, max(len(entries), 1), list(wanted), True, self.archive.fault_in(copy))
+        return LogPage(copy.stored_head, len(entries), list(wanted), True, self.archive.fault_in(copy))
 
     def append(self, append: Append) -> AppendResult:
         return AppendResult(self.store.call(*_append_command(append)))
@@ -117,7 +117,7 @@ class EventLog:
     def put_back(self, game: str, page: LogPage, conditions: Sequence[Write], writes: Sequence[Write]) -> bool:
         """Stores a whole log as it is. False if Redis has the game, or a condition fails."""
         entries = (Write("XADD", [_log_key(game)], [f"{n}-0", "e", entry]) for n, entry in enumerate(page.entries, 1))
-        head = Write("SET", [head_key(game)], [page.stored_head or b"?"])
+        head = Write("SET", [head_key(game)], [page.stored_head])
         return self.write_if_unmoved(game, b"", [*conditions, *entries, head, *writes])
 
     def stored_heads(self, games: Sequence[str]) -> list[bytes]:

@@ -14,11 +14,16 @@ from rummy.store.log import EventLog
 from rummy.store.redis.connection import StoreUnavailable
 
 
-def every_game(log: EventLog) -> Iterator[str]:
-    """Those with a log, those whose log has gone and left its head, then the archive's. An id may come twice."""
-    returns = _returns(log)
+def games_in_redis(log: EventLog) -> Iterator[str]:
+    """Those with a log, then those whose log has gone and left its head. An id may come twice."""
     yield from log.game_ids()
     yield from _without_log(log, log.ids_with_head())
+
+
+def every_game(log: EventLog) -> Iterator[str]:
+    """Redis's, then the archive's. None is missed by moving between them, but an id may come twice."""
+    returns = _returns(log)
+    yield from games_in_redis(log)
     if database := log.archive.in_use():
         for batch in database.game_ids():
             ids = list(filter(keyspace.is_game_id, batch))

@@ -28,11 +28,12 @@ class Copy(NamedTuple):
 
     @property
     def stored_head(self) -> bytes:
-        return _bytes(self.log.get("head"))
+        """One that cannot be read is a question mark, as it is from Redis."""
+        return _bytes(self.log.get("head")) or b"?"
 
     @property
     def entries(self) -> Sequence[bytes]:
-        return unpack_entries(self.id, _bytes(self.log.get("entries"))) if self.log else [b""]
+        return unpack_entries(self.id, _bytes(self.log.get("entries"))) or [b""]
 
     @property
     def attempts(self) -> list[bytes]:

@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
 from rummy.store.archive import migrations
 from rummy.store.archive.copies import Columns, Copy
 from rummy.store.archive.engines import Postgres, Sqlite
+from rummy.store.archive.handle import WrittenMeanwhile
 from rummy.store.archive.tables import games, identity, logs, seats
 from rummy.store.redis.connection import StoreUnavailable
 
@@ -22,10 +23,6 @@ _GAMES = select(games).where(games.c.id.in_(_IDS))
 _SEATS = select(seats).where(seats.c.game.in_(_IDS))
 _LOGS = select(logs).where(logs.c.game.in_(_IDS))
 _IDS_A_QUERY = 1000
-
-
-class WrittenMeanwhile(Exception):
-    """Another process has archived one of these games, perhaps from a later log."""
 
 
 class Database:

@@ -23,6 +23,10 @@ _SQLITE = "sqlite:///"
 RESTORING = " restoring"
 
 
+class WrittenMeanwhile(Exception):
+    """Another process has archived one of these games, perhaps from a later log."""
+
+
 def id_key(shard: str) -> str:
     return keyspace.in_shard(shard, "archive:id")
 

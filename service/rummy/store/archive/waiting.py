@@ -16,10 +16,27 @@ def archive_writes(game: Game) -> list[Write]:
     return [Write("ZADD", [waiting_key(game.id[0])], [read_time(game.state.at), game.id])] if game.state.ended else []
 
 
+def stop_waiting(game: str) -> Write:
+    return Write("ZREM", [waiting_key(game[0])], [game])
+
+
+def put_off(store: Store, game: str, as_if_at: int) -> None:
+    store.call("ZADD", waiting_key(game[0]), "XX", "GT", as_if_at, game)
+
+
+def count_waiting(store: Store, latest: int) -> int:
+    return sum(store.batch([("ZCOUNT", waiting_key(shard), "-inf", latest) for shard in keyspace.SHARDS]))
+
+
 def waiting_since(store: Store, shard: str, latest: int, limit: int, skip: int = 0) -> list[str]:
     """The games whose last event was no later than that, oldest first."""
-    ids = store.call("ZRANGE", waiting_key(shard), "-inf", latest, "BYSCORE", "LIMIT", skip, limit)
-    return [id.decode(errors="replace") for id in ids]
+    key = waiting_key(shard)
+    while True:
+        members = store.call("ZRANGE", key, "-inf", latest, "BYSCORE", "LIMIT", skip, limit)
+        ids = {member: member.decode(errors="replace") for member in members}
+        if not (strays := [member for member, id in ids.items() if not keyspace.is_game_id(id) or id[0] != shard]):
+            return list(ids.values())
+        store.call("ZREM", key, *strays)
 
 
 def add_from_indexes(store: Store) -> None:

@@ -6,10 +6,11 @@ from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Json
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
-from rummy.store.attempts import read_attempts
+from rummy.store.attempts import attempts_of
 from rummy.store.backup import records
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
+from rummy.store.projections.ledger.backup import export_ledgers
 from rummy.store.redis.connection import Store
 from rummy.store.webhooks.endpoints import export_endpoints
 from rummy.verify.bundles import BUNDLE_FORMAT
@@ -21,11 +22,12 @@ def export_records(log: EventLog, keyring: Keyring, games: Iterable[str]) -> Ite
         yield {"kind": records.API_KEY, "key": key._asdict()}
     for endpoint in export_endpoints(store):
         yield {"kind": records.WEBHOOK, "webhook": endpoint}
+    yield from export_ledgers(store, keyring)
     for id in games:
         if (game := read_game(log, keyring, id)) is None:
             continue
         bundle = {"format": BUNDLE_FORMAT, "game": id, "events": game.events, "head": game.head}
-        record = {"kind": records.GAME, **bundle, "attempts": read_attempts(store, id, range(len(game.state.players)))}
+        record = {"kind": records.GAME, **bundle, "attempts": attempts_of(log, id, range(len(game.state.players)))}
         yield {**record, "kind": records.DAMAGED_GAME, "reason": game.damage.reason} if game.damage else record
 
 

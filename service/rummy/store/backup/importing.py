@@ -1,16 +1,21 @@
 """Checks one record of a backup, and writes it."""
 
+from collections import Counter
+
+from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Json
 from rummy.rules.evolve import replay
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKey, ApiKeys
-from rummy.store.attempts import merge_attempts
+from rummy.store.archive.returning import bring_back
+from rummy.store.attempts import Attempt, attempts_of, merge_attempts
 from rummy.store.backup import records
 from rummy.store.backup.restoring import NotRestored, Repair, restore_log
 from rummy.store.entries import pack_head
 from rummy.store.game import Game
 from rummy.store.log import EventLog
+from rummy.store.projections.ledger import backup as ledgers
 from rummy.store.redis.connection import Store
 from rummy.store.webhooks.endpoints import import_endpoint
 from rummy.verify.bundles import read_bundle
@@ -27,7 +32,7 @@ def import_record(log: EventLog, keyring: Keyring, record: Json, repair: Repair,
         raise NotRestored("It was changed after the backup was made.")
     if game:
         result = restore_log(log, keyring, game, repair, now)
-        merge_attempts(store, game.id, record["attempts"])
+        _import_attempts(log, keyring, game, record["attempts"])
         return result
     match record["kind"]:
         case records.API_KEY:
@@ -35,6 +40,11 @@ def import_record(log: EventLog, keyring: Keyring, record: Json, repair: Repair,
         case records.WEBHOOK:
             try:
                 return "restored" if import_endpoint(store, keyring, record["webhook"]) else "present"
+            except ValueError as error:
+                raise NotRestored(str(error)) from None
+        case ledgers.LEDGER | ledgers.DAMAGED_LEDGER:
+            try:
+                return ledgers.import_ledger(store, keyring, record)
             except ValueError as error:
                 raise NotRestored(str(error)) from None
         case records.DAMAGED_GAME:
@@ -51,6 +61,14 @@ def _verified_game(record: Json, keyring: Keyring) -> Game:
     if head is None or not report.valid:
         raise NotRestored(f"It fails verification. {report.reason}")
     return Game(bundle["game"], replay(bundle["events"]), head, pack_head(head, keyring), bundle["events"])
+
+
+def _import_attempts(log: EventLog, keyring: Keyring, game: Game, attempts: list[Attempt]) -> None:
+    """An archived game stays where it is, unless the backup has something to add."""
+    stored = attempts_of(log, game.id, range(len(game.state.players))) if attempts else []
+    if Counter(map(canonical, attempts)) - Counter(map(canonical, stored)):
+        bring_back(log, keyring, game.id)
+        merge_attempts(log.store, game.id, attempts)
 
 
 def _import_key(store: Store, keyring: Keyring, key: ApiKey) -> str:

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Event
+from rummy.rules.evolve import replay
+from rummy.store.archive.returning import bring_back
 from rummy.store.checking import caught_up
 from rummy.store.entries import head_is_ours
 from rummy.store.game import Game, empty_game
@@ -38,6 +40,8 @@ def restore_log(log: EventLog, keyring: Keyring, backup: Game, repair: Repair, n
     _require_one_history(stored.events, backup.events)
     if len(stored.events) >= len(backup.events):
         return "present" if len(stored.events) == len(backup.events) else "ahead"
+    if stored.archived:
+        bring_back(log, keyring, backup.id)
     # First, or a worker would send webhooks for all that happened before the backup.
     move_cursor(log.store, backup.id, backup.state.version)
     _append(log, stored, backup, now)
@@ -66,6 +70,10 @@ def _replace(
             "Use a later backup, or give up the rest with --allow-rollback."
         )
 
+    if stored.archived:
+        # It was counted as it stood when it was archived, and must not be counted again.
+        counted = backup.events[:last_seq] if last_seq else backup.events
+        bring_back(log, keyring, id, from_backup=replace(backup, state=replay(counted), events=counted))
     if not log.set_aside(stored, now):
         raise NotRestored("The stored log changed meanwhile. Import again.")
     if last_seq > version:

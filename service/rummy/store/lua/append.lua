@@ -5,7 +5,7 @@
 -- KEYS  log, head, the idempotency record if there is one, then the writes' keys
 -- ARGV  game, head as seen, seq as seen, new head, number of idempotency records (0 or 1), number of entries,
 --       the entries, then for each write: command, number of keys, number of arguments, the arguments
--- Returns an AppendResult.
+-- Publishes the game's id and its new seq, and returns an AppendResult.
 local APPENDED, CONFLICT, TRUNCATED = 1, 0, -1
 local game, seq, records, entries = ARGV[1], tonumber(ARGV[3]), tonumber(ARGV[5]), tonumber(ARGV[6])
 
@@ -34,5 +34,5 @@ while ARGV[at] do
   key, at = key + keys, at + 3 + args
 end
 
-redis.call('PUBLISH', 'rummy:appended', game)
+redis.call('PUBLISH', 'rummy:appended', game .. ' ' .. (seq + entries))
 return APPENDED

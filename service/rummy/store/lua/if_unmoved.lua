@@ -13,7 +13,7 @@ while ARGV[at] do
   for i = 1, args do words[keys + i] = ARGV[at + 2 + i] end
   if name ~= 'only_if' then
     redis.call(name, unpack(words))
-  elseif tostring(redis.call(words[3], words[1], unpack(words, 4)) or '') ~= words[2] then
+  elseif tostring(redis.pcall(words[3], words[1], unpack(words, 4)) or '') ~= words[2] then
     return 0
   end
   key, at = key + keys, at + 3 + args

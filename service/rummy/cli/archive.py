@@ -1,0 +1,88 @@
+"""`rummy archive`"""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from rummy.referee import Referee
+from rummy.server.store_access import data_dir_option, open_referee
+from rummy.store import keyspace
+from rummy.store.archive import waiting
+from rummy.store.archive.leaving import BATCH, Fate, archive_games
+from rummy.store.archive.returning import bring_back, giving_up
+from rummy.store.games import read_game
+from rummy.store.scan import require_the_stores_secret
+from rummy.text.plurals import counted
+from rummy.text.progress import complain, progress_bar
+
+
+@click.command("archive")
+@click.option("--restore", is_flag=True, help="Bring every game back to Redis, which then needs no archive.")
+@click.option("--game", "chosen", metavar="GAME", multiple=True, help="With --restore: only this one. May be repeated.")
+@data_dir_option
+def command(restore: bool, chosen: tuple[str, ...], data_dir: Path | None) -> None:
+    """Move to the archive every game that ended, and last changed, RUMMY_ARCHIVE_AFTER seconds ago or more.
+
+    Workers do this by themselves, so it is only for a backlog. Safe to repeat, and safe while games are played.
+    Exits 1 if a game is damaged; all the rest are still moved.
+    """
+    if chosen and not restore:
+        raise click.UsageError("--game goes with --restore.")
+    with open_referee(data_dir) as referee:
+        if not referee.log.archive.is_configured:
+            raise click.ClickException("Set RUMMY_ARCHIVE_URL to sqlite:///PATH or a postgresql:// URL.")
+        require_the_stores_secret(referee.log, referee.keyring)
+        if chosen:
+            faults = sum(not _restore_one(referee, id.strip().lower()) for id in chosen)
+        else:
+            faults = _restore_all(referee) if restore else _archive_all(referee)
+    if faults:
+        raise click.ClickException(f"{counted(faults, 'game')} must be repaired. See `rummy import --help`.")
+
+
+def _archive_all(referee: Referee) -> int:
+    """Gives the number of faults."""
+    store, fates = referee.store, Counter[Fate]()
+    latest = referee.clock() - referee.settings.archive_after * 1000
+    waiting.add_from_indexes(store)
+    with progress_bar("Archiving", waiting.count_waiting(store, latest)) as advance:
+        for shard in keyspace.SHARDS:
+            left = 0
+            while ids := waiting.waiting_since(store, shard, latest, BATCH, skip=left):
+                for id, fate in archive_games(referee.log, referee.keyring, ids, latest).items():
+                    fates[fate] += 1
+                    left += fate is Fate.BUSY or fate.is_fault
+                    if fate.is_fault:
+                        complain(f"Game {id} {fate.value}.")
+                    advance()
+    click.echo(f"Archived {counted(fates[Fate.ARCHIVED], 'game')}.")
+    if fates[Fate.BUSY]:
+        click.echo(f"Left {counted(fates[Fate.BUSY], 'game')} for later: each {Fate.BUSY.value}.")
+    return sum(count for fate, count in fates.items() if fate.is_fault)
+
+
+def _restore_all(referee: Referee) -> int:
+    """Gives the number of faults."""
+    log, results = referee.log, Counter[bool]()
+    if database := log.archive.in_use():
+        with giving_up(log.store, database.id), progress_bar("Restoring", database.count()) as advance:
+            for batch in database.game_ids():
+                for id in filter(keyspace.is_game_id, batch):
+                    results[_restore_one(referee, id)] += 1
+                    advance()
+    click.echo(f"Brought back {counted(results.total(), 'game')}. Redis no longer needs the archive.")
+    return results[False]
+
+
+def _restore_one(referee: Referee, id: str) -> bool:
+    """Whether Redis now has a sound log of it."""
+    game = None
+    if keyspace.is_game_id(id):
+        bring_back(referee.log, referee.keyring, id)
+        game = read_game(referee.log, referee.keyring, id)
+    if game is None:
+        complain(f"There is no game {id[:64]}.")
+    elif game.damage:
+        complain(f"Game {id} is damaged. {game.damage.reason} After you repair it, run `rummy rebuild`.")
+    return game is not None and not game.damage

@@ -1,0 +1,65 @@
+"""Moves games that ended long enough ago to the archive. Its due set holds the shards' names, and not games."""
+
+import logging
+
+from rummy import metrics
+from rummy.referee import Referee
+from rummy.store import due, keyspace
+from rummy.store.archive import waiting
+from rummy.store.archive.leaving import BATCH, Fate, archive_games
+
+logger = logging.getLogger(__name__)
+
+ARCHIVE = "archive"
+
+# Also in the first shard's due set: the search for games that release 1.0 ended. It is repeated in case one still runs.
+_SCAN = "scan"
+_SCAN_EVERY_MS = 86_400_000
+_MIN_WAIT_MS, _MAX_WAIT_MS = 1000, 60_000
+_FAULT_RETRY_MS = 3_600_000
+
+
+def schedule_archiving(referee: Referee) -> None:
+    """Each job then says when the next is due."""
+    if referee.log.archive.is_configured:
+        for name in (_SCAN, *keyspace.SHARDS):
+            _set_due(referee, name, referee.clock())
+
+
+def archive(referee: Referee, name: str) -> None:
+    if not referee.log.archive.is_configured or name not in (_SCAN, *keyspace.SHARDS):
+        referee.store.call("ZREM", _due_key(name), name)
+    elif name == _SCAN:
+        waiting.add_from_indexes(referee.store)
+        for shard in keyspace.SHARDS:
+            _set_due(referee, shard, referee.clock())
+        _set_due(referee, name, referee.clock() + _SCAN_EVERY_MS)
+    else:
+        _archive_a_batch(referee, name)
+
+
+def _archive_a_batch(referee: Referee, shard: str) -> None:
+    delay = referee.settings.archive_after * 1000
+    latest, wait = referee.clock() - delay, min(max(delay, _MIN_WAIT_MS), _MAX_WAIT_MS)
+    ids = waiting.waiting_since(referee.store, shard, latest, BATCH)
+    for id, fate in (archive_games(referee.log, referee.keyring, ids, latest) if ids else {}).items():
+        if fate is Fate.BUSY or fate.is_fault:
+            waiting.put_off(referee.store, id, latest + (_FAULT_RETRY_MS if fate.is_fault else wait))
+        if fate.is_fault:
+            metrics.count("job_failures", ARCHIVE)
+            logger.error("A game cannot be archived", extra={"fields": {"game": id, "cause": f"It {fate.value}."}})
+    _set_due(referee, shard, referee.clock() + (0 if len(ids) == BATCH else wait))
+
+
+def _set_due(referee: Referee, name: str, when: int) -> None:
+    referee.store.call("ZADD", _due_key(name), when, name)
+    if when <= referee.clock():
+        referee.store.call("PUBLISH", keyspace.DUE_CHANNEL, due.notice(ARCHIVE, _shard(name)))
+
+
+def _due_key(name: str) -> str:
+    return due.due_key(ARCHIVE, _shard(name))
+
+
+def _shard(name: str) -> str:
+    return name if name in tuple(keyspace.SHARDS) else "0"
