@@ -12,7 +12,7 @@ from rummy.rules.variants import VARIANTS
 from rummy.rules.visibility import Visibility
 from tests.support.random_play import random_steps, random_table
 from tests.support.staging import go_out, staged, thirteen_card, win_round
-from tests.support.table import Table
+from tests.support.table import Table, commitment_to
 
 CARD = re.compile(r"\b(?:[A2-9TJQK][SHDC]|JK)\b")
 
@@ -30,9 +30,11 @@ def wild_games():
     games = [random_table(variant, seed) for variant in VARIANTS for seed in range(3)]
     for table, dice in games:
         list(random_steps(table, dice))
-    reshuffled, aborted = Table("three_thirteen", 3, wait_for_ready=True), Table()
+    reshuffled, aborted = Table("three_thirteen", 3, sealed_entropy=True), Table()
     for seat in range(3):
-        reshuffled.move("ready", seat=seat)
+        reshuffled.move("ready", seat=seat, commitment=commitment_to("dice"))
+    for seat in range(3):
+        reshuffled.move("reveal", seat=seat, entropy="dice")
     while not reshuffled.state.round.reshuffles:
         reshuffled.draw_and_throw()
     aborted.do(ReissueToken(None, "default"))
@@ -120,3 +122,47 @@ def test_users_text_forges_no_line_and_no_formula():
     assert [int(row["seq"]) for row in rows] == [event["seq"] for event in table.events]
     assert rows[4]["player"] == '\'=HYPERLINK("x")'
     assert not [cell for row in rows for cell in row.values() if cell.startswith(tuple("=+-@"))]
+
+
+def test_a_seat_is_named_after_whoever_held_it_at_the_time():
+    table = thirteen_card()
+    table.move("draw_stock")
+    table.rule("substitute", "Her phone died.", seat=0, player={"id": "zoë", "bot": "easy"})
+    table.move("discard", "TC")
+    assert [(line.player, line.text) for line in told(table)[-3:]] == [
+        ("p0", "p0 draws TC from the stock."),
+        ("zoë", 'The operator (key default) gives seat 0 to zoë (bot), in place of p0: "Her phone died."'),
+        ("zoë", "zoë (bot) discards TC. Turn 2: p1 to play."),
+    ]
+
+
+def test_an_outage_an_idle_pause_and_its_end_are_not_put_down_to_the_operator():
+    table = thirteen_card(turn_seconds=30, pause_when_idle=True)
+    table.outage(60)
+    assert last(table) == [
+        "The service was away from 2030-03-17T17:46:40.000Z to 2030-03-17T17:47:40.000Z, so the clock starts again."
+        " Turn 1: p0 to play, by 2030-03-17T17:48:10.000Z."
+    ]
+    table.miss()
+    table.miss()
+    table.move("ready", seat=1)
+    paused, resumed = last(table, 2)
+    assert paused == "The clock pauses the game: every human is on a run of misses."
+    assert resumed.startswith("p1 is back, and the game resumes. Turn 3: p0 to play, by ")
+
+
+def test_an_abort_for_want_of_a_reveal_names_the_players():
+    table = Table(sealed_entropy=True)
+    for seat in range(2):
+        table.move("ready", seat=seat, commitment=commitment_to("dice"))
+    table.move("reveal", seat=0, entropy="dice")
+    table.miss()
+    assert last(table) == ["The clock aborts the game: no entropy was revealed in time by p1."]
+
+
+def test_it_says_why_the_best_total_did_not_win():
+    table = thirteen_card("points")
+    table.move("leave", seat=0)
+    table.score()
+    table.rule("adjust", seat=0, amount=100, from_seat=1)
+    assert last(table)[0].endswith("Now p1 wins. p0 has a better total, but is out of the game and cannot win.")

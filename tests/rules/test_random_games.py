@@ -62,7 +62,7 @@ def test_a_kind_of_move_is_refused_with_a_conflict_exactly_when_it_is_outside_le
                 decide(table.state, Move(player.seat, kind, next(iter(player.hand), "AS")), table.now)
                 legal.append(kind)
             except Refusal as refusal:
-                legal += [kind] * (refusal.code == "invalid_declaration")
+                legal += [kind] * (refusal.code in ("invalid_declaration", "invalid_request"))
         assert table.view(player.seat)["legal_moves"] == legal
         assert before is None or table.state == before
 

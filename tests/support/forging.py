@@ -54,7 +54,7 @@ def find(bundle, type, actor=None, **data):
 
 @cache
 def eventful_game():
-    """Two deals for five, with every type of event but an abort. It is shared, so change only a copy."""
+    """Two deals for five, with every type of event but an abort and a reveal. It is shared, so change only a copy."""
     players = [{"id": name} for name in ("asha", "Zoë", "李", "d 🃏", "e")]
     table = Table("deals", players, turn_seconds=30, wait_for_ready=True, first_dealer=None)
     for seat in range(5):

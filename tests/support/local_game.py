@@ -49,8 +49,7 @@ class LocalGame:
 
     @property
     def due_at(self):
-        score = self.referee.store.call("ZSCORE", due.due_key(due.PLAY, self.id[0]), self.id)
-        return score and int(score)
+        return due.due_time(self.referee.store, self.referee.games.load(self.id))
 
     def events(self, *types):
         return [event for event in self.referee.games.load_whole(self.id).events if event["type"] in types]

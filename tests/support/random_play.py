@@ -1,4 +1,4 @@
-"""Seeded games in which anything may happen: odd options, bad play, misses, leavers and rulings."""
+"""Seeded games in which anything may happen: odd options, bad play, misses, outages, leavers and rulings."""
 
 import random
 from contextlib import suppress
@@ -6,7 +6,9 @@ from contextlib import suppress
 from rummy.bots import choose_move
 from rummy.rules.refusal import Refusal
 from rummy.rules.variants import VARIANTS
-from tests.support.table import Table
+from tests.support.table import Table, commitment_to
+
+_HOUSE_RULES = ("limit_wilds", "ace_high", "wild_rank_always_wild", "wild_joker", "take_discarded_wilds", "tie_break")
 
 
 def random_table(variant, seed):
@@ -19,39 +21,58 @@ def random_table(variant, seed):
         "jokers_per_deck": dice.randint(0, 2),
     }
     known = {option.name for option in VARIANTS[variant].options}
-    options |= {
-        name: dice.random() < 0.5 for name in ("limit_wilds", "ace_high", "wild_joker", "tie_break") if name in known
-    }
+    options |= {name: dice.random() < 0.5 for name in _HOUSE_RULES if name in known}
+    options |= {name: dice.random() < 0.25 for name in ("sealed_entropy", "pause_when_idle")}
     options |= {name: dice.randint(1, 4) for name in ("rounds", "deals") if name in known}
     return Table(variant, dice.choice(VARIANTS[variant].seats), seed=seed, **options), dice
 
 
-def random_steps(table, dice):
-    """Plays to the end, and yields after each command."""
+def random_steps(table, dice, upsets=0.025):
+    """Plays to the end, and yields after each command. `upsets` is the share that are leaves, outages and rulings."""
     while not table.state.ended:
         table.now += dice.randint(0, 2000)
         with suppress(Refusal):
-            _step(table, dice)
+            _upset(table, dice) if dice.random() < upsets else _step(table, dice)
             yield
+
+
+def _upset(table, dice):
+    seat, other = dice.choices(range(len(table.state.players)), k=2)
+    match dice.choice(["leave", "remove", "adjust", "adjust", "pause", "extend", "substitute", "outage"]):
+        case "leave":
+            table.move("leave", seat=seat)
+        case "remove":
+            table.rule("remove", seat=seat)
+        case "adjust":
+            payer = other if VARIANTS[table.state.variant].losers_pay_winner else None
+            table.rule("adjust", seat=seat, amount=dice.randint(-30, 30), from_seat=payer)
+        case "pause":
+            table.rule("pause")
+        case "extend":
+            table.rule("extend", seconds=dice.randint(1, 60))
+        case "substitute":
+            player = {"id": dice.choice("pq") + str(seat), "bot": dice.choice([None, "easy"])}
+            table.rule("substitute", seat=seat, player=player)
+        case "outage":
+            table.outage(dice.randint(1, 100))
 
 
 def _step(table, dice):
     state, roll = table.state, dice.random()
-    seat = dice.randrange(len(state.players))
-    if roll < 0.004:
-        table.move("leave", seat=seat)
-    elif roll < 0.006:
-        table.rule("remove", seat=seat)
-    elif roll < 0.012:
-        payer = dice.randrange(len(state.players)) if VARIANTS[state.variant].losers_pay_winner else None
-        table.rule("adjust", seat=seat, amount=dice.randint(-30, 30), from_seat=payer)
-    elif state.status == "waiting":
-        table.move("ready", seat=seat, entropy=str(roll))
-    elif state.status == "scoring":
+    player = dice.choice(state.players)
+    entropy = f"dice {player.seat}"
+    if state.status == "scoring":
         table.score()
-    elif roll < 0.07:
+    elif state.paused:
+        table.rule("resume") if roll < 0.3 else table.move("ready", seat=player.seat)
+    elif player.has_to_reveal:
+        table.move("reveal", seat=player.seat, entropy=entropy)
+    elif state.status == "waiting":
+        sent = {"commitment": commitment_to(entropy)} if state.options["sealed_entropy"] else {"entropy": entropy}
+        table.move("ready", seat=player.seat, **sent)
+    elif roll < 0.06 and not state.players[state.turn.seat].bot:
         table.miss()
-    elif roll < 0.09:
+    elif roll < 0.08:
         table.move("declare", state.drawn) if state.drawn else table.move("drop")
     elif roll < 0.3:
         hand = state.players[state.turn.seat].hand

@@ -4,28 +4,44 @@ import hashlib
 
 from rummy.bots import choose_move
 from rummy.proofs.chain import link
-from rummy.rules.commands import CallTime, CreateGame, MakeRuling, Move, ScoreRound
+from rummy.rules.commands import CallTime, CreateGame, MakeRuling, Move, NoteOutage, ScoreRound
 from rummy.rules.decide import decision_on
 from rummy.rules.due_work import next_due_work
 from rummy.rules.evolve import evolve
 from rummy.rules.state import State
+from rummy.rules.versions import RULES_VERSION
 from rummy.rules.views import view
 from rummy.rules.visibility import Visibility
 
 START = 1_900_000_000_000
 
 
+def commitment_to(entropy):
+    return hashlib.sha256(entropy.encode()).hexdigest()
+
+
 class Table:
     """`players` is a count, or a list of `{"id", "bot"}`. Seat 0 plays first unless `first_dealer` says otherwise."""
 
-    def __init__(self, variant="deals", players=2, *, seed=0, stacked=(), app="default", now=START, **options):
+    def __init__(
+        self,
+        variant="deals",
+        players=2,
+        *,
+        seed=0,
+        stacked=(),
+        app="default",
+        now=START,
+        rules=RULES_VERSION,
+        **options,
+    ):
         if isinstance(players, int):
             players = [{"id": f"p{seat}"} for seat in range(players)]
         options.setdefault("first_dealer", len(players) - 1)
         seed = hashlib.sha256(f"seed {seed}".encode()).hexdigest()
         self.id = hashlib.sha256(seed.encode()).hexdigest()[:24]
         self.now, self.state, self.events = now, State(), []
-        self.do(CreateGame(app, variant, players, seed, options, stacked_rounds=stacked))
+        self.do(CreateGame(app, variant, players, seed, options, stacked_rounds=stacked, rules_version=rules))
 
     def do(self, command):
         """Returns the new events."""
@@ -50,6 +66,11 @@ class Table:
     def miss(self):
         self.now = next_due_work(self.state).due
         return self.do(CallTime())
+
+    def outage(self, seconds):
+        """The service is away from now, and notes that when it is back."""
+        since, self.now = self.now, self.now + 1000 * seconds
+        return self.do(NoteOutage(since, self.now))
 
     def score(self):
         return self.do(ScoreRound())

@@ -1,7 +1,7 @@
 from rummy.rules.commands import CallTime
 from rummy.rules.due_work import next_due_work
 from rummy.rules.times import write_time
-from tests.support.staging import go_out, refusal, rows, thirteen_card, types, win_round
+from tests.support.staging import go_out, refusal, rows, staged, thirteen_card, types, win_round
 from tests.support.table import START, Table
 
 
@@ -50,7 +50,7 @@ def test_a_late_move_counts_until_the_miss_is_logged():
     assert types(table.draw_and_throw()) == ["card_discarded"]
 
 
-def test_an_outage_costs_one_miss_because_the_next_turn_starts_when_it_is_logged():
+def test_a_late_worker_costs_one_miss_because_the_next_turn_starts_when_it_is_logged():
     table = thirteen_card(turn_seconds=30)
     table.now += 3_600_000
     table.do(CallTime())
@@ -108,8 +108,8 @@ def test_in_three_thirteen_misses_remove_nobody():
     assert (misses(table), len(table.state.remaining), table.state.status) == ([5, 5, 0], 3, "playing")
 
 
-def test_a_game_is_abandoned_once_all_its_humans_have_missed_three_turns_running():
-    table = Table("three_thirteen", [{"id": "a"}, {"id": "b"}, {"id": "c", "bot": "easy"}], turn_seconds=30)
+def test_under_rules_1_a_game_is_abandoned_even_with_a_bot_in_it():
+    table = Table("three_thirteen", [{"id": "a"}, {"id": "b"}, {"id": "c", "bot": "easy"}], turn_seconds=30, rules=1)
     while not table.state.ended:
         last = table.draw_and_throw() if table.state.turn.seat == 2 else table.miss()
     assert (misses(table), last[-1]["data"], table.state.winners) == ([3, 3, 0], {"reason": "abandoned"}, ())
@@ -128,3 +128,65 @@ def test_a_human_who_has_left_does_not_keep_an_abandoned_game_alive():
     for _ in range(6):
         table.miss()
     assert table.state.status == "aborted"
+
+
+def stay_away(table):
+    """The humans miss, and the bots change nothing, until no human has a turn to miss."""
+    while table.state.status == "playing" and not all(player.bot for player in table.state.remaining):
+        last = table.draw_and_throw() if table.state.players[table.state.turn.seat].bot else table.miss()
+    return last
+
+
+def test_a_human_who_stays_away_from_bots_is_removed_and_loses():
+    table = Table(
+        "three_thirteen",
+        [{"id": "a"}, {"id": "b", "bot": "easy"}, {"id": "c", "bot": "easy"}],
+        turn_seconds=30,
+        rounds=1,
+    )
+    assert types(stay_away(table)) == ["turn_missed", "player_removed"]
+    standing = table.play_out().view()["result"]["standings"][0]
+    assert (table.state.status, standing["place"], standing["state"]) == ("finished", 3, "removed")
+
+
+def test_all_the_absent_humans_are_removed_together_and_a_lone_bot_wins():
+    table = Table("three_thirteen", [{"id": "a"}, {"id": "b"}, {"id": "c", "bot": "easy"}], turn_seconds=30)
+    assert types(stay_away(table)) == ["turn_missed", "player_removed", "player_removed"]
+    assert table.score()[-1]["data"]["winners"] == [2]
+
+
+def test_a_third_miss_in_a_final_turn_leaves_the_round_to_be_scored():
+    players = [{"id": "a"}, {"id": "b", "bot": "easy"}, {"id": "c", "bot": "easy"}]
+    table = Table("three_thirteen", players, stacked=[staged("KS QH 9D", "5S 6S 7S")], turn_seconds=30, rounds=1)
+    for bots_turns in (2, 0):
+        table.miss()
+        for _ in range(bots_turns):
+            table.draw_and_throw()
+    go_out(table)
+    table.draw_and_throw()
+    assert table.miss()[-1]["data"].items() >= {"misses": 3, "round_over": "declared"}.items()
+    assert rows(table.score())[0] == ("shown", 29, 29)
+    assert table.state.status == "finished"
+
+
+def test_a_move_that_comes_after_its_miss_is_told_the_deadline_and_how_late_it_was():
+    table = thirteen_card(turn_seconds=30)
+    table.miss()
+    table.now += 1250
+    for code, expected_turn in (("not_your_turn", None), ("stale_turn", 1)):
+        with refusal(code) as raised:
+            table.move("draw_stock", seat=0, expected_turn=expected_turn)
+        assert raised.value.extra == {"deadline": write_time(START + 30_000), "late_ms": 1250}
+        assert "1.250 s after its deadline" in raised.value.detail
+
+
+def test_a_move_that_is_refused_for_another_reason_is_not_called_late():
+    table = thirteen_card(turn_seconds=30)
+    table.miss()
+    table.draw_and_throw()
+    with refusal("wrong_phase") as before_drawing:
+        table.move("discard", "AS")
+    table.draw_and_throw()
+    with refusal("not_your_turn") as out_of_turn:
+        table.move("draw_stock", seat=0)
+    assert before_drawing.value.extra == out_of_turn.value.extra == {}

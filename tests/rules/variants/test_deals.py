@@ -61,8 +61,8 @@ def test_there_is_no_tie_break_without_a_tie():
     assert types(win_round(thirteen_card(deals=1, tie_break=True), 0))[-1] == "game_finished"
 
 
-def test_a_player_who_wins_the_tie_break_and_leaves_does_not_win_the_game():
-    table = thirteen_card(winners=[0, 1, 0], tie_break=True)
+def test_under_rules_1_a_player_who_wins_the_tie_break_and_leaves_does_not_win_the_game():
+    table = thirteen_card(winners=[0, 1, 0], tie_break=True, rules=1)
     win_round(table, 0)
     win_round(table, 1)
     go_out(table)

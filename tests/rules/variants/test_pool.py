@@ -26,8 +26,8 @@ def test_the_last_one_left_wins():
     assert scored[-1]["data"] == {"winners": [1], "totals": [128, 0]}
 
 
-def test_the_last_one_left_wins_even_over_the_limit():
-    table = thirteen_card("pool")
+def test_under_rules_1_the_last_one_left_wins_even_over_the_limit():
+    table = thirteen_card("pool", rules=1)
     table.rule("adjust", seat=1, amount=100)
     go_out(table)
     table.move("leave", seat=0)

@@ -119,3 +119,10 @@ def test_a_wrong_declaration_costs_max_points_whatever_leaving_costs():
     table = thirteen_card(winners=[1], max_points=60, miss_penalty=70)
     go_out(table)
     assert rows(table.score())[0] == ("wrong_declaration", 60, 100)
+
+
+def test_with_take_discarded_wilds_a_discarded_wild_may_be_taken():
+    for allowed in (False, True):
+        table = Table("deals", stacked=[staged(stock="JK")], take_discarded_wilds=allowed)
+        table.draw_and_throw()
+        assert ("draw_discard" in table.view(1)["legal_moves"]) == allowed

@@ -101,3 +101,12 @@ def test_a_set_may_have_any_size():
         go_out(table)
         finish_round(table)
     assert [meld["kind"] for meld in go_out(table)[0]["data"]["melds"]] == ["set"]
+
+
+def test_with_wild_rank_always_wild_a_three_cannot_stand_for_itself_beside_a_joker():
+    def table(**options):
+        return Table("three_thirteen", 3, stacked=[staged("3D 4D JK")], limit_wilds=True, **options)
+
+    assert go_out(table())[0]["data"]["verdict"] == "valid"
+    with refusal("invalid_declaration"):
+        go_out(table(wild_rank_always_wild=True))

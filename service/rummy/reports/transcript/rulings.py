@@ -19,6 +19,8 @@ def ruling_made(state: State, who: str, event: events.RulingMade) -> str:
         return "The clock pauses the game: every human is on a run of misses."
     if (event["actor"], data["kind"]) == ("player", "resume"):
         return f"{who} is back, and the game resumes."
+    if (event["actor"], data["kind"]) == ("referee", "resume"):
+        return "The referee resumes the game: no human is left to wait for."
     said = f'The operator (key {data["key_id"]}) {_act(state, who, data)}: "{data["reason"]}"'
     if data["kind"] == "adjust":
         said += f" Totals: {words.totals(state)}." + (f" Now {words.winners(state)}" if state.winners else "")

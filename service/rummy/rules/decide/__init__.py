@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from rummy.rules.commands import CallTime, Command, CreateGame, MakeRuling, Move, NoteOutage, ReissueToken, ScoreRound
-from rummy.rules.decide import clock, moves, rulings, scoring, seating
+from rummy.rules.decide import clock, moves, pausing, rulings, scoring, seating
 from rummy.rules.decide.decision import Decision
 from rummy.rules.events import Event
 from rummy.rules.state import State
@@ -40,3 +40,4 @@ def apply(decision: Decision, command: Command | CreateGame) -> None:
             rulings.reissue_token(decision, command)
         case _:
             assert_never(command)
+    pausing.resume_if_only_bots_are_left(decision)

@@ -41,7 +41,7 @@ def _miss_turn(decision: Decision, player: Player, ends_at: str) -> None:
             pass_turn(decision)
         case "pauses":
             pass_turn(decision)
-            decision.emit("ruling_made", "clock", own_ruling("pause"))
+            decision.emit("ruling_made", "clock", own_ruling("pause", "Every human is on a run of misses."))
         case "removes":
             if not decision.variant.misses_remove:  # then every human is absent, and the bots play on
                 for other in state.remaining:
@@ -60,7 +60,8 @@ def note_outage(decision: Decision, command: NoteOutage) -> None:
     if outage["until"] > decision.at or not is_owed_time(state, command.since, command.until):
         raise Refusal("wrong_phase", "No clock is owed time for that outage.")
     seat = state.turn.seat if state.status == "playing" else None
-    decision.emit("ruling_made", "referee", {**own_ruling("note", seat), "outage": outage})
+    note = own_ruling("note", "The service was away, so the clock starts again.", seat)
+    decision.emit("ruling_made", "referee", {**note, "outage": outage})
     decision.set_deadline(full_time_from(state, outage["until"]))
 
 

@@ -5,7 +5,7 @@ from rummy.rules.decide.own_rulings import own_ruling
 from rummy.rules.events import Actor
 from rummy.rules.events.data import RulingMade
 from rummy.rules.refusal import Refusal
-from rummy.rules.waiting import full_time_from
+from rummy.rules.waiting import full_time_from, waiting_on
 
 
 def pause(decision: Decision, ruling: RulingMade) -> None:
@@ -24,4 +24,10 @@ def resume(decision: Decision, actor: Actor, ruling: RulingMade) -> None:
 
 def resume_for(decision: Decision, seat: int) -> None:
     """For a `ready` that ends an idle pause. It adds no entropy, which would let a player choose the later deals."""
-    resume(decision, "player", own_ruling("resume", seat))
+    resume(decision, "player", own_ruling("resume", "A player is back.", seat))
+
+
+def resume_if_only_bots_are_left(decision: Decision) -> None:
+    """Nobody could then end an idle pause."""
+    if decision.state.paused == "idle" and not waiting_on(decision.state):
+        resume(decision, "referee", own_ruling("resume", "No human is left to wait for."))

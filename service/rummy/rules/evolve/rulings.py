@@ -2,12 +2,16 @@
 
 from rummy.rules import events
 from rummy.rules.events.data import RulingMade, SeatedPlayer
-from rummy.rules.state import Holder, Player, State
+from rummy.rules.state import Holder, Player, Ruling, State
 
 
 def ruling_made(state: State, event: events.RulingMade) -> None:
     data, actor = event["data"], event["actor"]
-    state.rulings += ({"seq": event["seq"], "at": event["at"], "actor": actor, **data},)
+    ruling: Ruling = {"seq": event["seq"], "at": event["at"], "actor": actor, **data}
+    # A decision adds the new deadline after it has applied the event, and its state must equal a replay's.
+    ruling.pop("turn", None)
+    ruling.pop("ready_by", None)
+    state.rulings += (ruling,)
     match data["kind"]:
         case "note" if "outage" in data:
             state.turn = state.turn._replace(outages=state.turn.outages + 1)

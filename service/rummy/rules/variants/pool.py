@@ -27,10 +27,10 @@ class Pool(ThirteenCard):
     def is_sure_of_another_round(self, state: State, player: Player) -> bool:
         limit = state.options["limit"]
         safe = [each for each in state.remaining if each.total + self._most_points(state, each) < limit]
-        # Whoever wins the deal scores nothing, so one of those who are still in it is safe too.
-        rivals = [each for each in state.remaining if each.in_round]
-        undecided = state.status == "playing" and all(each.total < limit for each in rivals)
-        return player in safe and (len(safe) > 1 or undecided) and super().is_sure_of_another_round(state, player)
+        # Whoever wins the deal scores nothing, and so stays in unless a ruling has put them over the limit.
+        may_win = [each for each in state.remaining if each.in_round and state.round.first_out is None]
+        winner_stays = bool(may_win) and all(each is not player and each.total < limit for each in may_win)
+        return player in safe and (len(safe) > 1 or winner_stays) and super().is_sure_of_another_round(state, player)
 
     def _most_points(self, state: State, player: Player) -> int:
         if player.outcome:
