@@ -53,7 +53,7 @@ def list_ledger(after: int, limit: int, wait: float) -> Response:
         return ledger.page(after, limit)
 
     entries = long_poll(growth_notice(app), wait, read)
-    return jsonify(entries=with_results(referee.log, referee.keyring, entries), size=size)
+    return jsonify({"entries": with_results(referee.log, referee.keyring, entries), "size": size})
 
 
 @blp.route("/v1/ledger/checkpoint")
@@ -99,7 +99,7 @@ def get_proof(id: str) -> Response:
         {**entry, "proof": [b64encode(node).decode() for node in ledger.proof(entry["position"])]}
         for entry in with_results(referee.log, referee.keyring, ledger.entries_of(id))
     ]
-    return jsonify(checkpoint=ledger.checkpoint(), entries=entries)
+    return jsonify({"checkpoint": ledger.checkpoint(), "entries": entries})
 
 
 def _ledger() -> Ledger:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.leaves import Leaf
+from rummy.rules.times import read_time
 from rummy.store.game import Game
 from rummy.store.log import EventLog
 from rummy.store.projections.ledger.due_games import make_due
@@ -38,7 +39,7 @@ def is_entered(store: Store, keyring: Keyring, whole: Game) -> bool:
     """Whether the ledger has every entry that a sound game calls for. If not, the game is made due at once."""
     ledger = Ledger(store, keyring, whole.state.app, [whole.id])
     if missing := _missing(ledger, whole.id, (leaf for leaf, _ in outcomes(whole))):
-        make_due(store, [whole.id], now=0)
+        make_due(store, [whole.id], read_time(whole.state.at))
     return not missing
 
 

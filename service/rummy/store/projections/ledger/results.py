@@ -5,7 +5,7 @@ A result that is not in the cache, or that fails its MAC, is worked out from the
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import NotRequired
+from typing import NotRequired, cast
 
 import orjson
 
@@ -68,10 +68,11 @@ def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> l
 
 
 def _with_result(entry: Entry, result: Result | None) -> EntryWithResult:
+    whole = cast(EntryWithResult, {**entry, "result": result})
     # One lost game must not stop a wallet from paying for all the others.
     if result is None and entry["type"] != "created":
-        return {**entry, "result": None, "result_lost": True}
-    return {**entry, "result": result}
+        whole["result_lost"] = True
+    return whole
 
 
 def _read(store: Store, fields: Sequence[tuple[str, str]]) -> list[bytes | None]:
