@@ -7,6 +7,7 @@ proves both of its entries. Cost is the processor time of this process and Redis
 rounds. Memory is what Redis reports for the ledger's key, with every field counted.
 """
 
+import itertools
 import random
 import time
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from rummy.store.projections.ledger.stored import Ledger, ledger_key
 from tests.support.ledgers import add_leaves, made_up_leaf
 
 _LOT = 10_000
+_NEW_GAMES = itertools.count(10**7, 2)
 
 
 def measure(quick: bool) -> Result:
@@ -62,7 +64,7 @@ def _prove(referee: Referee, size: int) -> None:
 
 
 def _add(referee: Referee, size: int) -> None:
-    leaf = made_up_leaf(random.randrange(size, 2**60))
+    leaf = made_up_leaf(next(_NEW_GAMES))
     ledger = Ledger(referee.store, referee.keyring, _app(size), [leaf["game"]])
     expect(not ledger.entries_of(leaf["game"]) and ledger.append([leaf]), "an entry was not added")
 

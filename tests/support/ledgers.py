@@ -1,9 +1,12 @@
 """Ledgers of made-up games, checks of a ledger that use none of our own code, and a wallet that follows one."""
 
 import json
+import re
+import sqlite3
 from base64 import urlsafe_b64decode
 from collections import Counter
 from hashlib import sha256
+from pathlib import Path
 
 from pymerkle import InmemoryTree
 from tlog_scales import signing, tlog
@@ -49,20 +52,25 @@ def entries_once_there_are(client, size):
     return entries
 
 
+def from_manual(reader, name):
+    """The block of code or data after the comment `<!-- name -->`."""
+    page = (Path(__file__).parents[2] / "docs" / reader / "ledger.md").read_text(encoding="utf-8")
+    return re.search(rf"<!-- {name} -->\n```\w*\n(.*?)```", page, re.DOTALL)[1]
+
+
 class Wallet:
-    """As the manual describes it: a game's new result takes the place of what it paid before."""
+    """The one in the manual."""
 
     def __init__(self):
-        self.position, self.balances, self._paid = 0, Counter(), {}
+        self._code, self._db = {}, sqlite3.connect(":memory:")
+        exec(from_manual("developers", "wallet"), self._code)
+        self._db.executescript(self._code["SCHEMA"])
 
     def follow(self, client, wait=0):
-        for entry in ok(client.get("/v1/ledger", params={"after": self.position, "wait": wait, "limit": 7}))["entries"]:
-            assert entry["position"] == self.position + 1
-            if entry["type"] != "created":
-                assert (entry["game"] in self._paid) == (entry["type"] == "amended")
-                nets = {player["id"]: player["net"] for player in entry["result"]["standings"]}
-                self.balances.subtract(self._paid.get(entry["game"], {}))
-                self.balances.update(nets)
-                self._paid[entry["game"]] = nets
-            self.position = entry["position"]
-        return self.position
+        """Gives the position that it has reached."""
+        self._code["follow"](client, self._db, wait)
+        return self._db.execute("select coalesce(max(position), 0) from progress").fetchone()[0]
+
+    @property
+    def balances(self):
+        return Counter(dict(self._db.execute("select * from balances")))

@@ -1,0 +1,108 @@
+"""Entering games and serving their results, when logs and caches are not as they were left."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+from rummy.store import due, keyspace
+from rummy.store.projections.ledger.due_games import LEDGER
+from rummy.store.projections.ledger.entering import is_entered
+from rummy.store.projections.ledger.results import results_key, with_results
+from rummy.store.projections.ledger.stored import Ledger
+from rummy_worker.jobs.ledger import enter_in_ledger
+from rummy_worker.jobs.ledger_sweep import sweep
+from tests.support.table import Table
+
+_seeds = itertools.count()
+
+
+def finished(app, seed=None):
+    table = Table("points", app=app, seed=next(_seeds) if seed is None else seed)
+    table.move("drop")
+    table.score()
+    return table
+
+
+def enter(site, table):
+    site.put(table)
+    enter_in_ledger(site.referee, table.id)
+
+
+def served(site, app):
+    return with_results(site.referee.log, site.keyring, Ledger(site.store, site.keyring, app).page(0))
+
+
+def is_due(site, table):
+    return site.store.call("ZSCORE", due.due_key(LEDGER, table.id[0]), table.id) is not None
+
+
+def remove(site, table, *names):
+    site.store.call("DEL", *(keyspace.of_game(table.id, name) for name in names))
+
+
+def test_workers_that_race_enter_each_game_once(site, app):
+    tables = [finished(app) for _ in range(12)]
+    for table in tables:
+        site.put(table)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda table: enter_in_ledger(site.referee, table.id), sorted(tables * 3, key=id)))
+    entered = sorted((entry["game"], entry["type"]) for entry in served(site, app))
+    assert entered == sorted((table.id, type) for table in tables for type in ("created", "ended"))
+    assert not any(is_due(site, table) for table in tables)
+
+
+def test_a_forged_or_missing_result_is_worked_out_again_and_repeats_no_entry(site, app):
+    table = finished(app)
+    table.rule("adjust", seat=0, from_seat=1, amount=50)
+    enter(site, table)
+    honest, key = served(site, app), results_key(table.id)
+    ended, amended = (entry["hash"] for entry in honest[1:])
+    cached = site.store.call("HGET", key, ended)
+    assert b"-20" in cached
+    for forge in (
+        ("HSET", key, ended, cached.replace(b"-20", b"-10")),
+        ("HSET", key, amended, cached),
+        ("SET", key, 1),
+    ):
+        site.store.call(*forge)
+        assert served(site, app) == honest
+    remove(site, table, "results")
+    enter_in_ledger(site.referee, table.id)
+    assert served(site, app) == honest
+
+
+def test_a_game_that_is_gone_keeps_its_entries_and_holds_up_no_other(site, app):
+    lost, kept = finished(app), finished(app)
+    enter(site, lost)
+    enter(site, kept)
+    honest = served(site, app)
+    remove(site, lost, "log", "head")
+    assert served(site, app) == honest
+    remove(site, lost, "results")
+    assert served(site, app) == [honest[0], honest[1] | {"result": None, "result_lost": True}, *honest[2:]]
+
+
+def test_a_game_that_lost_its_ending_and_ended_again_has_both_entered(site, app):
+    first, second = finished(app, app), Table("points", app=app, seed=app)
+    second.rule("abort")
+    enter(site, first)
+    remove(site, first, "log", "head")
+    enter(site, second)
+    assert [entry["hash"] for entry in served(site, app)[1:]] == [each.events[-1]["hash"] for each in (first, second)]
+    assert served(site, app)[-1]["result"]["status"] == "aborted"
+
+
+def test_a_late_ruling_that_no_worker_was_told_of_is_found(site, app):
+    table = finished(app)
+    enter(site, table)
+    sweep(site.referee)
+    assert is_entered(site.store, site.keyring, site.game(table.id))
+    assert not is_due(site, table)
+
+    table.rule("void")
+    site.put(table)
+    due.forget(site.store, LEDGER, table.id)
+    sweep(site.referee)
+    assert is_due(site, table)
+    due.forget(site.store, LEDGER, table.id)
+    assert not is_entered(site.store, site.keyring, site.game(table.id))
+    assert is_due(site, table)
