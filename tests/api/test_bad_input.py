@@ -147,7 +147,8 @@ def test_a_wrong_method_is_told_the_right_ones(client):
 @pytest.mark.parametrize("header", [b"Basic abc", b"Bearer", b"Bearer rt_x", "Bearer clé".encode()])
 def test_a_bad_credential_is_unauthorized(client, header):
     response = client.get("/v1/variants", headers={"Authorization": header})
-    assert (refused(response), response.headers["WWW-Authenticate"]) == ((401, "unauthorized"), "Bearer")
+    assert refused(response) == (401, "unauthorized")
+    assert response.headers["WWW-Authenticate"].startswith("Bearer realm=")
 
 
 def test_any_text_is_kept_as_it_was_sent(client):

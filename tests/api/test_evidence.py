@@ -105,7 +105,7 @@ def test_a_period_is_offered_as_plain_text_too(client):
 
 def test_an_outage_ends_a_period_with_an_error_in_place_of_the_manifest(redis_server, monkeypatch):
     # The app runs in this process so that Redis can go between two lines. It must leave no thread behind.
-    monkeypatch.setattr("rummy.api.app.start_flushing", lambda store: None)
+    monkeypatch.setattr("rummy.api.app.start_background_work", lambda *_: None)
     referee = open_referee(redis_server.url, api_key=KEY, redis_url=redis_server.url)
     for game in (LocalGame(referee), LocalGame(referee)):
         referee.submit(CommandRequest(game.id, lambda _: MakeRuling("abort", "A reason.", "default")))

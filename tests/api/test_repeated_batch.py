@@ -19,7 +19,7 @@ def clock(monkeypatch):
 
 @pytest.fixture
 def game(service, clock, monkeypatch):
-    monkeypatch.setattr("rummy.api.app.start_flushing", lambda _: None)
+    monkeypatch.setattr("rummy.api.app.start_background_work", lambda *_: None)
     settings = Settings(redis_url=service.redis_url, secret=service.secret, api_key="key", rate_limit=4, sandbox=True)
     transport = httpx.WSGITransport(create_app(settings))
     with httpx.Client(transport=transport, base_url="http://test", headers=bearer("key")) as client:
