@@ -6,41 +6,51 @@ same players, so each has ten times the games in the larger. Redis syncs nothing
 afterwards. No workers run, since no work is due.
 
 Cost is the processor time of the server and Redis for each request, with 32 in flight; elapsed time is shown beside it.
-A list page holds 50 games, and is checked to be full. Figures are medians. A quick run's small store is too small to
-fill a page from each shard, so its list pages look cheaper than they are.
+A list page holds 50 games, or 10 that wait on a player, and is checked to be full. A tournament has 200 games, and the
+one asked for is the oldest. Figures are medians. A quick run's small store is too small to fill a page from each
+shard, so its list pages look cheaper than they are.
 """
 
 import random
+import secrets
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from benchmarks.direct import create, step
+from benchmarks.direct import step
 from benchmarks.machine import LOAD_CORE, SERVER_CORE, on_cores
 from benchmarks.rig import Rig, redis_on_disk, referee_on, service
 from benchmarks.rounds import Figures, Result, cost_row, expect, interleave
 from benchmarks.tables import GAMES, lasting, single_round
 from benchmarks.wire import Script, get
-from rummy.rules.commands import Move, ScoreRound
+from rummy.rules.commands import CreateGame, Move, ScoreRound
+from rummy_worker.jobs.index import index_games
 from rummy_worker.jobs.tally import tally
 from tests.support.redis_server import RedisServer
 from tests.support.waiting import wait_until
 
 _PAGE = 50
+_TURNS = 10
 _LOT = 250
+_TOURNAMENT = 200
 
 
 def measure(quick: bool) -> Result:
-    small, rounds, seconds = (_LOT, 2, 0.2) if quick else (10_000, 7, 0.4)
+    small, rounds, seconds = (_LOT, 2, 0.2) if quick else (10_000, 5, 0.3)
     sizes, players = (small, 10 * small), [f"player-{number}" for number in range(small // _PAGE)]
-    pages = f"/v1/games?limit={_PAGE}"
+    pages, turns = f"/v1/games?limit={_PAGE}", f"/v1/games?limit={_TURNS}&waiting_on"
+    has_turns = partial(_is_full, size=_TURNS)
     work: dict[str, Callable[[Rig, float], Figures]] = {
         "A move": single_round,
         "A list page": partial(_reads, [pages], _is_full),
         "A page of finished games": partial(_reads, [f"{pages}&status=finished"], _is_full),
         "A page of one player's games": partial(_reads, [f"{pages}&player={id}" for id in players], _is_full),
+        "A page of live games": partial(_reads, [f"{pages}&status=waiting,playing,scoring"], _is_full),
+        "A page of games waiting on a player": partial(_reads, [f"{turns}={id}" for id in players], has_turns),
+        "A page of one tournament's games": partial(_reads, [f"{pages}&reference_prefix=cup-0-"], _is_full),
+        "A page for a prefix that all games have": partial(_reads, [f"{pages}&reference_prefix=cup-"], _is_full),
         "A player's tallies": partial(_reads, [f"/v1/players/{id}" for id in players], lambda body: body["games"]),
     }
     with ExitStack() as stack:
@@ -60,6 +70,9 @@ def measure(quick: bool) -> Result:
 
 
 def _fill(stores: dict[int, RedisServer], players: list[str]) -> None:
+    for redis in stores.values():
+        # With no games yet, this only records that none is left from release 1.0.
+        index_games(referee_on(redis.url), "default")
     urls = [redis.url for size, redis in stores.items() for _ in range(size // _LOT)]
     with on_cores(SERVER_CORE, LOAD_CORE), ProcessPoolExecutor(3) as pool:
         list(pool.map(partial(_add_lot, players), urls, range(len(urls))))
@@ -76,15 +89,18 @@ def _has_written(info: dict[str, Any]) -> bool:
 def _add_lot(players: list[str], url: str, lot: int) -> None:
     referee = referee_on(url)
     # Five games running have the same pair, so that every player has ended games.
-    firsts = [number // 5 for number in range(lot * _LOT, (lot + 1) * _LOT)]
-    games = [create(referee, "points", [players[(first + n) % len(players)] for n in (0, 1)]) for first in firsts]
+    games = []
+    for number in range(lot * _LOT, (lot + 1) * _LOT):
+        seats = [{"id": players[(number // 5 + seat) % len(players)]} for seat in (0, 1)]
+        reference = f"cup-{number // _TOURNAMENT}-{number}"
+        games.append(referee.create(CreateGame("default", "points", seats, secrets.token_hex(32), reference=reference)))
     dropped = step(referee, games[::5], lambda game: Move(game.state.turn.seat, "drop"))
     for game in step(referee, dropped, lambda _: ScoreRound()):
         tally(referee, game.id)
 
 
-def _is_full(page: dict[str, Any]) -> bool:
-    return len(page["games"]) == _PAGE
+def _is_full(page: dict[str, Any], size: int = _PAGE) -> bool:
+    return len(page["games"]) == size
 
 
 def _reads(paths: list[str], is_right: Callable[[Any], object], rig: Rig, seconds: float) -> Figures:

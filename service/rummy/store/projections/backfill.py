@@ -6,6 +6,7 @@ import orjson
 
 from rummy.proofs.keyring import Keyring
 from rummy.store import due, keyspace
+from rummy.store.clock import RedisClock
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
 from rummy.store.projections import index
@@ -28,7 +29,7 @@ def is_backfilled(store: Store, app: str) -> bool:
         return True
     # A full Redis takes no writes, and must still give lists.
     with suppress(StoreUnavailable):
-        store.call("ZADD", DUE_KEY, "NX", 0, app)
+        store.call("ZADD", DUE_KEY, "NX", RedisClock(store)(), app)
     return False
 
 
