@@ -16,7 +16,7 @@ def references(client, query):
 
 
 def rule(client, game, kind):
-    ok(client.post(f"/v1/games/{game['id']}/rulings", json={"kind": kind, "reason": "A test."}), 201)
+    ok(client.post(f"/v1/games/{game['id']}/rulings", json={"kind": kind, "reason": "A test."}))
 
 
 def test_a_lobby_is_one_call(client, service):

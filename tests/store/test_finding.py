@@ -36,7 +36,7 @@ def as_1_0_left_it(site):
     for key in site.store.scan(keyspace.of_any_game("summary")):
         stored = orjson.loads(site.store.call("GET", key))
         for player in stored["players"]:
-            del player["state"]
+            player.pop("state", None)
         site.store.call("SET", key, orjson.dumps({name: stored[name] for name in FIELDS_OF_1_0}))
     for pattern in ("turn:*", "index:*:waiting_on:*", "index:*:live:*", "index:*:references"):
         for key in site.store.scan(keyspace.in_shard("?", pattern)):
