@@ -17,7 +17,7 @@ def games():
     club = Club("store", ordinary=2, friendships=1, hard_share=0)
     club.regulars = club.regulars[:1]
     club.people[0].feeds = 1
-    return list(club.games(14, 14))
+    return list(club.games(22, 22))
 
 
 @pytest.fixture(scope="module")
