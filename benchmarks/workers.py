@@ -56,14 +56,12 @@ def measure(quick: bool) -> Result:
     return Result(rows, seen)
 
 
-def _round(rig: Rig, seconds: float) -> Figures:
+def _round(rig: Rig, seconds: int) -> Figures:
     full = single_round(rig, seconds / 6)
     tables, waits, delays = tables_for(rig, seconds), [], defaultdict(list)
-    winnable = [Table(created) for created in rig.load.ask(_winnable(rig) for _ in range(_A_SECOND * seconds))]
     pace = full["per_second"] / 2 / GAMES
     scripts = [singly(tables, place, at_random(pace, seconds), waits) for place in range(GAMES)]
-    scripts += [_declare(winnable[first::_A_SECOND], seconds, delays) for first in range(_A_SECOND)]
-    scripts += [_miss(rig, seconds, delays) for _ in range(_A_SECOND)]
+    scripts += scores_and_misses(rig, seconds, delays)
     meter = rig.meter()
     rig.load.run(scripts)
     figures = meter.figures(waits) | {"full_per_second": full["per_second"], "full_p99_ms": full["p99_ms"]}
@@ -71,6 +69,13 @@ def _round(rig: Rig, seconds: float) -> Figures:
         figures[f"{name}_p50_ms"], figures[f"{name}_p99_ms"] = (percentile(delays[name], at) for at in (0.5, 0.99))
     early = sum(min(pair) < 0 for pair in zip(delays["miss_log"], delays["miss_client"], strict=True))
     return figures | {"early": early, "misses": len(delays["miss_log"]), "scores": len(delays["score_log"])}
+
+
+def scores_and_misses(rig: Rig, seconds: int, delays: Delays) -> list[Script]:
+    """Scripts that end rounds and let turns run out, and add how long the worker took over each to `delays`."""
+    winnable = [Table(created) for created in rig.load.ask(_winnable(rig) for _ in range(_A_SECOND * seconds))]
+    scripts = [_declare(winnable[first::_A_SECOND], seconds, delays) for first in range(_A_SECOND)]
+    return scripts + [_miss(rig, seconds, delays) for _ in range(_A_SECOND)]
 
 
 def _winnable(rig: Rig) -> bytes:

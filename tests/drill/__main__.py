@@ -42,6 +42,7 @@ def main(seed, faults, moves, minutes):
     click.echo(f"Seed {seed}: {faults} faults in {time.monotonic() - began:.0f} s, load {os.getloadavg()[1]:.1f}")
     click.echo(f"{crowd.moves:,} acknowledged moves in {len(crowd.tables):,} games, {events['game_aborted']} abandoned")
     click.echo(f"{events['round_scored']:,} rounds, {events['bot']:,} events by bots, {events['turn_missed']:,} misses")
+    click.echo(f"{events['deadlines_in_outages']:,} deadlines passed in {len(crowd.outages)} outages")
     click.echo(f"{sum(client.unanswered for client in clients):,} requests got no answer and were sent again")
     for name, seconds in sorted(timings.items()):
         if seconds:
@@ -50,6 +51,8 @@ def main(seed, faults, moves, minutes):
                 broken[f"promptly: {name}"] = [f"{max(seconds):.1f} s"]
     if faults >= 100 and not timings.get(WORK_RESUMES):
         broken["measured"] = ["no work was due at any worker's death"]
+    if faults >= 100 and not events["deadlines_in_outages"]:
+        broken["tested"] = ["no deadline passed in any outage"]
     for name, cases in broken.items():
         click.echo(f"FAILED {name.replace('_', ' ')}: {len(cases)}, such as {cases[0]}")
     click.echo("The drill failed." if broken else "Every check passed.")

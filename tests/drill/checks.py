@@ -1,8 +1,10 @@
 """What must hold once play has ended. Each check of a game takes its receipts and its events."""
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from rummy.proofs.signatures import from_base64url
+from rummy.rules.times import read_time
 from rummy.store import due
 from rummy.store.keyspace import SHARDS
 from rummy.store.log import EventLog
@@ -10,6 +12,8 @@ from rummy.verify.verifier import verify
 from tests.drill.table import PLAYER_IDS
 from tests.support.service import KEY
 from tests.support.waiting import wait_until
+
+_IN_FLIGHT_MS = 50
 
 
 def every_receipt_is_in_the_log(receipts, events):
@@ -41,6 +45,28 @@ def broken_checks(receipts, evidence, keys):
     return broken if verify(evidence, keys).complete else [*broken, "every_game_verifies"]
 
 
+def _was_cut_short(deadline, events, outages):
+    """A write that was on its way as the harm was done may land a moment after it."""
+    ends = read_time(deadline)
+    begins = ends - 1000 * events[0]["data"]["options"]["turn_seconds"]
+    return any(since + _IN_FLIGHT_MS < ends and until > begins for since, until in outages)
+
+
+def no_miss_is_charged_for_an_outage(events, outages):
+    """Whether or not the client was trying to move, a turn that was missed had its full time with the service up."""
+    return not any(_was_cut_short(e["data"]["deadline"], events, outages) for e in events if e["type"] == "turn_missed")
+
+
+def deadlines_in_outages(events, outages):
+    """How many turns were still running when their first deadline passed with the service away."""
+    deadlines = [
+        (read_time(deadline), read_time(following["at"]))
+        for event, following in pairwise(events)
+        if (deadline := (event["data"].get("turn") or {}).get("deadline"))
+    ]
+    return sum(since < ends < answered and ends < until for ends, answered in deadlines for since, until in outages)
+
+
 def public_keys(client):
     return {key["kid"]: from_base64url(key["x"]) for key in client.get("/.well-known/jwks.json", KEY)["keys"]}
 
@@ -53,7 +79,11 @@ def check_games(crowd, store):
         status, evidence = crowd.client.send("GET", f"/v1/games/{table.id}/evidence", KEY)
         for name in broken_checks(table.receipts, evidence, keys) if status == 200 else ["every_game_is_kept"]:
             broken[name].append(table.id)
-        counts.update(event[field] for event in evidence.get("events", ()) for field in ("actor", "type"))
+        events = evidence.get("events", [])
+        if not no_miss_is_charged_for_an_outage(events, crowd.outages):
+            broken["no_miss_is_charged_for_an_outage"].append(table.id)
+        counts["deadlines_in_outages"] += deadlines_in_outages(events, crowd.outages)
+        counts.update(event[field] for event in events for field in ("actor", "type"))
     if strays := set(EventLog(store).game_ids()) - {table.id for table in crowd.tables}:
         broken["no_game_is_doubled"] = sorted(strays)
     if crowd.failures:

@@ -19,6 +19,7 @@ class Crowd(Running):
     def __init__(self, ports, seed, sizes=(4, 4, 12), seconds=300):
         self.give_up_at = time.monotonic() + seconds
         self.finishing = False
+        self.outages = []  # the spans in which no move could be made, in milliseconds
         self.apps = [_App(self, ports, f"{seed}-{place}", size) for place, size in enumerate(sizes)]
         self.client = Client(ports, Random(seed), lambda: self.give_up_at)
 

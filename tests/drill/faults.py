@@ -8,12 +8,13 @@ from rummy.rules.due_work import next_due_work
 from rummy.store import due
 from rummy.store.keyspace import SHARDS
 from tests.support.redis_sets import paused
-from tests.support.service import KEY
+from tests.support.service import KEY, frozen
 from tests.support.waiting import wait_until
 
 KINDS = (
     *("kill_api", "kill_worker", "kill_redis", "kill_everything", "pause_redis"),
     *("lose_api_replies", "lose_redis_replies", "empty_queues", "reach_maxmemory"),
+    *("freeze_every_api", "kill_every_api", "restart_everything"),
 )
 WORK_RESUMES = "due work is done after a worker's death"
 
@@ -45,12 +46,34 @@ class Faults:
 
     def kill_everything(self):
         self._stack.kill(self._stack.redis, *self._stack.apis, *self._stack.workers)
+        self._stay_away(0)
+        self._stack.revive()
+
+    def freeze_every_api(self):
+        """The workers run on, and must not call time."""
+        self._await_running_clock()
+        with frozen(*self._stack.apis):
+            self._stay_away(self._random.uniform(1.5, 3))
+
+    def kill_every_api(self):
+        self._await_running_clock()
+        self._stack.kill(*self._stack.apis)
+        self._stay_away(self._random.uniform(0, 2))
+        self._stack.revive()
+
+    def restart_everything(self):
+        """As an operator would, with SIGTERM."""
+        self._await_running_clock()
+        self._stack.stop(*self._stack.apis, *self._stack.workers, self._stack.redis)
+        self._stay_away(self._random.uniform(0, 1))
         self._stack.revive()
 
     def pause_redis(self):
         """For longer than the service waits, so that writes which it has given up on land afterwards."""
         with paused(self._stack.redis):
+            since = now_ms()
             self._expect_503("paused", self._random.uniform(2.1, 3.5))
+            self._crowd.outages.append((since, now_ms()))
         self._expect_play()
 
     def lose_api_replies(self):
@@ -79,6 +102,17 @@ class Faults:
             redis.config_set("maxmemory", 0)
         self._expect_play()
 
+    def _await_running_clock(self):
+        def has_clock(table):
+            return (turn := table.view["turn"]) and turn["deadline"]
+
+        wait_until(lambda: any(map(has_clock, self._crowd.tables)), what="a timed turn")
+
+    def _stay_away(self, seconds):
+        since = now_ms()
+        time.sleep(seconds)
+        self._crowd.outages.append((since, now_ms()))
+
     def _lose_replies(self, proxy):
         goal, proxy.lose = proxy.lost + self._random.randint(10, 30), 0.3
         wait_until(lambda: proxy.lost >= goal, what="replies to lose")
@@ -104,7 +138,8 @@ class Faults:
     def _overdue_games(self):
         """Whether or not a worker had leased them."""
         referee, now = self._stack.referee, now_ms()
-        listed = referee.store.batch([("ZRANGE", due.due_key(due.PLAY, shard), 0, -1) for shard in SHARDS])
+        keys = [due.due_key(kind, shard, "default") for kind in (due.PLAY, due.BOTS) for shard in SHARDS]
+        listed = referee.store.batch([("ZRANGE", key, 0, -1) for key in keys])
         games = [referee.games.load(id.decode()) for ids in listed for id in ids]
         return [game for game in games if (work := next_due_work(game.state)) and work.due <= now]
 

@@ -39,11 +39,20 @@ class Stack(Running):
         return [*ports, self.api_proxy.port] if self.api_proxy.target else ports
 
     def kill(self, *processes):
+        self._close_ports(processes)
+        for process in processes:
+            process.kill()
+
+    def stop(self, *processes):
+        self._close_ports(processes)
+        for process in processes:
+            process.process.terminate()
+            process.process.wait(60)
+
+    def _close_ports(self, processes):
         self._open_apis = [api for api in self._open_apis if api not in processes]
         if self.apis[0] in processes:
             self.api_proxy.target = None
-        for process in processes:
-            process.kill()
 
     def revive(self):
         """Starts whatever is not running, as an operator's process manager would."""

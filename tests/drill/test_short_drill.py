@@ -1,10 +1,11 @@
 """One fault of each kind. The full drill judges the timings; a test machine may be too busy for that."""
 
-from copy import deepcopy
+from copy import copy, deepcopy
 from types import SimpleNamespace
 
 import pytest
 
+from rummy.referee import now_ms
 from rummy.rules.variants import VARIANTS
 from rummy.store import keyspace
 from tests.drill.checks import broken_checks, check_games, check_tallies, public_keys
@@ -29,6 +30,13 @@ def test_every_kind_of_fault_loses_nothing_doubles_nothing_and_stops_no_game(dri
     assert {table.view["variant"] for table in drilled.crowd.tables} == set(VARIANTS)
     assert events["bot"]
     assert events["turn_missed"]
+    assert events["deadlines_in_outages"]
+
+
+def test_the_check_of_misses_fails_on_one_whose_turn_met_an_outage(drilled):
+    crowd = copy(drilled.crowd)
+    crowd.outages = [(0, now_ms())]
+    assert "no_miss_is_charged_for_an_outage" in check_games(crowd, drilled.store)[0]
 
 
 def test_each_check_of_a_game_fails_on_the_fault_that_it_is_for(drilled):

@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -102,6 +102,18 @@ class Process(Running):
                 self.stop()
             self.kill()
         shutil.rmtree(self.dir, ignore_errors=True)
+
+
+@contextmanager
+def frozen(*processes):
+    """SIGSTOP for each process and its group."""
+    for process in processes:
+        os.killpg(process.pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGCONT)
 
 
 class Server(Process):

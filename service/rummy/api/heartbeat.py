@@ -2,8 +2,10 @@
 
 import atexit
 import os
+import signal
 import threading
 from contextlib import suppress
+from types import FrameType
 
 from flask import Flask
 
@@ -22,7 +24,7 @@ def start_background_work(app: Flask, referee: Referee) -> None:
 
 
 def stop_heartbeat(app: Flask) -> None:
-    """For the moment when the server stops taking connections. Otherwise it happens as the process exits."""
+    """Records a planned stop. Otherwise that happens as the process exits."""
     app.extensions["heartbeat"].stop()
 
 
@@ -35,32 +37,34 @@ class _Background:
 
     def on_request(self) -> None:
         self._has_served = True
-        if self._heartbeat.pid != os.getpid():
+        if self._pid != os.getpid():
             self._start()
 
     def after_fork_in_parent(self) -> None:
         if not self._has_served:
-            self._heartbeat.pid = None
+            self._heartbeat.is_silenced, self._pid = True, None
 
     def after_fork_in_child(self) -> None:
         if not self._has_served:
             self._start()
 
     def stop(self) -> None:
-        self._heartbeat.stop()
+        if self._pid == os.getpid():
+            self._heartbeat.stop()
 
     def _start(self) -> None:
+        self._pid: int | None = os.getpid()
         self._heartbeat = _Heartbeat(self._referee)
         self._heartbeat.start()
         start_flushing(self._referee.store)
+        _silence_on_sigterm(self._heartbeat)
 
 
 class _Heartbeat(threading.Thread):
     def __init__(self, referee: Referee) -> None:
         super().__init__(name="heartbeat", daemon=True)
-        self.pid: int | None = os.getpid()  # of the process that it speaks for
         self._store, self._clock = referee.store, referee.redis_clock
-        self._has_started = self._has_stopped = False
+        self.is_silenced = self._has_begun = self._has_ended = False
         self._sending, self._asked = threading.Lock(), threading.Event()
 
     def start(self) -> None:
@@ -70,23 +74,32 @@ class _Heartbeat(threading.Thread):
         listen(self._store, HEARTBEAT_CHANNEL, lambda _: self._asked.set())
 
     def run(self) -> None:
-        while self._is_wanted:
+        while not self.is_silenced:
             self._asked.wait(HEARTBEAT_MS / 1000)
             self._asked.clear()
             self._send()
 
     def stop(self) -> None:
-        if self._is_wanted:
-            self._has_stopped = True
-            with self._sending:
+        self.is_silenced = True
+        with self._sending:
+            if not self._has_ended:
+                self._has_ended = True
                 send_api_heartbeat(self._store, "stop")
-
-    @property
-    def _is_wanted(self) -> bool:
-        return self.pid == os.getpid() and not self._has_stopped
 
     def _send(self) -> None:
         with self._sending, suppress(StoreUnavailable):
-            if self._is_wanted and send_api_heartbeat(self._store, "beat" if self._has_started else "start"):
-                self._has_started = True
+            if not self.is_silenced and send_api_heartbeat(self._store, "beat" if self._has_begun else "start"):
+                self._has_begun = True
                 self._clock.refresh()
+
+
+def _silence_on_sigterm(heartbeat: _Heartbeat) -> None:
+    """A server that is told to stop takes no more connections, but it may run on for as long as a stream is open."""
+    servers_handler = signal.getsignal(signal.SIGTERM)
+    if callable(servers_handler) and threading.current_thread() is threading.main_thread():
+
+        def handler(number: int, frame: FrameType | None) -> None:
+            heartbeat.is_silenced = True
+            servers_handler(number, frame)
+
+        signal.signal(signal.SIGTERM, handler)

@@ -3,17 +3,18 @@
 A heartbeat is a write, so it stops as moves do: when the API is away, and when Redis is away or full.
 """
 
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from rummy.store import keyspace
 from rummy.store.redis.cluster import Cluster
-from rummy.store.redis.connection import Store, in_pairs
+from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
 from rummy.store.redis.scripts import Script
 
 HEARTBEAT_MS = 200
 HEARTBEAT_CHANNEL = "rummy:heartbeat"  # a message asks for one now
 MAX_STEADY_GAP_MS = 500
-MIN_OUTAGE_MS = 1000  # a shorter gap is a blip, unless it was a planned restart
+MIN_OUTAGE_MS = 1000  # a shorter gap is a blip, unless it was a restart
 
 _HEARTBEAT = Script("heartbeat")
 
@@ -44,7 +45,8 @@ def send_api_heartbeat(store: Store, step: Literal["start", "beat", "stop"]) -> 
 
 
 def ask_for_heartbeat(store: Store) -> None:
-    store.call("PUBLISH", HEARTBEAT_CHANNEL, "")
+    with suppress(StoreUnavailable):  # on a Cluster, the channel's node need not be the game's
+        store.call("PUBLISH", HEARTBEAT_CHANNEL, "")
 
 
 def read_heartbeat(store: Store, game: str) -> Heartbeat:

@@ -11,8 +11,9 @@ local last, last_step = unpack(redis.call('HMGET', KEYS[1], 'at', 'step'))
 
 -- With no heartbeat yet, nothing shows that the service was ever up.
 local gap = now - (last or 0)
--- A process that was still running would have sent a heartbeat between the stop and the start.
-local is_outage = gap >= outage or (step == 'start' and last_step == 'stop')
+-- A restart counts however short it was, unless another process kept sending heartbeats through it.
+local is_restart = step == 'start' and (last_step == 'stop' or gap > steady)
+local is_outage = is_restart or gap >= outage
 if is_outage then
   redis.call('ZADD', KEYS[2], now, last or 0)
   redis.call('ZREMRANGEBYRANK', KEYS[2], 0, -MAX_OUTAGES - 1)

@@ -1,0 +1,112 @@
+"""What a passed deadline leads to, with heartbeats that the test sends to a real Redis."""
+
+import time
+
+import pytest
+
+from rummy.referee import now_ms
+from rummy.rules.outages import MAX_OUTAGE_NOTES
+from rummy.rules.times import read_time
+from rummy.store import keyspace
+from rummy.store.clock import RedisClock
+from rummy.store.outages import read_heartbeat, read_outages, send_api_heartbeat
+from rummy_worker.jobs.play import play
+from tests.support.local_game import LocalGame, open_referee
+
+HEARTBEAT, OUTAGES = (keyspace.in_shard("0", name) for name in ("heartbeat", "outages"))
+
+
+class Timeline:
+    """One timed turn on a made-up clock. Times are in seconds from its deadline."""
+
+    def __init__(self, url):
+        self.now = 1_900_000_000_000
+        self.referee = open_referee(url, lambda: self.now)
+        self.game = LocalGame(self.referee, turn_seconds=30, round_break_seconds=0)
+        self.deadline = read_time(self.game.state.turn.deadline)
+
+    def ms(self, seconds):
+        return self.deadline + int(seconds * 1000)
+
+    def outage(self, since, until):
+        self.referee.store.call("ZADD", OUTAGES, self.ms(until), self.ms(since))
+
+    def run_job(self, at, heartbeat=None, steady_since=-3600):
+        """The types of the events that it adds."""
+        self.now, version = self.ms(at), self.game.state.version
+        beat = self.ms(at if heartbeat is None else heartbeat)
+        self.referee.store.call("HSET", HEARTBEAT, "at", beat, "steady_since", self.ms(steady_since))
+        play(self.referee, self.game.id)
+        return [event["type"] for event in self.referee.games.load_whole(self.game.id).events[version:]]
+
+
+@pytest.fixture
+def timeline(redis_server):
+    return Timeline(redis_server.url)
+
+
+def test_time_is_called_only_once_an_api_has_answered_at_the_deadline_and_still_does(timeline):
+    assert timeline.run_job(0.01, heartbeat=-0.01) == []
+    assert timeline.run_job(5, heartbeat=1) == []
+    assert timeline.game.due_at > timeline.now
+    assert timeline.run_job(5) == ["turn_missed"]
+
+
+def test_after_a_blip_the_moves_that_it_held_up_have_a_second_to_arrive(timeline):
+    assert timeline.run_job(1.2, steady_since=0.3) == []
+    assert timeline.run_job(1.3, steady_since=0.3) == ["turn_missed"]
+
+
+@pytest.mark.parametrize(("since", "until"), [(-90, -30), (0.1, 50)])
+def test_an_outage_before_the_turn_or_after_its_deadline_gives_no_more_time(timeline, since, until):
+    timeline.outage(since, until)
+    assert timeline.run_job(60) == ["turn_missed"]
+
+
+def test_of_two_outages_in_a_turn_the_later_sets_the_new_deadline(timeline):
+    timeline.outage(-20, -15)
+    timeline.outage(-10, -5)
+    assert timeline.run_job(0) == ["ruling_made"]
+    assert timeline.game.due_at == timeline.ms(25)
+    assert timeline.run_job(25) == ["turn_missed"]
+
+
+def test_a_service_that_keeps_failing_does_not_keep_an_absent_player_in_for_ever(timeline):
+    for renewed in range(0, 30 * MAX_OUTAGE_NOTES, 30):
+        timeline.outage(renewed - 2, renewed)
+        assert timeline.run_job(renewed) == ["ruling_made"]
+    timeline.outage(renewed + 20, renewed + 25)
+    assert timeline.run_job(renewed + 30) == ["turn_missed"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "gap_ms", "outages", "is_steady"),
+    [
+        (("beat", "beat"), 0, 0, True),
+        (("beat", "beat"), 510, 0, False),
+        (("beat", "beat"), 1000, 1, False),
+        (("stop", "start"), 0, 1, False),
+        (("beat", "start"), 510, 1, False),
+        (("stop", "beat", "start"), 0, 0, True),
+    ],
+)
+def test_a_gap_of_a_second_is_an_outage_and_so_is_any_restart_that_no_other_process_covers(
+    redis_server, steps, gap_ms, outages, is_steady
+):
+    store = open_referee(redis_server.url).store
+    for step in steps[:-1]:
+        send_api_heartbeat(store, step)
+    store.call("DEL", OUTAGES)
+    store.call("HSET", HEARTBEAT, "at", now_ms() - gap_ms, "steady_since", 1)
+    send_api_heartbeat(store, steps[-1])
+    assert len(read_outages(store, "0", 0)) == outages
+    assert (read_heartbeat(store, "0").steady_since == 1) == is_steady
+
+
+def test_a_process_whose_clock_was_wrong_from_the_start_has_redis_time_and_asks_for_it_once(redis_server, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: 0)
+        clock = RedisClock(open_referee(redis_server.url).store)
+    assert abs(clock() - now_ms()) < 5000
+    redis_server.kill()
+    assert clock() > 0
