@@ -14,9 +14,9 @@ from contextlib import ExitStack, closing, contextmanager
 from benchmarks.machine import CACHE, LOAD_CORE, SERVER_CORE, file_system, on_cores, only_child
 from benchmarks.rounds import Meter, expect
 from benchmarks.wire import Load
+from rummy.metrics import QUEUES
 from rummy.referee import Referee
 from rummy.settings import Settings
-from rummy_worker.jobs import QUEUES
 from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET, Api, Worker
 from tests.support.waiting import wait_until

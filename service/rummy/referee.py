@@ -13,6 +13,8 @@ from rummy.rules.decide import decision_on
 from rummy.rules.refusal import Refusal
 from rummy.settings import Settings, SetupError
 from rummy.store import keyspace
+from rummy.store.archive.handle import Archive
+from rummy.store.archive.returning import bring_back
 from rummy.store.clock import RedisClock
 from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
@@ -58,7 +60,7 @@ class Referee:
         self.redis_clock = RedisClock(store)
         self.clock = clock or self.redis_clock
         self.keyring = Keyring(settings.secret, settings.retired_secrets)
-        self.log = EventLog(store)
+        self.log = EventLog(store, Archive(store, settings.archive_url, self.keyring))
         self.games = Games(self.log, self.keyring, settings.cached_games)
 
     @classmethod
@@ -109,6 +111,8 @@ class Referee:
         """The new game, or None if another writer got there first."""
         before, after = proposal.append.before, proposal.append.after
         if result is AppendResult.CONFLICT:
+            if before.archived:  # only a log in Redis can be appended to
+                bring_back(self.log, self.keyring, before.id)
             return None
         if result is AppendResult.TRUNCATED:
             detail = "Events were deleted from the end of this game's log. Restore it from a backup."

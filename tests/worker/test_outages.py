@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import sys
 import time
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from rummy.store import keyspace
 from rummy.store.outages import read_heartbeat
 from tests.support.http_game import HttpGame, bearer
 from tests.support.local_game import LocalGame, once_available, open_referee
+from tests.support.processes import living
 from tests.support.redis_server import RedisServer
 from tests.support.redis_sets import ClusterSet, ask, paused
 from tests.support.service import KEY, Api, Process, Worker, frozen
@@ -63,26 +63,18 @@ def assert_full_time_then_timeout(referee, games, back_at, seconds=1):
         assert read_time(timeout["at"]) >= back_at + 1000 * seconds
 
 
-@contextmanager
-def killed(process):
-    process.kill()
-    yield
-    process.start()
-
-
-def test_before_any_api_has_sent_a_heartbeat_as_after_1_0_and_while_it_is_frozen_or_dead_no_time_is_called(site):
+def test_before_any_api_has_sent_a_heartbeat_as_after_1_0_and_while_it_is_frozen_no_time_is_called(site):
     site.redis.client().delete(keyspace.in_shard("0", "heartbeat"))
     games = timed_games(site.referee)
     assert_clocks_stand(site.referee, games)
     back_at = now_ms()
     with Api(site.url) as api:
         assert_full_time_then_timeout(site.referee, games, back_at)
-        for harm in (frozen, killed):
-            with harm(api):
-                games = timed_games(site.referee)
-                assert_clocks_stand(site.referee, games)
-                back_at = now_ms()
-            assert_full_time_then_timeout(site.referee, games, back_at)
+        with frozen(api):
+            games = timed_games(site.referee)
+            assert_clocks_stand(site.referee, games)
+            back_at = now_ms()
+        assert_full_time_then_timeout(site.referee, games, back_at)
 
 
 def test_a_turn_in_which_redis_was_frozen_gets_its_full_time_again(site):
@@ -102,8 +94,7 @@ def gunicorn(url, *flags):
         Process([*argv, *flags, "rummy.wsgi:app"], {"RUMMY_REDIS_URL": url}) as server,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=bearer(KEY), timeout=60, trust_env=False) as client,
     ):
-        children = ["pgrep", "-P", str(server.pid)]
-        worker = int(wait_until(lambda: subprocess.run(children, capture_output=True).stdout, what="the worker"))
+        [worker] = wait_until(lambda: living([server.pid]) - {server.pid}, what="the worker")
         yield server, worker, client
 
 

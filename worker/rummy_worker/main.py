@@ -12,29 +12,36 @@ from rq import Queue
 from rummy.logs import configure_logging
 from rummy.referee import Referee
 from rummy.settings import Settings, SetupError
+from rummy.store.archive.starting import check_archive
 from rummy.store.metrics import start_flushing
 from rummy.store.redis.health import check_server
 from rummy.store.scan import secret_warnings
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.jobs import QUEUES
+from rummy_worker.jobs.archive import schedule_archiving
 from rummy_worker.jobs.ledger_sweep import start_sweeping
 from rummy_worker.queues import open_queues
 
 logger = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 3
+# The archive has a thread of its own, since its database may be slow, in each process that serves the tallies.
+_CHOICES = [name for name in QUEUES if name != "archive"]
 
 
 @click.command()
-@click.option("--queue", "names", type=click.Choice(list(QUEUES)), multiple=True, help="Serve this queue, not all.")
+@click.option("--queue", "names", type=click.Choice(_CHOICES), multiple=True, help="Serve this queue, not all.")
 def main(names: tuple[str, ...]) -> None:
     """Score rounds, run clocks and bots, keep tallies and send webhooks, on RUMMY_REDIS_URL."""
     try:
         settings = Settings.from_env()
         configure_logging(settings.log_level)
         referee = Referee.from_settings(settings)
-        queues = {name: open_queues(settings, name) for name in names or QUEUES}
-        warnings = check_server(referee.store, settings.min_replicas)
+        served = list(names or _CHOICES)
+        if "tallies" in served and settings.archive_url:
+            served.append("archive")
+        queues = {name: open_queues(settings, name) for name in served}
+        warnings = check_server(referee.store, settings.min_replicas) + check_archive(referee.log)
         for warning in warnings + secret_warnings(referee.log, referee.keyring):
             logger.warning(warning)
     except SetupError as error:
@@ -45,6 +52,7 @@ def main(names: tuple[str, ...]) -> None:
     start_flushing(referee.store)
     if "tallies" in queues:
         start_sweeping(referee)
+        schedule_archiving(referee)
     _run_until_stopped(referee, queues)
 
 

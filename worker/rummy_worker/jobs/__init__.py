@@ -9,6 +9,7 @@ from rummy.store.leases import LEASE_MS
 from rummy.store.projections.backfill import INDEX
 from rummy.store.projections.ledger.due_games import LEDGER
 from rummy.store.webhooks.outbox import DELIVERIES
+from rummy_worker.jobs.archive import ARCHIVE, archive
 from rummy_worker.jobs.index import index_games
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.play import move_bots, play
@@ -33,7 +34,7 @@ class JobKind(NamedTuple):
 
 
 # Each queue, and the rq workers that a process runs for it. Slow work is kept apart, so that it holds up no table.
-QUEUES = {"games": 1, "tallies": 1, "webhooks": 2}
+QUEUES = {"games": 1, "tallies": 1, "webhooks": 2, "archive": 1}
 
 # Also the allow-list: a worker runs no other function.
 JOBS = [
@@ -44,4 +45,5 @@ JOBS = [
     JobKind(index_games, INDEX, queue="tallies", timeout_seconds=300, ids_per_job=1),
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
     JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),
+    JobKind(archive, ARCHIVE, queue="archive", timeout_seconds=300, ids_per_job=1),
 ]
