@@ -134,6 +134,17 @@ def test_an_attempt_keeps_its_delivery_only_while_it_renews_the_lease(rig):
         assert [each.id for each in rig.receiver.received] == sent
 
 
+def test_a_busy_endpoint_takes_no_job_for_a_new_message_until_its_leases_run_out(rig):
+    rig.outbox.add([Message(f"msg_{n}", b"{}") for n in range(8)], rig.now)
+    rig.outbox.take(rig.now, 8, 8)
+    rig.outbox.add([Message("msg_8", b"{}")], rig.now)
+    [key] = rig.redis.keys("*due:deliveries")
+    assert rig.redis.zscore(key, "app wh_1") == rig.now + outboxes.LEASE_MS
+    rig.now += outboxes.LEASE_MS
+    rig.run()
+    assert len(rig.receiver.received) == 9
+
+
 def test_the_guard_is_asked_again_at_each_delivery(rig):
     rig.restart(webhook_allowed_networks=())
     rig.new_game()

@@ -4,10 +4,11 @@ import resource
 import threading
 from collections.abc import Callable
 
+from rummy.store.webhooks.outbox import STARTABLE
+
 MAX_THREADS = 400
 _FILES_PER_THREAD = 2
 _OTHER_FILES = 128  # mostly connections to Redis
-_PER_ENDPOINT = 8
 # Enough for about 250 messages a second, at 250 ms each.
 _PER_HEALTHY_ENDPOINT = 64
 _THREAD_NAME = "webhook-delivery"
@@ -28,7 +29,7 @@ def endpoint_limit(*, just_succeeded: bool = False) -> int:
     if just_succeeded and share_in_use < 3 / 4:
         return _PER_HEALTHY_ENDPOINT
     if share_in_use < 1 / 2:
-        return _PER_ENDPOINT
+        return STARTABLE
     return 1 if share_in_use < 1 else 0
 
 
@@ -36,4 +37,4 @@ def _size() -> int:
     open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
     if open_files == resource.RLIM_INFINITY:
         return MAX_THREADS
-    return min(MAX_THREADS, max((open_files - _OTHER_FILES) // _FILES_PER_THREAD, _PER_ENDPOINT))
+    return min(MAX_THREADS, max((open_files - _OTHER_FILES) // _FILES_PER_THREAD, STARTABLE))

@@ -3,10 +3,11 @@
 --
 -- KEYS  due set, messages by id, attempts by id, last serial, waiting by time, sending by end of lease,
 --       then pending, delivered and failed, each by serial
--- ARGV  step, the endpoint's name in the due set, due notice, now, finished ones to keep, the step's own arguments
+-- ARGV  step, the endpoint's name in the due set, due notice, now, finished ones to keep, attempts that a job may start,
+--       the step's own arguments
 local due, messages, attempts, serial, waiting, sending = unpack(KEYS)
 local lists = {pending = KEYS[7], delivered = KEYS[8], failed = KEYS[9]}
-local name, notice, now, kept = ARGV[2], ARGV[3], ARGV[4], tonumber(ARGV[5])
+local name, notice, now, kept, startable = ARGV[2], ARGV[3], ARGV[4], tonumber(ARGV[5]), tonumber(ARGV[6])
 local steps = {}
 
 local function first_time(set)
@@ -31,6 +32,8 @@ local function file(id, status, place)
 end
 
 local function wake()
+  -- A job could start nothing. Each attempt takes more as it ends, and the endpoint falls due if a lease runs out.
+  if redis.call('ZCARD', sending) >= startable then return end
   local time = first_time(waiting)
   if time and redis.call('ZADD', due, 'LT', 'CH', math.max(time, tonumber(now)), name) == 1 then
     redis.call('PUBLISH', 'rummy:due', notice)
@@ -115,4 +118,4 @@ function steps.again(id, max_pending)
   return 1
 end
 
-return steps[ARGV[1]](unpack(ARGV, 6))
+return steps[ARGV[1]](unpack(ARGV, 7))

@@ -18,6 +18,7 @@ STATUSES = ("pending", "delivered", "failed")
 MAX_PENDING = 50_000
 MAX_KEPT = 10_000  # of the delivered, and again of the failed
 LEASE_MS = 5000
+STARTABLE = 8  # a job starts attempts only up to this many at once; any more are started by successes
 _ATTEMPTS_KEPT = 10
 _ARGUMENTS_IN_A_RUN = 1000  # Lua unpacks at most 8,000
 
@@ -97,7 +98,7 @@ class Outbox:
 
     def _run(self, step: str, now: int, *args: Argument) -> Any:
         keys = [self._due, *self._keys.values()]
-        return self._store.call(*_OUTBOX(keys, [step, self._name, self._notice, now, MAX_KEPT, *args]))
+        return self._store.call(*_OUTBOX(keys, [step, self._name, self._notice, now, MAX_KEPT, STARTABLE, *args]))
 
     def _context(self, id: str) -> bytes:
         return f"{self._name} {id} ".encode()
