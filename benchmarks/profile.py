@@ -1,4 +1,4 @@
-"""Where the server spends its time under the load of `moves` or `batch`, sampled by py-spy.
+"""Where the server spends its time under the load of `moves`, `batch` or `socket`, sampled by py-spy.
 
 The sampler runs on the load's core and does not pause the server. Time in C is charged to the Python line that called
 it. Samples of gevent's loop, which is where the server waits, are left out.
@@ -12,10 +12,11 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.rig import Rig, service
-from benchmarks.rounds import Figures, expect
+from benchmarks.rounds import Figures, expect, medians
+from benchmarks.socket_tables import socket_round
 from benchmarks.tables import GAMES, Table, in_batches, lasting, single_round, singly, tables_for
 
-LOADS = ("moves", "batch")
+LOADS = ("moves", "batch", "socket")
 
 _SHOWN = 60
 
@@ -54,6 +55,9 @@ def profile(load: str, quick: bool) -> str:
 
 
 def _play(rig: Rig, load: str, tables: list[Table], seconds: float) -> Figures:
+    if load == "socket":
+        # A game's round lasts only so many moves.
+        return medians([socket_round(rig, 1) for _ in range(round(seconds))])
     waits: list[float] = []
     meter = rig.meter()
     if load == "batch":

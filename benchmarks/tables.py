@@ -18,7 +18,7 @@ from rummy.rules.decide.turns import MAX_TURNS_IN_A_ROUND
 
 GAMES = 32
 
-_MAX_MOVES = 2 * MAX_TURNS_IN_A_ROUND - 2
+MAX_MOVES = 2 * MAX_TURNS_IN_A_ROUND - 2
 # Spares are made for this pace. A faster server runs out of them, which stops the run.
 _MAX_MOVES_A_SECOND = 40_000
 
@@ -32,10 +32,10 @@ class Table:
 
     def request(self, keyed: bool = False, move: dict[str, Any] | None = None) -> bytes:
         token = self.tokens["seats"][self.seat]
-        return post(f"/v1/games/{self.id}/moves", token, move or self._move(), _key(keyed))
+        return post(f"/v1/games/{self.id}/moves", token, move or self.next_move(), _key(keyed))
 
     def batch_item(self, keyed: bool) -> dict[str, Any]:
-        item = {"game": self.id, "token": self.tokens["seats"][self.seat], "move": self._move()}
+        item = {"game": self.id, "token": self.tokens["seats"][self.seat], "move": self.next_move()}
         return item | {"idempotency_key": _key(keyed)} if keyed else item
 
     def stream(self, token: str) -> bytes:
@@ -51,7 +51,7 @@ class Table:
         self.version, self.seat = view["version"], view["turn"]["seat"]
         self.moves += 1
 
-    def _move(self) -> dict[str, Any]:
+    def next_move(self) -> dict[str, Any]:
         return {"type": "discard", "card": self.drawn} if self.drawn else {"type": "draw_stock"}
 
 
@@ -70,7 +70,7 @@ def new_tables(rig: Rig, games: int = GAMES) -> list[Table]:
 
 def tables_for(rig: Rig, seconds: float) -> list[Table]:
     """The games in play, then their spares."""
-    return new_tables(rig, GAMES * math.ceil(seconds * _MAX_MOVES_A_SECOND / GAMES / _MAX_MOVES))
+    return new_tables(rig, GAMES * math.ceil(seconds * _MAX_MOVES_A_SECOND / GAMES / MAX_MOVES))
 
 
 def lasting(seconds: float) -> Iterator[None]:
@@ -110,7 +110,7 @@ def in_batches(rig: Rig, tables: list[Table], times: Iterator[Any], waits: list[
 
 
 def _in_play(tables: list[Table], place: int) -> Table:
-    if tables[place].moves == _MAX_MOVES:
+    if tables[place].moves == MAX_MOVES:
         expect(len(tables) > GAMES, "the spare games ran out")
         tables[place] = tables.pop()
     return tables[place]

@@ -70,7 +70,7 @@ class Connection:
 
 class Load:
     def __init__(self, port: int) -> None:
-        self._port = port
+        self.port = port
         self._poll = select.epoll()
         self._readers: dict[int, Callable[[], None]] = {}
         self._idle: list[Connection] = []
@@ -119,8 +119,13 @@ class Load:
                 expect(int(seq) == last, "a stream lost or repeated an event")
                 on_event(last)
 
-        self._streams.append(self._connect(read))
-        self._streams[-1].send(request)
+        self.open(request, read)
+
+    def open(self, request: bytes, read: Callable[[Connection], None], port: int | None = None) -> Connection:
+        """A connection that stays open until `close_streams`. While `run` runs, `read` is called when it has input."""
+        self._streams.append(connection := self._connect(read, port))
+        connection.send(request)
+        return connection
 
     def close_streams(self) -> None:
         while self._streams:
@@ -131,8 +136,8 @@ class Load:
             connection.socket.close()
         self._poll.close()
 
-    def _connect(self, read: Callable[[Connection], None]) -> Connection:
-        connection = Connection(self._port)
+    def _connect(self, read: Callable[[Connection], None], port: int | None = None) -> Connection:
+        connection = Connection(port or self.port)
         self._readers[connection.socket.fileno()] = partial(read, connection)
         self._poll.register(connection.socket, select.EPOLLIN)
         return connection

@@ -31,7 +31,7 @@ from rummy.store.redis.connection import StoreUnavailable
 
 logger = logging.getLogger("rummy.requests")
 
-MAX_SILENCE_SECONDS = 60
+MAX_UNANSWERED_PINGS = 3
 # An application's own close codes start here. Ours add the HTTP status that a reconnect would get.
 _REFUSED = 4000
 
@@ -62,7 +62,7 @@ class SocketSession:
                     for message in self._socket.receive():
                         self._answer(message)
                 if follower.take_heartbeat():
-                    if time.monotonic() - self._socket.heard_at > MAX_SILENCE_SECONDS:
+                    if self._socket.unanswered_pings >= MAX_UNANSWERED_PINGS:
                         return CloseCode.INTERNAL_ERROR, "ping_timeout"
                     self._socket.ping()
         except Refusal as refusal:
@@ -76,18 +76,21 @@ class SocketSession:
         return CloseCode.GOING_AWAY, "shutting_down"
 
     def _update(self) -> float:
-        """Sends the next update, if there is one. Returns the seconds to wait before looking again."""
+        """Sends whatever the client lacks. Returns the seconds to wait before looking again."""
         follower = self._follower
         try:
-            snapshot = follower.look()
-            require_sound(snapshot.game)
-            version = snapshot.game.state.version
-            if follower.after < version or self._owes_view:
-                self._socket.send(follower.advance(snapshot, _update))
-                self._owes_view = False
+            while not follower.watch.is_over:
+                snapshot = follower.look()
+                require_sound(snapshot.game)
+                version = snapshot.game.state.version
+                if follower.after < version or self._owes_view:
+                    self._socket.send(follower.advance(snapshot, _update))
+                    self._owes_view = False
+                if follower.after >= version:
+                    return follower.seconds_to_heartbeat
         except StoreUnavailable:
             return RETRY_SECONDS
-        return 0 if follower.after < version else follower.seconds_to_heartbeat
+        return 0
 
     def _answer(self, message: bytes) -> None:
         began, id = time.perf_counter(), None

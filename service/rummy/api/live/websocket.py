@@ -38,7 +38,7 @@ class WebSocket:
         self._client = client
         self._protocol = ServerProtocol(state=State.OPEN, max_size=MAX_BODY_BYTES, logger=_library_logger)
         self._message = bytearray()
-        self.heard_at = time.monotonic()
+        self.unanswered_pings = 0
 
     @property
     def is_open(self) -> bool:
@@ -54,7 +54,7 @@ class WebSocket:
             self._protocol.receive_data(data)
         else:
             self._protocol.receive_eof()
-        self.heard_at = time.monotonic()
+        self.unanswered_pings = 0
         self._flush()  # A ping or a close has its answer ready.
         for frame in self._protocol.events_received():
             assert isinstance(frame, Frame)
@@ -76,6 +76,7 @@ class WebSocket:
     def ping(self) -> None:
         if self.is_open:
             self._protocol.send_ping(b"")
+            self.unanswered_pings += 1
             self._flush()
 
     def close(self, code: int, reason: str) -> None:
