@@ -36,7 +36,7 @@ class Snapshot:
 class Feed:
     def __init__(self, games: Games, id: str, turn_to_read: threading.Semaphore) -> None:
         self._games, self._id, self._turn_to_read = games, id, turn_to_read
-        self._lock = threading.Lock()
+        self._reading = threading.Lock()
         self._snapshot: Snapshot | None = None
         self._wanted = math.inf  # a seq that the log is said to have reached; infinite if only Redis can tell
         self._announced = 0.0
@@ -54,17 +54,24 @@ class Feed:
 
     def current(self) -> Snapshot:
         """No older than anything that was announced before the call."""
-        with self._lock:
-            now, snapshot = time.monotonic(), self._snapshot
-            if snapshot and snapshot.game.state.version >= self._wanted and now < snapshot.expires:
-                return snapshot
-            # The cache holds what this process has appended or read, so those events need no read.
-            game = self._games.cached(self._id)
-            if snapshot and game and game.state.version >= self._wanted and now < snapshot.expires:
-                self._snapshot = Snapshot(game, snapshot.expires)
-            else:
-                self._snapshot = Snapshot(self._read(), now + _MAX_AGE_SECONDS)
+        if not self._reading.locked() and (snapshot := self._at_hand()):
+            return snapshot
+        with self._reading:
+            self._snapshot = self._at_hand() or Snapshot(self._read(), time.monotonic() + _MAX_AGE_SECONDS)
             return self._snapshot
+
+    def _at_hand(self) -> Snapshot | None:
+        snapshot, wanted = self._snapshot, self._wanted
+        if snapshot is None or time.monotonic() >= snapshot.expires:
+            return None
+        if snapshot.game.state.version >= wanted:
+            return snapshot
+        # The cache holds what this process has appended or read, so those events need no read.
+        game = self._games.cached(self._id)
+        if game is None or game.state.version < wanted:
+            return None
+        self._snapshot = snapshot = Snapshot(game, snapshot.expires)
+        return snapshot
 
     def _read(self) -> Game:
         if time.monotonic() < self._failed_at + RETRY_SECONDS:

@@ -30,17 +30,13 @@ class Follower:
         self.service, self.caller, self.watch, self._credential = service, caller, watch, credential
         self.after = after  # the seq of the last event that it was given
         # Followers that start together, as after a restart, must not stay in step.
-        self._heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS * random.uniform(0.8, 1)
-
-    @property
-    def seconds_to_heartbeat(self) -> float:
-        return max(0, self._heartbeat_at - time.monotonic())
+        self.heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS * random.uniform(0.8, 1)
 
     def take_heartbeat(self) -> bool:
         """Whether one is due. If so, the next is counted from now."""
-        if time.monotonic() < self._heartbeat_at:
+        if time.monotonic() < self.heartbeat_at:
             return False
-        self._heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
+        self.heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
         return True
 
     def look(self) -> Snapshot:

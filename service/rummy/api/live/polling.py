@@ -51,7 +51,7 @@ def _watch(topic: str) -> Watch:
 
 def _wait(watch: Watch, give_up: float) -> bool:
     """False, at once, if there is no more waiting to do."""
-    if watch.is_over or (left := give_up - time.monotonic()) <= 0:
+    if watch.is_over or time.monotonic() >= give_up:
         return False
-    watch.wait(left)
+    watch.wait(give_up)
     return True

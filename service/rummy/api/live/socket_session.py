@@ -58,7 +58,7 @@ class SocketSession:
         follower, watch = self._follower, self._follower.watch
         try:
             while self._socket.is_open and not watch.is_over:
-                if watch.wait_for_input(self._update()):
+                if watch.waiter.wait(self._update(), for_client=True):
                     for message in self._socket.receive():
                         self._answer(message)
                 if follower.take_heartbeat():
@@ -76,8 +76,9 @@ class SocketSession:
         return CloseCode.GOING_AWAY, "shutting_down"
 
     def _update(self) -> float:
-        """Sends whatever the client lacks. Returns the seconds to wait before looking again."""
+        """Sends whatever the client lacks. Returns the time at which to look again."""
         follower = self._follower
+        follower.watch.waiter.clear()  # This look answers every wake-up so far, such as the one for its own move.
         try:
             while not follower.watch.is_over:
                 snapshot = follower.look()
@@ -87,9 +88,9 @@ class SocketSession:
                     self._socket.send(follower.advance(snapshot, _update))
                     self._owes_view = False
                 if follower.after >= version:
-                    return follower.seconds_to_heartbeat
+                    return follower.heartbeat_at
         except StoreUnavailable:
-            return RETRY_SECONDS
+            return time.monotonic() + RETRY_SECONDS
         return 0
 
     def _answer(self, message: bytes) -> None:

@@ -1,5 +1,6 @@
 """A game's log as server-sent events."""
 
+import time
 from collections.abc import Iterator, Sequence
 
 import orjson
@@ -36,7 +37,7 @@ def _messages(follower: Follower, with_views: bool) -> Iterator[bytes]:
             data = follower.advance(snapshot, encode) if follower.after < version or owes_view else b""
         except StoreUnavailable:
             # The stream stays open: an EventSource that came back now would get 503, and give up for good.
-            watch.wait(RETRY_SECONDS)
+            watch.wait(time.monotonic() + RETRY_SECONDS)
         else:
             del snapshot  # It may be long out of date by the time that a slow reader takes this.
             yield data
@@ -47,7 +48,7 @@ def _messages(follower: Follower, with_views: bool) -> Iterator[bytes]:
                 continue
             if has_ended:
                 return
-            watch.wait(follower.seconds_to_heartbeat)
+            watch.wait(follower.heartbeat_at)
         if follower.take_heartbeat():
             yield b": heartbeat\n\n"
 

@@ -4,10 +4,10 @@ import select
 import socket
 import threading
 import time
-from typing import Protocol
+from typing import Any, Protocol
 
 import gevent
-import gevent.event
+import gevent.hub
 import gevent.monkey
 
 _READABLE = 1
@@ -15,10 +15,13 @@ _THREAD_POLL_SECONDS = 0.02
 
 
 class Waiter(Protocol):
-    woken: threading.Event
+    def wait(self, until: float, *, for_client: bool) -> bool:
+        """`until` is a monotonic time. Returns whether the client has sent something or hung up."""
 
-    def wait(self, seconds: float, *, for_client: bool) -> bool:
-        """Returns whether the client has sent something or hung up."""
+    def wake(self) -> None:
+        """Ends the wait, and every later one until `clear`."""
+
+    def clear(self) -> None: ...
 
     def close(self) -> None: ...
 
@@ -28,45 +31,67 @@ def uses_gevent() -> bool:
 
 
 class GreenletWaiter:
-    __slots__ = ("_is_readable", "_reader", "woken")
+    """Every move takes two waits, so it keeps its timer from one to the next, where an `Event` would make a new one."""
+
+    __slots__ = ("_is_woken", "_loop", "_reader", "_sleeper", "_timer", "_until")
 
     def __init__(self, client: socket.socket) -> None:
-        self.woken = gevent.event.Event()
-        self._reader = gevent.get_hub().loop.io(client.fileno(), _READABLE)
-        self._is_readable = False
+        self._loop = gevent.get_hub().loop
+        self._reader, self._timer = self._loop.io(client.fileno(), _READABLE), self._loop.timer(0)
+        self._sleeper: Any = None
+        self._is_woken, self._until = False, 0.0
 
-    def wait(self, seconds: float, *, for_client: bool) -> bool:
-        self._is_readable = False
+    def wait(self, until: float, *, for_client: bool) -> bool:
+        if self._is_woken:
+            return False
+        if until != self._until or not self._timer.active:
+            self._timer.close()
+            self._timer, self._until = self._loop.timer(max(0, until - time.monotonic())), until
+            self._timer.start(self.wake)
+        self._sleeper = sleeper = gevent.hub.Waiter()
         if for_client:
-            self._reader.start(self._notice_client)
-        self.woken.wait(seconds)
-        self._reader.stop()
-        return self._is_readable
+            self._reader.start(sleeper.switch, True)
+        try:
+            return bool(sleeper.get())
+        finally:
+            self._sleeper = None
+            self._reader.stop()
+
+    def wake(self) -> None:
+        if self._sleeper and not self._is_woken:
+            self._loop.run_callback(self._sleeper.switch, False)
+        self._is_woken = True
+
+    def clear(self) -> None:
+        self._is_woken = False
 
     def close(self) -> None:
         self._reader.close()
-
-    def _notice_client(self) -> None:
-        self._is_readable = True
-        self.woken.set()
+        self._timer.close()
 
 
 class ThreadWaiter:
     """A thread cannot wait for both at once, so it looks at its client between short waits."""
 
     def __init__(self, client: socket.socket | None) -> None:
-        self.woken, self._client = threading.Event(), client
+        self._woken, self._client = threading.Event(), client
 
-    def wait(self, seconds: float, *, for_client: bool) -> bool:
+    def wait(self, until: float, *, for_client: bool) -> bool:
         if self._client is None or not for_client:
-            self.woken.wait(seconds)
+            self._woken.wait(max(0, until - time.monotonic()))
             return False
-        poll, give_up = select.poll(), time.monotonic() + seconds
+        poll = select.poll()
         poll.register(self._client, select.POLLIN)
         while not poll.poll(0):
-            if self.woken.wait(_THREAD_POLL_SECONDS) or time.monotonic() >= give_up:
+            if self._woken.wait(_THREAD_POLL_SECONDS) or time.monotonic() >= until:
                 return False
         return True
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def clear(self) -> None:
+        self._woken.clear()
 
     def close(self) -> None:
         pass

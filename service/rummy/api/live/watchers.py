@@ -29,7 +29,7 @@ class Topic:
     def __init__(self, name: str, feed: Feed) -> None:
         self.name, self.feed = name, feed
         self.watches: set[Watch] = set()
-        self.moves_under_way = 0
+        self.moves_under_way: list[None] = []  # a count that threads can share with no lock
         self.has_news = False  # that the watches have not been woken for
         self._to_wake: OrderedDict[Watch, None] = OrderedDict()
 
@@ -37,7 +37,7 @@ class Topic:
         self.has_news = False
         if len(self.watches) <= _WOKEN_AT_ONCE or not uses_gevent():
             for watch in list(self.watches):
-                watch.wake()
+                watch.waiter.wake()
             return
         if not self._to_wake:
             gevent.get_hub().loop.run_callback(self._wake_some)
@@ -46,7 +46,7 @@ class Topic:
     def _wake_some(self) -> None:
         """A crowd is woken a few at a time, so that other tables need not queue behind all of it."""
         for _ in range(min(_WOKEN_AT_ONCE, len(self._to_wake))):
-            self._to_wake.popitem(last=False)[0].wake()
+            self._to_wake.popitem(last=False)[0].waiter.wake()
         if self._to_wake:
             gevent.get_hub().loop.run_callback(self._wake_some)
 
@@ -95,13 +95,11 @@ class Watchers:
         if topic is None:
             yield
             return
-        with self._lock:
-            topic.moves_under_way += 1
+        topic.moves_under_way.append(None)
         try:
             yield
         finally:
-            with self._lock:
-                topic.moves_under_way -= 1
+            topic.moves_under_way.pop()
             cached = self._referee.games.cached(game)
             if topic.feed.announce(cached.state.version if cached else math.inf) or topic.has_news:
                 topic.wake()
@@ -134,35 +132,26 @@ class Watchers:
 class Watch:
     """One client's place, and its wait for one topic."""
 
-    __slots__ = ("_has_left", "_has_sent", "_waiter", "_watchers", "client", "holder", "topic")
+    __slots__ = ("_has_left", "_has_sent", "_watchers", "client", "holder", "topic", "waiter")
 
     def __init__(self, watchers: Watchers, topic: Topic, holder: str, client: socket.socket | None) -> None:
         self._watchers, self.topic, self.holder, self.client = watchers, topic, holder, client
-        self._waiter: Waiter = GreenletWaiter(client) if client and uses_gevent() else ThreadWaiter(client)
+        self.waiter: Waiter = GreenletWaiter(client) if client and uses_gevent() else ThreadWaiter(client)
         self._has_left = self._has_sent = False
 
     @property
     def is_over(self) -> bool:
         return self._has_left or self._watchers.closing
 
-    def wait(self, seconds: float) -> None:
-        """Returns as soon as the topic may have grown since the last wait, or the watch is over."""
+    def wait(self, until: float) -> None:
+        """Returns at that monotonic time, or once the topic may have grown since the last wait or the watch is over."""
         # A write shows that a client has hung up only a heartbeat or two later. Its socket shows it at once.
-        if self._waiter.wait(seconds, for_client=not self._has_sent) and self.client:
+        if self.waiter.wait(until, for_client=not self._has_sent) and self.client:
             self._has_left, self._has_sent = _is_closed(self.client), True
-        self._waiter.woken.clear()
-
-    def wait_for_input(self, seconds: float) -> bool:
-        """As `wait`, for a client that is expected to send. Returns whether there is something to read."""
-        is_readable = self._waiter.wait(seconds, for_client=True)
-        self._waiter.woken.clear()
-        return is_readable
-
-    def wake(self) -> None:
-        self._waiter.woken.set()
+        self.waiter.clear()
 
     def close(self) -> None:
-        self._waiter.close()
+        self.waiter.close()
         self._watchers.release(self)
 
 

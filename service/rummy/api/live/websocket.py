@@ -97,4 +97,6 @@ class WebSocket:
     def _flush(self) -> None:
         for data in self._protocol.data_to_send():
             if data:  # The library's empty write asks for the hang-up, which follows anyway.
-                self._client.sendall(data)
+                # One `send` nearly always does, and gevent's `sendall` costs twice as much.
+                if (sent := self._client.send(data)) < len(data):
+                    self._client.sendall(memoryview(data)[sent:])
