@@ -7,6 +7,7 @@ import pytest
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, bearer, ok
 from tests.support.receiver import Receiver
+from tests.support.socket_client import HANDSHAKE
 from tests.support.waiting import wait_until
 
 DEAD = ("none", "nonsense", "revoked key", "reissued token", "reissued spectator token", "token with another seat")
@@ -30,9 +31,12 @@ ACCESS = {
     "make_moves": ((200, 403, 403, 403, 200, 403, 403), {"moves": [{}]}),
     "list_events": (GAME_READ, None),
     "stream_events": (GAME_READ, None),
+    "open_socket": ((101, 101, 101, 101, 404, 404, 404), None),
+    "get_credential": (OPEN, None),
     "evaluate_hand": (OPEN, {"variant": "deals", "cards": ["AS"]}),
     "list_variants": (OPEN, None),
     "get_player": (OWN_READ, None),
+    "find_player": (OWN_READ, None),
     "get_leaderboard": (APP_READ, None),
     "list_attempts": ((200, 200, 200, 403, 404, 404, 404), None),
     "list_declarations": (GAME_READ, None),
@@ -41,6 +45,11 @@ ACCESS = {
     "verify_game": (GAME_READ, None),
     "stream_evidence": (APP_READ, None),
     "make_ruling": (GAME_WRITE, {"kind": "note", "reason": "Seen."}),
+    "preview_ruling": (GAME_WRITE, {"kind": "note", "reason": "Seen."}),
+    "list_ledger": (APP_READ, None),
+    "get_checkpoint": (APP_READ, None),
+    "download_ledger": (APP_READ, None),
+    "get_proof": (GAME_READ, None),
     "list_leads": (APP_READ, None),
     "create_webhook": ((201, 403, 403, 403, 201, 403, 403), "webhook"),
     "list_webhooks": (APP_READ, None),
@@ -102,6 +111,7 @@ class World:
         hook = self.new_hook() if operation == "delete_webhook" else self.hook
         id = hook if "webhooks" in path else "p0" if "players" in path else self.game.id
         url = server + path.format(id=id, seat=2, delivery=self.delivery["id"])
+        url += "?id=p0" if operation == "find_player" else ""
         # The one that may change things goes last, so that the others find them there.
         return {name: self._status(method, url, body, name) for name in (*DEAD, *reversed(LIVE))}
 
@@ -109,6 +119,7 @@ class World:
         request = self.client.build_request(method, url, json=self.webhook if body == "webhook" else body)
         del request.headers["Authorization"]
         request.headers.update(bearer(self.credentials[name]) if name != "none" else {})
+        request.headers.update(HANDSHAKE if url.endswith("/socket") else {})
         response = self.client.send(request, stream=True)
         response.close()
         return response.status_code

@@ -1,11 +1,15 @@
 """Reads a live game by every route, looking for cards that the reader may not see."""
 
+import json
 import re
+from contextlib import ExitStack
 
 import pytest
 
 from tests.support.http_game import HttpGame, ok, refused
+from tests.support.socket_client import Socket
 from tests.support.staging import staged
+from tests.support.stream import Stream
 
 # No card is in two of these, so finding one says whose it was.
 HANDS = [[rank + suit for rank in "A3579JK"] + [rank + suit for rank in "A3579J"] for suit in "SHD"]
@@ -18,9 +22,11 @@ def cards_in(text):
     return {card or rank.replace("10", "T") + suits[suit] for card, rank, suit in CARD.findall(text)}
 
 
-@pytest.fixture
-def game(client):
-    game = HttpGame(client, players=3, stacked=[staged(*HANDS, cut="2C", discard="4C", stock="6C 8C TC QC")])
+def deal(client):
+    return HttpGame(client, players=3, stacked=[staged(*HANDS, cut="2C", discard="4C", stock="6C 8C TC QC")])
+
+
+def play(game):
     game.draw_and_throw(0)
     game.move(1, "draw_stock")
     refused(game.send(1, "declare", card="8C", melds=[HANDS[1][:3]]))
@@ -29,22 +35,32 @@ def game(client):
     return game
 
 
+@pytest.fixture
+def game(client):
+    return play(deal(client))
+
+
+def credential(game, who):
+    return (game.headers(who) or game.client.headers)["Authorization"].split()[1]
+
+
 def read_everything(game, who):
     version = game.view()["version"]
     routes = ("/events", "/scores", "/evidence", "/verification", "/transcript", "/attempts", "/declarations")
-    replies = [game.get(route, who) for route in routes]
+    replies = [game.get(route, who) for route in (*routes, "/proof")]
     replies += [game.get("/transcript", who, format=format) for format in ("csv", "json")]
     for seat in ({}, *({"seat": seat} for seat in range(3))):
         replies += [game.get("", who, at=at, **seat) for at in range(1, version + 1)]
         replies += [game.get(route, who, **seat) for route in ("/events", "/transcript")]
     replies += [game.send(who, "ready"), game.send(who, "discard", card="2C")]
     assert all(reply.status_code < 500 for reply in replies)
-    streamed = ""
-    with game.client.stream("GET", f"{game.path}/stream", headers=game.headers(who)) as stream:
-        chunks = stream.iter_text()
-        while f"id: {version}\n" not in streamed or not streamed.endswith("\n\n"):
-            streamed += next(chunks)
-    return "\n".join([streamed, *(reply.text for reply in replies)])
+    server = game.client.base_url
+    with Stream(server, game, credential(game, who), "?view=true") as stream:
+        stream.view_at(version)
+    with Socket(server, game, key=credential(game, who), after=0) as socket:
+        socket.send("ready")
+        socket.send("discard", card="2C")
+    return "\n".join([json.dumps([stream.events, stream.views, socket.frames]), *(reply.text for reply in replies)])
 
 
 @pytest.mark.parametrize(
@@ -55,6 +71,26 @@ def test_no_route_of_a_live_game_shows_another_hand_the_stock_or_the_seed(game, 
     assert cards_in(read) == FACE_UP | set(own)
     ok(game.rule("abort"))
     assert game.events()[0]["secret"]["seed"] not in read
+
+
+def test_followers_who_share_a_process_see_only_their_own_cards_as_the_game_is_played(service, client):
+    game = deal(client)
+    own = {0: HANDS[0], 1: HANDS[1], 2: [*HANDS[2], "TC"], "spectator": [], None: []}
+    with ExitStack() as stack:
+        # Two of each kind, so that each message is shared.
+        followers = [
+            (
+                who,
+                stack.enter_context(Socket(service, game, key=credential(game, who), after=0)),
+                stack.enter_context(Stream(service, game, credential(game, who), "?view=true")),
+            )
+            for who in (*own, *own)
+        ]
+        version = play(game).view()["version"]
+        for who, socket, stream in followers:
+            assert socket.through(version) == stream.through(version) == game.events(who)
+            assert socket.view == stream.view_at(version) == game.view(who)
+            assert cards_in(json.dumps([socket.frames, stream.views])) == FACE_UP | set(own[who])
 
 
 def test_a_key_reads_each_scored_round_but_not_the_one_in_play(game):
@@ -79,6 +115,8 @@ def test_after_the_end_players_see_everything_and_a_spectator_still_does_not(gam
 
 def test_logs_and_metrics_hold_no_card_and_no_credential(game, service, client):
     game.get("/stream", token=game.tokens["seats"][0], after="x")
+    with Socket(service, game, game.tokens["seats"][2], after=0) as socket:
+        socket.move("discard", card="TC")
     written = service.output + client.get("/metrics").text
     assert game.id in written
     assert cards_in(written) == set()

@@ -132,10 +132,19 @@ def test_a_frame_that_is_binary_or_too_large_closes_the_socket_and_appends_nothi
     assert game.view()["version"] == game.created["version"]
 
 
-def test_a_reissued_token_closes_its_socket_before_any_further_event(game, second_api):
+def reissue(game):
+    return game.client.post(f"{game.path}/seats/0/token")
+
+
+def substitute(game):
+    return game.rule("substitute", seat=0, player={"id": "another"})
+
+
+@pytest.mark.parametrize("replace", [reissue, substitute])
+def test_a_replaced_token_closes_its_socket_before_any_further_event(game, second_api, replace):
     old, other = game.tokens["seats"]
     with Socket(second_api, game, old, after=0) as replaced, Socket(second_api, game, other) as untouched:
-        new = ok(game.client.post(f"{game.path}/seats/0/token"))["token"]
+        new = ok(replace(game))["token"]
         untouched.through(game.move(new, "draw_stock")["version"])
         assert replaced.to_its_close() == (4401, "unauthorized")
         assert replaced.last_seq == game.created["version"]

@@ -9,7 +9,8 @@ from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.redis_server import RedisServer
 from tests.support.service import Api
-from tests.support.stream import Stream
+from tests.support.socket_client import HANDSHAKE
+from tests.support.stream import Stream, raw_request
 from tests.support.waiting import wait_until
 
 
@@ -18,7 +19,7 @@ def seqs(events):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def idle_streams(service):
+def idle_followers(service):
     """Opened first and read last, so that the other tests run during the wait for a heartbeat."""
     keys = api_keys(service)
     key = keys.create("idlers", "operator")
@@ -27,7 +28,9 @@ def idle_streams(service):
     with Stream(service, game, game.tokens["spectator"]) as watching, Stream(service, game, key) as revoked:
         revoked.through(game.created["version"])
         keys.revoke(key)
-        yield watching, revoked
+        with socket.create_connection(("127.0.0.1", service.port), timeout=60) as raw:
+            raw.sendall(raw_request(f"{game.path}/socket?token={game.tokens['spectator']}", HANDSHAKE))
+            yield watching, revoked, raw
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +72,19 @@ def test_a_stream_on_another_process_shows_what_the_log_shows_that_caller(client
     assert stream.events == game.events(who)
     owners = {event["data"]["seat"] for event in stream.events if event["secret"]}
     assert owners == {who} - {"spectator"}
+    assert stream.views == []
     assert stream.comments == [], "the events came with a heartbeat, not a wake-up"
+
+
+def test_a_stream_with_views_opens_with_one_and_follows_each_run_of_events_with_another(service, client):
+    game = HttpGame(client)
+    version = game.created["version"]
+    with Stream(service, game, game.tokens["seats"][0], "?view=true", after=version) as stream:
+        assert (stream.view_at(version), stream.events) == (game.view(0), [])
+        assert stream.view_at(game.move(0, "draw_stock")["version"]) == game.view(0)
+        ok(game.rule("abort"))
+        stream.to_its_end()
+    assert [view["version"] for view in stream.views] == [version, version + 1, stream.events[-1]["seq"]]
 
 
 def test_a_stream_asks_proxies_neither_to_buffer_nor_to_keep_it(service, client):
@@ -223,10 +238,17 @@ def test_shutdown_ends_a_stream_cleanly_and_it_resumes_with_no_gap_or_repeat(ser
     assert before.events + after.events == game.events(0)
 
 
-def test_an_idle_stream_gets_heartbeats_and_one_whose_key_is_revoked_ends(idle_streams):
-    watching, revoked = idle_streams
+def test_an_idle_stream_gets_heartbeats_and_one_whose_key_is_revoked_ends(idle_followers):
+    watching, revoked, _ = idle_followers
     while not watching.comments:
         assert watching.read_frame()
     assert watching.comments == ["heartbeat"]
     revoked.to_its_end()
     assert revoked.comments[-1] == "unauthorized"
+
+
+def test_an_idle_socket_is_pinged(idle_followers):
+    raw, ping, received = idle_followers[2], b"\x89\x00", b""
+    while ping not in received:
+        assert (more := raw.recv(65_536))
+        received += more

@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 from tests.support.http_game import HttpGame, bearer, ok, refused
+from tests.support.socket_client import HANDSHAKE, Socket
 from tests.support.waiting import wait_until
 
 SERVERS = {
@@ -69,3 +70,13 @@ def test_a_stream_and_a_long_poll_hear_of_a_move(client):
         assert [event["seq"] for event in ok(poll.result())["events"]] == [5]
         ok(game.rule("abort"))
         assert next(ids) == "id: 6"
+
+
+def test_a_socket_works_under_gunicorns_threads_and_is_refused_where_there_is_no_gunicorn(client):
+    game = HttpGame(client)
+    if not client.get("/healthz").headers["Server"].startswith("gunicorn"):
+        assert refused(client.get(f"{game.path}/socket", headers=HANDSHAKE)) == (400, "bad_request")
+        return
+    with Socket(client.base_url, game, game.tokens["seats"][0], after=0) as first:
+        first.draw_and_throw()
+        assert first.through(game.draw_and_throw(1)["version"]) == game.events(0)

@@ -15,7 +15,8 @@ GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}
 
 @pytest.fixture(scope="module")
 def api():
-    with RedisServer() as server, Api(server.url, env={"RUMMY_LOG_LEVEL": "debug"}) as running:
+    env = {"RUMMY_LOG_LEVEL": "debug", "RUMMY_CORS_ORIGINS": "https://app.example"}
+    with RedisServer() as server, Api(server.url, env=env) as running:
         yield running
 
 
@@ -38,6 +39,7 @@ def test_a_request_that_is_not_http_gets_a_problem_and_its_token_is_not_logged(a
         body = reply.read().decode()
     assert (reply.status, reply.getheader("Content-Type")) == (status, "application/problem+json")
     assert json.loads(body).items() >= {"status": status, "code": code}.items()
+    assert reply.getheader("Access-Control-Allow-Origin") == "*"
     assert "hush" not in body + api.output
     assert "could not be read" in api.output
 

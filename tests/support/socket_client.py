@@ -6,6 +6,14 @@ from itertools import count
 from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
+# For a test that opens a socket with an HTTP client, or with no client at all.
+HANDSHAKE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "A" * 22 + "==",
+}
+
 
 class Socket:
     """It is open once it is made, and has read its first update. A refused handshake raises InvalidStatus.

@@ -4,6 +4,12 @@ import http.client
 import json
 
 
+def raw_request(target, headers):
+    """For a client that is no more than a connection."""
+    lines = [f"GET {target} HTTP/1.1", "Host: localhost", *(f"{name}: {value}" for name, value in headers.items())]
+    return "\r\n".join([*lines, "", ""]).encode()
+
+
 class Stream:
     """It is open once it is made. A stream that is cut off, rather than ended, raises IncompleteRead."""
 

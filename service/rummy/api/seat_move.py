@@ -31,9 +31,7 @@ def submit_move(service: Service, caller: Caller, game: str, sent: object, key: 
         raise
 
 
-def play_move(
-    service: Service, caller: Caller, game: str, sent: object, key: bytes | None, *, is_counted: bool = True
-) -> dict[str, object]:
+def play_move(service: Service, caller: Caller, game: str, sent: object, key: bytes | None) -> dict[str, object]:
     """As `submit_move`, with the reply."""
     after = submit_move(service, caller, game, sent, key)
     return render_outcome(after, caller.visibility(after))

@@ -7,7 +7,7 @@ from marshmallow import Schema
 from rummy.api.reading import MAX_IDEMPOTENCY_KEY_LENGTH, load
 from rummy.api.schemas.fields import Request, text
 from rummy.api.schemas.games import Event, View
-from rummy.api.schemas.requests import Move, _Unread
+from rummy.api.schemas.requests import Move, Unread
 from rummy.api.schemas.shapes import either, integer, many, nested, one_of, string
 from rummy.rules.events import Json
 
@@ -26,7 +26,7 @@ class MoveFrame(Request):
     """From the client."""
 
     id = text(_MAX_ID_LENGTH, "Any text. The reply carries it back.", shortest=0, required=True)
-    move = _Unread(Move, required=True)
+    move = Unread(Move, required=True)
     idempotency_key = text(MAX_IDEMPOTENCY_KEY_LENGTH, "As the header of a move that is posted.", allow_none=True)
 
 

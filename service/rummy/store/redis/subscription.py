@@ -4,12 +4,11 @@ import threading
 import time
 from collections.abc import Callable
 
-from redis import Redis
-from redis.exceptions import RedisError
+from redis import Connection
+from redis import exceptions as errors
 
-from rummy.store.redis.connection import Store
+from rummy.store.redis.connection import Store, StoreUnavailable
 
-_QUIET_SECONDS = 2.0
 _RETRY_SECONDS = 0.25
 
 
@@ -21,18 +20,34 @@ def listen(store: Store, channel: str, hear: Callable[[str | None], None]) -> No
 def _listen(store: Store, channel: str, hear: Callable[[str | None], None]) -> None:
     while True:
         try:
-            with Redis(connection_pool=store.topology.pool_for(None)).pubsub() as subscription:
-                subscription.subscribe(channel)
-                pinged = False
-                while (message := subscription.get_message(timeout=_QUIET_SECONDS)) or not pinged:
-                    # A server that has gone without closing the connection shows only by not answering.
-                    pinged = message is None
-                    if message is None:
-                        subscription.ping()
-                    elif message["type"] == "message":
-                        hear(message["data"].decode(errors="replace"))
-                    elif message["type"] == "subscribe":
-                        hear(None)
-        except (RedisError, OSError):
+            pool = store.topology.pool_for(None)
+            connection = pool.get_connection()
+            try:
+                _relay(connection, channel, hear)
+            finally:
+                connection.disconnect()
+                pool.release(connection)
+        except (errors.RedisError, OSError, StoreUnavailable):
             store.topology.forget()
         time.sleep(_RETRY_SECONDS)
+
+
+def _relay(connection: Connection, channel: str, hear: Callable[[str | None], None]) -> None:
+    """Every process hears of every append, and the library's `PubSub` would take a twentieth of a move to say so."""
+    connection.send_command("SUBSCRIBE", channel)
+    is_pinged = False
+    while True:
+        try:
+            kind, *_, data = connection.read_response(disconnect_on_error=False)
+        except errors.TimeoutError:
+            # A server that has gone without closing the connection shows only by not answering.
+            if is_pinged:
+                raise
+            connection.send_command("PING")
+            is_pinged = True
+            continue
+        is_pinged = False
+        if kind == b"message":
+            hear(data.decode(errors="replace"))
+        elif kind == b"subscribe":
+            hear(None)
