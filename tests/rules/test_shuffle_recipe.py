@@ -9,12 +9,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from rummy.rules.commands import Move
 from rummy.rules.shuffle import Shuffler
 from tests.support.forging import KEYRING, eventful_game, find
-from tests.support.staging import staged
 from tests.support.table import Table
 
 PAGE = (Path(__file__).parents[2] / "docs/auditors/shuffle.md").read_text(encoding="utf-8")
+EXAMPLES = [json.loads(block) for block in re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL)]
 
 
 @pytest.fixture(scope="module")
@@ -75,10 +76,18 @@ def test_the_recipe_redoes_the_dealer_every_deal_and_every_reshuffle_of_a_game(r
 
 
 def test_the_recipe_redoes_a_stacked_round(recipe):
-    state = Table("points", stacked=[staged("", "KC JK", discard="AS", stock="2H")]).state
+    state = Table("points", stacked=EXAMPLES[2]).state
     rest = recipe.pack(2, 1)
     for card in ("KC", "JK", "AS", "2H"):
         rest.remove(card)
     pack = recipe.shuffle(rest, recipe.words(state.seed, [None, None], "deal:1"))
     assert [list(player.hand) for player in state.players] == [pack[:13], ["KC", "JK", *pack[13:24]]]
     assert [state.round.cut_card, *state.round.stock] == [pack[24], "2H", *pack[25:]]
+
+
+def test_the_moves_that_seal_and_reveal_entropy_give_the_recipes_deal(recipe):
+    table = Table("points", [{"id": "a"}, {"id": "b", "bot": "easy"}], sealed_entropy=True)
+    for move in EXAMPLES[:2]:
+        table.do(Move(seat=0, **move))
+    pack = recipe.shuffle(recipe.pack(2, 1), recipe.words(table.state.seed, [EXAMPLES[1]["entropy"], None], "deal:1"))
+    assert list(table.state.players[0].hand) == pack[:13]

@@ -13,12 +13,14 @@ MissEffect: TypeAlias = Literal["skips", "removes", "pauses", "abandons"]
 
 def effect_of_miss(state: State, player: Player) -> MissEffect:
     """If that player were to miss a turn now."""
-    runs = [each.misses + (each is player) for each in state.players if not each.bot and not each.gone]
-    shortest_run = min(runs, default=0)
-    if shortest_run and state.options["pause_when_idle"]:
+    runs = {each.seat: each.misses + (each is player) for each in state.players if not each.bot and not each.gone}
+    shortest_run, pauses = min(runs.values(), default=0), state.options["pause_when_idle"]
+    if pauses and shortest_run:
         return "pauses"
     if VARIANTS[state.variant].misses_remove and player.misses + 1 >= MAX_MISSES:
-        return "removes"
+        # A human who is out of the deal has no turn to miss, and may be away with the others.
+        is_idle = all(run for seat, run in runs.items() if state.players[seat].in_round)
+        return "pauses" if pauses and is_idle and runs.get(player.seat) == MAX_MISSES else "removes"
     if shortest_run < MAX_MISSES:
         return "skips"
     if state.rules_version < 2:  # version 1 let a losing player escape the loss by staying away

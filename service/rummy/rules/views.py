@@ -2,11 +2,11 @@
 
 from typing import TypedDict
 
+from rummy.rules import costs
 from rummy.rules.cards import Card
 from rummy.rules.commands import BotLevel, MoveType
 from rummy.rules.events.data import RemovalReason, TurnInfo
 from rummy.rules.legal_moves import legal_moves
-from rummy.rules.misses import MissEffect, effect_of_miss
 from rummy.rules.options import Options
 from rummy.rules.result import Result, result_of
 from rummy.rules.state import PauseReason, Player, PlayerState, State, Status
@@ -43,11 +43,6 @@ class PlayerView(TypedDict):
     commitment: str | None
 
 
-class NextMiss(TypedDict):
-    effect: MissEffect
-    points: int | None
-
-
 class View(TypedDict):
     variant: str
     options: Options
@@ -73,7 +68,7 @@ class View(TypedDict):
     final_turn: bool
     false_declaration_stands: bool
     leave_points: int | None
-    next_miss: NextMiss | None
+    next_miss: costs.NextMiss | None
 
 
 class PlayerSummary(TypedDict):
@@ -117,7 +112,7 @@ def view(state: State, visibility: Visibility) -> View:
         "players": [_player(state, player, visibility) for player in state.players],
         "you": visibility.seat,
         "legal_moves": moves,
-        "drop_points": _drop_points(state) if "drop" in moves else None,
+        "drop_points": costs.drop_points(state) if "drop" in moves else None,
         "winners": state.winners,
         "result": result_of(state),
         "paused": state.paused is not None,
@@ -127,8 +122,8 @@ def view(state: State, visibility: Visibility) -> View:
         "rounds": variant.rounds(state.options) if variant else None,
         "final_turn": state.status == "playing" and state.round.first_out is not None,
         "false_declaration_stands": variant is not None and variant.false_declaration_stands,
-        "leave_points": _removal_points(state, you) if you and "leave" in moves else None,
-        "next_miss": _next_miss(state, you) if you else None,
+        "leave_points": costs.removal_points(state, you) if you and "leave" in moves else None,
+        "next_miss": costs.next_miss(state, you) if you else None,
     }
 
 
@@ -187,7 +182,7 @@ def _player(state: State, player: Player, visibility: Visibility) -> PlayerView:
         "misses": player.misses,
         "ready": player.ready,
         "bot": player.bot,
-        "owes": _owes(state, player),
+        "owes": costs.owes(state, player),
         "removed_for": player.removed_for,
         "commitment": player.commitment,
     }
@@ -196,27 +191,3 @@ def _player(state: State, player: Player, visibility: Visibility) -> PlayerView:
 def player_state(state: State, player: Player) -> PlayerState:
     sitting_out = state.round.number and not player.hand
     return player.gone or player.outcome or ("sitting_out" if sitting_out else "playing")
-
-
-def _owes(state: State, player: Player) -> int | None:
-    if player.outcome is None or state.ended or len(state.scored) == state.round.number:
-        return None
-    return VARIANTS[state.variant].penalty(state, player, player.outcome)
-
-
-def _drop_points(state: State) -> int | None:
-    return VARIANTS[state.variant].penalty(state, state.players[state.turn.seat], "dropped")
-
-
-def _removal_points(state: State, player: Player) -> int | None:
-    """None if the hand would be scored as it stands."""
-    if state.status == "playing" and player.in_round:
-        return VARIANTS[state.variant].penalty(state, player, "removed")
-    return 0
-
-
-def _next_miss(state: State, player: Player) -> NextMiss | None:
-    if state.status != "playing" or not state.options["turn_seconds"] or not player.in_round:
-        return None
-    effect = effect_of_miss(state, player)
-    return {"effect": effect, "points": _removal_points(state, player) if effect == "removes" else 0}

@@ -120,6 +120,17 @@ def test_a_player_who_stays_away_while_another_plays_is_still_removed():
     assert types(table.miss()) == ["turn_missed", "player_removed"]
 
 
+def test_a_player_who_has_dropped_does_not_get_the_others_removed_unless_they_resume_the_game():
+    table = thirteen_card(players=3, turn_seconds=30, pause_when_idle=True)
+    table.move("drop")
+    for _ in range(4):
+        table.miss()
+    for _ in range(2):
+        assert types(table.miss()) == ["turn_missed", "ruling_made"]
+        table.move("ready", seat=0)
+    assert types(table.miss()) == ["turn_missed", "player_removed"]
+
+
 def test_players_cannot_end_an_idle_pause_that_the_operator_has_taken_over():
     table = idle_table()
     table.rule("pause")
