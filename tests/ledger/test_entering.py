@@ -1,38 +1,14 @@
 """Entering games and serving their results, when logs and caches are not as they were left."""
 
-import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 from rummy.store import due, keyspace
 from rummy.store.projections.ledger.due_games import LEDGER
-from rummy.store.projections.ledger.entering import is_entered
-from rummy.store.projections.ledger.results import results_key, with_results
-from rummy.store.projections.ledger.stored import Ledger
+from rummy.store.projections.ledger.results import results_key
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.ledger_sweep import sweep
+from tests.ledger.games import enter, finished, is_due, served
 from tests.support.table import Table
-
-_seeds = itertools.count()
-
-
-def finished(app, seed=None):
-    table = Table("points", app=app, seed=next(_seeds) if seed is None else seed)
-    table.move("drop")
-    table.score()
-    return table
-
-
-def enter(site, table):
-    site.put(table)
-    enter_in_ledger(site.referee, table.id)
-
-
-def served(site, app):
-    return with_results(site.referee.log, site.keyring, Ledger(site.store, site.keyring, app).page(0))
-
-
-def is_due(site, table):
-    return site.store.call("ZSCORE", due.due_key(LEDGER, table.id[0]), table.id) is not None
 
 
 def remove(site, table, *names):
@@ -95,14 +71,10 @@ def test_a_late_ruling_that_no_worker_was_told_of_is_found(site, app):
     table = finished(app)
     enter(site, table)
     sweep(site.referee)
-    assert is_entered(site.store, site.keyring, site.game(table.id))
     assert not is_due(site, table)
 
     table.rule("void")
     site.put(table)
     due.forget(site.store, LEDGER, table.id)
     sweep(site.referee)
-    assert is_due(site, table)
-    due.forget(site.store, LEDGER, table.id)
-    assert not is_entered(site.store, site.keyring, site.game(table.id))
     assert is_due(site, table)

@@ -5,7 +5,7 @@ import pytest
 from rummy.store.projections.ledger.entering import enter_game
 from rummy.store.redis.connection import StoreUnavailable
 from rummy_worker.jobs.ledger import enter_in_ledger
-from tests.ledger.test_entering import finished, is_due, served
+from tests.ledger.games import finished, is_due, served
 from tests.support.backups import Site
 from tests.support.local_game import once_available, open_referee
 from tests.support.redis_sets import ReplicatedPair, await_replica

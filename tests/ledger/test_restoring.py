@@ -6,7 +6,7 @@ import pytest
 
 from rummy.store.projections.ledger.entering import enter_game
 from rummy.store.projections.ledger.stored import Ledger, ledger_key
-from tests.ledger.test_entering import enter, finished, served
+from tests.ledger.games import enter, finished, served
 from tests.support.backups import Site, read_records
 from tests.support.service import Worker
 from tests.support.waiting import wait_until

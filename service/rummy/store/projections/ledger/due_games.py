@@ -16,5 +16,5 @@ def ledger_writes(before: Game, after: Game, now: int) -> list[Write]:
     return []
 
 
-def make_due(store: Store, games: Iterable[str], when: int) -> None:
-    store.batch([("ZADD", due.due_key(LEDGER, game[0]), "NX", when, game) for game in games])
+def make_due(store: Store, games: Iterable[str], now: int) -> None:
+    store.batch([("ZADD", due.due_key(LEDGER, game[0]), "NX", now, game) for game in games])

@@ -4,18 +4,13 @@ The ledger itself says what is missing, and one script adds it only if the ledge
 cursor that a crash could leave behind or ahead.
 """
 
-from collections.abc import Iterable
-
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.leaves import Leaf
-from rummy.rules.times import read_time
 from rummy.store.game import Game
 from rummy.store.log import EventLog
-from rummy.store.projections.ledger.due_games import make_due
 from rummy.store.projections.ledger.outcomes import outcomes
 from rummy.store.projections.ledger.results import cache_results
 from rummy.store.projections.ledger.stored import Ledger
-from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.connection import StoreUnavailable
 
 _MAX_ATTEMPTS = 50
 
@@ -25,7 +20,9 @@ def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int = 0) 
     found = list(outcomes(whole))
     for _ in range(_MAX_ATTEMPTS):
         ledger = Ledger(log.store, keyring, whole.state.app, [whole.id])
-        missing = _missing(ledger, whole.id, (leaf for leaf, _ in found))
+        # By hash and not by seq: after a failover that lost events, one seq can stand for another event.
+        entered = {entry["hash"] for entry in ledger.entries_of(whole.id)}
+        missing = [leaf for leaf, _ in found if leaf["hash"] not in entered]
         # An earlier try may have written them and then given up on the replicas, so even nothing is appended.
         if not (missing or replicas) or ledger.append(missing, replicas):
             break
@@ -33,17 +30,3 @@ def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int = 0) 
         raise StoreUnavailable("Too many writers want this ledger at once")
     if results := {leaf["hash"]: result for leaf, result in found if result}:
         cache_results(log, keyring, whole, results)
-
-
-def is_entered(store: Store, keyring: Keyring, whole: Game) -> bool:
-    """Whether the ledger has every entry that a sound game calls for. If not, the game is made due at once."""
-    ledger = Ledger(store, keyring, whole.state.app, [whole.id])
-    if missing := _missing(ledger, whole.id, (leaf for leaf, _ in outcomes(whole))):
-        make_due(store, [whole.id], read_time(whole.state.at))
-    return not missing
-
-
-def _missing(ledger: Ledger, game: str, leaves: Iterable[Leaf]) -> list[Leaf]:
-    # By hash and not by seq: after a failover that lost events, one seq can stand for another event.
-    entered = {entry["hash"] for entry in ledger.entries_of(game)}
-    return [leaf for leaf in leaves if leaf["hash"] not in entered]
