@@ -5,7 +5,6 @@ from rummy.store.redis.connection import connect
 from tests.support.http_game import HttpGame, ok
 from tests.support.ledgers import entries_once_there_are
 from tests.support.service import Service
-from tests.support.waiting import wait_until
 
 
 def test_pages_proofs_and_late_rulings_are_as_they_were():
@@ -13,11 +12,8 @@ def test_pages_proofs_and_late_rulings_are_as_they_were():
         store, game = connect(service.redis_url), HttpGame(client, "points")
 
         def archive():
-            def has_left():
-                service.command("archive", env={"RUMMY_ARCHIVE_AFTER": "0"})
-                return not list(store.scan(keyspace.of_game(game.id, "*")))
-
-            wait_until(has_left, what="the game to leave Redis")
+            ran = service.command("archive", env={"RUMMY_ARCHIVE_AFTER": "0"})
+            assert not list(store.scan(keyspace.of_game(game.id, "*"))), ran.stdout + ran.stderr
 
         game.move(0, "drop")
         game.wait_for("finished")

@@ -24,6 +24,8 @@ def examples() -> Examples:
     return {
         "list_ledger": [Example("After one game", {"entries": entries, "size": len(entries)})],
         "get_checkpoint": [Example("After one game", note, media="text/plain")],
-        "download_ledger": [Example("After one game", download, media="application/x-ndjson")],
+        "download_ledger": [
+            Example("After one game", download, media=media) for media in ("application/x-ndjson", "text/plain")
+        ],
         "get_proof": [Example("A finished game", {"checkpoint": note, "entries": proven})],
     }
