@@ -250,5 +250,6 @@ def test_an_idle_stream_gets_heartbeats_and_one_whose_key_is_revoked_ends(idle_f
 def test_an_idle_socket_is_pinged(idle_followers):
     raw, ping, received = idle_followers[2], b"\x89\x00", b""
     while ping not in received:
-        assert (more := raw.recv(65_536))
+        more = raw.recv(65_536)
+        assert more
         received += more

@@ -95,8 +95,8 @@ class WebSocket:
             self._client.shutdown(socket.SHUT_RD)
 
     def _flush(self) -> None:
-        for data in self._protocol.data_to_send():
-            if data:  # The library's empty write asks for the hang-up, which follows anyway.
-                # One `send` nearly always does, and gevent's `sendall` costs twice as much.
-                if (sent := self._client.send(data)) < len(data):
-                    self._client.sendall(memoryview(data)[sent:])
+        # The library's empty write asks for the hang-up, which follows anyway.
+        for data in filter(None, self._protocol.data_to_send()):
+            # One `send` nearly always does, and gevent's `sendall` asks the kernel for its buffer's size first.
+            if (sent := self._client.send(data)) < len(data):
+                self._client.sendall(memoryview(data)[sent:])

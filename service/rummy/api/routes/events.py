@@ -30,14 +30,20 @@ _SERVER_SENT_EVENT = {
     "type": "object",
     "properties": {
         "id": {"type": "string"},
-        "event": {"type": "string", "description": "`view` on a message whose data is a `View`. An event has none."},
         "data": {"type": "string", "contentMediaType": "application/json", "contentSchema": reference("Event")},
     },
 }
-# OpenAPI 3.1 has no word for one item of a stream, so some tools match the whole body and others each event.
-_STREAM = {
-    "anyOf": [_SERVER_SENT_EVENT, plain_text("For each event, `id:` is its `seq` and `data:` is the event as JSON.")]
+_VIEW_MESSAGE = {
+    "title": "ViewMessage",
+    "type": "object",
+    "properties": {
+        "event": {"type": "string", "const": "view"},
+        "data": {"type": "string", "contentMediaType": "application/json", "contentSchema": reference("View")},
+    },
 }
+_WHOLE_STREAM = plain_text("For each event, `id:` is its `seq` and `data:` is the event as JSON.")
+# OpenAPI 3.1 has no word for one item of a stream, so some tools match the whole body and others each event.
+_STREAM = {"anyOf": [_SERVER_SENT_EVENT, _WHOLE_STREAM, _VIEW_MESSAGE]}
 _NOTHING_LEFT = "The game has ended and no event is left to send. This stops an `EventSource` from reconnecting."
 
 
