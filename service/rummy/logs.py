@@ -33,7 +33,7 @@ class JsonFormatter(logging.Formatter):
 
 def configure_logging(level: str) -> None:
     # No line shows these, and every request would pay to look them up.
-    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging.logThreads = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=level, handlers=[handler], force=True)

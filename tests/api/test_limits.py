@@ -112,8 +112,10 @@ def test_pages_and_batches_have_a_largest_size_and_the_cache_forgets(client):
 def test_streams_past_the_limit_are_refused_while_moves_go_on(capped, client):
     game = HttpGame(client)
     with ExitStack() as held:
-        start = f"GET {game.path}/stream?token={game.tokens['spectator']}"
-        statuses = [status_from(held.enter_context(open_request(capped, start))) for _ in range(2 * MAX_STREAMS)]
+        # One token alone may not take every place.
+        tokens = [game.tokens["spectator"], game.tokens["seats"][1]] * MAX_STREAMS
+        starts = [f"GET {game.path}/stream?token={token}" for token in tokens]
+        statuses = [status_from(held.enter_context(open_request(capped, start))) for start in starts]
         assert statuses == [200] * MAX_STREAMS + [503] * MAX_STREAMS
         assert game.draw_and_throw(0)["version"] == 6
         ok(game.rule("abort"))

@@ -57,6 +57,19 @@ def test_the_spec_keeps_all_that_a_release_promised(released):
     assert losses(interface(json.loads(released.read_bytes())), interface(SPEC)) == CORRECTED.get(released.stem, [])
 
 
+def test_a_route_of_1_0_has_no_new_error_code_but_the_one_that_follows_a_pause():
+    """A generated client fails on a code that it does not know."""
+    old = json.loads(RELEASED[0].read_bytes())
+    listed = {
+        code
+        for path, item in old["paths"].items()
+        for method in item
+        for response in SPEC["paths"][path][method]["responses"].values()
+        for code in response.get("content", {}).get("application/problem+json", {}).get("examples", ())
+    }
+    assert listed - set(old["components"]["schemas"]["ProblemCode"]["enum"]) == {"game_paused"}
+
+
 @pytest.mark.parametrize(
     "change",
     [

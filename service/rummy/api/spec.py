@@ -27,6 +27,7 @@ from rummy.api.schemas.socket import FRAMES
 from rummy.api.schemas.webhook_messages import MESSAGES
 from rummy.rules.events import Json
 
+_IN_NO_ROUTE: tuple[type[Schema], ...] = (*EVENTS.values(), *FRAMES, *MESSAGES.values())
 _EXAMPLES = (playing, search, rulings, players, disputes, ledger, webhooks, service)
 
 
@@ -38,7 +39,7 @@ def spec_json() -> bytes:
 
 
 def write_spec(app: Flask, api: Api) -> bytes:
-    for schema in (*EVENTS.values(), *FRAMES, *MESSAGES.values()):
+    for schema in _IN_NO_ROUTE:
         if schema.__name__ not in api.spec.components.schemas:
             api.spec.components.schema(schema.__name__, schema=schema)
     # A copy, since the parts that operations share must be changed once for each.

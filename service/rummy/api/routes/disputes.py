@@ -12,7 +12,7 @@ from rummy.api.service import current_referee
 from rummy.reports.declarations import declarations
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
 from rummy.rules.refusal import Refusal
-from rummy.store.attempts import read_attempts
+from rummy.store.attempts import attempts_of
 from rummy.store.game import Game
 from rummy.store.games import require_sound
 
@@ -37,7 +37,7 @@ def list_attempts(id: str, seat: int | None = None) -> Response:
         if seat not in seats:
             raise Refusal("forbidden", "Until the game ends, a seat may see only its own refused moves.")
         seats = [seat]
-    attempts = read_attempts(current_referee().store, id, seats)
+    attempts = attempts_of(current_referee().log, id, seats)
     for attempt in attempts:
         if not visibility.sees(attempt["seat"], attempt["version"]):
             attempt.update({"move": None, "detail": None})
@@ -54,7 +54,7 @@ def list_declarations(id: str) -> Response:
     """
     game = load_game(id, whole=True)
     require_sound(game)
-    attempts = read_attempts(current_referee().store, id, _seats_open_to(game))
+    attempts = attempts_of(current_referee().log, id, _seats_open_to(game))
     return jsonify({"declarations": declarations(game.events, attempts, current_caller().visibility(game))})
 
 

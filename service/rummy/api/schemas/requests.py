@@ -138,7 +138,6 @@ class Unread(fields.Nested):
         return super().deserialize(value, *args, **kwargs) if value is missing else value
 
 
-_Unread = Unread
 _MAX_LENGTHS = {"game": 64, "token": 256, "idempotency_key": MAX_IDEMPOTENCY_KEY_LENGTH}
 
 

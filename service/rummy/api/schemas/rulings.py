@@ -44,7 +44,7 @@ class Outage(Schema):
     until = moment()
 
 
-class RulingMade(Schema):
+class _Ruling(Schema):
     kind = one_of(RULING_KINDS)
     reason = string()
     key_id = string("The key that made the ruling, or `referee` if none did.")
@@ -57,11 +57,14 @@ class RulingMade(Schema):
     player = nested(Entrant, "Who took the seat, in a substitution.", optional=True)
     previous = nested(Entrant, "Who gave it up.", optional=True)
     outage = nested(Outage, "In the referee's note: when the service was away.", optional=True)
+
+
+class RulingMade(_Ruling):
     turn = nested(Turn, "The turn that is being played, if it has a new deadline.", optional=True)
     ready_by = moment("The new deadline of the wait before the first deal.", optional=True)
 
 
-class Ruling(RulingMade):
+class Ruling(_Ruling):
     seq = integer()
     at = moment()
     actor = one_of(ACTORS)
