@@ -6,6 +6,7 @@ import re
 import pytest
 
 from rummy.rules.cards import DECK
+from rummy.rules.versions import RULES_VERSION
 from rummy.rules.visibility import Visibility
 from tests.support.forging import KEYRING, eventful_game, find, resign, results, saved, verified
 from tests.support.staging import go_out, staged, thirteen_card
@@ -61,9 +62,9 @@ FORGERIES = {
     "an unknown bot": ("game_created", put("data", "players", 1, "bot", "psychic"), "moves", "bot level"),
     "later rules": (
         "game_created",
-        put("data", "rules", 2),
+        put("data", "rules", RULES_VERSION + 1),
         "moves",
-        "rules version 2, and this release knows none newer",
+        f"rules version {RULES_VERSION + 1}, and this release knows none newer",
     ),
     "a later format": ("game_created", put("data", "format", 2), "moves", "format version 2"),
     "a short seed": ("game_created", put("secret", "seed", "00"), "moves", "256-bit seed"),
