@@ -106,6 +106,17 @@ def test_a_pause_stops_moves_and_resuming_gives_the_turn_its_full_time(new_game)
     game.move(0, "draw_stock")
 
 
+def test_a_player_ends_an_idle_pause_with_ready(client):
+    game = HttpGame(client, turn_seconds=1, pause_when_idle=True)
+    view = wait_until(lambda: (seen := game.view(0))["paused"] and seen, what="the pause")
+    assert (view["paused_for"], "ready" in view["legal_moves"]) == ("idle", True)
+    problem = ok(game.send(view["turn"]["seat"], "draw_stock"), 409)
+    assert (problem["code"], faults(problem, "Problem")) == ("game_paused", [])
+    resumed = game.move(0, "ready")
+    assert (resumed["paused"], faults(resumed, "ViewWithEvents")) == (False, [])
+    ok(game.rule("abort"))
+
+
 def test_an_extension_moves_the_deadline_once(new_game):
     game = new_game(turn_seconds=600)
     for _ in range(2):
