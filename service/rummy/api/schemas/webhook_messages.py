@@ -4,8 +4,7 @@ from typing import get_args
 
 from marshmallow import Schema, fields, validate
 
-from rummy.api.schemas.events import Entrant
-from rummy.api.schemas.games import Result
+from rummy.api.schemas.games import Entrant, Result
 from rummy.api.schemas.shapes import boolean, integer, many, moment, nested, one_of, string
 from rummy.rules.commands import BOT_LEVELS, RULING_KINDS
 from rummy.rules.events.data import AbortReason, RemovalReason
