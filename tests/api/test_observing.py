@@ -40,11 +40,22 @@ def test_metrics_add_up_across_processes(redis_server):
             ("rummy_refusals_total", "not_your_turn"): 2,
             ("rummy_request_seconds_count", "make_move"): 4,
             ("rummy_overdue_games",): 2,
+            ("rummy_overdue_work", "play"): 2,
+            ("rummy_overdue_work", "ledger"): 2,
+            ("rummy_worker_up", "tallies"): 0,
+            # What has not happened yet is there too.
+            ("rummy_moves_total", "declare"): 0,
+            ("rummy_refusals_total", "internal_error"): 0,
+            ("rummy_job_failures_total", "tallies"): 0,
+            ("rummy_request_seconds_count", "get_game"): 0,
         }
         wait_until(lambda: wanted.items() <= samples(first).items())
+        assert samples(first)["rummy_overdue_seconds", "play"] >= 1
         assert first.get("/readyz").json()["code"] == "no_worker"
         with Worker(redis_server.url):
             wanted |= {("rummy_overdue_games",): 0, ("rummy_scoring_lag_seconds_count",): 2}
+            wanted |= {("rummy_overdue_work", "play"): 0, ("rummy_overdue_work", "ledger"): 0}
+            wanted |= {("rummy_worker_up", "tallies"): 1}
             wait_until(lambda: wanted.items() <= samples(second).items())
             assert ok(first.get("/readyz")) == {"status": "ok"}
         assert samples(first)["rummy_scoring_lag_seconds_sum",] >= 2
@@ -56,6 +67,7 @@ def test_a_process_with_the_wrong_secret_says_so_and_its_failures_are_counted(re
         HttpGame(client, "points").move(0, "drop")
         with Api(redis_server.url, env=wrong) as stranger, Worker(redis_server.url, env=wrong) as worker:
             wait_until(lambda: samples(client).get(("rummy_job_failures_total", "play")))
+            wait_until(lambda: samples(client)["rummy_failing_work", "play"] == 1)
             assert all("signed under another secret" in process.output for process in (stranger, worker))
         assert "another secret" not in api.output
 

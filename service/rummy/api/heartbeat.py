@@ -81,7 +81,7 @@ class _Heartbeat(threading.Thread):
 
     def stop(self) -> None:
         self.is_silenced = True
-        with self._sending:
+        with self._sending, suppress(StoreUnavailable):
             if not self._has_ended:
                 self._has_ended = True
                 send_api_heartbeat(self._store, "stop")

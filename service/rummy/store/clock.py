@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from rummy.store import keyspace
-from rummy.store.outages import shards_to_watch
+from rummy.store.outages import answering_shards
 from rummy.store.redis.connection import Store, StoreUnavailable
 from rummy.store.redis.scripts import Script
 
@@ -29,7 +29,7 @@ class RedisClock:
         """Asks Redis if the last reading is old. An API process does so in the background, so that no move has to."""
         if 0 <= _monotonic_ms() - self._read_at < max_age_ms:
             return
-        *others, last = shards_to_watch(self._store)
+        *others, last = answering_shards(self._store) or keyspace.SHARDS[:1]
         for shard in others:
             with suppress(StoreUnavailable):  # another node may be up
                 return self._read(shard)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from rummy.store import keyspace
 from rummy.store.redis.cluster import Cluster
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
+from rummy.store.redis.exchange import is_silent
 from rummy.store.redis.scripts import Script
 
 HEARTBEAT_MS = 200
@@ -32,15 +33,16 @@ class Outage(NamedTuple):
     until: int
 
 
-def shards_to_watch(store: Store) -> str:
-    """On a Cluster, one node may be away while the others take moves. On one server, a shard stands for all."""
-    return keyspace.SHARDS if isinstance(store.topology, Cluster) else keyspace.SHARDS[0]
+def answering_shards(store: Store) -> list[str]:
+    """Leaves out those whose server hangs, since the wait for it would put a gap in the others' heartbeats."""
+    pool_for = store.topology.pool_for
+    return [shard for shard in _watched_shards(store) if not is_silent(pool_for(_keys(shard)[0].encode()))]
 
 
 def send_api_heartbeat(store: Store, step: Literal["start", "beat", "stop"]) -> bool:
     """Whether any server took it."""
     args = (step, MAX_STEADY_GAP_MS, MIN_OUTAGE_MS)
-    replies = store.try_batch([_HEARTBEAT(_keys(shard), args) for shard in shards_to_watch(store)])
+    replies = store.try_batch([_HEARTBEAT(_keys(shard), args) for shard in answering_shards(store)])
     return not all(isinstance(reply, Exception) for reply in replies)
 
 
@@ -60,8 +62,13 @@ def read_outages(store: Store, game: str, ended_after: int) -> list[Outage]:
     return [Outage(int(since), int(until)) for since, until in in_pairs(found)]
 
 
+def _watched_shards(store: Store) -> str:
+    """On a Cluster, one node may be away while the others take moves. On one server, a shard stands for all."""
+    return keyspace.SHARDS if isinstance(store.topology, Cluster) else keyspace.SHARDS[0]
+
+
 def _keys_for(store: Store, game: str) -> list[str]:
-    watched = shards_to_watch(store)
+    watched = _watched_shards(store)
     return _keys(game[0] if game[0] in watched else watched[0])
 
 
