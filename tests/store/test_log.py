@@ -9,7 +9,8 @@ from rummy.settings import Settings
 from rummy.store import keyspace
 from rummy.store.idempotency import IdempotencyKey
 from rummy.store.log import LogPage
-from rummy.store.projections.index import Search, find_games
+from rummy.store.projections.finding import find_games
+from rummy.store.projections.search import Search
 from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.redis_sets import paused
 from tests.support.staging import refusal
@@ -103,9 +104,9 @@ def test_pages_of_games_from_one_millisecond_have_no_gap_and_no_repeat(redis_ser
     referee = referee_on(redis_server)
     ids = [create(referee, "pool" if number % 9 else "deals").id for number in range(45)]
     for search, wanted in ((Search(), ids), (Search(player="a", variant="deals"), ids[::9])):
-        found, after = find_games(referee.store, "shop", search, None, limit)
+        found, after = find_games(referee.log, referee.keyring, "shop", search, None, limit)
         while after:
-            page, after = find_games(referee.store, "shop", search, after, limit)
+            page, after = find_games(referee.log, referee.keyring, "shop", search, after, limit)
             found += page
         assert [game["id"] for game in found] == sorted(wanted, reverse=True)
 
@@ -140,7 +141,7 @@ def test_a_page_is_whole_even_if_all_its_games_are_in_one_shard(redis_server):
     ids = [
         create(referee, idempotency_key=IdempotencyKey(referee.keyring, f"7{number}", b"")).id for number in range(30)
     ]
-    found, _ = find_games(referee.store, "shop", Search(), None, 25)
+    found, _ = find_games(referee.log, referee.keyring, "shop", Search(), None, 25)
     assert [game["id"] for game in found] == sorted(ids, reverse=True)[:25]
 
 

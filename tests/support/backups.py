@@ -1,9 +1,13 @@
 """Stores with games in them, and the commands that back them up, run in the test's own process."""
 
+from itertools import groupby
+
 import orjson
 
 from rummy.rules.evolve import replay
 from rummy.store import keyspace
+from rummy.store.archive.leaving import archive_games
+from rummy.store.archive.waiting import waiting_since
 from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import read_game
@@ -25,16 +29,23 @@ def write_records(path, records):
 
 
 class Site:
-    """One Redis, with no API and no worker."""
+    """One Redis, and perhaps an archive, with no API and no worker."""
 
-    def __init__(self, url):
-        self.url, self.referee = url, open_referee(url)
-        self.store, self.keyring = self.referee.store, self.referee.keyring
+    def __init__(self, url, archive_url=""):
+        self.url, self.referee = url, open_referee(url, archive_url=archive_url)
+        self.store, self.keyring, self.log = self.referee.store, self.referee.keyring, self.referee.log
+        self.env = {"RUMMY_REDIS_URL": url, "RUMMY_ARCHIVE_URL": archive_url, "RUMMY_ARCHIVE_AFTER": "0"}
 
     def run(self, *args, secret=SECRET, retired=""):
-        return invoke(
-            *args, env={"RUMMY_REDIS_URL": self.url, "RUMMY_SECRET": secret, "RUMMY_RETIRED_SECRETS": retired}
-        )
+        return invoke(*args, env=self.env | {"RUMMY_SECRET": secret, "RUMMY_RETIRED_SECRETS": retired})
+
+    def archive(self, *ids):
+        """Moves these games, or else every ended one, to the archive. Gives what became of each."""
+        ids = ids or [id for shard in keyspace.SHARDS for id in waiting_since(self.store, shard, 2**53, 10_000)]
+        fates = {}
+        for _, in_shard in groupby(sorted(ids), key=lambda id: id[0]):
+            fates |= archive_games(self.log, self.keyring, list(in_shard), latest=2**53)
+        return fates
 
     def export(self, path):
         result = self.run("export", path, "--overwrite")

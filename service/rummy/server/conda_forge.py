@@ -13,8 +13,8 @@ import platformdirs
 from rummy.settings import SetupError
 
 
-def install(program: str, versions: str = "*") -> Path:
-    """The path of `program`, from the package of the same name. Processes that ask at once share one install."""
+def install(program: str, versions: str = "*", package: str = "") -> Path:
+    """The path of `program`, by default from the package of that name. Processes share one install."""
     cache = platformdirs.user_cache_path("rummy-referee")
     prefix = cache / program
     path, finished = prefix / "bin" / program, prefix / ".installed"
@@ -29,7 +29,7 @@ def install(program: str, versions: str = "*") -> Path:
                 shutil.rmtree(prefix, ignore_errors=True)
                 # In a process of its own, which Ctrl-C can end, and which keeps rattler's threads out of ours.
                 subprocess.run(
-                    [sys.executable, "-P", "-m", __name__, f"{program} {versions}", prefix],
+                    [sys.executable, "-P", "-m", __name__, f"{package or program} {versions}", prefix],
                     check=True,
                     capture_output=True,
                     text=True,

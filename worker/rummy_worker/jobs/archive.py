@@ -24,10 +24,12 @@ def schedule_archiving(referee: Referee) -> None:
     if referee.log.archive.is_configured:
         for name in (_SCAN, *keyspace.SHARDS):
             _set_due(referee, name, referee.clock())
+    else:
+        referee.store.batch([("DEL", _due_key(shard)) for shard in keyspace.SHARDS])
 
 
 def archive(referee: Referee, name: str) -> None:
-    if not referee.log.archive.is_configured or name not in (_SCAN, *keyspace.SHARDS):
+    if name not in (_SCAN, *keyspace.SHARDS):
         referee.store.call("ZREM", _due_key(name), name)
     elif name == _SCAN:
         waiting.add_from_indexes(referee.store)

@@ -1,4 +1,4 @@
-"""Brings archived games back to Redis. Their rows stay: where both stores have a game, Redis's is the one that counts."""
+"""Brings archived games back to Redis. Their rows stay: where both stores have a game, Redis's counts."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

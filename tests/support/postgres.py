@@ -1,0 +1,91 @@
+"""A real PostgreSQL for tests: `with PostgresServer() as server: server.new_database()` gives an archive's URL."""
+
+import functools
+import itertools
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import psycopg
+
+from rummy.server import conda_forge
+from tests.support.running import Running
+from tests.support.waiting import free_port, wait_until
+
+PASSWORD = "password-for-tests"
+
+
+@functools.cache
+def programs():
+    """The folder of `postgres` and `initdb`: on the PATH, in Debian's place, or else from conda-forge."""
+    found = [shutil.which("postgres"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"), reverse=True)]
+    return (
+        Path(next(filter(None, found), None) or conda_forge.install("postgres", package="postgresql")).resolve().parent
+    )
+
+
+class PostgresServer(Running):
+    """On a loopback port. Its data lasts until `close()`. `args` go on the command line: `PostgresServer("-F")`."""
+
+    def __init__(self, *args):
+        self.args, self.port, self.process = args, free_port(), None
+        self.dir = Path(tempfile.mkdtemp(prefix="rummy-test-", dir="/tmp"))
+        self._names = (f"archive_{number}" for number in itertools.count())
+        self._programs, self._as_user = programs(), {}
+        if os.getuid() == 0:  # which PostgreSQL refuses
+            nobody = pwd.getpwnam("nobody")
+            self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+            os.chown(self.dir, nobody.pw_uid, nobody.pw_gid)
+            if any(not folder.stat().st_mode & 0o001 for folder in self._programs.parents):
+                # conda-forge's build is in root's home, which is closed to other users.
+                self._programs = shutil.copytree(self._programs.parent, self.dir / "programs", symlinks=True) / "bin"
+
+    def url(self, name="postgres", port=None):
+        return f"postgresql://rummy:{PASSWORD}@127.0.0.1:{port or self.port}/{name}"
+
+    def new_database(self):
+        name = next(self._names)
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def start(self):
+        data = self.dir / "data"
+        if not data.exists():
+            (self.dir / "password").write_text(PASSWORD)
+            (self.dir / "password").chmod(0o644)
+            options = ["--no-sync", "--locale=C", "-E", "UTF8", "-U", "rummy", "-A", "password", "--pwfile=password"]
+            assert self._run("initdb", "-D", data, *options).wait() == 0, self.output
+        self.process = self._run("postgres", "-D", data, "-h", "127.0.0.1", "-p", self.port, "-k", "", *self.args)
+        wait_until(self._answers, what="PostgreSQL to answer")
+        return self
+
+    @property
+    def output(self):
+        return (self.dir / "output").read_text()
+
+    def crash(self):
+        """Every process ends at once, with no checkpoint, and the next start recovers from the write-ahead log."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait(60)
+
+    def close(self):
+        if self.process:
+            self.crash()
+        shutil.rmtree(self.dir, ignore_errors=True)
+
+    def _run(self, program, *args):
+        argv, env = [self._programs / program, *map(str, args)], {"LC_ALL": "C", "PATH": os.environ["PATH"]}
+        with (self.dir / "output").open("a") as output:
+            return subprocess.Popen(argv, cwd=self.dir, env=env, stdout=output, stderr=output, **self._as_user)
+
+    def _answers(self):
+        assert self.process.poll() is None, f"PostgreSQL ended:\n{self.output}"
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url()):
+            return True
+        return False
