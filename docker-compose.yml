@@ -18,10 +18,13 @@ x-rummy: &rummy
     RUMMY_API_KEY: ${RUMMY_API_KEY:?make one with openssl rand -hex 32}
     # Passed on when they are set.
     RUMMY_RETIRED_SECRETS:
+    RUMMY_ARCHIVE_URL:
+    RUMMY_ARCHIVE_AFTER:
     RUMMY_WORKERS:
     RUMMY_SANDBOX:
     RUMMY_RATE_LIMIT:
     RUMMY_MAX_STREAMS:
+    RUMMY_WRITE_TIMEOUT:
     RUMMY_CACHED_GAMES:
     RUMMY_CORS_ORIGINS:
     RUMMY_WEBHOOK_ALLOWED_NETWORKS:
@@ -63,5 +66,21 @@ services:
     volumes:
       - games:/data
 
+  # Nothing depends on it: games go on while it is away.
+  postgres:
+    profiles: [archive]
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: rummy
+      # Not required here, since compose would then ask for it without the profile too. The image insists on one.
+      POSTGRES_PASSWORD:
+    healthcheck:
+      test: [CMD, pg_isready, --username, rummy]
+      interval: 5s
+    volumes:
+      - archive:/var/lib/postgresql/data
+
 volumes:
   games:
+  archive:

@@ -93,7 +93,17 @@ def test_a_restored_store_holds_what_the_old_one_did(old, new, backup):
         "API keys: 1 restored.\nWebhooks: 1 restored.\nGames: 2 restored.\n",
     )
     assert "2/2" in result.stderr
-    for name in ("log:*", "head:*", "summary:*", "index:*", "due:play", "attempts:*", "keys", "webhooks", "hooked"):
+    for name in (
+        "log:*",
+        "head:*",
+        "summary:*",
+        "index:*",
+        "due:play:app:*",
+        "attempts:*",
+        "keys",
+        "webhooks",
+        "hooked",
+    ):
         assert new.contents(f"*}}:{name}") == old.contents(f"*}}:{name}") != {}
 
 

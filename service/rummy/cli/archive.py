@@ -43,14 +43,14 @@ def command(restore: bool, chosen: tuple[str, ...], data_dir: Path | None) -> No
 
 def _archive_all(referee: Referee) -> int:
     """Gives the number of faults."""
-    store, fates = referee.store, Counter[Fate]()
+    store, replicas, fates = referee.store, referee.settings.min_replicas, Counter[Fate]()
     latest = referee.clock() - referee.settings.archive_after * 1000
     waiting.add_from_indexes(store)
     with progress_bar("Archiving", waiting.count_waiting(store, latest)) as advance:
         for shard in keyspace.SHARDS:
             left = 0
             while ids := waiting.waiting_since(store, shard, latest, BATCH, skip=left):
-                for id, fate in archive_games(referee.log, referee.keyring, ids, latest).items():
+                for id, fate in archive_games(referee.log, referee.keyring, ids, latest, replicas).items():
                     fates[fate] += 1
                     left += fate is Fate.BUSY or fate.is_fault
                     if fate.is_fault:

@@ -44,7 +44,8 @@ def _archive_a_batch(referee: Referee, shard: str) -> None:
     delay = referee.settings.archive_after * 1000
     latest, wait = referee.clock() - delay, min(max(delay, _MIN_WAIT_MS), _MAX_WAIT_MS)
     ids = waiting.waiting_since(referee.store, shard, latest, BATCH)
-    for id, fate in (archive_games(referee.log, referee.keyring, ids, latest) if ids else {}).items():
+    fates = archive_games(referee.log, referee.keyring, ids, latest, referee.settings.min_replicas) if ids else {}
+    for id, fate in fates.items():
         if fate is Fate.BUSY or fate.is_fault:
             waiting.put_off(referee.store, id, latest + (_FAULT_RETRY_MS if fate.is_fault else wait))
         if fate.is_fault:

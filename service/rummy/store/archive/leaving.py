@@ -53,12 +53,14 @@ class _Ready(NamedTuple):
     copy: Copy
 
 
-def archive_games(log: EventLog, keyring: Keyring, ids: Sequence[str], latest: int) -> dict[str, Fate]:
+def archive_games(
+    log: EventLog, keyring: Keyring, ids: Sequence[str], latest: int, replicas: int = 0
+) -> dict[str, Fate]:
     """The games are of one shard. Only those that have ended, with no event after the time `latest`, are moved."""
     database = log.archive.start_using(ids[0][0])
     # Before Redis is read, so that a writer that has been overtaken cannot put an older log over a newer one.
     seen = database.read(ids)
-    prepared = {id: _prepare(log, keyring, id, seen.get(id), latest) for id in ids}
+    prepared = {id: _prepare(log, keyring, id, seen.get(id), latest, replicas) for id in ids}
     fates = {id: each if isinstance(each, Fate) else Fate.BUSY for id, each in prepared.items()}
     if ready := [each for each in prepared.values() if isinstance(each, _Ready)]:
         try:
@@ -69,7 +71,7 @@ def archive_games(log: EventLog, keyring: Keyring, ids: Sequence[str], latest: i
     return fates
 
 
-def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest: int) -> _Ready | Fate:
+def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest: int, replicas: int) -> _Ready | Fate:
     page = log.read_in_redis(id)
     if not page.exists and old and any(stored_attempts(log.store, id, range(len(old.seats)))[1]):
         # A move was refused after the game had left. The game comes back, to take the record of that with it.
@@ -88,12 +90,13 @@ def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest:
     if old and list(old.entries) != page.entries[: len(old.entries)] and _is_sound(log, keyring, old):
         return Fate.DIVERGED
 
-    try:
-        enter_game(log, keyring, game)
-    except LedgerDamaged:
-        return Fate.LEDGER_DAMAGED
     if not (all_queued(log.store, id) and archiving.hand_over(log, game)):
         return Fate.BUSY
+    try:
+        # Last, since its wait for replicas then covers the tallies, which are on the same server.
+        enter_game(log, keyring, game, replicas)
+    except LedgerDamaged:
+        return Fate.LEDGER_DAMAGED
     _, attempts = stored_attempts(log.store, id, range(len(game.state.players)))
     return _Ready(game, page.entries, attempts, copy_of(game, page.entries, attempts).with_macs(keyring))
 
