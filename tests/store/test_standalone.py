@@ -7,6 +7,7 @@ import pytest
 from rummy.settings import SetupError
 from rummy.store.heartbeat import has_heartbeat
 from rummy.store.redis.connection import StoreUnavailable, connect
+from rummy.store.redis.exchange import is_silent
 from rummy.store.redis.health import check_server
 from tests.support.certificates import Certificates
 from tests.support.http_game import HttpGame
@@ -124,3 +125,41 @@ def test_a_full_redis_refuses_a_move_whole_still_shows_the_game_and_does_not_bla
     ask(redis_server, "CONFIG", "SET", "maxmemory", 0)
     assert game.move(0, "draw_stock", key="k").state.version == version + 1
     assert not has_heartbeat(game.referee.store, "games")
+
+
+def user_url(server, *rules):
+    ask(server, "ACL", "SETUSER", "rummy", "reset", "on", ">pw", "~rummy:*", "~rq:*", "&*", "+@all", "-@admin", *rules)
+    return f"unix://rummy:pw@{server.socket}"
+
+
+def test_a_redis_that_bars_config_is_judged_by_its_info(redis_server):
+    store = connect(user_url(redis_server))
+    assert check_server(store) == ["Redis does not show its settings, so make sure that it has appendfsync always."]
+    ask(redis_server, "CONFIG", "SET", "maxmemory-policy", "allkeys-lru", "appendonly", "no")
+    _, no_file, evicts = check_server(store)
+    assert no_file.startswith("Redis has appendonly no, so")
+    assert evicts.startswith("Redis has maxmemory-policy allkeys-lru, so")
+
+
+def test_a_user_who_lacks_a_permission_is_refused_at_the_start_and_told_which(redis_server):
+    lacking = {
+        "resetchannels": "`PUBLISH rummy:appended",
+        "-subscribe": "`SUBSCRIBE rummy:appended",
+        "resetkeys": "`GET rummy:",
+        "-@stream": "`XADD",
+        "-info": "'info'",
+        "-@scripting": "'eval'",
+    }
+    for rule, named in lacking.items():
+        assert named in complaint(user_url(redis_server, rule))
+
+
+def test_a_long_wait_for_a_connection_is_called_overload_and_does_not_shut_redis_off(redis_server):
+    store = connect(f"{redis_server.url}?max_connections=1")
+    pool = store.topology.pool_for(None)
+    busy = pool.get_connection()
+    with pytest.raises(StoreUnavailable, match="overloaded"):
+        store.call("PING")
+    assert not is_silent(pool)
+    pool.release(busy)
+    assert store.call("PING") == b"PONG"

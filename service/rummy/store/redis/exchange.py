@@ -20,8 +20,8 @@ _REFUSALS = {
     errors.ReadOnlyError: "Redis is a read-only replica",
     errors.ClusterDownError: "The Redis Cluster is down",
     errors.MasterDownError: "Redis has lost its primary",
-    errors.NoPermissionError: "The Redis user lacks a permission",
 }
+_POOL_IS_BUSY = "No connection available."  # redis-py has no class for this error
 _REFUSAL_CODES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
 
 # The servers that have let a caller time out, each with a signal for when that is over.
@@ -83,12 +83,18 @@ def _send(pool: ConnectionPool, commands: Sequence[RedisCommand]) -> tuple[list[
                 connection.disconnect()
             pool.release(connection)
     except (errors.RedisError, OSError) as error:
+        if str(error) == _POOL_IS_BUSY:
+            return [StoreUnavailable("This process is overloaded: all its Redis connections are busy")] * len(
+                commands
+            ), False
         outage = StoreUnavailable(f"Redis did not answer: {str(error).rstrip('.')}")
         return replies + [outage] * (len(commands) - len(replies)), time.monotonic() - began > TIMEOUT_SECONDS / 2
     return replies, False
 
 
 def _refusal(error: errors.ResponseError) -> Exception:
+    if isinstance(error, errors.NoPermissionError):
+        return StoreUnavailable(f"The Redis user lacks a permission: {error}")
     if reason := _REFUSALS.get(type(error)):
         return StoreUnavailable(reason)
     code = str(error).partition(" ")[0]

@@ -5,8 +5,10 @@ import re
 from redis.exceptions import ResponseError
 
 from rummy.settings import SetupError
+from rummy.store.keyspace import APPENDED_CHANNEL, DUE_CHANNEL
 from rummy.store.redis.cluster import Cluster
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
+from rummy.store.redis.scripts import Script, with_source
 
 _SAFE_SETTINGS = {
     "maxmemory-policy": ("noeviction", "logs or idempotency records can be evicted when memory is short"),
@@ -14,6 +16,15 @@ _SAFE_SETTINGS = {
     "appendfsync": ("always", "a power cut can lose acknowledged moves"),
     "no-appendfsync-on-rewrite": ("no", "a power cut during a rewrite can lose acknowledged moves"),
 }
+_PERMISSIONS = Script("permissions")
+# A command of each family that the service uses, and each of its channels.
+_NEEDED = (
+    *("GET rummy:key", "SET rummy:key 1", "XADD rummy:key * a b", "ZADD rummy:key 1 a", "HSET rummy:key a b"),
+    *("SADD rummy:key a", "RPUSH rummy:key a", "UNLINK rummy:key", "EVALSHA 0 0", "SCAN 0", "TIME", "PING"),
+    *(f"PUBLISH {channel} a" for channel in (APPENDED_CHANNEL, DUE_CHANNEL)),
+    *(f"SUBSCRIBE {channel}" for channel in (APPENDED_CHANNEL, DUE_CHANNEL)),
+)
+_GRANT = "The user needs ~rummy:* ~rq:* &* +@all -@admin."
 
 
 def check_server(store: Store, min_replicas: int = 0) -> list[str]:
@@ -30,19 +41,34 @@ def check_server(store: Store, min_replicas: int = 0) -> list[str]:
         if mode in ("cluster", "sentinel") and not isinstance(store.topology, Cluster):
             raise SetupError(f"This Redis is in {mode} mode, so RUMMY_REDIS_URL must start with redis+{mode}://.")
 
-    warnings = _unsafe_settings(store)
+    _check_permissions(store)
+    warnings = _unsafe_settings(store, infos)
     if (replicas := min(int(info.get("connected_slaves", 0)) for info in infos)) < min_replicas:
         warnings.append(f"RUMMY_MIN_REPLICAS is {min_replicas}, and a Redis primary has {replicas}, so moves get 503.")
     return warnings
 
 
-def _unsafe_settings(store: Store) -> list[str]:
+def _check_permissions(store: Store) -> None:
+    """Redis does not undo a script, so one that lacks a permission would store half of its writes."""
+    try:
+        forbidden = store.on_each_primary(*with_source(_PERMISSIONS([], _NEEDED)))
+    except (StoreUnavailable, ResponseError) as error:
+        raise SetupError(f"{error}. {_GRANT}") from None
+    for command in filter(None, forbidden):
+        raise SetupError(f"The Redis user lacks the permission to run `{command.decode()}`. {_GRANT}")
+
+
+def _unsafe_settings(store: Store, infos: list[dict[str, str]]) -> list[str]:
+    warnings = []
     try:
         replies = store.on_each_primary("CONFIG", "GET", *_SAFE_SETTINGS)
+        found = {(name.decode(), value.decode()) for reply in replies for name, value in in_pairs(reply)}
     except (StoreUnavailable, ResponseError):
-        return ["Redis does not show its settings. Make sure of noeviction, appendonly yes and appendfsync always."]
-    found = {(name.decode(), value.decode()) for reply in replies for name, value in in_pairs(reply)}
-    return [
+        # INFO has two of them.
+        found = {("maxmemory-policy", info["maxmemory_policy"]) for info in infos if "maxmemory_policy" in info}
+        found |= {("appendonly", "no") for info in infos if info.get("aof_enabled") == "0"}
+        warnings.append("Redis does not show its settings, so make sure that it has appendfsync always.")
+    return warnings + [
         f"Redis has {name} {value}, so {_SAFE_SETTINGS[name][1]}. Set it to {_SAFE_SETTINGS[name][0]}."
         for name, value in sorted(found)
         if value != _SAFE_SETTINGS[name][0]

@@ -1,5 +1,6 @@
 """Reads a Redis URL: one server, a Sentinel's primary, or a Cluster."""
 
+import copy
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -45,6 +46,16 @@ class _BlockingSentinelPool(SentinelConnectionPool, BlockingConnectionPool):
     pass
 
 
+class _Sentinel(Sentinel):
+    def discover_master(self, service_name: str) -> Any:
+        """The library reorders its list of Sentinels with no lock, and can lose one. So each call gets a copy."""
+        own = copy.copy(self)
+        own.sentinels = list(self.sentinels)
+        address = Sentinel.discover_master(own, service_name)
+        self.sentinels = own.sentinels
+        return address
+
+
 def find_topology(url: str, setting: str = "RUMMY_REDIS_URL") -> OnePrimary | Cluster:
     try:
         return _read_url(url)
@@ -83,7 +94,7 @@ def _read_url(url: str) -> OnePrimary | Cluster:
     tls = options.pop("connection_class", None) is not None
     sentinel_options = {key: value for key, value in options.items() if key.startswith("ssl_")}
     sentinel_options |= {key: options.pop(f"sentinel_{key}", None) for key in ("username", "password")}
-    sentinel = Sentinel(nodes, sentinel_kwargs={**_DEFAULTS, **sentinel_options, "ssl": tls})
+    sentinel = _Sentinel(nodes, sentinel_kwargs={**_DEFAULTS, **sentinel_options, "ssl": tls})
     return OnePrimary(_checked(_BlockingSentinelPool(name, sentinel, ssl=tls, **options)))  # type: ignore[no-untyped-call]
 
 
