@@ -4,7 +4,7 @@ import subprocess
 import httpx
 
 from rummy.server.data_dir import DataDir
-from rummy.server.store_access import find_service
+from rummy.server.store_access import default_archive_url, find_service
 from tests.support.service import RUMMY, SECRET, Service, environment, run_rummy
 
 GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}
@@ -50,3 +50,15 @@ def test_keys_made_at_once_before_the_first_start_all_work(tmp_path, monkeypatch
                 assert client.post("/v1/games", json=GAME).status_code == 201
         monkeypatch.delenv("RUMMY_API_KEY", raising=False)
         assert find_service(tmp_path / "data") == (service.url, service.key)
+
+
+def test_revoking_the_services_own_key_says_how_it_is_replaced(service, tmp_path):
+    for named in (service.key, "default"):
+        refused = service.command("keys", "revoke", named)
+        assert (refused.returncode, "change RUMMY_API_KEY" in refused.stderr) == (1, True)
+    (tmp_path / "api-key").write_text("made-by-serve\n")
+    env = {"RUMMY_REDIS_URL": service.redis_url, "RUMMY_API_KEY": "", "RUMMY_DATA_DIR": tmp_path}
+    env["RUMMY_ARCHIVE_URL"] = default_archive_url(DataDir(service.data_dir))
+    refused = service.command("keys", "revoke", "made-by-serve", env=env)
+    assert f"delete {tmp_path}/api-key and restart" in refused.stderr
+    assert "made-by-serve" not in refused.stderr

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
+from rummy.server.data_dir import DataDir
 from rummy.server.store_access import data_dir_option, open_referee, start_data_dir
+from rummy.settings import Settings
 from rummy.store.api_keys import ROLES, ApiKeys
 from rummy.text.columns import in_columns
 
@@ -56,7 +58,20 @@ def list_(data_dir: Path | None) -> None:
 @data_dir_option
 def revoke(key: str, data_dir: Path | None) -> None:
     """End a key, named by its id or by the key itself."""
-    with _api_keys(data_dir) as keys:
-        if not keys.revoke(key.strip()):
-            raise click.ClickException("There is no such key. `rummy keys list` shows the ids.")
+    with open_referee(data_dir) as referee:
+        if not ApiKeys(referee.store, referee.keyring).revoke(key.strip()):
+            raise click.ClickException(_why_not_revoked(key.strip(), referee.settings))
     click.echo("The key is revoked.")
+
+
+def _why_not_revoked(key: str, settings: Settings) -> str:
+    """The service's first key, whose id is `default`, is not in Redis."""
+    if key and key == DataDir(settings.data_dir).read_secret("api-key"):
+        file = settings.data_dir / "api-key"
+        return f"This is the key that `rummy serve` made. To replace it, delete {file} and restart the service."
+    if key and key in (settings.api_key, "default"):
+        return (
+            "This is the service's own key. To replace it, change RUMMY_API_KEY, or if that is not set, delete the "
+            "file api-key in the data directory. Then restart the service."
+        )
+    return "There is no such key. `rummy keys list` shows the ids."
