@@ -1,10 +1,12 @@
 """The data directory: the secret and the key that `rummy serve` made, the private Redis's files, and who owns them."""
 
+import errno
 import fcntl
 import hashlib
 import json
 import os
 import secrets
+import socket
 import stat
 import time
 from collections.abc import Iterator
@@ -47,18 +49,39 @@ def try_lock(file: IO[Any], kind: int = fcntl.LOCK_EX) -> bool:
     return True
 
 
+def _takes_sockets(folder: Path) -> bool:
+    """A Windows drive under WSL does not, for one. A folder that is not there yet is taken to."""
+    probe = folder / secrets.token_hex(4)
+    try:
+        with socket.socket(socket.AF_UNIX) as unbound:
+            unbound.bind(str(probe))
+        probe.unlink()
+    except OSError as error:
+        return error.errno == errno.ENOENT
+    return True
+
+
 class DataDir:
     def __init__(self, path: Path) -> None:
         self.path = Path(os.path.realpath(path))
         self.redis = self.path / "redis"
         self.run = self.path / "run"
         self._owner_file = self.run / "owner.json"
-        self.socket = self.run / "redis.sock"
-        if len(os.fsencode(self.socket)) > MAX_SOCKET_PATH:
-            # Not under TMPDIR, which can be long itself and can differ between the service and a command.
-            digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:20]
-            self.socket = Path(f"/tmp/rummy-{os.getuid()}-{digest}/redis.sock")
-        self.redis_url = f"unix://{quote(os.fsencode(self.socket))}"
+
+    @property
+    def socket(self) -> Path:
+        """In the directory, unless its path is too long or its file system takes no sockets."""
+        inside = self.run / "redis.sock"
+        # Not under TMPDIR, which can be long itself and can differ between the service and a command.
+        digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:20]
+        outside = Path(f"/tmp/rummy-{os.getuid()}-{digest}/redis.sock")
+        if len(os.fsencode(inside)) > MAX_SOCKET_PATH:
+            return outside
+        return inside if os.path.exists(inside) or _takes_sockets(self.run) else outside
+
+    @property
+    def redis_url(self) -> str:
+        return f"unix://{quote(os.fsencode(self.socket))}"
 
     @contextmanager
     def claim(self, owner: Owner) -> Iterator[None]:

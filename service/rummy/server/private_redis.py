@@ -19,12 +19,18 @@ from rummy.server.data_dir import DataDir
 from rummy.settings import SetupError
 
 MIN_VERSION = 7
+# What a server logs about files that a later version, or another fork, wrote.
+_NEWER_FILES = re.compile(r"Can't handle RDB format version|Wrong signature trying to load")
 
 
 def find_redis_server() -> Path:
     """The one on PATH if it is new enough, and otherwise conda-forge's."""
     if (found := shutil.which("redis-server")) and _major_version(found) >= MIN_VERSION:
         return Path(found).absolute()
+    return _downloaded_redis_server()
+
+
+def _downloaded_redis_server() -> Path:
     try:
         return conda_forge.install("redis-server", f">={MIN_VERSION}")
     except SetupError as error:
@@ -40,10 +46,14 @@ def _major_version(program: str) -> int:
     return int(version[1]) if version else 0
 
 
+def client_for(socket: Path) -> Redis:
+    return Redis(unix_socket_path=str(socket), socket_timeout=2, retry=Retry(NoBackoff(), 0))
+
+
 def answers(path: Path) -> bool:
     """False while Redis is still loading its data, too."""
     try:
-        with Redis(unix_socket_path=str(path), socket_timeout=2, retry=Retry(NoBackoff(), 0)) as client:
+        with client_for(path) as client:
             return bool(client.ping())
     except RedisError:
         return False
@@ -52,10 +62,8 @@ def answers(path: Path) -> bool:
 @contextmanager
 def private_redis(data_dir: DataDir) -> Iterator[Child]:
     """Runs Redis for the length of the block. The caller must have claimed the directory."""
-    program = find_redis_server()
     data_dir.redis.mkdir(mode=0o700, exist_ok=True)
     log = data_dir.redis / "redis.log"
-    log.unlink(missing_ok=True)
     config = {
         "port": "0",
         "unixsocket": str(data_dir.socket),
@@ -67,9 +75,10 @@ def private_redis(data_dir: DataDir) -> Iterator[Child]:
         "logfile": log.name,
         "loglevel": "warning",
     }
+    flags = [word for name, value in config.items() for word in (f"--{name}", value)]
     redis = Child(
         "redis",
-        [str(program), *(word for name, value in config.items() for word in (f"--{name}", value))],
+        [str(find_redis_server()), *flags],
         data_dir,
         # Redis has no use for the secret, and refuses to start under a locale that is not installed.
         env={name: value for name, value in os.environ.items() if not name.startswith("RUMMY_")} | {"LC_ALL": "C"},
@@ -77,17 +86,42 @@ def private_redis(data_dir: DataDir) -> Iterator[Child]:
     )
     with data_dir.socket_folder():
         try:
-            redis.start()
-            while not answers(data_dir.socket):
-                if reason := redis.exit_reason():
-                    raise SetupError(f"The private Redis {reason} as it started: {_last_log_line(log)} (see {log}).")
-                time.sleep(0.02)
+            failure = _start(redis, log)
+            if failure and _NEWER_FILES.search(_read_log(log)):
+                # The server on PATH may have been installed after the downloaded one wrote the files.
+                redis.wait_or_kill()
+                redis.argv = [str(_downloaded_redis_server()), *flags]
+                failure = _start(redis, log)
+            if failure:
+                raise SetupError(_explain(failure, log))
             yield redis
         finally:
             redis.ask_to_stop()
             redis.wait_or_kill()
 
 
-def _last_log_line(log: Path) -> str:
-    lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
-    return lines[-1].split(" # ", 1)[-1].rstrip(". ") if lines else "it logged nothing"
+def _start(redis: Child, log: Path) -> str | None:
+    """Returns once it answers, or with how it ended."""
+    log.unlink(missing_ok=True)
+    redis.start()
+    socket = redis.data_dir.socket
+    while not answers(socket):
+        if reason := redis.exit_reason():
+            return reason
+        time.sleep(0.02)
+    return None
+
+
+def _read_log(log: Path) -> str:
+    return log.read_text(errors="replace").strip() if log.exists() else ""
+
+
+def _explain(failure: str, log: Path) -> str:
+    text = _read_log(log)
+    if _NEWER_FILES.search(text):
+        return (
+            f"This Redis cannot open the files in {log.parent}, which another version wrote. "
+            "Put that redis-server, or a later one, first on PATH."
+        )
+    cause = text.splitlines()[-1].split(" # ", 1)[-1].rstrip(". ") if text else "it logged nothing"
+    return f"The private Redis {failure} as it started: {cause} (see {log})."
