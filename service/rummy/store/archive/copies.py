@@ -7,6 +7,7 @@ import orjson
 
 from rummy.proofs.keyring import Keyring
 from rummy.store.archive.packing import unpack_entries, unpack_lines
+from rummy.store.entries import unpack_head
 
 Columns: TypeAlias = Mapping[Any, Any]
 
@@ -38,6 +39,12 @@ class Copy(NamedTuple):
     @property
     def attempts(self) -> list[bytes]:
         return unpack_lines(_bytes(self.log.get("attempts")))
+
+    @property
+    def ends_at_head(self) -> bool:
+        """The hashes are recomputed, so any edit to the log shows in the last of them."""
+        head = unpack_head(self.id, self.stored_head)
+        return head is not None and self.entries[-1].startswith(bytes.fromhex(head["hash"]))
 
     def with_macs(self, keyring: Keyring) -> "Copy":
         game = {**self.game, "mac": keyring.mac("archived-game", _game_message(self.game))}

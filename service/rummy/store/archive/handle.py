@@ -86,7 +86,7 @@ class Archive:
         return self._keyring is not None and game_is_ours(row._mapping, self._keyring)
 
     def fault_in(self, copy: Copy) -> str | None:
-        if self._keyring and copy.is_ours(self._keyring):
+        if self._keyring and copy.is_ours(self._keyring) and copy.ends_at_head:
             return None
         return "The archive's rows for this game were changed after they were written."
 
