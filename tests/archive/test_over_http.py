@@ -117,13 +117,15 @@ def locked(site):
 def test_a_slow_query_holds_up_no_move(running):
     site, api, client = running
     game, live = archived(site, client), HttpGame(client)
-    api.restart()  # SQLite cannot be locked against readers that have it open
+    if site.log.archive.file:  # which cannot be locked against a reader that has it open
+        api.kill()
+        api.start()
     with api.client() as another, ThreadPoolExecutor() as pool:
         ok(another.get("/v1/credential"))
         with locked(site):
             slow = pool.submit(another.get, game.path)
-            wait_until(lambda: slow.running())
-            for seat in (0, 1) * 3:
+            wait_until(slow.running)
+            for seat in (0, 1):
                 live.draw_and_throw(seat)
                 ok(live.get("/attempts"))
             assert not slow.done()

@@ -45,14 +45,15 @@ class PostgresServer(Running):
                 # conda-forge's build is in root's home, which is closed to other users.
                 self._programs = shutil.copytree(self._programs.parent, self.dir / "programs", symlinks=True) / "bin"
 
-    def url(self, name="postgres", port=None):
-        return f"postgresql://rummy:{PASSWORD}@127.0.0.1:{port or self.port}/{name}"
+    def url(self, port=None):
+        return f"postgresql://rummy:{PASSWORD}@127.0.0.1:{port or self.port}/postgres"
 
     def new_database(self):
+        """It is only a schema, which is far quicker to make and to remove."""
         name = next(self._names)
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self.url(name)
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{self.url()}?options=-csearch_path%3D{name}"
 
     def start(self):
         data = self.dir / "data"

@@ -16,6 +16,7 @@ from rummy.logs import configure_logging
 from rummy.server.address import local_url
 from rummy.server.child import Child, end_orphans
 from rummy.server.data_dir import DataDir, Owner
+from rummy.server.disk_guard import DiskGuard
 from rummy.server.launch import check_queues, check_start, environment_with, gunicorn_argv, listen, server_flags, warn
 from rummy.server.private_redis import private_redis
 from rummy.server.store_access import default_archive_url
@@ -51,7 +52,10 @@ def command(**flags: str | None) -> None:
         _wait_until_ready(url, supervisor)
         data_dir.write_owner(replace(owner, url=url))
         click.echo(_welcome(url, given, data_dir))
+        disk = None if given.redis_url else DiskGuard(data_dir)
         while True:
+            if disk:
+                disk.check()
             supervisor.restart_exited()
             time.sleep(0.1)
 
