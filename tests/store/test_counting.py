@@ -2,23 +2,14 @@ import pytest
 
 from rummy.store.projections import counting
 from rummy.store.projections.counting import count_game
-from rummy.store.projections.leads import find_leads
-from rummy.store.projections.tallies import leaderboard, player_tallies
 from tests.support.backups import Site
+from tests.support.lists import counts
 from tests.support.table import Table
 
 
 @pytest.fixture
 def site(redis_server):
     return Site(redis_server.url)
-
-
-def counts(site):
-    return {
-        "players": [player_tallies(site.store, "default", id) for id in ("p0", "p1", "p2", "guest")],
-        "board": leaderboard(site.store, "default", "points", 9),
-        "leads": find_leads(site.store, "default", None, 0, 9),
-    }
 
 
 def rebuilt(site):

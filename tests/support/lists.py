@@ -1,4 +1,4 @@
-"""Games of every kind, and a brute force that says what a search should find among them."""
+"""Games of every kind, and a brute force that says what a search should find among them. Also an app's counts."""
 
 import hashlib
 import random
@@ -9,8 +9,10 @@ from rummy.rules.commands import CreateGame
 from rummy.rules.state import State
 from rummy.rules.times import read_time
 from rummy.store.projections.finding import find_games
+from rummy.store.projections.leads import find_leads
 from rummy.store.projections.rows import row_of
 from rummy.store.projections.search import Search
+from rummy.store.projections.tallies import leaderboard, player_tallies
 from tests.support.table import START, Table
 
 LIVE = ["waiting", "playing", "scoring"]
@@ -47,7 +49,7 @@ def mixed_tables(site, count, *, substitutes=True):
         site.put(table)
         _play(table, number % 8)
         if substitutes and number % 5 == 4 and not table.state.ended:
-            table.rule("substitute", seat=0, player={"id": "guest"})
+            table.rule("substitute", seat=table.state.remaining[0].seat, player={"id": "guest"})
         if len(table.events) > site.game(table.id).state.version:
             site.put(table)
         tables.append(table)
@@ -93,6 +95,14 @@ def listed(referee, search, app="default", between_pages=lambda: None):
 def expected(tables, search):
     newest_first = sorted(tables, key=lambda table: (table.state.created_at, table.id), reverse=True)
     return [row(table) for table in newest_first if _fits(table, search)]
+
+
+def counts(site):
+    return {
+        "players": [player_tallies(site.store, "default", id) for id in ("p0", "p1", "p2", "guest")],
+        "board": leaderboard(site.store, "default", "points", 9),
+        "leads": find_leads(site.store, "default", None, 0, 9),
+    }
 
 
 def _fits(table, search):

@@ -1,6 +1,7 @@
 """`rummy rebuild`"""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -8,14 +9,14 @@ import click
 from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.game import Game
+from rummy.store.keyspace import is_game_id
 from rummy.store.projections.finding import archived_games
 from rummy.store.projections.ledger.damage import LedgerDamaged
 from rummy.store.projections.ledger.entering import enter_game
 from rummy.store.projections.rebuild import clearing
 from rummy.store.projections.rebuild.deriving import derive
 from rummy.store.projections.rebuild.recounting import Recount
-from rummy.store.scan import every_game as games_in_redis
-from rummy.store.scan import require_the_stores_secret
+from rummy.store.scan import games_in_redis, require_the_stores_secret
 from rummy.store.webhooks.endpoints import rebuild_hooked
 from rummy.text.plurals import counted
 from rummy.text.progress import complain, progress_bar
@@ -34,9 +35,9 @@ def command(data_dir: Path | None) -> None:
         store, log = referee.store, referee.log
         require_the_stores_secret(log, referee.keyring)
         clearing.clear_wrong_types(store)
-        archived = archived_games(log)
+        archived, database = archived_games(log), log.archive.in_use()
         recount = Recount(store, archived.apps() if archived else ())
-        total = sum(1 for _ in games_in_redis(log)) + (archived.count() if archived else 0)
+        total = sum(1 for _ in games_in_redis(log)) + (database.count() if database else 0)
         try:
             recount.begin()
             rebuild_hooked(store)
@@ -61,9 +62,9 @@ def _rebuilt_games(referee: Referee, recount: Recount) -> Iterator[Game | None]:
     log, keyring = referee.log, referee.keyring
     for id in games_in_redis(log):
         yield derive(log, keyring, id, referee.clock())
-    if archived := archived_games(log):
-        for id, app in archived.in_order_of_id():
-            game = referee.games.read_listed(id, app)
+    if database := log.archive.in_use():
+        for id in filter(is_game_id, chain.from_iterable(database.game_ids())):
+            game = referee.games.read_listed(id)
             recount.count_archived(game)
             yield game if game.archived else None
 

@@ -1,6 +1,6 @@
 """The archive's part of a list of games. Every query walks an index, from the place where the last page ended."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select, tuple_
@@ -15,7 +15,6 @@ from rummy.store.projections.index import Summary
 from rummy.store.projections.rows import row_of, unpacked_row
 from rummy.store.projections.search import ENDED, Place, Search, Window
 
-_BATCH = 500
 # A prefix with more matches than this is found by going through the games, and not by sorting its matches.
 MAX_SORTED = 2000
 # No reference has more characters, or a later one.
@@ -64,16 +63,6 @@ class ArchivedGames:
 
     def apps(self) -> list[str]:
         return [app for (app,) in self._database.rows(select(games.c.app).distinct())]
-
-    def count(self) -> int:
-        return int(self._database.rows(select(func.count()).select_from(games))[0][0])
-
-    def in_order_of_id(self) -> Iterator[tuple[str, str]]:
-        """Each game's id and app."""
-        query, last = select(games.c.id, games.c.app).order_by(games.c.id).limit(_BATCH), ""
-        while batch := self._database.rows(query.where(games.c.id > last)):
-            yield from ((id, app) for id, app in batch)
-            last = batch[-1].id
 
     def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Place]:
         # The sum keeps the database from walking all of the app's games just because they are in order.

@@ -63,7 +63,7 @@ def ended_games(log: EventLog, app: str, since: int | None, until: int | None) -
 
 def archived_games(log: EventLog) -> "ArchivedGames | None":
     """None until a game has been archived."""
-    database = log.archive.in_use() if hasattr(log, "archive") else None
+    database = log.archive.in_use()
     if database is None:
         return None
     # SQLAlchemy is slow to import, and many processes never need it.

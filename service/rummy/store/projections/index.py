@@ -12,7 +12,6 @@ from rummy.rules.views import turn_view
 from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.projections.rows import Row, filled_in, player_ids_in, row_of, waiting_ids_in
-from rummy.store.projections.search import Place, Search  # noqa: F401
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 
@@ -133,23 +132,3 @@ def _summary(stored: bytes | None, turn: bytes | None) -> Summary | None:
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
     return Summary(app, cast(Row, row), is_whole)
-
-
-def find_games(store, app, search, after, limit):  # type: ignore[no-untyped-def]
-    """The old form."""
-    from dataclasses import replace
-
-    from rummy.proofs.keyring import Keyring
-    from rummy.store.log import EventLog
-    from rummy.store.projections import finding
-
-    search = replace(search, status=[search.status] if search.status else ())
-    return finding.find_games(EventLog(store), Keyring("-" * 40, ()), app, search, after, limit)
-
-
-def ended_games(store, app, since, until):  # type: ignore[no-untyped-def]
-    """The old form."""
-    from rummy.store.log import EventLog
-    from rummy.store.projections import finding
-
-    return finding.ended_games(EventLog(store), app, since, until)

@@ -48,13 +48,6 @@ class Lead(TypedDict):
     signs: list[Sign]
 
 
-def count_signs(store: Store, game: Game) -> None:
-    """The old name. `counting.count_game` does this too."""
-    from rummy.store.projections.counting import count_game
-
-    count_game(store, game)
-
-
 def change_writes(game: Game, chances: Sequence[Chance], times: Literal[1, -1]) -> list[Write]:
     """Adds a game's chances to its app's counts, or takes them out again."""
     app, added = game.state.app, SignCounts()

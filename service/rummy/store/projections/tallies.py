@@ -122,7 +122,3 @@ def _player_key(app: str, player: str) -> str:
 
 def _board(app: str, variant: str | None) -> str:
     return keyspace.of_app(app, f"tally:board:{variant or 'all'}")
-
-
-def count_game(store: Store, game: str, state: State) -> None:
-    """The old name. `count_signs` does this too."""
