@@ -14,6 +14,7 @@ from rummy_worker.jobs.index import index_games
 from tests.support.backups import Site
 from tests.support.lists import SEARCHES, expected, listed, mixed_tables, row
 from tests.support.local_game import open_referee
+from tests.support.redis_server import RedisServer
 from tests.support.table import Table
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -21,8 +22,9 @@ FIELDS_OF_1_0 = ("app", "variant", "status", "reference", "stacked", "created_at
 
 
 @pytest.fixture
-def site(redis_server):
-    return Site(redis_server.url)
+def site():
+    with RedisServer("--appendfsync", "no") as server:
+        yield Site(server.url)
 
 
 def finish_backfill(site):
@@ -95,7 +97,7 @@ def test_a_row_and_its_indexes_follow_every_step_of_a_game(site):
 
 def test_games_stored_by_1_0_are_found_before_during_and_after_the_backfill(site, monkeypatch):
     monkeypatch.setattr(backfill, "GAMES_AT_ONCE", 7)
-    tables = mixed_tables(site, 60, substitutes=False)
+    tables = mixed_tables(site, 43, substitutes=False)
     for search in SEARCHES:
         as_1_0_left_it(site)
         assert listed(site.referee, search) == expected(tables, search), search

@@ -48,8 +48,8 @@ def mixed_tables(site, count, *, substitutes=True):
         table = table_of(number, rng.choice(["points", "deals"]), players, reference, wait_for_ready=number % 8 == 1)
         site.put(table)
         _play(table, number % 8)
-        if substitutes and number % 5 == 4 and not table.state.ended:
-            table.rule("substitute", seat=table.state.remaining[0].seat, player={"id": "guest"})
+        if substitutes and number % 5 == 4 and table.state.status == "playing":
+            table.rule("substitute", seat=0, player={"id": "guest"})
         if len(table.events) > site.game(table.id).state.version:
             site.put(table)
         tables.append(table)
