@@ -40,7 +40,7 @@ def as_1_0_left_it(site):
         for player in stored["players"]:
             player.pop("state", None)
         site.store.call("SET", key, orjson.dumps({name: stored[name] for name in FIELDS_OF_1_0}))
-    for pattern in ("turn:*", "index:*:waiting_on:*", "index:*:live:*", "index:*:references"):
+    for pattern in ("index:*:waiting_on:*", "index:*:live:*", "index:*:references"):
         for key in site.store.scan(keyspace.in_shard("?", pattern)):
             site.store.call("DEL", key)
 
@@ -92,7 +92,15 @@ def test_a_row_and_its_indexes_follow_every_step_of_a_game(site):
     [found] = listed(site.referee, Search(player="p1"))
     assert (found["former_players"], found["round"], found["result"]["status"]) == (["p1"], 2, "aborted")
     assert (found["incidents"]["misses"], found["incidents"]["outages"]) == (3, 0)
-    assert not site.contents("*:live:*") | site.contents("*:turn:*")
+    assert not site.contents("*:live:*")
+
+
+def test_a_row_has_the_turn_after_every_move_and_reshuffle(site):
+    table = Table("three_thirteen", 2)
+    while table.state.round.reshuffles < 2:
+        table.move("discard", table.state.drawn) if table.state.drawn else table.move("draw_stock")
+        site.put(table)
+        assert listed(site.referee, Search()) == [row(table)]
 
 
 def test_games_stored_by_1_0_are_found_before_during_and_after_the_backfill(site, monkeypatch):

@@ -11,9 +11,9 @@ from rummy.store.archive.packing import column_text
 from rummy.store.archive.tables import games, seats
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
-from rummy.store.projections.index import Summary
 from rummy.store.projections.rows import row_of, unpacked_row
 from rummy.store.projections.search import ENDED, Place, Search, Window
+from rummy.store.projections.summaries import Summary
 
 # A prefix with more matches than this is found by going through the games, and not by sorting its matches.
 MAX_SORTED = 2000
@@ -56,9 +56,9 @@ class ArchivedGames:
         found = {}
         for stored in self._database.rows(select(games).where(games.c.id.in_(ids))):
             if self._log.archive.is_ours(stored):
-                found[stored.id] = Summary(stored.app, unpacked_row(stored.summary))
+                found[stored.id] = Summary(stored.app, unpacked_row(stored.summary), stored.events)
             elif (game := read_game(self._log, keyring, stored.id)) and game.state.created_at:
-                found[stored.id] = Summary(game.state.app, row_of(game.state))
+                found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
         return found
 
     def apps(self) -> list[str]:

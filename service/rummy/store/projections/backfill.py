@@ -10,10 +10,10 @@ from rummy.store.clock import RedisClock
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
 from rummy.store.projections import index
-from rummy.store.projections.index import Summary
 from rummy.store.projections.paging import places_in
 from rummy.store.projections.rows import row_of
 from rummy.store.projections.search import Place, Window
+from rummy.store.projections.summaries import Summary, read_summaries
 from rummy.store.redis.connection import Store, StoreUnavailable
 
 INDEX = "index"
@@ -51,21 +51,21 @@ def backfill_some(log: EventLog, keyring: Keyring, app: str) -> bool:
 
 def made_whole(log: EventLog, keyring: Keyring, id: str, summary: Summary) -> Summary:
     """Reads the log if release 1.0 wrote the summary, and stores the new one. A damaged game keeps its blanks."""
-    game = None if summary.is_whole else read_game(log, keyring, id)
+    game = None if summary.version else read_game(log, keyring, id)
     if game is None or game.damage:
         return summary
     with suppress(StoreUnavailable):
         log.write_if_unmoved(id, game.stored_head, index.index_writes(game))
-    return Summary(game.state.app, row_of(game.state))
+    return Summary(game.state.app, row_of(game.state), game.state.version)
 
 
 def _add_entries(log: EventLog, keyring: Keyring, id: str) -> bool:
     """False if the game moved meanwhile."""
-    [head], [summary] = log.stored_heads([id]), index.read_summaries(log.store, [id])
-    if not head or summary is None:
+    [summary] = read_summaries(log, [id])
+    if summary is None:
         return True
-    app, row, _ = made_whole(log, keyring, id, summary)
-    return log.write_if_unmoved(id, head, index.adding(index.entries(id, app, row)))
+    app, row, *_ = made_whole(log, keyring, id, summary)
+    return log.write_if_unmoved(id, summary.stored_head, index.adding(index.entries(id, app, row)))
 
 
 def _progress_key(app: str) -> str:

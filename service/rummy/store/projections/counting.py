@@ -18,6 +18,7 @@ from rummy.reports.leads.signs import can_show_signs, find_chances
 from rummy.rules.state import State
 from rummy.store import keyspace
 from rummy.store.game import Game
+from rummy.store.log import head_key
 from rummy.store.projections import leads, tallies
 from rummy.store.redis.connection import Store, StoreUnavailable
 from rummy.store.redis.scripts import Script, Write, with_writes
@@ -124,7 +125,7 @@ def _read_record(store: Store, app: str, game: str) -> Record:
         [
             ("HGET", _marks_key(app), game),
             ("SISMEMBER", _signs_key(app), game),
-            ("MGET", keyspace.of_game(game, "head"), note_key(game)),
+            ("MGET", head_key(game), note_key(game)),
         ]
     )
     awaits_recount = recounted_to is not None and game.encode() > recounted_to

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 from rummy.proofs.keyring import Keyring
 from rummy.store.log import EventLog
 from rummy.store.projections.backfill import is_backfilled, made_whole
-from rummy.store.projections.index import REFERENCES, Summary, read_summaries
+from rummy.store.projections.index import REFERENCES
 from rummy.store.projections.paging import indexes_for, places_in, places_with_prefix
 from rummy.store.projections.rows import Row
 from rummy.store.projections.search import Place, Search, Window
+from rummy.store.projections.summaries import Summary, read_summaries
 
 if TYPE_CHECKING:
     from rummy.store.archive.search import ArchivedGames
@@ -83,7 +84,7 @@ def _places(log: EventLog, app: str, search: Search, indexes: list[str], window:
 
 def _summaries(log: EventLog, keyring: Keyring, search: Search, places: Sequence[Place]) -> list[Summary | None]:
     ids = [place.game for place in places]
-    found = dict(zip(ids, read_summaries(log.store, ids), strict=True))
+    found = dict(zip(ids, read_summaries(log, ids), strict=True))
     missing = [id for id in ids if found[id] is None]
     if missing and not search.only_live and (archived := archived_games(log)):
         found |= archived.summaries(keyring, missing)
@@ -92,6 +93,6 @@ def _summaries(log: EventLog, keyring: Keyring, search: Search, places: Sequence
 
 def _row_if_matching(log: EventLog, keyring: Keyring, id: str, summary: Summary, search: Search) -> Row | None:
     # A summary from release 1.0 can answer every filter but `waiting_on`, and so spare most logs a read.
-    if not summary.is_whole and replace(search, waiting_on=None, status=search.statuses).matches(summary.row):
+    if summary.version is None and replace(search, waiting_on=None, status=search.statuses).matches(summary.row):
         summary = made_whole(log, keyring, id, summary)
     return summary.row if search.matches(summary.row) else None

@@ -1,28 +1,21 @@
 """What Redis keeps so that games can be found: each game's summary, and each shard's indexes."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import orjson
 from redis.exceptions import ResponseError
 
 from rummy.rules.state import STATUSES, State
 from rummy.rules.times import read_time
-from rummy.rules.views import turn_view
 from rummy.store import keyspace
 from rummy.store.game import Game
-from rummy.store.projections.rows import Row, filled_in, player_ids_in, row_of, waiting_ids_in
+from rummy.store.projections.rows import Row, player_ids_in, row_of, waiting_ids_in
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 
 # The one index that is sorted by text. Its members are a reference, a NUL, the time in 15 digits, and the game.
 REFERENCES = "references"
-
-
-class Summary(NamedTuple):
-    app: str
-    row: Row
-    is_whole: bool = True  # False if release 1.0 wrote it
 
 
 class Entry(NamedTuple):
@@ -39,18 +32,17 @@ def index_writes(game: Game, before: State | None = None) -> list[Write]:
         old = {Entry(index_key(id[0], app, f"status:{status}"), 0, id) for status in STATUSES}
     else:
         old = entries(id, app, row_of(before)) if before.version else set()
-    stored = Write("SET", [summary_key(id)], [orjson.dumps({"app": app, **row})])
-    return [*_removing(old - new), *adding(new - old), stored, Write("DEL", [_turn_key(id)])]
+    stored = Write("SET", [summary_key(id)], [orjson.dumps({"app": app, "version": game.state.version, **row})])
+    return [*_removing(old - new), *adding(new - old), stored]
 
 
 def turn_writes(game: Game, before: State) -> list[Write]:
-    """All that a plain draw or discard changes. Most moves are such, so the turn is kept apart from the summary."""
+    """All that a plain draw or discard changes in the indexes."""
     id, state = game.id, game.state
-    writes = [Write("SET", [_turn_key(id)], [orjson.dumps(turn_view(state))])]
-    if state.turn.seat != before.turn.seat:
-        writes.append(Write("ZREM", [_waiting_key(id, before)], [id]))
-        writes.append(Write("ZADD", [_waiting_key(id, state)], [read_time(state.created_at), id]))
-    return writes
+    if state.turn.seat == before.turn.seat:
+        return []
+    done, next_up = (_waiting_key(id[0], state.app, each.players[each.turn.seat].id) for each in (before, state))
+    return [Write("ZREM", [done], [id]), Write("ZADD", [next_up], [read_time(state.created_at), id])]
 
 
 def removal_writes(game: Game) -> list[Write]:
@@ -58,7 +50,7 @@ def removal_writes(game: Game) -> list[Write]:
 
 
 def summary_removal(game: str) -> Write:
-    return Write("DEL", [summary_key(game), _turn_key(game)])
+    return Write("DEL", [summary_key(game)])
 
 
 def entries(game: str, app: str, row: Row) -> set[Entry]:
@@ -79,12 +71,6 @@ def entries(game: str, app: str, row: Row) -> set[Entry]:
 
 def adding(entries: Iterable[Entry]) -> list[Write]:
     return [Write("ZADD", [key], [score, member]) for key, score, member in entries]
-
-
-def read_summaries(store: Store, games: Sequence[str]) -> list[Summary | None]:
-    """None for a game whose summary is missing or cannot be read."""
-    replies = store.batch([("MGET", summary_key(game), _turn_key(game)) for game in games])
-    return [_summary(*reply) for reply in replies]
 
 
 def app_of(store: Store, game: str) -> str | None:
@@ -108,27 +94,9 @@ def summary_key(game: str) -> str:
     return keyspace.of_game(game, "summary")
 
 
-def _turn_key(game: str) -> str:
-    return keyspace.of_game(game, "turn")
-
-
-def _waiting_key(game: str, state: State) -> str:
-    return index_key(game[0], state.app, named("waiting_on", state.players[state.turn.seat].id))
+def _waiting_key(shard: str, app: str, player: str) -> str:
+    return index_key(shard, app, named("waiting_on", player))
 
 
 def _removing(entries: Iterable[Entry]) -> list[Write]:
     return [Write("ZREM", [key], [member]) for key, _, member in entries]
-
-
-def _summary(stored: bytes | None, turn: bytes | None) -> Summary | None:
-    try:
-        row = orjson.loads(stored or b"")
-        app, is_whole = row.pop("app"), "result" in row
-        if not is_whole:
-            row = filled_in(row)
-        if turn:
-            row["turn"] = orjson.loads(turn)
-            row["waiting_on"] = [row["turn"]["seat"]]
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return None
-    return Summary(app, cast(Row, row), is_whole)

@@ -10,7 +10,7 @@ from rummy.store.webhooks import messages
 
 # Events that can change a game's result without changing its status.
 _MILESTONES = frozenset(("game_created", "round_scored", "ruling_made", "game_finished", "game_aborted"))
-# Events that change nothing in a game's row but the turn, unless they end the round.
+# Events that change nothing in a game's row but its turn, unless they end the round.
 _PLAIN_PLAY = frozenset(("card_drawn", "card_discarded", "stock_reshuffled"))
 
 

@@ -1,7 +1,7 @@
 """A game's row in a list. All of it is public."""
 
 import zlib
-from typing import TypedDict
+from typing import TypedDict, cast
 
 import orjson
 
@@ -52,9 +52,9 @@ def waiting_ids_in(row: Row) -> list[str]:
     return [row["players"][seat]["id"] for seat in row["waiting_on"]]
 
 
-def filled_in(old: Json) -> Json:
+def filled_in(old: Json) -> Row:
     """A summary from release 1.0, with blanks for what only its log can tell."""
-    return {
+    row = {
         **old,
         "players": [{**player, "state": "playing"} for player in old["players"]],
         "former_players": [],
@@ -65,6 +65,7 @@ def filled_in(old: Json) -> Json:
         "result": None,
         "incidents": dict.fromkeys(Incidents.__annotations__, 0),
     }
+    return cast(Row, row)
 
 
 def packed_row(state: State) -> bytes:

@@ -7,6 +7,7 @@ from rummy.store import due, keyspace
 from rummy.store.log import EventLog
 from rummy.store.projections import index
 from rummy.store.projections.ledger.due_games import LEDGER
+from rummy.store.projections.summaries import Summary, read_summaries
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 from rummy.store.scan import listed_without_log
@@ -58,14 +59,14 @@ def _clear_page(log: EventLog, key: str, members: list[bytes]) -> int:
     removed: int = sum(log.store.batch([("ZREM", key, member) for member in members if member not in ids]))
     # Heads first: a move between the two reads then changes the head, and nothing is removed.
     heads = log.stored_heads([*ids.values()])
-    summaries = index.read_summaries(log.store, [*ids.values()])
+    summaries = read_summaries(log, [*ids.values()])
     for (member, id), head, summary in zip(ids.items(), heads, summaries, strict=True):
         if not _belongs(key, member, id, head, summary):
             removed += log.write_if_unmoved(id, head, [Write("ZREM", [key], [member])])
     return removed
 
 
-def _belongs(key: str, member: bytes, id: str, head: bytes, summary: index.Summary | None) -> bool:
+def _belongs(key: str, member: bytes, id: str, head: bytes, summary: Summary | None) -> bool:
     if not fnmatchcase(key, _INDEXES):
         return member == id.encode() and bool(head or summary)
     try:
