@@ -13,7 +13,7 @@ from tests.support.backups import Site
 from tests.support.redis_sets import ClusterSet
 from tests.support.table import Table
 
-DERIVED = ("*:summary:*", "*:index:*", "*:due:play*", "*:tally:*", "*:leads:*")
+DERIVED = ("*:summary:*", "*:index:*", "*:due:play:app:*", "*:tally:*", "*:leads:*")
 
 
 def dropped(seed, app="default"):
@@ -68,7 +68,7 @@ def test_what_no_log_accounts_for_is_removed(site, tables):
             ("ZADD", f"{index}:default:all", 1, ghost, 1, "junk", 1, id),
             ("ZADD", f"{index}:default:player:{keyspace.digest('stranger')}", 1, id),
             ("ZADD", f"{index}:other:all", 1, id),
-            ("ZADD", due.due_key(due.PLAY, id[0]), 1, id, 1, ghost),
+            ("ZADD", f"{due.due_key(due.PLAY, id[0])}:app:default", 1, id, 1, ghost),
             ("SET", f"{index}:default:status:waiting", "junk"),
             ("SET", keyspace.of_game(id, "summary"), "junk"),
             ("HINCRBY", keyspace.of_app("default", f"tally:player:{keyspace.digest('p0')}"), "points:wins", 7),
@@ -122,9 +122,7 @@ def test_a_move_made_between_its_read_and_its_write_is_not_undone(site, tables, 
     monkeypatch.setattr(deriving, "read_cursor", move_meanwhile)
     rebuild(site)
     assert live.state.turn.number == 2
-    assert int(site.store.call("ZSCORE", due.due_key(due.PLAY, live.id[0]), live.id)) == read_time(
-        live.state.turn.deadline
-    )
+    assert due.due_time(site.store, site.game(live.id)) == read_time(live.state.turn.deadline)
 
 
 def test_games_that_end_while_it_runs_are_counted_once(site):

@@ -96,7 +96,7 @@ def test_a_row_and_its_indexes_follow_every_step_of_a_game(site):
 
 
 def test_a_row_has_the_turn_after_every_move_and_reshuffle(site):
-    table = Table("three_thirteen", 2)
+    table = Table("three_thirteen", 3)
     while table.state.round.reshuffles < 2:
         table.move("discard", table.state.drawn) if table.state.drawn else table.move("draw_stock")
         site.put(table)
