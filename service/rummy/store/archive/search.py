@@ -1,6 +1,7 @@
 """The archive's part of a list of games. Every query walks an index, from the place where the last page ended."""
 
 from collections.abc import Sequence
+from itertools import starmap
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select, tuple_
@@ -76,4 +77,4 @@ class ArchivedGames:
             both, after = tuple_(time, id), tuple_(*window.after)
             query = query.where(both < after if window.newest_first else both > after)
         order = [column.desc() for column in place] if window.newest_first else place
-        return [Place(*found) for found in self._database.rows(query.order_by(*order).limit(window.size))]
+        return list(starmap(Place, self._database.rows(query.order_by(*order).limit(window.size))))

@@ -20,7 +20,7 @@ from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.log import head_key
 from rummy.store.projections import leads, tallies
-from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.connection import Argument, Store, StoreUnavailable
 from rummy.store.redis.scripts import Script, Write, with_writes
 
 ANY_NOTE = keyspace.of_any_game("counted")
@@ -53,8 +53,8 @@ class Record(NamedTuple):
 
     def write(self, store: Store, writes: Sequence[Write]) -> bool:
         """False if the record may be out of date."""
-        seen = [self.rebuild, _bucket(self.game), self.revision]
-        return bool(store.call(*_COUNT(*with_writes([counting_key(self.app)], [*seen], writes))))
+        seen: list[Argument] = [self.rebuild, _bucket(self.game), self.revision]
+        return bool(store.call(*_COUNT(*with_writes([counting_key(self.app)], seen, writes))))
 
 
 def count_game(store: Store, game: Game, rebuild: str | None = None) -> None:
