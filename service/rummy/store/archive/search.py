@@ -37,10 +37,9 @@ class ArchivedGames:
         query = select(games.c.created_at, games.c.id).where(games.c.app == app)
         if search.reference_prefix:
             prefix = column_text(search.reference_prefix)
-            starts = games.c.reference.between(prefix, prefix + _LAST_ENDING)
-            if not self._database.rows(
-                select(games.c.app).where(games.c.app == app, starts).offset(MAX_SORTED).limit(1)
-            ):
+            starts = (games.c.reference >= prefix) & (games.c.reference <= prefix + _LAST_ENDING)
+            matches = select(games.c.reference).where(games.c.app == app, starts).order_by(games.c.reference)
+            if not self._database.rows(matches.offset(MAX_SORTED).limit(1)):
                 return self._sorted(app, starts, window)
             query = query.where(func.substr(games.c.reference, 1, len(prefix)) == prefix)
         statuses = [status for status in ENDED if status in search.statuses]
