@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from redis.client import Pipeline
 from redis.exceptions import RedisError
 from rq import Queue, SimpleWorker
 from rq.job import Job
@@ -79,12 +80,18 @@ class _Worker(SimpleWorker):
             job_class=AllowListedJob,
             worker_ttl=17,  # rq then asks for a job every 2 s, and soon notices a dead connection
         )
-        self._thread = thread
+        self._thread, self._heartbeat_at = thread, -math.inf
 
     def execute_job(self, job: Job, queue: Queue) -> None:
         assert isinstance(job, AllowListedJob)
         with self._thread.running(job, queue):
             super().execute_job(job, queue)
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """rq would spend six round trips on this for each job, beside the heartbeat that it sends as the job starts."""
+        if pipeline is not None or not 0 <= time.monotonic() - self._heartbeat_at < 1:
+            self._heartbeat_at = time.monotonic()
+            super().heartbeat(timeout, pipeline)
 
     def handle_job_failure(self, job: Job, *args: Any, **kwargs: Any) -> None:
         """An exception's message may quote a card, so rq is given only its type and where it was raised."""
