@@ -50,10 +50,10 @@ class Faults:
         self._stack.revive()
 
     def freeze_every_api(self):
-        """The workers run on, and must not call time."""
+        """For longer than any turn. The workers run on, and must not call time."""
         self._await_running_clock()
         with frozen(*self._stack.apis):
-            self._stay_away(self._random.uniform(1.5, 3))
+            self._stay_away(3.1)
 
     def kill_every_api(self):
         self._await_running_clock()

@@ -10,7 +10,7 @@ from rummy_worker.jobs.play import play
 from rummy_worker.main import main
 
 CARD = "QH"
-LEASE_MS = 1500
+LEASE_MS = 3000
 
 
 @functools.wraps(play)
@@ -23,7 +23,7 @@ def faulty_play(referee, id):
         threading.Event().wait()
     if id == "slow":
         referee.store.call("INCR", "slow runs")
-        time.sleep(3 * LEASE_MS / 1000)
+        time.sleep(LEASE_MS / 1000 + 1)
     play(referee, id)
 
 

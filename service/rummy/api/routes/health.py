@@ -10,6 +10,7 @@ from rummy.api.exposition import Totals
 from rummy.api.schemas.health import Health, PublicKeys
 from rummy.api.schemas.shapes import plain_text
 from rummy.api.service import current_referee
+from rummy.disk import disk_problem
 from rummy.rules.refusal import Refusal
 from rummy.store.heartbeat import worker_problem
 
@@ -34,6 +35,8 @@ def check_readiness() -> dict[str, str]:
 
     While it is 503, moves may be refused or rounds may wait to be scored.
     """
+    if problem := disk_problem(current_referee().settings.data_dir):
+        raise Refusal("store_unavailable", problem)
     current_referee().store.on_each_primary("PING")
     if problem := worker_problem(current_referee().store):
         raise Refusal("no_worker", problem)
