@@ -6,6 +6,8 @@ const RANKS = "A23456789TJQK";
 const JOKER = "JK";
 const RANK_NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
 const SUIT_NAMES = { S: "spades", H: "hearts", D: "diamonds", C: "clubs" };
+const CARD_LIST = /\b(?:[A2-9TJQK][SHDC]|JK)(?: (?:[A2-9TJQK][SHDC]|JK))*\b/g;
+const AND = new Intl.ListFormat("en-GB");
 const SHAPES = {
   S: "M10 0C7 5 1 8 1 12.3c0 4 5 5.2 8 1.9C8.8 17 8 18.6 6.5 20h7c-1.5-1.4-2.3-3-2.5-5.8 3 3.3 8 2.1 8-1.9C19 8 13 5 10 0z",
   H: "M10 19.5C7 14.5.5 11 .5 6 .5.5 8-.8 10 5c2-5.8 9.5-4.5 9.5 1 0 5-6.5 8.5-9.5 13.5z",
@@ -20,6 +22,12 @@ export const rankName = (rank) => RANK_NAMES[rank] ?? rank;
 export const rankSign = (rank) => (rank === "T" ? "10" : rank);
 
 export const cardName = (card) => (card === JOKER ? "joker" : `${rankName(card[0])} of ${SUIT_NAMES[card[1]]}`);
+
+/** One of the service's sentences, with each card spelt out. Not for users' text, where "AS" is no card. */
+export const cardsInWords = (sentence) =>
+  sentence
+    .replace(CARD_LIST, (list) => AND.format(list.split(" ").map((card) => `the ${cardName(card)}`)))
+    .replace(/^the /, "The ");
 
 const shape = (name, role) =>
   svg("svg", { class: role, viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: SHAPES[name] }));
@@ -40,6 +48,16 @@ export function cardFace(card, wildRank, button = null) {
     : [el("span", { class: "rank" }, rankSign(card[0])), shape(card[1], "suit"), wild && shape("star", "mark")];
   const picture = joker ? "star" : court ? "crown" : card[1];
   return el(button ? "button" : "span", attributes, corner, shape(picture, "pip"));
+}
+
+/** A card small enough to stand in a line of text. */
+export function cardChip(card) {
+  const joker = card === JOKER;
+  return el(
+    "span",
+    { class: classes("chip", joker ? "joker" : SUIT_NAMES[card[1]]), role: "img", "aria-label": cardName(card) },
+    joker ? "Joker" : [rankSign(card[0]), shape(card[1], "suit")],
+  );
 }
 
 export const cardBack = () => el("span", { class: "card back", "aria-hidden": "true" });

@@ -1,6 +1,6 @@
 // A hand laid out as the service judged it.
 
-import { cardRow } from "./cards.js";
+import { cardRow, cardsInWords } from "./cards.js";
 import { classes, el } from "./dom.js";
 import { inWords } from "./words.js";
 
@@ -16,11 +16,11 @@ export function meldsOf({ melds, loose }, wildRank) {
 }
 
 function meldOf({ kind, cards, reason }, wildRank) {
-  const label = kind === "invalid" ? ["✗ ", reason ?? "Not a meld"] : [kind !== "loose" && "✓ ", inWords(kind)];
+  const label = kind === "invalid" ? ["✗ ", cardsInWords(reason ?? "Not a meld")] : [kind !== "loose" && "✓ ", inWords(kind)];
   return el("figure", { class: classes("meld", kind) }, cardRow(cards, wildRank), el("figcaption", {}, label));
 }
 
 export function reasonsOf(reasons) {
-  const items = reasons.map((reason) => el("li", {}, reason));
+  const items = reasons.map((reason) => el("li", {}, cardsInWords(reason)));
   return el("ul", { class: "reasons" }, items);
 }

@@ -2,19 +2,19 @@
 
 import { bySuit, cardBack, cardFace, cardName, cardRow, rankName, rankSign } from "./cards.js";
 import { classes, el } from "./dom.js";
-import { count, inWords, nameOf } from "./words.js";
+import { count, inWords, nameOf, stateOf } from "./words.js";
 
-const tag = (text, kind) => el("span", { class: classes("tag", kind) }, text);
+export const tag = (text, kind) => el("span", { class: classes("tag", kind) }, text);
 
-/** With `open`, the seat's cards are laid out: face up where the view has them. */
-export function seatOf(view, player, { open = false, you = null } = {}) {
+/** With `open`, the seat's cards are laid out: face up where the view has them. `more` goes below the name. */
+export function seatOf(view, player, { open = false, you = null, more = null } = {}) {
   const onTurn = view.turn?.seat === player.seat;
   const tags = [
     player.seat === you && tag("You"),
     onTurn && tag("▶ Turn", "turn"),
     view.winners.includes(player.seat) && tag("★ Winner", "turn"),
     view.status === "waiting" && tag(player.ready ? "Ready" : "Not ready"),
-    player.state !== "playing" && tag(inWords(player.state), player.state === "declared" ? "good" : "bad"),
+    player.state !== "playing" && tag(stateOf(player), player.state === "declared" ? "good" : "bad"),
     player.misses > 0 && tag(`Missed ${player.misses}`, "bad"),
     view.round?.dealer === player.seat && tag("Dealer"),
   ];
@@ -30,6 +30,7 @@ export function seatOf(view, player, { open = false, you = null } = {}) {
       el("small", {}, about.filter(Boolean).join(" · ")),
       el("span", { class: "tags" }, tags),
     ),
+    more,
     open && handOf(player, view.round?.wild_rank),
   );
 }

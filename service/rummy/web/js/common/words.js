@@ -16,7 +16,22 @@ export const timeOf = (at) => el("time", { datetime: at, title: at }, at.slice(1
 
 export const dateOf = (at) => el("time", { datetime: at }, `${at.slice(0, 10)} ${at.slice(11, 19)} UTC`);
 
-export function outcomeOf({ status, winners, players }) {
+/** A gain or a loss: "+20", "−20" or "0". */
+export const signed = (number) => (number < 0 ? `−${-number}` : number > 0 ? `+${number}` : "0");
+
+const REMOVALS = { left: "Left", misses: "Removed for missed turns", ruling: "Removed by a ruling" };
+
+export const stateOf = ({ state, removed_for: reason }) => (state === "removed" && REMOVALS[reason]) || inWords(state);
+
+/** How the round ended for one of the hands of a score sheet's `round`. */
+export function endingOf(hand, round, players) {
+  if (hand.outcome !== "last_left") return stateOf({ ...players[hand.seat], state: hand.outcome });
+  const allDropped = round.players.every((other) => other === hand || other.outcome === "dropped");
+  return allDropped ? "The others dropped" : "The others were out";
+}
+
+export function outcomeOf({ status, winners, players, result }) {
+  if (result?.status === "void") return "The game was declared void.";
   if (status === "aborted") return "The game was aborted.";
   if (status !== "finished") return "The game is still being played.";
   const names = winners.map((seat) => nameOf(players[seat]));
