@@ -14,7 +14,7 @@ from rummy.referee import Referee
 from rummy.rules.times import read_time, write_time
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.webhooks.endpoints import Endpoint, Endpoints
-from rummy.store.webhooks.outbox import AttemptResult, Delivery, Outbox
+from rummy.store.webhooks.outbox import STARTABLE, AttemptResult, Delivery, Outbox
 from rummy_worker.webhooks import pool
 from rummy_worker.webhooks.sender import Sender, SendResult
 
@@ -29,7 +29,7 @@ _NOT_OURS = "The stored message was altered, or was made under a secret that thi
 class DeliveryTask:
     """Attempts one delivery, then any more of that endpoint's that are due, which saves a job for each.
 
-    Each success may start one more task, so an endpoint gets more threads only while it answers and has a backlog.
+    Each success may start more tasks, so an endpoint gets more threads only while it answers and has a backlog.
     An attempt that is cut short, or cannot be recorded, is made again when its lease ends.
     """
 
@@ -57,7 +57,7 @@ class DeliveryTask:
         endpoint, limit = self._endpoints.get(self._endpoint.id), pool.endpoint_limit(just_succeeded=just_succeeded)
         if endpoint is None or endpoint.disabled_at or not limit:
             return None
-        taken = self._outbox.take(self._referee.clock(), 2 if just_succeeded else 1, limit)
+        taken = self._outbox.take(self._referee.clock(), STARTABLE if just_succeeded else 1, limit)
         for delivery in taken[1:]:
             pool.start(DeliveryTask(self._referee, self._sender, endpoint, delivery).run)
         return taken[0] if taken else None
