@@ -27,6 +27,9 @@ MEASURES = (
     "streams",
     "memory",
     "neighbours",
+    "socket",
+    "socket_memory",
+    "ledger",
 )
 PARTS = tuple(f"neighbours.{part}" for part in neighbours.PARTS)
 RESULTS = machine.CHECKOUT / "benchmarks" / "results.json"
@@ -44,13 +47,13 @@ _VERDICTS = {True: "met", False: "MISSED", None: ""}
 def main(names: tuple[str, ...], quick: bool, path: Path | None, image: Path) -> None:
     """Run the measures named, or all of them and then `chart`. Each one's module gives its method.
 
-    `chart` draws the saved results. `profile moves` and `profile batch` show where the server spends its time.
+    `chart` draws the saved results. `profile moves`, `batch` or `socket` shows where the server spends its time.
     """
     # Stopping must unwind, so that every server is ended and every store removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if "profile" in names:
         if len(names) != 2 or names[1] not in LOADS:
-            raise click.UsageError("Say `profile moves` or `profile batch`.")
+            raise click.UsageError("Say `profile moves`, `profile batch` or `profile socket`.")
         with machine.on_cores(machine.LOAD_CORE):
             click.echo(profile(names[1], quick))
         return
