@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias, TypedDict
 from rummy.rules.cards import Card
 from rummy.rules.events.data import ScoreRow
 from rummy.rules.hands import Arrangement, HandRules, best_arrangement, judge_groups
+from rummy.rules.hands.melds import Meld
 from rummy.rules.result import Result, result_of
 from rummy.rules.state import Ruling, ScoredRound, State
 from rummy.rules.variants import VARIANTS, TotalsAre
@@ -79,6 +80,18 @@ def score_sheet(state: State, visibility: Visibility) -> ScoreSheet:
 
 def counted_cards(arrangement: Arrangement) -> list[CountedCard]:
     return [{"card": card, "points": points} for card, points in arrangement.counted]
+
+
+def points_by_meld(hand: Arrangement, rules: HandRules) -> list[int]:
+    """What each group adds to the hand, before any cap. A valid meld counts too while the hand lacks its sequences."""
+    because = _counted_because(hand, rules)
+
+    def counts(meld: Meld) -> bool:
+        if because == "no_second_sequence":
+            return not meld.is_sequence
+        return because == "no_pure_sequence" or meld.kind == "invalid"
+
+    return [sum(map(rules.card_points, meld.cards)) if counts(meld) else 0 for meld in hand.melds]
 
 
 def _with_working(state: State, scored: ScoredRound, row: ScoreRow, visibility: Visibility) -> SheetRow:

@@ -17,6 +17,7 @@ class Deals(ThirteenCard):
 
     totals_are = "chips"
     losers_pay_winner = True
+    fewest_for_a_drop = 3
 
     def last_round(self, options: Options) -> int:
         return options["deals"] + options["tie_break"]
@@ -30,7 +31,7 @@ class Deals(ThirteenCard):
     def why_no_drop(self, state: State) -> str | None:
         if _in_tie_break(state):
             return "Nobody may drop in a tie-break."
-        if sum(1 for player in state.players if player.hand) == 2:
+        if sum(1 for player in state.players if player.hand) < self.fewest_for_a_drop:
             return "Nobody may drop in a deal that was dealt to only two players."
         return None
 

@@ -26,6 +26,7 @@ class Variant(ABC):
     winners_hand_counts = False
     false_declaration_stands = False  # accepted and penalised, rather than refused
     misses_remove = False
+    fewest_for_a_drop = 2  # players dealt in, where the variant has a drop
 
     @abstractmethod
     def hand_rules(self, options: Options, wild_rank: str | None) -> HandRules: ...
