@@ -12,6 +12,7 @@ from rummy.api.rendering import render_outcome, render_view
 from rummy.api.routes.credentials import describe
 from rummy.api.routes.rules import evaluation, variant_list
 from rummy.api.tokens import Token, issue_token
+from rummy.reports.how_to_play import how_to_play
 from rummy.rules.commands import Move, ReissueToken
 from rummy.rules.events import Json
 from rummy.rules.score_sheet import score_sheet
@@ -39,6 +40,7 @@ def examples() -> Examples:
             Example("A spectator, at the end", render_view(finished, _PUBLIC)),
         ],
         "get_scores": [Example("After one deal", score_sheet(finished.state, _PUBLIC))],
+        "get_how_to_play": [Example("One deal with a clock", how_to_play(new.state))],
         "reissue_token": [Example("For seat 0", {"token": _token(reissued, 0)})],
         "make_move": _moves() + _sealed_entropy(),
         "make_moves": [_batch()],

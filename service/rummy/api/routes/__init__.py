@@ -15,6 +15,7 @@ from rummy.api.routes import (
     evidence,
     games,
     health,
+    how_to_play,
     leads,
     ledger,
     moves,
@@ -27,7 +28,7 @@ from rummy.api.routes import (
 from rummy.api.schemas.problem import Problem
 
 _IN_ORDER_OF_THE_SPEC = (
-    *(games, search, moves, events, rules, players, disputes, evidence, ledger, rulings, leads),
+    *(games, search, moves, events, rules, how_to_play, players, disputes, evidence, ledger, rulings, leads),
     *(webhooks, credentials, health),
 )
 
