@@ -11,7 +11,7 @@ from rummy.rules.events import Json
 from rummy.rules.hands import best_arrangement, best_discard, judge_groups
 from rummy.rules.options import Option, fill_options
 from rummy.rules.refusal import invalid
-from rummy.rules.score_sheet import counted_cards
+from rummy.rules.score_sheet import counted_cards, points_by_meld
 from rummy.rules.variants import VARIANTS
 
 blp = Blueprint("rules", __name__, description="Ask about the rules, with no game.")
@@ -51,6 +51,7 @@ def evaluation(hand: Json) -> dict[str, object]:
         "reasons": judged.reasons,
         "discard": discard,
         "melds": [meld.as_json() for meld in judged.melds],
+        "meld_points": points_by_meld(judged, rules),
         "loose": judged.loose,
         "counted": counted_cards(judged),
     }
