@@ -31,6 +31,9 @@ def stop_heartbeat(app: Flask) -> None:
 class _Background:
     """Keeps the threads in the process that takes requests, for a server that loads the app and then forks."""
 
+    _heartbeat: "_Heartbeat"
+    _pid: int | None  # of the process that the threads run in
+
     def __init__(self, referee: Referee) -> None:
         self._referee, self._has_served = referee, False
         self._start()
@@ -53,7 +56,7 @@ class _Background:
             self._heartbeat.stop()
 
     def _start(self) -> None:
-        self._pid: int | None = os.getpid()
+        self._pid = os.getpid()
         self._heartbeat = _Heartbeat(self._referee)
         self._heartbeat.start()
         start_flushing(self._referee.store)

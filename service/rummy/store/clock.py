@@ -29,10 +29,11 @@ class RedisClock:
         """Asks Redis if the last reading is old. An API process does so in the background, so that no move has to."""
         if 0 <= _monotonic_ms() - self._read_at < max_age_ms:
             return
-        *others, last = answering_shards(self._store) or keyspace.SHARDS[:1]
+        *others, last = answering_shards(self._store) or [keyspace.SHARDS[0]]
         for shard in others:
             with suppress(StoreUnavailable):  # another node may be up
-                return self._read(shard)
+                self._read(shard)
+                return
         self._read(last)
 
     def _read(self, shard: str) -> None:

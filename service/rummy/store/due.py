@@ -75,7 +75,8 @@ def due_apps(store: Store, kind: str, shards: Sequence[str], by: int) -> dict[st
     for shard, apps, shared in zip(shards, replies[::2], replies[1::2], strict=True):
         if isinstance(apps, list) and isinstance(shared, list):
             found[shard] = {app.decode(errors="replace"): _time(score) for app, score in in_pairs(apps)}
-            found[shard] |= {"": _time(score) for _, score in in_pairs(shared)}
+            if shared:
+                found[shard][""] = _time(shared[1])
     return found
 
 
@@ -94,7 +95,7 @@ def claim(
 
 
 def settle(log: EventLog, kind: str, game: Game, next_due: int | None, now: int) -> None:
-    """Ends a lease in a shared set: the game is next due at `next_due`, or now if its log has grown since it was read."""
+    """Ends a lease in a shared set. The game is next due at `next_due`, or now if its log has grown meanwhile."""
     shard, key = game.id[0], due_key(kind, game.id[0])
     if next_due is None:
         writes = [Write("ZREM", [key], [game.id])]

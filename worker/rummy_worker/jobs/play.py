@@ -17,7 +17,7 @@ from rummy.rules.visibility import Visibility
 from rummy.store import due
 from rummy.store.game import Game
 from rummy_worker.jobs.clocks import Wait, when_time_is_up
-from rummy_worker.jobs.due_game import DamagedLog, GameGone
+from rummy_worker.jobs.due_game import load_sound_game
 
 # After this long, a table of bots goes back in the queue like any other.
 _BOT_SLICE_SECONDS = 0.005
@@ -29,7 +29,7 @@ class _MovedOn(Refusal):
 
 def play(referee: Referee, id: str) -> None:
     """Scores the round, or deals with a deadline that has passed."""
-    game = _load(referee, id)
+    game = load_sound_game(referee, id)
     match _work_due(referee, game):
         case "score":
             if scored := _submit(referee, game, ScoreRound()):
@@ -46,7 +46,7 @@ def play(referee: Referee, id: str) -> None:
 
 
 def move_bots(referee: Referee, id: str) -> None:
-    game: Game | None = _load(referee, id)
+    game: Game | None = load_sound_game(referee, id)
     if game and _work_due(referee, game) != "bot":
         _settle(referee, game)
     stop_at = time.monotonic() + _BOT_SLICE_SECONDS
@@ -56,16 +56,6 @@ def move_bots(referee: Referee, id: str) -> None:
         game = _submit(referee, game, choose_move(player.bot, view(game.state, Visibility(player.seat))))
         if time.monotonic() > stop_at:
             return
-
-
-def _load(referee: Referee, id: str) -> Game:
-    try:
-        game = referee.games.load(id)
-    except Refusal:
-        raise GameGone from None
-    if game.damage:
-        raise DamagedLog
-    return game
 
 
 def _work_due(referee: Referee, game: Game) -> str | None:
