@@ -5,7 +5,7 @@ has to read each one, and reads are Redis's count of XRANGE. Each move is follow
 which is timed to its own stream.
 
 The 1,000 streams that never read each ask for all of a 20,000-event log. Memory is the peak growth of the server's
-resident set, plus what the kernel holds unsent for them. The write timeout is cut to 8 seconds, to keep the run short.
+resident set, plus what the kernel holds unsent for them. The write timeout is cut to 6 seconds, to keep the run short.
 
 Paging reads that log in pages of 100, against one of 2,000 events. Cost is the processor time of the server and Redis.
 """
@@ -29,7 +29,7 @@ from rummy.store.game import Game
 from tests.support.service import Api
 
 _MOVES = 20
-_WRITE_TIMEOUT = 8
+_WRITE_TIMEOUT = 6
 _PAGE = 100
 
 
@@ -106,7 +106,7 @@ def _never_read(rig: Rig, request: bytes, count: int) -> Figures:
             stream = Connection(rig.load.port)
             resets.register(stack.enter_context(stream.socket), select.EPOLLHUP | select.EPOLLONESHOT)
             stream.send(request)
-        while closed < count and time.monotonic() - began < 4 * _WRITE_TIMEOUT:
+        while closed < count and time.monotonic() - began < 5 * _WRITE_TIMEOUT:
             process, kernel = max(process, resident_bytes(rig.pid) - bare), max(kernel, _unsent_bytes(rig.load.port))
             time.sleep(0.25)
             closed += len(resets.poll(0, count))

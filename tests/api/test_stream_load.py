@@ -1,4 +1,4 @@
-"""What a crowd, a long log or a reader who stalls may cost the process that serves them."""
+"""Followers under strain: a crowd, a long log, a reader who stalls and a Redis that fails."""
 
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -64,7 +64,8 @@ def test_a_crowd_shares_one_read_of_each_append_made_elsewhere(api, redis):
                 stream.through(version)
         # Twelve moves, and a few reads that the clock may call for.
         assert log_reads(redis) - before <= 12 + 4
-    assert crowd[0].events == crowd[-2].events == ok(api.client(credentials[0]).get(f"{game.path}/events"))["events"]
+        wanted = game.events("spectator")
+    assert crowd[0].events == crowd[-2].events == wanted
 
 
 def test_a_move_reaches_the_followers_in_its_own_process_with_no_read(api, client, redis):
@@ -129,3 +130,25 @@ def test_one_credential_cannot_take_every_place(api, client, who, limit):
         with Socket(api, game, game.tokens["seats"][1]):
             held[0].close()
             wait_until(opened).close()
+
+
+def test_a_socket_outlasts_a_crash_of_redis_with_no_gap_or_repeat(api, client, redis):
+    game = HttpGame(client)
+    with Socket(api, game, game.tokens["seats"][0], after=0) as first:
+        first.draw_and_throw()
+        redis.kill()
+        assert first.send("leave")["body"]["code"] == "store_unavailable"
+        redis.start()
+        wait_until(lambda: game.get().status_code == 200)
+        assert first.through(game.draw_and_throw(1)["version"]) == game.events(0)
+
+
+def test_a_socket_whose_events_were_lost_in_a_failover_is_closed(api, client, redis):
+    game = HttpGame(client)
+    with Socket(api, game, game.tokens["seats"][0]) as first, redis.client() as store:
+        earlier = {key: store.dump(key) for key in store.keys(f"*:{game.id}")}
+        first.draw_and_throw()
+        for key, value in earlier.items():
+            store.restore(key, 0, value, replace=True)
+        store.client_kill_filter(_type="pubsub")
+        assert first.to_its_close() == (1013, "log_rolled_back")

@@ -44,16 +44,20 @@ class Feed:
         # Held for a read of older events or of a key, so that the others who want it find it done.
         self.sharing = threading.Lock()
 
-    def announce(self, seq: float) -> bool:
-        """Notes that the log has reached that seq. Returns whether that is news."""
+    def expect(self, seq: float) -> None:
+        """Notes that the log has reached that seq, so that only Redis can now give an earlier game."""
         self._wanted = max(self._wanted, seq)
+
+    def announce(self, seq: float) -> bool:
+        """As `expect`. Returns whether that is news, for which the followers must be woken."""
+        self.expect(seq)
         if seq <= self._announced:
             return False
         self._announced = seq if seq < math.inf else 0
         return True
 
     def current(self) -> Snapshot:
-        """No older than anything that was announced before the call."""
+        """No older than anything that was expected before the call."""
         if not self._reading.locked() and (snapshot := self._at_hand()):
             return snapshot
         with self._reading:

@@ -36,6 +36,10 @@ MAX_UNANSWERED_PINGS = 3
 _REFUSED = 4000
 
 
+class _RolledBack(Exception):
+    """The log no longer holds all that the client was sent, as after a failover that lost writes."""
+
+
 class SocketSession:
     def __init__(self, follower: Follower, client: socket.socket) -> None:
         self._follower, self._client, self._socket = follower, client, WebSocket(client)
@@ -67,6 +71,8 @@ class SocketSession:
                     self._socket.ping()
         except Refusal as refusal:
             return _REFUSED + STATUS_OF[refusal.code], refusal.code
+        except _RolledBack:
+            return CloseCode.TRY_AGAIN_LATER, "log_rolled_back"
         except StoreUnavailable:
             return CloseCode.TRY_AGAIN_LATER, "store_unavailable"
         except OSError:
@@ -79,15 +85,18 @@ class SocketSession:
         """Sends whatever the client lacks. Returns the time at which to look again."""
         follower = self._follower
         follower.watch.waiter.clear()  # This look answers every wake-up so far, such as the one for its own move.
+        follower.watch.topic.feed.expect(follower.after)
         try:
             while not follower.watch.is_over:
                 snapshot = follower.look()
                 require_sound(snapshot.game)
                 version = snapshot.game.state.version
+                if follower.after > version:
+                    raise _RolledBack
                 if follower.after < version or self._owes_view:
                     self._socket.send(follower.advance(snapshot, _update))
                     self._owes_view = False
-                if follower.after >= version:
+                if follower.after == version:
                     return follower.heartbeat_at
         except StoreUnavailable:
             return time.monotonic() + RETRY_SECONDS
@@ -101,7 +110,7 @@ class SocketSession:
                 sent = parse_json(message)
                 id = sent.get("id") if isinstance(sent, dict) and isinstance(sent.get("id"), str) else None
             finally:
-                service.rate_limit.spend(caller.id)
+                service.rate_limit.spend(caller.id)  # Nonsense counts too, and a 429 must carry the id.
             if caller.seat is None:
                 raise forbidden(caller, SEAT)
             game = submit_move(service, caller, self._game, *read_move_frame(sent))
@@ -119,7 +128,7 @@ class SocketSession:
         while (missing := first - 1 - follower.after) > 0:
             message = follower.build(moved, _update, min(missing, MAX_EVENTS_IN_A_MESSAGE))
             if message.through == follower.after:
-                raise StoreUnavailable("The log changed beneath a move")
+                raise _RolledBack
             self._socket.send(message.data)
             follower.after = message.through
         follower.after = max(follower.after, moved.state.version)

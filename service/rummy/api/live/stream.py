@@ -7,7 +7,6 @@ import orjson
 
 from rummy.api.live.feed import RETRY_SECONDS
 from rummy.api.live.follower import Follower
-from rummy.api.live.slow_readers import write_timeout
 from rummy.api.rendering import render_view
 from rummy.rules.events import Event
 from rummy.rules.refusal import Refusal
@@ -18,12 +17,11 @@ from rummy.store.redis.connection import StoreUnavailable
 
 
 def stream(follower: Follower, *, with_views: bool) -> Iterator[bytes]:
-    with write_timeout(follower.watch.client, follower.service.referee.settings.write_timeout):
-        yield b"retry: 1000\n\n"
-        try:
-            yield from _messages(follower, with_views)
-        except Refusal as refusal:
-            yield f": {refusal.code}\n\n".encode()
+    yield b"retry: 1000\n\n"
+    try:
+        yield from _messages(follower, with_views)
+    except Refusal as refusal:
+        yield f": {refusal.code}\n\n".encode()
 
 
 def _messages(follower: Follower, with_views: bool) -> Iterator[bytes]:

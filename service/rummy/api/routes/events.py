@@ -1,6 +1,7 @@
 """Following a game's log: by page, by long poll, as a stream or over a socket."""
 
 import re
+from contextlib import ExitStack
 
 from flask import Response, jsonify, request
 
@@ -8,6 +9,7 @@ from rummy.api.auth import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.callers import ANYONE
 from rummy.api.live.polling import follow, wait_for_events
+from rummy.api.live.slow_readers import write_timeout
 from rummy.api.live.socket_session import SocketSession
 from rummy.api.live.stream import stream
 from rummy.api.live.websocket import accept_handshake
@@ -90,7 +92,10 @@ def stream_events(id: str, after: int, view: bool, token: str | None = None) -> 
         return Response(iter(()), headers=_STREAM_HEADERS)
     follower = follow(game, after)
     response = Response(stream(follower, with_views=view), headers=_STREAM_HEADERS)
-    response.call_on_close(follower.watch.close)
+    held = ExitStack()  # until the server has written the stream's end, which can stall too
+    held.callback(follower.watch.close)
+    held.enter_context(write_timeout(follower.watch.client, current_referee().settings.write_timeout))
+    response.call_on_close(held.close)
     return response
 
 
