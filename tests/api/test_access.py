@@ -26,6 +26,7 @@ ACCESS = {
     "list_games": (APP_READ, None),
     "get_game": (GAME_READ, None),
     "get_scores": (GAME_READ, None),
+    "get_how_to_play": (GAME_READ, None),
     "reissue_token": (GAME_WRITE, None),
     "make_move": ((403, 403, 409, 403, 404, 404, 404), {"type": "draw_stock"}),
     "make_moves": ((200, 403, 403, 403, 200, 403, 403), {"moves": [{}]}),
