@@ -28,20 +28,20 @@ from tests.support.redis_server import RedisServer
 from tests.support.waiting import wait_until
 
 # Or Redis would also grow a write buffer, a slow log, and a histogram for each command that it meets.
-_ONLY_DATA = ("--appendonly", "no", "--slowlog-max-len", "0", "--latency-tracking", "no")
+ONLY_DATA = ("--appendonly", "no", "--slowlog-max-len", "0", "--latency-tracking", "no")
 
 
 def measure(quick: bool) -> Result:
     games, seen = 4 if quick else 50, {}
-    with redis_on_disk(*_ONLY_DATA) as redis:
+    with redis_on_disk(*ONLY_DATA) as redis:
         referee = referee_on(redis.url)
-        _play_out(referee, "points", 1)
+        play_out(referee, "points", 1)
         for variant in VARIANTS:
-            before = _used(redis, referee.store)
+            before = used_memory(redis, referee.store)
             seen[variant] = {
                 "games": games,
-                "moves": _play_out(referee, variant, games),
-                "bytes": _used(redis, referee.store) - before,
+                "moves": play_out(referee, variant, games),
+                "bytes": used_memory(redis, referee.store) - before,
             }
         plain, keyed = (_bytes_a_move(referee, redis, games, keyed) for keyed in (False, True))
 
@@ -54,7 +54,7 @@ def measure(quick: bool) -> Result:
     return Result(rows, {"variants": seen, "idempotency_record_bytes": round(keyed - plain)})
 
 
-def _used(redis: RedisServer, store: Store) -> int:
+def used_memory(redis: RedisServer, store: Store) -> int:
     """Lua's garbage and the connections' buffers are freed first, and a new connection asks."""
     store.call("SCRIPT", "FLUSH", "SYNC")
     for pool in store.topology.primaries():
@@ -64,7 +64,7 @@ def _used(redis: RedisServer, store: Store) -> int:
         return client.info("memory")["used_memory"]
 
 
-def _play_out(referee: Referee, variant: str, games: int) -> int:
+def play_out(referee: Referee, variant: str, games: int) -> int:
     """Returns the number of moves."""
     seeds = [sha256(f"{variant} {number}".encode()).hexdigest() for number in range(games)]
     live, moves = [create(referee, variant, seed=seed) for seed in seeds], 0
@@ -84,7 +84,7 @@ def _next_command(game: Game) -> Command:
 
 def _bytes_a_move(referee: Referee, redis: RedisServer, games: int, keyed: bool) -> float:
     live, moves = [create(referee, "deals") for _ in range(games)], 100
-    before = _used(redis, referee.store)
+    before = used_memory(redis, referee.store)
     for _ in range(moves):
         live = step(referee, live, draw_or_throw, keyed)
-    return (_used(redis, referee.store) - before) / games / moves
+    return (used_memory(redis, referee.store) - before) / games / moves

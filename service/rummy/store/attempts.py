@@ -63,10 +63,6 @@ def attempts_of(log: EventLog, game: str, seats: Sequence[int]) -> list[Attempt]
     return sorted(readable(chain(*lists)), key=lambda attempt: (attempt["at"], attempt["version"]))
 
 
-def read_attempts(store: Store, game: str, seats: Sequence[int]) -> list[Attempt]:
-    return attempts_of(EventLog(store), game, seats)
-
-
 def stored_attempts(store: Store, game: str, seats: Sequence[int]) -> tuple[bool, list[list[bytes]]]:
     """Whether the game is in Redis, and each seat's list there."""
     has_head, *lists = store.call(*_READ([head_key(game), *(attempts_key(game, seat) for seat in seats)]))

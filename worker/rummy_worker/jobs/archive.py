@@ -3,6 +3,7 @@
 import logging
 
 from rummy import metrics
+from rummy.disk import disk_problem
 from rummy.referee import Referee
 from rummy.store import due, keyspace
 from rummy.store.archive import waiting
@@ -43,7 +44,9 @@ def archive(referee: Referee, name: str) -> None:
 def _archive_a_batch(referee: Referee, shard: str) -> None:
     delay = referee.settings.archive_after * 1000
     latest, wait = referee.clock() - delay, min(max(delay, _MIN_WAIT_MS), _MAX_WAIT_MS)
-    ids = waiting.waiting_since(referee.store, shard, latest, BATCH)
+    # The last of a disk is kept for Redis, which exits if it cannot write.
+    file = referee.log.archive.file
+    ids = [] if file and disk_problem(file.parent) else waiting.waiting_since(referee.store, shard, latest, BATCH)
     fates = archive_games(referee.log, referee.keyring, ids, latest, referee.settings.min_replicas) if ids else {}
     for id, fate in fates.items():
         if fate is Fate.BUSY or fate.is_fault:
