@@ -73,9 +73,9 @@ def _fill(stores: dict[int, RedisServer], players: list[str]) -> None:
     for redis in stores.values():
         # With no games yet, this only records that none is left from release 1.0.
         index_games(referee_on(redis.url), "default")
-    urls = [redis.url for size, redis in stores.items() for _ in range(size // _LOT)]
+    lots = [(redis.url, lot) for size, redis in stores.items() for lot in range(size // _LOT)]
     with on_cores(SERVER_CORE, LOAD_CORE), ProcessPoolExecutor(3) as pool:
-        list(pool.map(partial(_add_lot, players), urls, range(len(urls))))
+        list(pool.map(partial(_add_lot, players), *zip(*lots, strict=True)))
     for redis in stores.values():
         with redis.client() as client:
             client.config_set("appendonly", "yes")
@@ -88,9 +88,9 @@ def _has_written(info: dict[str, Any]) -> bool:
 
 def _add_lot(players: list[str], url: str, lot: int) -> None:
     referee = referee_on(url)
-    # Five games running have the same pair, so that every player has ended games.
     games = []
     for number in range(lot * _LOT, (lot + 1) * _LOT):
+        # Five games running have the same pair, so that every player has ended games.
         seats = [{"id": players[(number // 5 + seat) % len(players)]} for seat in (0, 1)]
         reference = f"cup-{number // _TOURNAMENT}-{number}"
         games.append(referee.create(CreateGame("default", "points", seats, secrets.token_hex(32), reference=reference)))
