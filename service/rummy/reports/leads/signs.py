@@ -101,7 +101,9 @@ class _Round:
 
         def is_gift(card: Card) -> bool:
             # Only a discard that leaves more points than another can have been made for someone else's sake.
-            return self._may_be_taken(card) and self._points(without(hand, card)) > least
+            # It saves at most its own points, which settles most cards without a search.
+            is_plainly_costly = self._points(hand) - self.rules.card_points(card) > least
+            return self._may_be_taken(card) and (is_plainly_costly or self._points(without(hand, card)) > least)
 
         if not is_gift(card):
             return

@@ -38,3 +38,8 @@ def removal_writes(game: Game) -> list[Write]:
 def restore_writes(game: Game) -> list[Write]:
     """For the step that puts the log back. Then call `count_game`, in case a rebuild is under way."""
     return index.index_writes(game) + counting.note_writes(game)
+
+
+def damaged_restore_writes(game: str) -> list[Write]:
+    """For a damaged log, which cannot say what the game added to the tallies, only that it did."""
+    return counting.damaged_note_writes(game)

@@ -47,7 +47,7 @@ class Record(NamedTuple):
     rebuild: bytes
     # Every change raises the revision of the game's bucket. A game cannot have its own, as it may leave nothing behind.
     revision: bytes
-    counted: Contribution
+    counted: Contribution | None  # None if it was counted as its log will read once that has been restored
     in_redis: bool
     awaits_recount: bool
 
@@ -66,10 +66,10 @@ def count_game(store: Store, game: Game, rebuild: str | None = None) -> None:
         return
     app, new, chances = game.state.app, Contribution.of(game.state), cache(lambda: find_chances(game.events))
     for record in records(store, app, game.id, rebuild):
-        old, writes = record.counted, []
+        old, writes = record.counted or new, []
         if not record.in_redis and not rebuild:
             return
-        changes = old.version <= new.version and old != new
+        changes = old.version <= new.version and record.counted != new
         changes_signs = changes and old.has_signs != new.has_signs
         if changes:
             writes += tallies.change_writes(game.state, old.counts, new.counts) + mark_writes(app, game.id, new)
@@ -110,6 +110,10 @@ def note_writes(game: Game) -> list[Write]:
     return [Write("SET", [note_key(game.id)], [note])] if tallies.is_counted(game.state) else []
 
 
+def damaged_note_writes(game: str) -> list[Write]:
+    return [Write("SET", [note_key(game)], [orjson.dumps({"counted": None})])]
+
+
 def note_key(game: str) -> str:
     return keyspace.of_game(game, "counted")
 
@@ -130,7 +134,8 @@ def _read_record(store: Store, app: str, game: str) -> Record:
     )
     awaits_recount = recounted_to is not None and game.encode() > recounted_to
     if note and not mark and not awaits_recount:
-        counted = Contribution(*orjson.loads(note)["counted"])
+        noted = orjson.loads(note)["counted"]
+        counted = Contribution(*noted) if noted else None
     else:
         counted = Contribution(**orjson.loads(mark or b"{}"), has_signs=bool(has_signs))
     return Record(app, game, rebuild or b"", revision or b"", counted, head is not None, awaits_recount)
