@@ -2,7 +2,7 @@
 
 Each contender plays 32 new games a round, with one move in flight in each. Each of a game's two seats has a socket, and
 is told of every move. A move is done when its own seat has the answer. Every move of ours is signed, and synced to disk
-before anyone hears of it; the peer's are neither. Figures are medians of interleaved rounds, after two to warm up.
+before anyone hears of it; the peer's are neither. Figures are medians of interleaved rounds, after a warm-up.
 
 The judged moves carry no idempotency key, since the peer has none. Two more lines show ours with a key on every move,
 and with two API processes that each hold one seat of every game. Those two share the one server core, so that line
@@ -18,12 +18,13 @@ from benchmarks.socket_tables import socket_round
 
 
 def measure(quick: bool) -> Result:
-    rounds, seconds = (3, 0.7) if quick else (15, 1)
+    rounds, seconds = (3, 0.7) if quick else (11, 1)
     with ExitStack() as stack:
         rig = stack.enter_context(service())
         memory = stack.enter_context(peer.boardgame_io(on_files=False))
+        memory.round(5)  # Its compiler takes some seconds to warm up.
         pair = {"ours": lambda: socket_round(rig, seconds), "peer_memory": lambda: memory.round(seconds)}
-        seen = interleave(pair, rounds, warm_up=2)
+        seen = interleave(pair, rounds)
         seen |= interleave({"ours_with_keys": lambda: socket_round(rig, seconds, keyed=True)}, rounds // 2)
         # It starts only now, since even an idle process hears of every append once it has held a socket.
         second = stack.enter_context(service(rig.redis, workers=False))
