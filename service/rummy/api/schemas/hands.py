@@ -26,7 +26,7 @@ class Evaluation(Schema):
     reasons = many(string(), "Why it cannot be declared.")
     discard = card("The best discard, if one was asked for.", null=True)
     melds = many(Meld)
-    meld_points = many(integer(), "What each of `melds` adds to `uncapped_points`.", optional=True)
+    meld_points = many(integer(), "What each of `melds` adds to `uncapped_points`.")
     loose = many(card(), "Cards in no valid meld.")
     counted = many(CountedCard, "The cards that count, and for how much.")
 
