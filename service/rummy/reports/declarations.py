@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from rummy.pacing import paced
 from rummy.rules.cards import Card, without
 from rummy.rules.events import Event, HandDeclared
 from rummy.rules.evolve import evolve
@@ -52,7 +53,7 @@ def declarations(
         if attempt["type"] == "declare" and attempt["code"] in _JUDGED:
             refused[attempt["version"]].append(attempt)
     state, found = State(), []
-    for event in events:
+    for event in paced(events):
         if event["type"] == "hand_declared":
             found.append(_logged(state, event, visibility))
         evolve(state, event)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TypeGuard
 
+from rummy.pacing import paced
 from rummy.proofs.chain import canonical, hash_of, seal_of
 from rummy.proofs.signatures import Head, head_message, is_signed
 from rummy.rules.events import Event
@@ -28,7 +29,7 @@ def is_well_formed(event: object) -> TypeGuard[Event]:
 
 def check_chain(game: str, events: Sequence[object]) -> Check:
     prev = None
-    for seq, event in enumerate(events, 1):
+    for seq, event in enumerate(paced(events), 1):
         if not is_well_formed(event):
             return Check("chain", "failed", f"Event {seq} does not have the fields of an event.", seq)
         if event["seq"] != seq:
@@ -50,7 +51,7 @@ def _hint(event: Event) -> str:
 
 def check_seals(events: Sequence[Event]) -> Check:
     opened = [event for event in events if event["secret"] is not None]
-    for event in opened:
+    for event in paced(opened):
         if seal_of(event["secret"]) != event["seal"]:
             return Check(
                 "seals", "failed", f"Event {event['seq']} has a secret that is not the sealed one.", event["seq"]

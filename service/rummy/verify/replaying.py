@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from rummy.pacing import give_way
 from rummy.rules.decide import apply
 from rummy.rules.decide.decision import Decision
 from rummy.rules.events import EVENT_TYPES, Event
@@ -40,6 +41,7 @@ def check_rules(events: Sequence[Event]) -> list[Check]:
     replay = _Replay(events)
     try:
         while replay.passed < len(events):
+            give_way()
             replay.check_next_command()
     except InvalidEvent as error:
         fault = str(error)

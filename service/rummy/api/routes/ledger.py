@@ -1,7 +1,6 @@
 """An app's ledger: by page, as a checkpoint, whole, and as one game's proof."""
 
 import json
-import time
 from base64 import b64encode
 from collections.abc import Iterator
 
@@ -116,6 +115,5 @@ def _lines(service: Service, ledger: Ledger) -> Iterator[bytes]:
             if service.watchers.closing:
                 raise StoreUnavailable("The service is stopping")
             yield b"".join(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE) for entry in entries)
-            time.sleep(0)  # Under gevent, this lets other requests run.
     except (StoreUnavailable, LedgerDamaged) as failure:
         yield orjson.dumps(problem(failure)) + b"\n"

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, cast
 
+from rummy.pacing import paced
 from rummy.reports.transcript.sentences import sentences
 from rummy.rules.events import Actor, Event
 from rummy.rules.evolve import evolve
@@ -57,22 +58,22 @@ class Teller:
 
 
 def transcript(events: Iterable[Event]) -> list[Line]:
-    return list(map(Teller().tell, events))
+    return list(map(Teller().tell, paced(events)))
 
 
 def as_text(game: str, lines: Iterable[Line]) -> str:
-    return f"Game {for_terminal(game)}\n" + "".join(f"{line.as_text()}\n" for line in lines)
+    return f"Game {for_terminal(game)}\n" + "".join(f"{line.as_text()}\n" for line in paced(lines))
 
 
 def csv_rows(game: str, lines: Iterable[Line]) -> list[Sequence[object]]:
-    return [(game, *line.as_json().values()) for line in lines]
+    return [(game, *line.as_json().values()) for line in paced(lines)]
 
 
 def as_csv(rows: Iterable[Sequence[object]], header: Sequence[str] = CSV_COLUMNS) -> str:
     written = io.StringIO()
     writer = csv.writer(written)
     writer.writerow(header)
-    writer.writerows([_cell(value) for value in row] for row in rows)
+    writer.writerows([_cell(value) for value in row] for row in paced(rows))
     text = written.getvalue()
     # Excel needs the byte-order mark to read UTF-8. Other readers are spared it where it makes no difference.
     return text if text.isascii() else "\ufeff" + text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rummy.pacing import paced
 from rummy.proofs.leaves import EntryType, Leaf
 from rummy.rules.events import ENDINGS, Event
 from rummy.rules.evolve import evolve, replay
@@ -17,7 +18,7 @@ def outcomes(whole: Game) -> Iterator[tuple[Leaf, Result | None]]:
         return
     ending = next(event for event in reversed(events) if event["type"] in ENDINGS)
     later = events[ending["seq"] :]
-    state = replay(events[: ending["seq"]]) if later else whole.state
+    state = replay(paced(events[: ending["seq"]])) if later else whole.state
     yield _leaf("ended", whole.id, ending), result_of(state)
     for event in later:
         evolve(state, event)

@@ -3,12 +3,12 @@
 A result that is not in the cache, or that fails its MAC, is worked out from the log again.
 """
 
-import time
 from collections.abc import Mapping, Sequence
 from typing import NotRequired, cast
 
 import orjson
 
+from rummy.pacing import give_way, paced
 from rummy.proofs.keyring import Keyring
 from rummy.rules.result import Result
 from rummy.store import keyspace
@@ -55,7 +55,7 @@ def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> l
     wanted = [(entry["game"], entry["hash"]) for entry in entries if entry["type"] != "created"]
     by_hash: dict[str, Result | None] = {}
     to_replay = set()
-    for (game, hash), stored in zip(wanted, _read(log.store, wanted), strict=True):
+    for (game, hash), stored in paced(zip(wanted, _read(log.store, wanted), strict=True)):
         if body := checked_body(keyring, _USE, stored, hash.encode()):
             by_hash[hash] = orjson.loads(body)
         else:
@@ -63,7 +63,7 @@ def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> l
     for game in to_replay:
         if (whole := read_game(log, keyring, game)) and not whole.damage:
             by_hash |= {leaf["hash"]: result for leaf, result in outcomes(whole)}
-        time.sleep(0)  # Under gevent, this lets other requests run.
+        give_way()
     return [_with_result(entry, by_hash.get(entry["hash"])) for entry in entries]
 
 
