@@ -30,6 +30,10 @@ MEASURES = (
     "socket",
     "socket_memory",
     "ledger",
+    "archive.left",
+    "archive.moving",
+    "archive.scale",
+    "archive.scale_postgres",
 )
 PARTS = tuple(f"neighbours.{part}" for part in neighbours.PARTS)
 RESULTS = machine.CHECKOUT / "benchmarks" / "results.json"
