@@ -73,7 +73,9 @@ def test_a_time_is_read_as_it_was_meant(typed, meant):
     assert write_time(read_moment(typed)) == meant
 
 
-@pytest.mark.parametrize("typed", ["1801011200000", "1801011200", "2030-01-31x05", "2030-01-31T00:00:61Z", "31/01/2030"])
+@pytest.mark.parametrize(
+    "typed", ["1801011200000", "1801011200", "2030-01-31x05", "2030-01-31T00:00:61Z", "31/01/2030"]
+)
 def test_another_form_of_time_is_refused_with_the_right_one(client, typed):
     assert "2030-01-31T18:00:00Z" in ok(client.get("/v1/games", params={"since": typed}), 422)["detail"]
 
