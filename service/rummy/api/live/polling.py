@@ -9,6 +9,7 @@ from flask import request
 
 from rummy.api.auth import current_caller, current_credential
 from rummy.api.callers import identify
+from rummy.api.heavy import start_following
 from rummy.api.live.follower import Follower
 from rummy.api.live.watchers import Watch
 from rummy.api.service import current_service
@@ -46,6 +47,7 @@ def long_poll(topic: str, seconds: float, read: Callable[[], Found]) -> Found:
 
 
 def _watch(topic: str) -> Watch:
+    start_following()
     return current_service().watchers.watch(topic, current_caller(), request.environ.get("gunicorn.socket"))
 
 

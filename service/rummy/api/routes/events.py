@@ -20,6 +20,7 @@ from rummy.api.schemas.games import EventPage
 from rummy.api.schemas.live import EventsQuery, SocketQuery, StreamQuery
 from rummy.api.schemas.shapes import plain_text, reference
 from rummy.api.service import current_referee
+from rummy.pacing import paced
 from rummy.rules.refusal import Refusal, invalid
 from rummy.store.game import Game
 from rummy.store.games import require_sound
@@ -134,5 +135,5 @@ def _page(game: Game, after: int, limit: int, seat: int | None) -> dict[str, obj
         check_seat(game, seat)
         require_sound(game)
         visibility = visibility.as_seat(seat, game.state.version)
-    shown = [visibility.redact(event) for event in events]
+    shown = [visibility.redact(event) for event in paced(events)]
     return {"events": shown, "version": game.state.version, **render_damage(game)}
