@@ -8,6 +8,7 @@ from rummy.api.blueprint import View
 from rummy.api.cors import allow_origins
 from rummy.api.docs_page import docs_blueprint
 from rummy.api.heartbeat import start_background_work, stop_heartbeat
+from rummy.api.heavy import pace_requests
 from rummy.api.json_provider import OrjsonProvider
 from rummy.api.problems import problem_response
 from rummy.api.request_log import log_requests
@@ -31,6 +32,7 @@ def create_app(settings: Settings) -> Flask:
     app.extensions["rummy"] = Service(referee)
     app.register_error_handler(Exception, problem_response)
     log_requests(app)
+    pace_requests(app)
     allow_origins(app, settings.cors_origins)
     api = register_routes(app)
     app.register_blueprint(pages.blueprint)

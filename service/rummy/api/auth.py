@@ -6,6 +6,7 @@ from flask import g, request
 
 from rummy.api.blueprint import Blueprint, Decorator, View
 from rummy.api.callers import Caller, Role, bearer, forbidden, identify, identify_token
+from rummy.api.heavy import charge_if_read
 from rummy.api.reading import load, refuse_body
 from rummy.api.schemas.fields import Request
 from rummy.api.service import current_referee, current_service
@@ -31,6 +32,7 @@ def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decora
             service = current_service()
             g.caller = caller = _identify(service.referee, token_in_query)
             g.log_fields["caller"] = caller.id
+            charge_if_read(caller)
             service.rate_limit.spend(caller.id)
             _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
             if not takes_query and request.query_string:
