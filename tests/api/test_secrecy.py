@@ -15,11 +15,13 @@ from tests.support.stream import Stream
 HANDS = [[rank + suit for rank in "A3579JK"] + [rank + suit for rank in "A3579J"] for suit in "SHD"]
 FACE_UP = {"2C", "4C", "6C", "8C"}
 CARD = re.compile(r"\b([A2-9TJQK][SHDC])\b|\b(10|[A2-9JQK])([♠♥♦♣])")
+# A signature or a hash, in which a card can stand by chance between two marks.
+BASE64 = re.compile(r"[\w+/-]{43,}")
 
 
 def cards_in(text):
     suits = dict(zip("♠♥♦♣", "SHDC", strict=True))
-    return {card or rank.replace("10", "T") + suits[suit] for card, rank, suit in CARD.findall(text)}
+    return {card or rank.replace("10", "T") + suits[suit] for card, rank, suit in CARD.findall(BASE64.sub("", text))}
 
 
 def deal(client):
