@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from rummy.pacing import paced
 from rummy.proofs.keyring import Keyring
 from rummy.store.log import EventLog
 from rummy.store.projections.backfill import is_backfilled, made_whole
@@ -38,7 +39,7 @@ def find_games(
     for attempt in range(_MAX_BATCHES):
         window = Window(search.since, search.until, after, max(limit + 1, _BATCH if attempt else 0))
         places = _places(log, app, search, indexes, window)
-        for place, summary in zip(places, _summaries(log, keyring, search, places), strict=True):
+        for place, summary in paced(zip(places, _summaries(log, keyring, search, places), strict=True)):
             if summary and summary.app == app and (row := _row_if_matching(log, keyring, place.game, summary, search)):
                 found.append((place, {"id": place.game, **row}))
             if len(found) > limit:

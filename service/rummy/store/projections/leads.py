@@ -10,6 +10,7 @@ from typing import Literal, TypedDict
 
 import orjson
 
+from rummy.pacing import paced
 from rummy.reports.leads.scoring import Favour, Finding, Pair, SignCounts, pair_of, score
 from rummy.reports.leads.signs import SIGN_OF, Chance
 from rummy.rules.times import read_time, write_time
@@ -88,7 +89,7 @@ def find_leads(store: Store, app: str, player: str | None, min_score: float, lim
     shortlist = _read_pairs(store.call("ZRANGE", ranking, 0, SHORTLIST - 1, "REV"))
     counts = _read_counts(store, app, shortlist)
     shortlist = [pair for pair in shortlist if counts.pairs[pair]["games"]]
-    findings = {pair: counts.findings(pair) for pair in shortlist}
+    findings = {pair: counts.findings(pair) for pair in paced(shortlist)}
     scores = {pair: round(score(findings[pair]), 2) for pair in shortlist}
     chosen = sorted((pair for pair in shortlist if scores[pair] >= min_score), key=lambda pair: (-scores[pair], pair))
     del chosen[limit:]
