@@ -1,17 +1,21 @@
 """The Redis memory that is left for each archived game, over 20,000 games among 200 players.
 
-Each game is between two players drawn at random, and ends with a drop: what is left does not depend on a game's length.
-It is counted, entered in the ledger and archived by the code that a worker uses. The figure is the growth of Redis's
-`used_memory`, so it holds everything. Leads keep counts for each pair of players who have met, which grow with the
-pairs and not with the games. The second figure is what remains once those are deleted.
+Each game is between two players drawn at random, and ends with a drop. Two processes count the games, enter them in the
+ledger and archive them, with the code that a worker uses. The figure is the growth of Redis's `used_memory`, so it holds
+everything.
+
+What is left does not depend on a game's length, with one exception. Leads keep counts for each pair of players who have
+played on against each other, and a drop adds none. So a second figure gives what is left of games that are played to
+their end between new players, which is the cost of two players and their pair.
 """
 
+import multiprocessing
 import random
 
 from benchmarks.archive.stores import archive_all, new_archive, play_short_games, referee_with
-from benchmarks.memory import ONLY_DATA, used_memory
+from benchmarks.memory import ONLY_DATA, play_out, used_memory
 from benchmarks.rig import redis_on_disk
-from benchmarks.rounds import Result, expect, judged
+from benchmarks.rounds import Result, Row, expect, judged
 from rummy.store import keyspace
 
 _PLAYERS = [f"player-{number}" for number in range(200)]
@@ -19,19 +23,29 @@ _LOT = 1000
 
 
 def measure(quick: bool) -> Result:
-    games, dice = 2000 if quick else 20_000, random.Random(0)
-    with redis_on_disk(*ONLY_DATA, "--lazyfree-lazy-user-del", "no") as redis, new_archive("SQLite") as url:
+    games, pairs = (2000, 20) if quick else (20_000, 100)
+    with redis_on_disk(*ONLY_DATA) as redis, new_archive("SQLite") as url:
         referee = referee_with(redis.url, url)
         store, before = referee.store, used_memory(redis, referee.store)
-        for _ in range(games // _LOT):
-            play_short_games(referee, [dice.sample(_PLAYERS, 2) for _ in range(_LOT)])
-            archive_all(referee)
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            pool.starmap(_play, [(redis.url, url, lot) for lot in range(games // _LOT)])
+            pool.starmap(_archive, [(redis.url, url, shard) for shard in keyspace.SHARDS])
         expect(referee.log.archive.start_using("0").count() == games, "some games are not in the archive")
-        left = (used_memory(redis, store) - before) / games
-        store.batch([("DEL", key) for key in store.scan(keyspace.of_app("default", "leads:*"))])
-        without_leads = (used_memory(redis, store) - before) / games
+        after = used_memory(redis, store)
+        play_out(referee, "points", pairs)
+        archive_all(referee)
+        left, for_a_pair = (after - before) / games, (used_memory(redis, store) - after) / pairs
     rows = [
         judged(f"Redis memory left for each of {games:,} archived games", left, "under", 200, "bytes"),
-        judged("  without the leads' counts for each pair of players", without_leads, "under", 200, "bytes"),
+        Row("  for a game played out between two new players", f"{for_a_pair:,.0f} bytes"),
     ]
-    return Result(rows, {"games": games, "bytes": round(left), "bytes_without_leads": round(without_leads)})
+    return Result(rows, {"games": games, "bytes": round(left), "bytes_for_a_new_pair": round(for_a_pair)})
+
+
+def _play(redis_url: str, archive_url: str, lot: int) -> None:
+    dice = random.Random(lot)
+    play_short_games(referee_with(redis_url, archive_url), [dice.sample(_PLAYERS, 2) for _ in range(_LOT)])
+
+
+def _archive(redis_url: str, archive_url: str, shard: str) -> None:
+    archive_all(referee_with(redis_url, archive_url), shard)

@@ -1,8 +1,9 @@
 """The archive's bytes for a game against Redis's, and the speed of archiving against that of play.
 
-Seeded games of each variant are played to the end and tallied, as for `memory`, and are then archived by the code that
-a worker uses, on the server's core, with every write synced. Redis's bytes are the memory that this frees. The
-archive's are the growth of its tables and indexes, free space included, after a first lot that fills their first pages.
+Seeded games of each variant are played to the end and tallied, as for `memory`, and entered in the ledger. They are then
+archived by the code that a worker uses, on the server's core, with every write synced. Redis's bytes are the memory
+that this frees. The archive's are the growth of its tables and indexes, free space included, after a first lot that
+fills their first pages.
 
 The speed of play is one API core's single moves a second, as for `moves`, over the moves in these games. That flatters
 it, since it leaves out creating and scoring them.
@@ -16,8 +17,9 @@ from benchmarks.memory import ONLY_DATA, play_out, used_memory
 from benchmarks.rig import redis_on_disk, service
 from benchmarks.rounds import Figures, Result, judged
 from benchmarks.tables import single_round
+from rummy.store.projections.ledger.entering import enter_game
 
-_GAMES = {"points": 320, "deals": 160, "pool": 48, "three_thirteen": 48}
+_GAMES = {"points": 320, "deals": 128, "pool": 32, "three_thirteen": 32}
 
 
 def measure(quick: bool) -> Result:
@@ -45,6 +47,8 @@ def _move(database: str, quick: bool) -> dict[str, Figures]:
         for variant, full in _GAMES.items():
             games = full // 4 if quick else full
             moves = play_out(referee, variant, games)
+            for id in referee.log.game_ids():
+                enter_game(referee.log, referee.keyring, referee.games.load_whole(id))
             in_redis, in_archive = used_memory(redis, referee.store), archive_bytes(referee)
             referee.store.call("CONFIG", "SET", "appendfsync", "always", "appendonly", "yes")
             seconds = archive_all(referee)

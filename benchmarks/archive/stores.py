@@ -43,10 +43,10 @@ def play_short_games(referee: Referee, tables: Sequence[Sequence[str]]) -> list[
     return [game.id for game in step(referee, games, lambda _: ScoreRound())]
 
 
-def archive_all(referee: Referee) -> float:
+def archive_all(referee: Referee, shards: str = keyspace.SHARDS) -> float:
     """Every ended game, in the batches that a worker uses. Gives the seconds that it took."""
     began, latest = time.perf_counter(), 2**53
-    for shard in keyspace.SHARDS:
+    for shard in shards:
         while ids := waiting_since(referee.store, shard, latest, BATCH):
             fates = set(archive_games(referee.log, referee.keyring, ids, latest).values())
             expect(fates == {Fate.ARCHIVED}, fates)
