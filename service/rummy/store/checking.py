@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rummy.pacing import paced
 from rummy.proofs.chain import hash_of
 from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Event
@@ -25,7 +26,7 @@ def caught_up(known: Game, page: LogPage, keyring: Keyring) -> Game | None:
     if len(events) < len(page.entries) or not leads_to(known.id, last_hash, events, head["hash"]):
         return None
     state, snapshots = known.state.copy(), []
-    for event in events:
+    for event in paced(events):
         evolve(state, event)
         if event["seq"] % CHECKPOINT_EVERY == 0:
             snapshots.append(state.copy())
@@ -36,7 +37,7 @@ def caught_up(known: Game, page: LogPage, keyring: Keyring) -> Game | None:
 def leads_to(game: str, prev: str | None, events: list[Event], last_hash: str) -> bool:
     """Whether the events form a chain from the hash `prev` to `last_hash`."""
     try:
-        for event in events:
+        for event in paced(events):
             if (prev := hash_of(game, event, prev)) != event["hash"]:
                 return False
     except TypeError:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from itertools import takewhile
 
+from rummy.pacing import paced
 from rummy.proofs.chain import hash_of
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import Head
@@ -18,11 +19,11 @@ _COUNTS, _POSSIBLE = ("count", "stock_count"), range(1000)
 
 
 def damaged_game(id: str, stored_head: bytes, entries: list[bytes], keyring: Keyring) -> Game:
-    events = list(takewhile(is_well_formed, unpack_events(entries, 1)))
+    events = list(takewhile(is_well_formed, paced(unpack_events(entries, 1))))
     head = unpack_head(id, stored_head)
     signed = head if head_is_ours(id, stored_head, keyring) else None
     hashes = [None, *(event["hash"] for event in events)]
-    broken = [event["seq"] for event in events if hash_of(id, event, hashes[event["seq"] - 1]) != event["hash"]]
+    broken = [event["seq"] for event in paced(events) if hash_of(id, event, hashes[event["seq"] - 1]) != event["hash"]]
 
     if broken:
         seq, reason = broken[0], f"Event {broken[0]} does not match its hash."
@@ -55,7 +56,7 @@ def _fault_in_head(events: list[Event], head: Head | None, signed: Head | None, 
 def _fold_until_error(events: list[Event]) -> State:
     state = State()
     with suppress(LookupError, TypeError, ValueError, AttributeError):
-        for event in events:
+        for event in paced(events):
             if any(event["data"].get(name, 0) not in _POSSIBLE for name in _COUNTS):
                 break
             folded = state.copy()

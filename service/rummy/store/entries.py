@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 import orjson
 
+from rummy.pacing import paced
 from rummy.proofs.chain import seal_of
 from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.proofs.signatures import Head, from_base64url, to_base64url
@@ -27,7 +28,7 @@ def unpack_events(entries: Iterable[bytes], first_seq: int) -> list[Event]:
     """As many as can be read, from the first on. Nothing is checked against the chain here."""
     events: list[Event] = []
     try:
-        for seq, entry in enumerate(entries, first_seq):
+        for seq, entry in enumerate(paced(entries), first_seq):
             at, kind, actor, data, secret = orjson.loads(entry[HASH_BYTES:])
             events.append(
                 {

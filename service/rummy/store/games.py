@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rummy import metrics
+from rummy.pacing import paced
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import Head
 from rummy.rules.events import Event
@@ -35,9 +36,9 @@ def require_sound(game: Game) -> None:
         raise Refusal("log_damaged", detail, first_bad_seq=game.damage.first_bad_seq)
 
 
-def read_game(log: EventLog, keyring: Keyring, id: str) -> Game | None:
+def read_game(log: EventLog, keyring: Keyring, id: str, page: LogPage | None = None) -> Game | None:
     """Reads and checks every event, past any cache. None if there is no such game."""
-    page = log.read(id)
+    page = page or log.read(id)
     if not page.exists:
         return None
     if game := caught_up(empty_game(id), page._replace(fault=None), keyring):
@@ -70,9 +71,9 @@ class Games:
                 loaded[game.id] = failure
         return [loaded.get(id) or no_such_game() for id in ids]
 
-    def load_whole(self, id: str) -> Game:
-        """As `load`, but with every event, each read and checked afresh."""
-        game = read_game(self._log, self._keyring, id) if keyspace.is_game_id(id) else None
+    def load_whole(self, id: str, page: LogPage | None = None) -> Game:
+        """As `load`, but with every event, each checked afresh. `page` is the log, if it was just read."""
+        game = read_game(self._log, self._keyring, id, page) if keyspace.is_game_id(id) else None
         if game and not game.damage:
             self._keep(game, None, game.checkpoints)
             return game
@@ -91,9 +92,9 @@ class Games:
         """A game from `load_whole`, just after that event. Nothing is signed for a damaged one."""
         events = whole.events[:seq]
         if whole.damage:
-            return replace(whole, state=replay(events), events=events)
+            return replace(whole, state=replay(paced(events)), events=events)
         head = whole.head if seq == len(whole.events) else self._sign(whole.id, events[-1])
-        return Game(whole.id, replay(events), head, b"", events)
+        return Game(whole.id, replay(paced(events)), head, b"", events)
 
     def just_after(self, id: str, first_seq: int, last_seq: int) -> Game:
         """The sound game as those events left it, with them as its `events`. Cheap if they are recent."""
@@ -107,7 +108,7 @@ class Games:
             detail = "This request's events were taken out of the game's log. Restore it from a backup."
             raise Refusal("log_damaged", detail, first_bad_seq=game.state.version + 1)
         state = start.copy()
-        for event in events[start.version - after :]:
+        for event in paced(events[start.version - after :]):
             evolve(state, event)
         head = game.head if last_seq == game.state.version else self._sign(id, events[-1])
         return Game(id, state, head, b"", events[first_seq - 1 - after :])

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from rummy.pacing import give_way
 from rummy.rules.events import Event
 from rummy.store import keyspace
 from rummy.store.archive.copies import Copy
@@ -22,6 +23,8 @@ _CONFIRM = Script("confirm")
 _IF_UNMOVED = Script("if_unmoved")
 _LAST_SEQ = Script("last_seq")
 _SET_ASIDE = Script("set_aside")
+
+_ENTRIES_IN_A_PART = 500  # Redis does nothing else while it reads one
 
 
 class LogPage(NamedTuple):
@@ -154,16 +157,25 @@ class EventLog:
 
     def _read_without_script(self, game: str) -> LogPage | None:
         """A script is slow on a long log. None if the log does not fit its head, as when it grew between the reads."""
-        stored_head, found = self.store.try_batch([("GET", head_key(game)), ("XRANGE", _log_key(game), "-", "+")])
-        for reply in (stored_head, found):
-            if isinstance(reply, StoreUnavailable):
-                raise reply
-        if not (isinstance(stored_head, bytes) and isinstance(found, list) and found):
-            return None
-        head, last_id = unpack_head(game, stored_head), found[-1][0]
-        if head is None or head["seq"] != len(found) or last_id != b"%d-0" % len(found):
-            return None
-        return LogPage(stored_head, len(found), [fields[1] for _, fields in found])
+        entries: list[bytes] = []
+        while True:
+            # Parts overlap by one entry, which shows that the log was not replaced between them.
+            part = ("XRANGE", _log_key(game), len(entries), "+", "COUNT", _ENTRIES_IN_A_PART)
+            stored_head, found = self.store.try_batch([("GET", head_key(game)), part])
+            for reply in (stored_head, found):
+                if isinstance(reply, StoreUnavailable):
+                    raise reply
+            if not (isinstance(stored_head, bytes) and isinstance(found, list) and found):
+                return None
+            if entries and entries.pop() != found[0][1][1]:
+                return None
+            entries += [fields[1] for _, fields in found]
+            if found[-1][0] != b"%d-0" % len(entries):
+                return None
+            if len(found) < _ENTRIES_IN_A_PART:
+                head = unpack_head(game, stored_head)
+                return LogPage(stored_head, len(entries), entries) if head and head["seq"] == len(entries) else None
+            give_way()
 
 
 def only_if(expected: bytes | int, command: str, key: str, *args: Argument) -> Write:

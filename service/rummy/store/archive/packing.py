@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
+from rummy.pacing import paced
 from rummy.proofs.chain import hash_of
 from rummy.store.entries import HASH_BYTES, unpack_events
 
@@ -37,7 +38,7 @@ def unpack_entries(game: str, packed: bytes) -> tuple[bytes, ...]:
     entries = [bytes(HASH_BYTES) + line for line in unpack_lines(packed)]
     prev = None
     with suppress(TypeError):
-        for place, event in enumerate(unpack_events(entries, 1)):
+        for place, event in enumerate(paced(unpack_events(entries, 1))):
             prev = hash_of(game, event, prev)
             entries[place] = bytes.fromhex(prev) + entries[place][HASH_BYTES:]
     return tuple(entries)
