@@ -1,8 +1,8 @@
 """The Redis memory that is left for each archived game, over 20,000 games among 200 players.
 
 Each game is between two players drawn at random, and ends with a drop. Two processes count the games, enter them in the
-ledger and archive them, with the code that a worker uses. The figure is the growth of Redis's `used_memory`, so it holds
-everything.
+ledger and archive them, with the code that a worker uses. The figure is the growth of Redis's `used_memory`, so it
+holds everything.
 
 What is left does not depend on a game's length, with one exception. Leads keep counts for each pair of players who have
 played on against each other, and a drop adds none. So a second figure gives what is left of games that are played to

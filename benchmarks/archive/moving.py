@@ -1,9 +1,9 @@
 """The archive's bytes for a game against Redis's, and the speed of archiving against that of play.
 
-Seeded games of each variant are played to the end and tallied, as for `memory`, and entered in the ledger. They are then
-archived by the code that a worker uses, on the server's core, with every write synced. Redis's bytes are the memory
-that this frees. The archive's are the growth of its tables and indexes, free space included, after a first lot that
-fills their first pages.
+Seeded games of each variant are played to the end and tallied, as for `memory`, and entered in the ledger. They are
+then archived by the code that a worker uses, on the server's core, with every write synced. Redis's bytes are the
+memory that this frees. The archive's are the growth of its tables and indexes, free space included, after a first lot
+that fills their first pages.
 
 The speed of play is one API core's single moves a second, as for `moves`, over the moves in these games. That flatters
 it, since it leaves out creating and scoring them.

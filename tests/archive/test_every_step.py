@@ -50,18 +50,6 @@ def before_step(mover, number, happen, only_sql=False):
         yield happened
 
 
-@contextmanager
-def commits_are_steps(mover):
-    def commit(_):
-        mover.step()
-
-    event.listen(Engine, "commit", commit)
-    try:
-        yield
-    finally:
-        event.remove(Engine, "commit", commit)
-
-
 @pytest.fixture
 def mover(site, archive_url):
     """Another process on the same stores."""
@@ -113,8 +101,11 @@ def retry_and_check(site, way, table):
 
 @both_ways
 def test_the_process_is_killed(site, mover, way):
+    only_sql = not site.log.archive.file  # the steps in Redis are the same with either database
+
     def run(number, table):
-        with before_step(mover, number, lambda: os.kill(os.getpid(), signal.SIGKILL)), commits_are_steps(mover):
+        with before_step(mover, number, lambda: os.kill(os.getpid(), signal.SIGKILL), only_sql):
+            event.listen(Engine, "commit", mover.step)
             move(mover, way, table)
 
     for number in itertools.count():
@@ -127,7 +118,7 @@ def test_the_process_is_killed(site, mover, way):
         retry_and_check(site, way, table)
         if process.exitcode == 0:
             break
-    assert number > 15
+    assert number >= (4 if only_sql else 15)
 
 
 @both_ways
@@ -199,6 +190,7 @@ MEANWHILE = {
 @pytest.mark.parametrize("meanwhile", MEANWHILE)
 def test_the_game_changes_and_is_read(site, mover, archive_url, way, meanwhile):
     change, rulings, attempts = MEANWHILE[meanwhile]
+    only_sql = not site.log.archive.file
 
     def happen():
         assert_reads_whole(site, table)
@@ -207,12 +199,12 @@ def test_the_game_changes_and_is_read(site, mover, archive_url, way, meanwhile):
 
     for number in itertools.count():
         table = new_game(site, way)
-        with before_step(mover, number, happen) as happened:
+        with before_step(mover, number, happen, only_sql) as happened:
             move(mover, way, table)
         if not happened:
             break
         assert_ends_well(site, table, [*rulings, *["note"] * (way == "returning")], attempts)
-    assert number > 12
+    assert number >= (2 if only_sql else 12)
     assert sql(archive_url, "SELECT count(*) FROM seats") == [(2 * (number + 2),)]
 
 

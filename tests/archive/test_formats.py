@@ -64,7 +64,8 @@ def test_a_data_directory_from_1_0_is_archived_whole_with_no_manual_step(tmp_pat
         assert_all_is_there(service)
         assert not [key for game in FACTS["games"].values() for key in store.keys(f"*{game['id']}*")]
         assert (directory.path / "archive.sqlite3").stat().st_mode & 0o777 == 0o600
-        assert service.command("audit").stdout.count(str(len(FACTS["games"]))) and "ERROR" not in service.output.upper()
+        audited = service.command("audit", "--format", "json")
+        assert audited.returncode == 0 and len(json.loads(audited.stdout)["games"]) == len(FACTS["games"])
 
 
 @pytest.fixture

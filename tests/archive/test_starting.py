@@ -12,6 +12,8 @@ from alembic.script import ScriptDirectory
 from rummy.settings import Settings, SetupError
 from rummy.store.archive import migrations, tables
 from rummy.store.archive.starting import check_archive
+from rummy.store.projections.ledger.stored import Ledger
+from rummy.store.projections.tallies import player_tallies
 from rummy.store.redis.connection import StoreUnavailable
 from tests.support.archived import finished, sql
 from tests.support.backups import Site
@@ -72,13 +74,16 @@ def test_an_archive_from_a_later_release_is_refused(site, archive_url):
         check_archive(site.log)
 
 
-def test_a_new_redis_finds_the_games_of_the_archive_that_it_is_given(site, archive_url):
+def test_a_new_redis_finds_the_games_of_its_archive_and_a_rebuild_counts_them(site, archive_url):
     table = finished(site)
     site.archive()
     with RedisServer("--appendfsync", "no") as server:
         new = Site(server.url, archive_url)
         assert check_archive(new.log) == []
         assert new.game(table.id).events == table.events
+        assert new.run("rebuild").exit_code == 0
+        assert player_tallies(new.store, "default", table.state.players[1].id)["wins"] == 1
+        assert Ledger(new.store, new.keyring, "default").size == 2
 
 
 def test_a_database_that_is_away_or_refuses_gets_a_warning_with_no_password(redis_server, postgres):

@@ -45,7 +45,7 @@ def test_keys_tokens_clocks_and_scoring_carry_on_and_no_old_webhook_is_sent(redi
             ok(client.post(moves, json=drop, headers=bearer(token)))
             wait_until(lambda: client.get("/v1/players/p1").json().get("wins") == 3)
             assert ok(client.get(f"/v1/games/{live.id}/verification"))["complete"]
-            missed = ok(client.get(f"/v1/games/{timed.id}/events", params={"after": 4, "wait": 30}))["events"]
-            assert [event["type"] for event in missed] == ["turn_missed"]
+            later = ok(client.get(f"/v1/games/{timed.id}/events", params={"after": 4, "wait": 30}))["events"]
+            assert [(event["type"], "outage" in event["data"]) for event in later[:1]] == [("ruling_made", True)]
         sent = [Webhook(hook.secret(keyring)).verify(each.body, each.headers) for each in receiver.wait_for(2)]
         assert sorted(message["data"]["game"] for message in sent) == sorted([scoring.id, live.id])

@@ -11,7 +11,7 @@ from rummy.store.attempts import merge_attempts, readable
 from rummy.store.checking import caught_up
 from rummy.store.game import Game, empty_game
 from rummy.store.log import EventLog, only_if
-from rummy.store.projections.archiving import restore_writes
+from rummy.store.projections.archiving import damaged_restore_writes, restore_writes
 from rummy.store.projections.counting import count_game
 from rummy.store.redis.connection import Store, StoreUnavailable
 from rummy.store.redis.scripts import Write
@@ -34,6 +34,8 @@ def bring_back(log: EventLog, keyring: Keyring, id: str, from_backup: Game | Non
         writes = [Write("INCR", [returns])]
         if game := sound or from_backup:
             writes += [*restore_writes(game), restore_cursor(id, game.state.version), *archive_writes(game)]
+        else:
+            writes += damaged_restore_writes(id)
         merge_attempts(store, id, readable(copy.attempts))
         if log.put_back(id, page, [only_if(returns_seen, "GET", returns)], writes):
             if sound:
