@@ -99,6 +99,8 @@ def test_every_route_answers_and_no_job_fails(played):
     ids = {"games": game.id, "players": "player-1", "webhooks": played.webhook["id"]}
     for path, operations in ok(client.get("/openapi.json"))["paths"].items():
         if "get" in operations and "{" not in (path := path.replace("{id}", ids.get([*path.split("/"), ""][2], ""))):
-            assert client.get(path).status_code == 200, path
+            query = {"id": "player-1"} if path == "/v1/players" else {}
+            # The socket is there too, but a plain GET is no handshake.
+            assert client.get(path, params=query).status_code == (400 if path.endswith("/socket") else 200), path
     assert client.delete(f"/v1/webhooks/{played.webhook['id']}").status_code == 204
     assert '"error"' not in (played.worker.output + played.api.output).lower()
