@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 
 SLICE_SECONDS = 0.001
 # Under gevent, sleep(0) runs only what is ready already. A real sleep also looks at the sockets.
-REST_SECONDS = 0.0002
+_REST_SECONDS = 0.0002
 _FEW = 32
 
 
@@ -23,7 +23,7 @@ class Pace:
         self.slice_ends = time.monotonic() + SLICE_SECONDS
 
     def rest(self) -> None:
-        time.sleep(REST_SECONDS)
+        time.sleep(_REST_SECONDS)
 
 
 current_pace: ContextVar[Pace | None] = ContextVar("current_pace", default=None)

@@ -1,10 +1,12 @@
-"""Keeps reads from holding up moves. Every read is charged for its processor time, and waits off what it owes.
+"""Keeps reads from holding up moves. Every read is charged for its processor time, and long ones take turns.
 
 No route is marked as heavy. A read becomes heavy by running for long, and must then have a place to go on.
 """
 
+import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 
 import greenlet
 from flask import Flask, Response, current_app, request
@@ -12,13 +14,13 @@ from flask import Flask, Response, current_app, request
 from rummy.api.callers import Caller
 from rummy.api.problems import problem_response
 from rummy.api.service import current_referee
-from rummy.api.shares import Account, Places, TimeShares
-from rummy.pacing import REST_SECONDS, SLICE_SECONDS, Pace, current_pace
+from rummy.api.shares import Account, Shares
+from rummy.pacing import SLICE_SECONDS, Pace, current_pace
 from rummy.rules.refusal import Refusal
 
 HEAVY_SECONDS = 0.01
-# Paid on arrival, so that reads which come together start one after another.
-_DEPOSIT_SECONDS = 0.0005
+# For the server's own work on a request. It is charged at once, so that reads which come together take turns.
+_ARRIVAL_SECONDS = 0.00025
 _RETRY_SECONDS = 1
 _POSTS_THAT_READ = ("rules.evaluate_hand", "rulings.preview_ruling")
 
@@ -28,12 +30,14 @@ class PastShare(Exception):
 
 
 class Read(Pace):
-    def __init__(self, account: Account, shares: TimeShares, places: Places, *, may_refuse: bool) -> None:
+    def __init__(self, account: Account, shares: Shares, *, may_refuse: bool) -> None:
         super().__init__()
-        self._account, self._shares, self._places, self.may_refuse = account, shares, places, may_refuse
+        self._account, self._shares = account, shares
+        self.may_refuse = may_refuse
+        self.needs_place = request.method != "POST"  # A slow client could hold one for as long as its body takes.
         self._spent = self._paid = 0.0
         self._heavy_at, self._has_place = HEAVY_SECONDS, False
-        self.is_following = False
+        self._held = ExitStack()
         self.resumed_at = time.thread_time()
 
     def count_time(self) -> None:
@@ -41,43 +45,58 @@ class Read(Pace):
         self._spent += now - self.resumed_at
         self.resumed_at = now
 
-    def start(self) -> None:
-        self._paid = _DEPOSIT_SECONDS
-        if wait := self._shares.charge(self._account, _DEPOSIT_SECONDS):
-            time.sleep(wait)
+    def start(self, cold_game: str | None) -> None:
+        if cold_game:
+            self._let_one_load(cold_game)
+        if not self._shares.turns.may_skip(self._account):
+            self._take_turn()
+        self._shares.turns.charge(self._account, _ARRIVAL_SECONDS)
 
     def rest(self) -> None:
         self.count_time()
         if self._spent - self._paid < SLICE_SECONDS / 2:
             return  # It spent the slice waiting for Redis.
-        time.sleep(max(self._pay(), REST_SECONDS))
-        if self._has_place or self.is_following:
-            return
-        if self.may_refuse and self._places.is_crowded(self._account):
-            raise PastShare
-        if self._spent >= self._heavy_at:
-            self._places.ask(self._account).wait()
-            self._has_place = True
+        self._pay()
+        places = self._shares.places
+        if self.needs_place and not self._has_place:
+            if self.may_refuse and places.is_crowded(self._account):
+                raise PastShare
+            if self._spent >= self._heavy_at:
+                places.ask(self._account).wait()
+                self._has_place = True
+                self._held.callback(places.leave, self._account)
+        self._take_turn()
 
     def settle(self) -> None:
-        """Pays what is owed and gives up any place, before a wait that is up to the client."""
+        """Pays what is owed and lets go of what others wait for, before a wait that is up to the client."""
         self.count_time()
         self._pay()
-        self._heavy_at = self._spent + HEAVY_SECONDS
-        if self._has_place:
-            self._has_place = False
-            self._places.leave(self._account)
+        self._heavy_at, self._has_place = self._spent + HEAVY_SECONDS, False
+        self._held.close()
 
-    def _pay(self) -> float:
-        owed, self._paid = self._spent - self._paid, self._spent
-        # A follower runs up time for hours between rests, on live events and moves, which are not charged.
-        return self._shares.charge(self._account, min(owed, HEAVY_SECONDS) if self.is_following else owed)
+    def _let_one_load(self, game: str) -> None:
+        """A crowd that shares a token waits for its first read to fill the cache, or each would replay the log."""
+        cold_reads, key, mine = self._shares.cold_reads, (self._account, game), threading.Event()
+        if (first := cold_reads.setdefault(key, mine)) is mine:
+            self._held.callback(mine.set)
+            self._held.callback(cold_reads.pop, key)
+        else:
+            first.wait()
+
+    def _take_turn(self) -> None:
+        self._shares.turns.ask(self._account).wait()
+        self._shares.turns.begin()
+
+    def _pay(self) -> None:
+        self._shares.turns.charge(self._account, self._spent - self._paid)
+        self._paid = self._spent
 
 
 def pace_requests(app: Flask) -> None:
-    app.extensions["shares"] = TimeShares(), Places()
+    app.extensions["shares"] = Shares()
     app.before_request(_begin)
     app.after_request(_finish)
+    app.teardown_request(_settle)
     app.register_error_handler(PastShare, _refuse)
     greenlet.settrace(_on_switch)
 
@@ -85,15 +104,18 @@ def pace_requests(app: Flask) -> None:
 def charge_if_read(caller: Caller) -> None:
     """Waits for the caller's turn. A move never waits, though it gives way while it loads a long log."""
     if request.method in ("GET", "HEAD") or request.endpoint in _POSTS_THAT_READ:
-        game = current_referee().games.cached(caller.token.game) if caller.token else None
-        _start(Account(game.state.app if game else caller.app, caller.id))
+        id = caller.token.game if caller.token else (request.view_args or {}).get("id", "")
+        game = current_referee().games.cached(id)
+        # A token does not name its app, so until its game is loaded it counts with all other such tokens.
+        app = game.state.app if game and caller.token else caller.app
+        _start(Account(app, caller.id), cold_game=None if game else id)
 
 
 def start_following() -> None:
     """A follower shares locks with the others of its game, so it must neither wait for a place nor be refused."""
     if isinstance(read := current_pace.get(), Read):
         read.settle()
-        read.is_following = True
+        read.needs_place = False
 
 
 def _begin() -> None:
@@ -103,25 +125,30 @@ def _begin() -> None:
         _start(Account("(public)", request.endpoint or ""))
 
 
-def _start(account: Account) -> None:
-    shares, places = current_app.extensions["shares"]
-    current_pace.set(read := Read(account, shares, places, may_refuse=bool(current_referee().settings.rate_limit)))
-    read.start()
+def _start(account: Account, cold_game: str | None = None) -> None:
+    read = Read(account, current_app.extensions["shares"], may_refuse=bool(current_referee().settings.rate_limit))
+    current_pace.set(read)
+    read.start(cold_game)
 
 
 def _finish(response: Response) -> Response:
-    if isinstance(read := current_pace.get(), Read):
+    if isinstance(read := current_pace.get(), Read) and read.needs_place:
         read.settle()
-        read.may_refuse = False
-        if response.is_streamed and not (read.is_following or response.direct_passthrough):
-            response.response = _settling(read, response.response)  # type: ignore[arg-type]
-        elif not read.is_following:
-            current_pace.set(None)
+        current_pace.set(None)
+        if response.is_streamed and not response.direct_passthrough:
+            response.response = _download(read, response.response)  # type: ignore[arg-type]
     return response
 
 
-def _settling(read: Read, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """A download holds no place while its client reads."""
+def _settle(_: BaseException | None) -> None:
+    if isinstance(read := current_pace.get(), Read):
+        read.settle()
+
+
+def _download(read: Read, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Once begun it is never refused, and it holds no place while its client reads."""
+    read.may_refuse = False
+    current_pace.set(read)
     try:
         for chunk in chunks:
             read.rest()
@@ -129,9 +156,12 @@ def _settling(read: Read, chunks: Iterable[bytes]) -> Iterator[bytes]:
             yield chunk
     finally:
         read.settle()
+        if current_pace.get() is read:
+            current_pace.set(None)
 
 
 def _refuse(_: PastShare) -> Response:
+    _settle(None)
     time.sleep(_RETRY_SECONDS)  # Slows a caller who ignores Retry-After.
     detail = "This credential has too many long reads waiting. Let them finish, then retry."
     return problem_response(Refusal("rate_limited", detail, retry_after=_RETRY_SECONDS))

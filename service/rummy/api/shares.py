@@ -2,10 +2,15 @@
 
 import threading
 import time
+from collections import deque
+from collections.abc import Hashable
 from typing import NamedTuple
 
-_READS_SHARE = 0.5  # of the process's time, for all reads together
-_BURST_SECONDS = 0.01
+from cachetools import LRUCache
+
+from rummy.pacing import SLICE_SECONDS
+
+_MAX_DEBT_SECONDS = 0.05
 PLACES, PLACES_FOR_APP, MAX_WAITING = 4, 2, 16
 
 
@@ -14,22 +19,75 @@ class Account(NamedTuple):
     credential: str
 
 
-class TimeShares:
-    """The apps that are reading get equal parts, and each app's part is split equally among its credentials."""
+class Allowance:
+    """A share of the process's time that each name may use without taking turns."""
+
+    def __init__(self, share: float, burst_seconds: float) -> None:
+        self._share, self._burst_seconds = share, burst_seconds
+        self._paid_off_at: LRUCache[Hashable, float] = LRUCache(10_000)
+
+    def charge(self, name: Hashable, seconds: float) -> None:
+        now = time.monotonic()
+        paid_off_at = max(self._paid_off_at.get(name, now), now) + seconds / self._share
+        self._paid_off_at[name] = min(paid_off_at, now + _MAX_DEBT_SECONDS)
+
+    def is_spent(self, name: Hashable) -> bool:
+        return self._paid_off_at.get(name, 0) > time.monotonic() + self._burst_seconds
+
+
+class Turns:
+    """Turns go round the apps that are waiting, and each app's go round its credentials.
+
+    The process rests between turns, and that is when moves run. Nothing is held during a turn, so a read that waits
+    for Redis delays no other.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._paid_off_at: dict[Account, float] = {}
+        self._waiting: dict[str, dict[str, deque[threading.Event]]] = {}
+        self._is_anyone_next = False
+        self._unrested = 0.0
+        self._of_credential, self._of_app = Allowance(0.25, 0.01), Allowance(0.5, 0.025)
 
-    def charge(self, account: Account, seconds: float) -> float:
-        """Charges for that much work, or refunds it if negative. Returns how long the account must now wait."""
+    def charge(self, account: Account, seconds: float) -> None:
         with self._lock:
-            now = time.monotonic()
-            owing = self._paid_off_at = {each: at for each, at in self._paid_off_at.items() if at > now}
-            owing.setdefault(account, now)
-            apps = [each.app for each in owing]
-            owing[account] += seconds * len(set(apps)) * apps.count(account.app) / _READS_SHARE
-            return max(owing[account] - now - _BURST_SECONDS, 0)
+            self._unrested = min(self._unrested + seconds, _MAX_DEBT_SECONDS)
+            self._of_credential.charge(account, seconds)
+            self._of_app.charge(account.app, seconds)
+
+    def may_skip(self, account: Account) -> bool:
+        """Whether the account has read so little lately that a new read can start at once."""
+        with self._lock:
+            is_waiting = account.credential in self._waiting.get(account.app, ())
+            return not (is_waiting or self._of_credential.is_spent(account) or self._of_app.is_spent(account.app))
+
+    def ask(self, account: Account) -> threading.Event:
+        """The event is set once the account is next. It must then call `begin`."""
+        with self._lock:
+            is_next = threading.Event()
+            self._waiting.setdefault(account.app, {}).setdefault(account.credential, deque()).append(is_next)
+            if not self._is_anyone_next:
+                self._call_next()
+        return is_next
+
+    def begin(self) -> None:
+        if self._unrested >= SLICE_SECONDS / 2:
+            rest, self._unrested = self._unrested / 2, 0
+            time.sleep(rest)
+        with self._lock:
+            self._call_next()
+
+    def _call_next(self) -> None:
+        self._is_anyone_next = bool(self._waiting)
+        if self._waiting:
+            # Whoever is taken from the front of a dict goes back in at its end.
+            credentials = self._waiting.pop(app := next(iter(self._waiting)))
+            reads = credentials.pop(credential := next(iter(credentials)))
+            reads.popleft().set()
+            if reads:
+                credentials[credential] = reads
+            if credentials:
+                self._waiting[app] = credentials
 
 
 class Places:
@@ -71,3 +129,10 @@ class Places:
             self._waiting.remove((account, granted))
             self._running.append(account)
             granted.set()
+
+
+class Shares:
+    def __init__(self) -> None:
+        self.turns, self.places = Turns(), Places()
+        # By game, the end of each account's read that found it missing from the cache.
+        self.cold_reads: dict[tuple[Account, str], threading.Event] = {}
