@@ -37,6 +37,11 @@ def rule_late(site, table, kind, **more):
     site.put(table)
 
 
+def damage(site, id):
+    edit = update(logs).where(logs.c.game == id).values(head=b"junk")
+    site.log.archive.database.engine.run(lambda connection: connection.execute(edit), writes=True)
+
+
 def traces(site, tables):
     """The keys that still name one of the games, but for the ledger and the few events that leads cite."""
     kept = {key: value for key, value in site.contents().items() if ":ledger" not in key and ":events:" not in key}
@@ -125,11 +130,20 @@ def test_a_rebuild_that_was_cut_short_holds_games_in_redis_and_yields_to_the_nex
     assert (traces(site, tables), counts(site)) == ([], before)
 
 
+def test_a_game_that_comes_back_damaged_is_not_counted_again_once_it_is_restored(site, tables, tmp_path):
+    before, backup, id = counts(site), site.export(tmp_path / "backup"), tables[2].id
+    site.archive()
+    damage(site, id)
+    bring_back(site.log, site.keyring, id)
+    assert site.run("import", backup, "--replace-damaged", id).exit_code == 0
+    count_game(site.store, site.game(id))
+    assert counts(site) == before
+
+
 def test_a_damaged_archived_game_is_left_out_by_a_rebuild_and_counted_once_it_is_restored(site, tables, tmp_path):
     before, backup, id = counts(site), site.export(tmp_path / "backup"), tables[2].id
     site.archive()
-    edit = update(logs).where(logs.c.game == id).values(head=b"junk")
-    site.log.archive.database.engine.run(lambda connection: connection.execute(edit), writes=True)
+    damage(site, id)
     result = site.run("rebuild")
     assert (result.exit_code, f"{id} is damaged" in result.stderr) == (1, True)
     assert counts(site) == never_archived(tables[:2] + tables[3:])
