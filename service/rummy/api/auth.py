@@ -58,10 +58,9 @@ def current_credential() -> str:
     return credential
 
 
-def load_game(id: str, *, whole: bool = False) -> Game:
+def load_game(id: str) -> Game:
     """The game as it is now, if it exists for the caller. Only a key is ever given a damaged one."""
-    games = current_referee().games
-    game = games.load_whole(id) if whole else games.load(id)
+    game = current_referee().games.load(id)
     current_caller().admit(game)
     return game
 

@@ -6,9 +6,11 @@ from rummy.api.auth import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.callers import ANYONE, KEYS, SEAT
 from rummy.api.reading import check_seat
+from rummy.api.reuse import reply_from_log
 from rummy.api.schemas.disputes import Attempts, AttemptsQuery, Declarations, Transcript, TranscriptQuery
 from rummy.api.schemas.shapes import plain_text
 from rummy.api.service import current_referee
+from rummy.pacing import paced
 from rummy.reports.declarations import declarations
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
 from rummy.rules.refusal import Refusal
@@ -52,10 +54,13 @@ def list_declarations(id: str) -> Response:
 
     Valid, wrong or refused: the verdict on each meld, and whether another arrangement would have won.
     """
-    game = load_game(id, whole=True)
-    require_sound(game)
-    attempts = attempts_of(current_referee().log, id, _seats_open_to(game))
-    return jsonify({"declarations": declarations(game.events, attempts, current_caller().visibility(game))})
+    attempts = attempts_of(current_referee().log, id, _seats_open_to(load_game(id)))
+
+    def render(game: Game) -> Response:
+        require_sound(game)
+        return jsonify({"declarations": declarations(game.events, attempts, current_caller().visibility(game))})
+
+    return reply_from_log(id, render, also=attempts)
 
 
 @blp.route("/v1/games/<id>/transcript")
@@ -69,7 +74,10 @@ def get_transcript(id: str, format: str, seat: int | None = None) -> Response:
 
     It names the cards that the caller may see, and says when a bot, the clock or the referee acted.
     """
-    game = load_game(id, whole=True)
+    return reply_from_log(id, lambda game: _transcript(game, format, seat))
+
+
+def _transcript(game: Game, format: str, seat: int | None) -> Response:
     require_sound(game)
     visibility = current_caller().visibility(game)
     if seat is not None:
@@ -79,7 +87,7 @@ def get_transcript(id: str, format: str, seat: int | None = None) -> Response:
     headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
     match format:
         case "json":
-            return jsonify({"lines": [line.as_json() for line in lines]})
+            return jsonify({"lines": [line.as_json() for line in paced(lines)]})
         case "csv":
             headers["Content-Disposition"] = f'attachment; filename="{game.id}.csv"'
             return Response(as_csv(csv_rows(game.id, lines)), mimetype="text/csv", headers=headers)

@@ -1,23 +1,26 @@
 """Evidence: one game's, a period's, and the verifier's word on it."""
 
 import json
-import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import TypeVar
 
 import orjson
 from flask import Response, jsonify, request
 
-from rummy.api.auth import current_caller, load_game, requires
+from rummy.api.auth import current_caller, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.callers import ANYONE, KEYS, Caller
 from rummy.api.problems import problem
+from rummy.api.reuse import reply_from_log
 from rummy.api.schemas.evidence import Evidence, EvidenceQuery, Verification
 from rummy.api.schemas.shapes import plain_text
 from rummy.api.service import Service, current_referee, current_service
+from rummy.pacing import give_way, paced
 from rummy.rules.refusal import invalid
 from rummy.rules.times import write_time
 from rummy.store.evidence import bundle_of
+from rummy.store.game import Game
 from rummy.store.keyspace import is_game_id
 from rummy.store.projections.finding import ended_games
 from rummy.store.redis.connection import StoreUnavailable
@@ -27,6 +30,8 @@ from rummy.verify.spool import Spool
 from rummy.verify.verifier import verify
 
 blp = Blueprint("evidence", __name__, description="Prove what happened, without trusting the service.")
+
+Item = TypeVar("Item")
 
 _NDJSON = "application/x-ndjson"
 # Some generated clients cannot read a reply that is offered only as NDJSON.
@@ -46,7 +51,9 @@ def get_evidence(id: str) -> Response:
 
     Save it as a file for `rummy verify` and `rummy replay`.
     """
-    return Response(_line(_bundle(id)), content_type="application/json", headers=_NO_STORE)
+    return reply_from_log(
+        id, lambda game: Response(_line(_bundle(game)), content_type="application/json", headers=_NO_STORE)
+    )
 
 
 @blp.route("/v1/games/<id>/verification")
@@ -57,18 +64,23 @@ def verify_game(id: str) -> Response:
 
     The service runs the checks of `rummy verify` on the evidence that the caller may see.
     """
-    return jsonify(verify(_bundle(id), current_referee().keyring.public_keys).as_json())
+    keys = current_referee().keyring.public_keys
+    return reply_from_log(id, lambda game: jsonify(verify(_bundle(game), keys).as_json()))
 
 
-def _bundle(id: str) -> Bundle:
-    game = load_game(id, whole=True)
+def _bundle(game: Game) -> Bundle:
     return bundle_of(game, current_caller().visibility(game))
 
 
 def _line(bundle: Bundle) -> bytes:
     """In ASCII, so that a shell which guesses the wrong code page cannot change a player's id and break the chain."""
-    line = orjson.dumps(bundle)
-    return (line if line.isascii() else json.dumps(bundle, separators=(",", ":")).encode()) + b"\n"
+    events = b",".join(map(_in_ascii, paced(bundle["events"])))
+    return orjson.dumps({**bundle, "events": orjson.Fragment(b"[%b]" % events)}, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _in_ascii(event: object) -> bytes:
+    written = orjson.dumps(event)
+    return written if written.isascii() else json.dumps(event, separators=(",", ":")).encode()
 
 
 @blp.route("/v1/evidence")
@@ -85,10 +97,14 @@ def stream_evidence(since: int | None = None, until: int | None = None) -> Respo
         raise invalid("until", "Must not be before since.")
     period = Period(*(None if ms is None else write_time(min(max(ms, 0), _END_OF_9999)) for ms in (since, until)))
     ids = ended_games(current_referee().log, current_caller().app, since, until)
-    # Asking for the first now lets an outage be answered with a 503.
-    lines = _lines(current_service(), current_caller(), chain(list(islice(ids, 1)), ids), period)
+    # Asking for the first id now lets an outage be answered with a 503, and for the first line a flood with a 429.
+    lines = _started(_lines(current_service(), current_caller(), _started(ids), period))
     media = request.accept_mimetypes.best_match(_LINES, _NDJSON)
     return Response(lines, mimetype=media, headers=_NO_STORE)
+
+
+def _started(items: Iterator[Item]) -> Iterator[Item]:
+    return chain(list(islice(items, 1)), items)
 
 
 def _lines(service: Service, caller: Caller, ids: Iterable[str], period: Period) -> Iterator[bytes]:
@@ -106,7 +122,7 @@ def _lines(service: Service, caller: Caller, ids: Iterable[str], period: Period)
             if game.state.app == app and (entry.ended_at is None or period.holds(entry.ended_at)):
                 entries.append(entry)
                 yield _line(bundle_of(game, caller.visibility(game)))
-            time.sleep(0)  # Under gevent, this lets other requests run.
+            give_way()
     except StoreUnavailable as outage:
         yield orjson.dumps(problem(outage)) + b"\n"
         return

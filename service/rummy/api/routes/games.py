@@ -12,6 +12,7 @@ from rummy.api.idempotency import request_key, submit_once
 from rummy.api.parameters import IDEMPOTENCY_KEY
 from rummy.api.reading import check_seat
 from rummy.api.rendering import render_view
+from rummy.api.reuse import reply_from_log
 from rummy.api.schemas.games import CreatedGame, NewToken, View
 from rummy.api.schemas.hands import ScoreSheet
 from rummy.api.schemas.requests import Draft, NewGame, ViewQuery
@@ -20,6 +21,7 @@ from rummy.api.tokens import issue_token
 from rummy.rules.commands import CreateGame, ReissueToken
 from rummy.rules.refusal import Refusal, invalid
 from rummy.rules.score_sheet import score_sheet
+from rummy.store.game import Game
 from rummy.store.games import require_sound
 
 blp = Blueprint("games", __name__, description="Create, find and look at games.")
@@ -61,7 +63,12 @@ def get_game(id: str, at: int | None = None, seat: int | None = None) -> Respons
 
     Now, or just after any event; as the caller may see it, or as one seat did.
     """
-    game = load_game(id, whole=at is not None)
+    if at is None:
+        return _view(load_game(id), None, seat)
+    return reply_from_log(id, lambda game: _view(game, at, seat))
+
+
+def _view(game: Game, at: int | None, seat: int | None) -> Response:
     visibility = current_caller().visibility(game)
     if at is not None:
         if at > game.state.version:

@@ -1,0 +1,163 @@
+"""One app's moves, while 100 connections of another app loop on each read route in turn.
+
+The reads are of a finished game of 20,000 events. They come from another process, which ignores Retry-After. Each route
+is flooded for a second and a half, and then until it has answered once. The moves come at random, 200 a second, at four
+tables with two seconds a turn. A miss, or a reply to a read that is neither 200 nor 429, voids the run. The unloaded
+figures are from the same moves before and between the floods.
+"""
+
+import multiprocessing
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from http.client import HTTPConnection
+from itertools import takewhile
+from typing import NamedTuple
+
+import orjson
+
+from benchmarks.direct import draw_or_throw, step
+from benchmarks.machine import processor_seconds
+from benchmarks.rig import Rig, redis_on_disk, referee_on, service
+from benchmarks.rounds import Figures, Result, expect, judged, percentile
+from benchmarks.tables import Table, at_random, creation, singly
+from benchmarks.wire import get
+from rummy.api.tokens import issue_token
+from rummy.referee import Referee
+from rummy.rules.commands import CreateGame, ScoreRound
+from rummy.store.api_keys import ApiKeys
+from rummy.store.game import Game
+from tests.support.waiting import wait_until
+
+_APP = "busy"
+_CONNECTIONS, _TABLES, _MOVES_A_SECOND = 100, 4, 200
+_SECONDS, _PATIENCE_SECONDS = 1.5, 30
+_HAND = {
+    "variant": "deals",
+    "wild_rank": "2",
+    "discard": True,
+    "cards": "2S 2H 3S 4S 5S 6S 7S 8S 3H 4H 5H 6H 7H 8H".split(),
+}
+_OF_GAME = ("", "?at={middle}", "/events?after={middle}", "/scores", "/proof", "/how-to-play", "/stream")
+_OF_WHOLE_LOG = ("/verification", "/transcript", "/declarations", "/evidence")
+_OF_APP = ("games", "players/a", "leaderboard", "leads", "ledger", "ledger/checkpoint", "ledger/download")
+
+
+class _Route(NamedTuple):
+    path: str
+    credential: str
+    body: bytes | None = None
+
+
+def measure(quick: bool) -> Result:
+    with redis_on_disk() as redis:
+        referee = referee_on(redis.url)
+        with redis.client() as client:
+            client.config_set("appendfsync", "no")
+            game = _finished_game(referee, deals=2 if quick else 20)
+            client.config_set("appendfsync", "always")
+        key = ApiKeys(referee.store, referee.keyring).create(_APP, "auditor")
+        with service(redis) as rig:
+            wait_until(
+                lambda: rig.load.ask([get("/v1/leaderboard", key)])[0]["players"], interval=0.2, what="the tally"
+            )
+            unloaded, seen = _moves(rig, _after(_SECONDS)), {}
+            for route in _routes(referee, game, key):
+                wait_until(lambda: _is_idle(rig), what="the last flood's reads to end")
+                unloaded += _moves(rig, _after(0.2))
+                seen[route.path.replace(game.id, "ID")] = _flooded(rig, route)
+    base = _figures(unloaded)
+    rows = [
+        judged(f"Moves beside {path}: {name}", each[name] / base[name], "at most", limit, note=_note(each, base, name))
+        for path, each in seen.items()
+        for name, limit in (("median", 5), ("p99", 10))
+    ]
+    return Result(rows, {"events": game.state.version, "unloaded": base, **seen})
+
+
+def _finished_game(referee: Referee, deals: int) -> Game:
+    game = referee.create(CreateGame(_APP, "deals", [{"id": "a"}, {"id": "b"}], "0" * 64, {"deals": deals}))
+    while not game.state.ended:
+        [game] = step(
+            referee, [game], lambda now: ScoreRound() if now.state.status == "scoring" else draw_or_throw(now)
+        )
+    return game
+
+
+def _routes(referee: Referee, game: Game, key: str) -> list[_Route]:
+    token, path = issue_token(referee.keyring, game.id, game.state, None), f"/v1/games/{game.id}"
+    return [
+        *(_Route(path + end.format(middle=game.state.version // 2), token) for end in _OF_GAME + _OF_WHOLE_LOG),
+        _Route(f"{path}/attempts", key),
+        *(_Route(f"/v1/{name}", key) for name in _OF_APP),
+        _Route("/v1/hands/evaluate", token, orjson.dumps(_HAND)),
+        _Route("/metrics", key),
+        _Route("/v1/evidence", key),  # last, since its reads go on for long
+    ]
+
+
+def _flooded(rig: Rig, route: _Route) -> Figures:
+    # The end of the process closes its connections.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+        flood = process.submit(_flood, rig.load.port, route)
+        figures = _figures(_moves(rig, flood.done))
+        statuses = flood.result()
+    expect(200 in statuses and set(statuses) <= {200, 429}, f"{route.path} was answered with {statuses}")
+    return {**figures, "answered": statuses[200], "refused": statuses[429]}
+
+
+def _flood(port: int, route: _Route) -> Counter[int]:
+    os.nice(10)  # It shares a core with Redis and with the moves, as a real caller would not.
+    statuses: list[int] = []
+    headers = {"Authorization": f"Bearer {route.credential}", "Content-Type": "application/json"}
+    answered = threading.Event()
+
+    def loop() -> None:
+        connection = HTTPConnection("127.0.0.1", port)
+        while True:
+            connection.request("POST" if route.body else "GET", route.path, route.body, headers)
+            reply = connection.getresponse()
+            statuses.append(reply.status)
+            if reply.status != 429:
+                answered.set()
+            while reply.read(1 << 16):
+                pass
+
+    for _ in range(_CONNECTIONS):
+        threading.Thread(target=loop, daemon=True).start()
+    time.sleep(_SECONDS)
+    answered.wait(_PATIENCE_SECONDS)
+    return Counter(statuses.copy())
+
+
+def _moves(rig: Rig, is_over: Callable[[], bool]) -> list[float]:
+    created = rig.load.ask(creation(rig, options={"turn_seconds": 2}) for _ in range(_TABLES))
+    tables, waits = [Table(each) for each in created], []
+    times = [at_random(_MOVES_A_SECOND / _TABLES, _PATIENCE_SECONDS) for _ in tables]
+    rig.load.run(
+        singly(tables, place, takewhile(lambda _: not is_over(), each), waits) for place, each in enumerate(times)
+    )
+    return waits
+
+
+def _after(seconds: float) -> Callable[[], bool]:
+    end = time.monotonic() + seconds
+    return lambda: time.monotonic() > end
+
+
+def _is_idle(rig: Rig) -> bool:
+    before = processor_seconds(rig.pid)
+    time.sleep(0.1)
+    return processor_seconds(rig.pid) - before < 0.005
+
+
+def _figures(waits: list[float]) -> Figures:
+    return {"median": percentile(waits, 0.5) * 1000, "p99": percentile(waits, 0.99) * 1000, "moves": len(waits)}
+
+
+def _note(loaded: Figures, unloaded: Figures, name: str) -> str:
+    reads = f"{loaded['answered']} reads answered, {loaded['refused']} refused"
+    return f"{loaded[name]:.1f} against {unloaded[name]:.1f} ms; {reads}"

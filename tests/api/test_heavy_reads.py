@@ -1,0 +1,213 @@
+"""Reads share a process with moves, and with each other. Nothing here is timed."""
+
+import secrets
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from rummy import pacing
+from rummy.api import heavy, shares
+from rummy.api.app import create_app, end_streams
+from rummy.api.routes import evidence
+from rummy.api.service import service_of
+from rummy.api.shares import Account, Places, Turns
+from rummy.api.tokens import issue_token
+from rummy.referee import CommandRequest
+from rummy.rules.commands import CreateGame, Move, ReissueToken
+from rummy.settings import Settings
+from rummy.store.api_keys import ApiKeys
+from tests.support.forged_store import StoredLog
+from tests.support.http_game import bearer
+from tests.support.redis_server import RedisServer
+from tests.support.service import SECRET
+from tests.support.waiting import wait_until
+
+OF_WHOLE_LOG = ("/verification", "/transcript", "/transcript?format=csv", "/declarations", "/evidence", "?at=550")
+
+
+@pytest.fixture(scope="module")
+def app():
+    with RedisServer("--appendfsync", "no") as redis:
+        app = create_app(Settings(redis_url=redis.url, secret=SECRET))
+        yield app
+        end_streams(app)
+
+
+class Table:
+    """A game of an app of its own, on the app in this process."""
+
+    def __init__(self, app, events):
+        self.app, self.referee, name = app, service_of(app).referee, f"app-{secrets.token_hex(4)}"
+        self.key = ApiKeys(self.referee.store, self.referee.keyring).create(name, "operator")
+        self.game = self.referee.create(CreateGame(name, "deals", [{"id": "a"}, {"id": "b"}], "0" * 64))
+        *self.seats, self.spectator = (
+            issue_token(self.referee.keyring, self.game.id, self.game.state, seat) for seat in (0, 1, None)
+        )
+        while self.game.state.version < events:
+            self.move()
+
+    def move(self):
+        state = self.game.state
+        self.submit(
+            Move(state.turn.seat, "discard", state.drawn) if state.drawn else Move(state.turn.seat, "draw_stock")
+        )
+
+    def submit(self, command):
+        self.game = self.referee.submit(CommandRequest(self.game.id, lambda _: command))
+
+    def get(self, route, credential):
+        return self.app.test_client().get(f"/v1/games/{self.game.id}{route}", headers=bearer(credential))
+
+
+@pytest.fixture(scope="module")
+def long_table(app):
+    return Table(app, 600)
+
+
+@pytest.fixture
+def table(app):
+    return Table(app, 40)
+
+
+@pytest.fixture
+def verified(monkeypatch):
+    """The games that the verifier has been run on."""
+    games, verify = [], evidence.verify
+    monkeypatch.setattr(evidence, "verify", lambda bundle, keys: games.append(bundle["game"]) or verify(bundle, keys))
+    return games
+
+
+@pytest.fixture
+def always_resting(monkeypatch):
+    for module in (pacing, heavy):
+        monkeypatch.setattr(module, "SLICE_SECONDS", 0)
+
+
+@pytest.mark.parametrize("route", [*OF_WHOLE_LOG, "/events"])
+def test_a_read_can_give_way_at_every_event(long_table, always_resting, monkeypatch, route):
+    rests = []
+    monkeypatch.setattr(heavy.Read, "rest", lambda read: rests.append(read))
+    assert long_table.get(route, long_table.spectator).status_code == 200
+    # Reading, checking and answering each go through the log.
+    assert len(rests) > 3 * 550
+
+
+def test_a_move_gives_way_only_while_it_loads_a_long_log(app, always_resting, monkeypatch):
+    table, rests = Table(app, 40), []
+    monkeypatch.setattr(pacing.Pace, "rest", lambda pace: rests.append(pace))
+    elsewhere, headers = create_app(table.referee.settings), bearer(table.seats[table.game.state.turn.seat])
+    client, path = elsewhere.test_client(), f"/v1/games/{table.game.id}/moves"
+    drawn = client.post(path, json={"type": "draw_stock"}, headers=headers).json["events"][0]["secret"]["card"]
+    assert len(rests) >= 40
+    rests.clear()
+    assert client.post(path, json={"type": "discard", "card": drawn}, headers=headers).status_code == 200
+    assert not rests
+    end_streams(elsewhere)
+
+
+def test_only_the_credential_with_too_many_heavy_reads_is_refused(table, always_resting, monkeypatch):
+    monkeypatch.setattr(heavy, "HEAVY_SECONDS", 0)
+    monkeypatch.setattr(shares, "MAX_WAITING", 2)
+    places, account = table.app.extensions["shares"].places, Account(table.game.state.app, f"{table.game.id}:spectator")
+    assert places.ask(account).is_set()
+    with ThreadPoolExecutor(2) as threads:
+        waiting = [threads.submit(table.get, "/verification", table.spectator) for _ in range(2)]
+        try:
+            wait_until(lambda: places.is_crowded(account))
+            refused = table.get("/verification", table.spectator)
+            light, others = table.get("", table.spectator), table.get("/verification", table.key)
+        finally:
+            places.leave(account)
+    assert (refused.status_code, refused.json["code"], refused.headers["Retry-After"]) == (429, "rate_limited", "1")
+    assert light.status_code == others.status_code == 200
+    assert [each.result().json["valid"] for each in waiting] == [True, True]
+    assert places.ask(account).is_set()
+    places.leave(account)
+
+
+def test_two_replay_pages_and_an_export_on_one_key_are_all_answered(long_table, monkeypatch):
+    monkeypatch.setattr(heavy, "HEAVY_SECONDS", 0)
+    with ThreadPoolExecutor(15) as threads:
+        export = threads.submit(
+            lambda: long_table.app.test_client().get("/v1/evidence", headers=bearer(long_table.key)).text
+        )
+        replies = list(threads.map(lambda route: long_table.get(route, long_table.key), [*OF_WHOLE_LOG, "/events"] * 2))
+    assert {reply.status_code for reply in replies} == {200}
+    assert "signature" in export.result()
+
+
+def test_a_crowd_on_one_token_replays_a_cold_game_once(long_table, monkeypatch):
+    elsewhere, loads, together = create_app(long_table.referee.settings), [], threading.Barrier(20)
+    games = service_of(elsewhere).referee.games
+    load_whole = games.load_whole
+    monkeypatch.setattr(games, "load_whole", lambda id: loads.append(id) or load_whole(id))
+
+    def look(_):
+        together.wait()
+        return elsewhere.test_client().get(f"/v1/games/{long_table.game.id}", headers=bearer(long_table.spectator))
+
+    with ThreadPoolExecutor(20) as threads:
+        assert {reply.status_code for reply in threads.map(look, range(20))} == {200}
+    assert loads == [long_table.game.id]
+    end_streams(elsewhere)
+
+
+def test_a_reply_is_reused_for_the_same_viewer_and_version_only(table, verified):
+    first, again = (table.get("/verification", table.spectator) for _ in range(2))
+    assert (again.data, again.content_type, len(verified)) == (first.data, first.content_type, 1)
+    table.get("/verification", table.seats[0])
+    assert len(verified) == 2
+    table.move()
+    assert table.get("/verification", table.spectator).data != first.data
+
+
+@pytest.mark.parametrize("route", ["/evidence", "/transcript", "?at=4"])
+def test_no_viewer_gets_the_reply_that_another_was_given(table, route):
+    assert len({table.get(route, each).data for each in (*table.seats, table.spectator)}) == 3
+
+
+def test_a_replaced_token_does_not_get_its_earlier_reply(table):
+    assert table.get("/evidence", table.seats[0]).status_code == 200
+    table.submit(ReissueToken(0, "key"))
+    assert table.get("/evidence", table.seats[0]).status_code == 401
+
+
+def test_damage_shows_though_the_log_was_sound_a_moment_ago(table):
+    assert table.get("/verification", table.key).json["valid"]
+    StoredLog(table.referee.store, table.game.id).edit(7, seat=5)
+    report = table.get("/verification", table.key).json
+    assert (report["valid"], report["first_bad_seq"]) == (False, 7)
+
+
+def test_a_log_that_is_read_in_parts_comes_whole(long_table):
+    stored = StoredLog(long_table.referee.store, long_table.game.id)
+    assert long_table.referee.log.read(long_table.game.id).entries == stored.entries
+
+
+def test_turns_go_round_the_apps_and_then_their_credentials():
+    turns, order = Turns(), []
+    waiting = [(name, turns.ask(Account(*name))) for name in ("a1", "a1", "a1", "a1", "a2", "b1", "b1")]
+    while waiting:
+        [called] = [each for each in waiting if each[1].is_set()]
+        waiting.remove(called)
+        order.append(called[0])
+        turns.begin()
+    assert order == ["a1", "a1", "b1", "a2", "b1", "a1", "a1"]
+
+
+def test_cost_uses_up_the_allowance_of_a_credential_and_then_of_its_app(monkeypatch):
+    monkeypatch.setattr(shares.time, "monotonic", lambda: 100.0)
+    turns, accounts = Turns(), [Account(*name) for name in ("a1", "a2", "b1")]
+    turns.charge(accounts[0], 0.005)
+    assert [turns.may_skip(each) for each in accounts] == [False, True, True]
+    turns.charge(accounts[0], 0.02)
+    assert [turns.may_skip(each) for each in accounts] == [False, False, True]
+
+
+def test_places_are_bounded_for_a_credential_an_app_and_the_process():
+    places = Places()
+    asked = [places.ask(Account(*name)) for name in ("a1", "a1", "a2", "a3", "b1", "b2", "c1")]
+    assert [each.is_set() for each in asked] == [True, False, True, False, True, True, False]
+    places.leave(Account("a", "1"))
+    assert [each.is_set() for each in asked] == [True, False, True, False, True, True, True]
