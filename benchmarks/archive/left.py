@@ -17,9 +17,11 @@ from benchmarks.memory import ONLY_DATA, play_out, used_memory
 from benchmarks.rig import redis_on_disk
 from benchmarks.rounds import Result, Row, expect, judged
 from rummy.store import keyspace
+from rummy.store.projections.ledger.outcomes import outcomes
+from rummy.store.projections.ledger.stored import Ledger
 
 _PLAYERS = [f"player-{number}" for number in range(200)]
-_LOT = 1000
+_LOT = 500
 
 
 def measure(quick: bool) -> Result:
@@ -31,6 +33,7 @@ def measure(quick: bool) -> Result:
             pool.starmap(_play, [(redis.url, url, lot) for lot in range(games // _LOT)])
             pool.starmap(_archive, [(redis.url, url, shard) for shard in keyspace.SHARDS])
         expect(referee.log.archive.start_using("0").count() == games, "some games are not in the archive")
+        expect(Ledger(store, referee.keyring, "default").size == 2 * games, "the ledger lacks some games")
         after = used_memory(redis, store)
         play_out(referee, "points", pairs)
         archive_all(referee)
@@ -44,7 +47,12 @@ def measure(quick: bool) -> Result:
 
 def _play(redis_url: str, archive_url: str, lot: int) -> None:
     dice = random.Random(lot)
-    play_short_games(referee_with(redis_url, archive_url), [dice.sample(_PLAYERS, 2) for _ in range(_LOT)])
+    referee = referee_with(redis_url, archive_url)
+    ids = play_short_games(referee, [dice.sample(_PLAYERS, 2) for _ in range(_LOT)])
+    # A lot at a time, which stores the same and is far quicker.
+    leaves = [leaf for id in ids for leaf, _ in outcomes(referee.games.cached(id))]
+    while not Ledger(referee.store, referee.keyring, "default", ids).append(leaves):
+        continue
 
 
 def _archive(redis_url: str, archive_url: str, shard: str) -> None:

@@ -4,6 +4,7 @@ import zlib
 
 import pytest
 
+from rummy.store import keyspace
 from rummy.store.archive.leaving import Fate
 from rummy.store.projections.finding import find_games
 from rummy.store.projections.search import Search
@@ -98,6 +99,14 @@ def test_a_damaged_log_stays_in_redis_and_holds_up_no_other(site):
     result = site.run("archive")
     assert result.exit_code == 1 and f"Game {damaged.id} has a damaged log." in result.output
     assert [site.game(table.id).archived for table in (damaged, sound)] == [False, True]
+
+
+def test_a_game_whose_counts_cannot_be_read_holds_up_no_other_and_goes_after_a_rebuild(site):
+    spoiled, sound = finished(site), finished(site)
+    site.store.call("HSET", keyspace.of_app("default", "tally:games"), spoiled.id, "junk")
+    assert site.archive() == {spoiled.id: Fate.UNCOUNTED, sound.id: Fate.ARCHIVED}
+    assert site.run("rebuild").exit_code == 0
+    assert site.archive() == {spoiled.id: Fate.ARCHIVED}
 
 
 def test_a_redis_that_has_lost_events_does_not_overwrite_them_in_the_archive(site, archive_url):

@@ -209,6 +209,7 @@ def test_the_wrong_secret_is_explained_and_a_retired_one_will_do(old, new, backu
         (lambda lines: lines + lines, "one backup at a time"),
         (lambda lines: lines[3:], "not a backup"),
         (lambda lines: [lines[0].replace(b'"format":1', b'"format":2'), *lines[1:]], "format 2"),
+        (lambda lines: [lines[0].replace(b'"format":1', b'"format":"1"'), *lines[1:]], "not a whole number"),
         (lambda lines: [], "empty"),
     ],
 )

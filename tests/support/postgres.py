@@ -11,6 +11,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import platformdirs
 import psycopg
 
 from rummy.server import conda_forge
@@ -24,9 +25,11 @@ PASSWORD = "password-for-tests"
 def programs():
     """The folder of `postgres` and `initdb`: on the PATH, in Debian's place, or else from conda-forge."""
     found = [shutil.which("postgres"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"), reverse=True)]
-    return (
-        Path(next(filter(None, found), None) or conda_forge.install("postgres", package="postgresql")).resolve().parent
-    )
+    if program := next(filter(None, found), None):
+        return Path(program).resolve().parent
+    # Root's own cache is closed to the user that runs the server.
+    cache = platformdirs.site_cache_path("rummy-referee") if os.getuid() == 0 else None
+    return conda_forge.install("postgres", package="postgresql", cache=cache).parent
 
 
 class PostgresServer(Running):
@@ -41,9 +44,6 @@ class PostgresServer(Running):
             nobody = pwd.getpwnam("nobody")
             self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             os.chown(self.dir, nobody.pw_uid, nobody.pw_gid)
-            if any(not folder.stat().st_mode & 0o001 for folder in self._programs.parents):
-                # conda-forge's build is in root's home, which is closed to other users.
-                self._programs = shutil.copytree(self._programs.parent, self.dir / "programs", symlinks=True) / "bin"
 
     def url(self, port=None):
         return f"postgresql://rummy:{PASSWORD}@127.0.0.1:{port or self.port}/postgres"

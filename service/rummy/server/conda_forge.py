@@ -13,9 +13,9 @@ import platformdirs
 from rummy.settings import SetupError
 
 
-def install(program: str, versions: str = "*", package: str = "") -> Path:
+def install(program: str, versions: str = "*", package: str = "", cache: Path | None = None) -> Path:
     """The path of `program`, by default from the package of that name. Processes share one install."""
-    cache = platformdirs.user_cache_path("rummy-referee")
+    cache = cache or platformdirs.user_cache_path("rummy-referee")
     prefix = cache / program
     path, finished = prefix / "bin" / program, prefix / ".installed"
     if finished.exists() and path.exists():

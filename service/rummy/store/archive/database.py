@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Row, bindparam, delete, func, insert, select, union
+from sqlalchemy import BindParameter, Connection, Executable, Row, bindparam, delete, func, insert, select, union
 from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
 
 from rummy.store.archive import migrations
@@ -17,7 +17,7 @@ from rummy.store.redis.connection import StoreUnavailable
 
 T = TypeVar("T")
 
-_IDS = bindparam("ids", expanding=True)
+_IDS: BindParameter[Sequence[str]] = bindparam("ids", expanding=True)
 _IDENTITY = select(identity.c.id)
 _GAMES = select(games).where(games.c.id.in_(_IDS))
 _SEATS = select(seats).where(seats.c.game.in_(_IDS))
@@ -37,7 +37,7 @@ class Database:
                 return self.engine.run_alone(migrations.upgrade)
             revision = self.engine.run(migrations.stored_revision, writes=False)
             if revision == migrations.LATEST:
-                return self.engine.run(lambda connection: connection.scalar(_IDENTITY), writes=False)
+                return str(self.engine.run(lambda connection: connection.scalar(_IDENTITY), writes=False))
             return self.engine.run_alone(migrations.upgrade) if revision else None
 
     def rows(self, statement: Executable) -> Sequence[Row[Any]]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
+from redis.exceptions import ResponseError
+
 from rummy.proofs.keyring import Keyring
 from rummy.rules.times import read_time
 from rummy.store import due
@@ -38,6 +40,7 @@ class Fate(Enum):
     BUSY = "is changing, or waits for a worker, a rebuild or a restore"
     DAMAGED = "has a damaged log"
     LEDGER_DAMAGED = "belongs to an app whose ledger is damaged"
+    UNCOUNTED = "cannot be counted until `rummy rebuild` has mended the tallies"
     DIVERGED = "is in the archive with events that Redis does not have"
     MISCOPIED = "did not read back from the archive as it was written"
 
@@ -90,13 +93,15 @@ def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest:
     if old and list(old.entries) != page.entries[: len(old.entries)] and _is_sound(log, keyring, old):
         return Fate.DIVERGED
 
-    if not (all_queued(log.store, id) and archiving.hand_over(log, game)):
-        return Fate.BUSY
     try:
+        if not (all_queued(log.store, id) and archiving.hand_over(log, game)):
+            return Fate.BUSY
         # Last, since its wait for replicas then covers the tallies, which are on the same server.
         enter_game(log, keyring, game, replicas)
     except LedgerDamaged:
         return Fate.LEDGER_DAMAGED
+    except (ResponseError, ValueError, LookupError, TypeError):
+        return Fate.UNCOUNTED
     _, attempts = stored_attempts(log.store, id, range(len(game.state.players)))
     return _Ready(game, page.entries, attempts, copy_of(game, page.entries, attempts).with_macs(keyring))
 

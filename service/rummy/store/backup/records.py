@@ -12,6 +12,7 @@ from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Json
 from rummy.rules.times import write_time
+from rummy.verify.bundles import require_format
 from rummy.verify.documents import Unreadable
 
 FORMAT = 1
@@ -63,8 +64,7 @@ def is_ours(record: Json, keyring: Keyring) -> bool:
 def check_header(header: Json, keyring: Keyring) -> None:
     if header.get("kind") != HEADER:
         raise Unreadable("This is not a backup: it does not start as the output of `rummy export` does.")
-    if header.get("format") != FORMAT:
-        raise Unreadable(f"This backup has format {header.get('format')!r}, and this version reads {FORMAT}. Upgrade.")
+    require_format(header, FORMAT)
     if str(header.get("key_id")) not in keyring.public_keys:
         raise Unreadable(
             f"This backup was made under another secret: it names key {header.get('key_id')}, and this service has "
