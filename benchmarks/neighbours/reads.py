@@ -1,7 +1,7 @@
 """One app's moves, while 100 connections of another app loop on each read route in turn.
 
 The reads are of a finished game of 20,000 events. They come from another process, which ignores Retry-After. Each route
-is flooded for a second and a half, and then until it has answered once. The moves come at random, 200 a second, at four
+is flooded for a second, and then until it has answered once. The moves come at random, 300 a second, at ten
 tables with two seconds a turn. A miss, or a reply to a read that is neither 200 nor 429, voids the run. The unloaded
 figures are from the same moves before and between the floods.
 """
@@ -33,8 +33,8 @@ from rummy.store.game import Game
 from tests.support.waiting import wait_until
 
 _APP = "busy"
-_CONNECTIONS, _TABLES, _MOVES_A_SECOND = 100, 4, 200
-_SECONDS, _PATIENCE_SECONDS = 1.5, 30
+_CONNECTIONS, _TABLES, _MOVES_A_SECOND = 100, 10, 300
+_SECONDS, _PATIENCE_SECONDS = 1, 30
 _HAND = {
     "variant": "deals",
     "wild_rank": "2",
@@ -44,6 +44,7 @@ _HAND = {
 _OF_GAME = ("", "?at={middle}", "/events?after={middle}", "/scores", "/proof", "/how-to-play", "/stream")
 _OF_WHOLE_LOG = ("/verification", "/transcript", "/declarations", "/evidence")
 _OF_APP = ("games", "players/a", "leaderboard", "leads", "ledger", "ledger/checkpoint", "ledger/download")
+_OF_SERVICE = ("variants", "credential", "webhooks")
 
 
 class _Route(NamedTuple):
@@ -59,7 +60,7 @@ def measure(quick: bool) -> Result:
             client.config_set("appendfsync", "no")
             game = _finished_game(referee, deals=2 if quick else 20)
             client.config_set("appendfsync", "always")
-        key = ApiKeys(referee.store, referee.keyring).create(_APP, "auditor")
+        key = ApiKeys(referee.store, referee.keyring).create(_APP, "operator")
         with service(redis) as rig:
             wait_until(
                 lambda: rig.load.ask([get("/v1/leaderboard", key)])[0]["players"], interval=0.2, what="the tally"
@@ -92,7 +93,7 @@ def _routes(referee: Referee, game: Game, key: str) -> list[_Route]:
     return [
         *(_Route(path + end.format(middle=game.state.version // 2), token) for end in _OF_GAME + _OF_WHOLE_LOG),
         _Route(f"{path}/attempts", key),
-        *(_Route(f"/v1/{name}", key) for name in _OF_APP),
+        *(_Route(f"/v1/{name}", key) for name in _OF_APP + _OF_SERVICE),
         _Route("/v1/hands/evaluate", token, orjson.dumps(_HAND)),
         _Route("/metrics", key),
         _Route("/v1/evidence", key),  # last, since its reads go on for long

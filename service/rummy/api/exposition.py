@@ -9,6 +9,7 @@ from prometheus_client.registry import Collector
 
 from rummy.api.problems import STATUS_OF
 from rummy.metrics import BUCKETS, COUNTERS, HISTOGRAMS, QUEUES, WORK, Metric
+from rummy.pacing import give_way
 from rummy.referee import Referee
 from rummy.rules.commands import MOVE_TYPES
 from rummy.store import due
@@ -41,6 +42,7 @@ class Totals(Collector):
         for name, metric in HISTOGRAMS.items():
             histogram = HistogramMetricFamily(f"rummy_{name}", metric.meaning, labels=_label_names(metric))
             for label in self._labels(name, metric):
+                give_way()
                 counts = accumulate(self._totals.get((name, label, str(bucket)), 0) for bucket in range(len(bounds)))
                 buckets = list(zip(bounds, counts, strict=True))
                 histogram.add_metric([label] if label else [], buckets, self._totals.get((name, label, "sum"), 0))

@@ -71,8 +71,9 @@ class Turns:
         return is_next
 
     def begin(self) -> None:
-        if self._unrested >= SLICE_SECONDS / 2:
-            rest, self._unrested = self._unrested / 2, 0
+        # About as long as reads have worked. A sleep is rounded up to a whole millisecond, so it asks for less.
+        if (rest := self._unrested - SLICE_SECONDS / 2) > 0:
+            self._unrested = 0
             time.sleep(rest)
         with self._lock:
             self._call_next()

@@ -22,6 +22,7 @@ from rummy.api.reading import parse_json
 from rummy.api.rendering import render_outcome, render_view
 from rummy.api.schemas.socket import read_move_frame
 from rummy.api.seat_move import submit_move
+from rummy.pacing import give_way
 from rummy.rules.events import Event
 from rummy.rules.refusal import Refusal
 from rummy.rules.visibility import Visibility
@@ -98,6 +99,7 @@ class SocketSession:
                     self._owes_view = False
                 if follower.after == version:
                     return follower.heartbeat_at
+                give_way()
         except StoreUnavailable:
             return time.monotonic() + RETRY_SECONDS
         return 0

@@ -8,6 +8,7 @@ import orjson
 from rummy.api.live.feed import RETRY_SECONDS
 from rummy.api.live.follower import Follower
 from rummy.api.rendering import render_view
+from rummy.pacing import give_way
 from rummy.rules.events import Event
 from rummy.rules.refusal import Refusal
 from rummy.rules.visibility import Visibility
@@ -43,6 +44,7 @@ def _messages(follower: Follower, with_views: bool) -> Iterator[bytes]:
             yield (data := b"")
             owes_view = False
             if follower.after < version:
+                give_way()
                 continue
             if has_ended:
                 return

@@ -1,5 +1,6 @@
 """Evidence: one game's, a period's, and the verifier's word on it."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -74,13 +75,19 @@ def _bundle(game: Game) -> Bundle:
 
 def _line(bundle: Bundle) -> bytes:
     """In ASCII, so that a shell which guesses the wrong code page cannot change a player's id and break the chain."""
-    events = b",".join(map(_in_ascii, paced(bundle["events"])))
-    return orjson.dumps({**bundle, "events": orjson.Fragment(b"[%b]" % events)}, option=orjson.OPT_APPEND_NEWLINE)
+    # Event by event, since writing a long log in one call would hold up moves.
+    before, _, after = _in_ascii({**bundle, "events": []}).partition(b"[]")
+    line = io.BytesIO()
+    line.write(before + b"[")
+    for place, event in enumerate(paced(bundle["events"])):
+        line.write(b"," + _in_ascii(event) if place else _in_ascii(event))
+    line.write(b"]" + after + b"\n")
+    return line.getvalue()
 
 
-def _in_ascii(event: object) -> bytes:
-    written = orjson.dumps(event)
-    return written if written.isascii() else json.dumps(event, separators=(",", ":")).encode()
+def _in_ascii(value: object) -> bytes:
+    written = orjson.dumps(value)
+    return written if written.isascii() else json.dumps(value, separators=(",", ":")).encode()
 
 
 @blp.route("/v1/evidence")
