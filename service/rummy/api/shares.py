@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from rummy.pacing import SLICE_SECONDS
 
 _MAX_DEBT_SECONDS = 0.05
-PLACES, PLACES_FOR_APP, MAX_WAITING = 4, 2, 16
+PLACES, PLACES_FOR_APP, MAX_WAITING = 4, 2, 32
 
 
 class Account(NamedTuple):
