@@ -42,6 +42,13 @@ def test_a_bot_stands_in_and_hands_the_seat_back_even_when_no_play_is_left():
     assert table.state.player_ids == ["p0", "p1"]
 
 
+def test_a_bot_cannot_stand_in_for_a_player_with_no_play_left_and_so_take_their_winnings():
+    table = thirteen_card("points")
+    go_out(table)
+    with refusal("wrong_phase"):
+        substitute(table, 0, "p0", "hard")
+
+
 def test_a_bot_in_place_of_the_last_player_to_be_ready_starts_the_game():
     table = Table(wait_for_ready=True)
     table.move("ready", seat=0)

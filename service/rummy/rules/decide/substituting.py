@@ -34,7 +34,8 @@ def _check(state: State, player: Player, new: SeatedPlayer) -> None:
     if player.has_to_reveal:
         # To drop or replace a commitment would be to choose between deals.
         raise Refusal("wrong_phase", f"Only its holder can reveal seat {player.seat}'s entropy. Wait until they have.")
-    if new["id"] != player.id and not has_play_left(state, player):
+    is_handed_back = new["id"] == player.id and not new["bot"]
+    if not is_handed_back and not has_play_left(state, player):
         detail = (
             f"Seat {player.seat} may have no play left in this game, so its result stays with the one who earned it."
         )
