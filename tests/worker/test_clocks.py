@@ -5,7 +5,7 @@ import time
 import pytest
 
 from rummy.referee import now_ms
-from rummy.rules.outages import MAX_OUTAGE_NOTES
+from rummy.rules.outages import MAX_FRESH_STARTS
 from rummy.rules.times import read_time
 from rummy.store import keyspace
 from rummy.store.clock import RedisClock
@@ -71,12 +71,16 @@ def test_of_two_outages_in_a_turn_the_later_sets_the_new_deadline(timeline):
     assert timeline.run_job(25) == ["turn_missed"]
 
 
-def test_a_service_that_keeps_failing_does_not_keep_an_absent_player_in_for_ever(timeline):
-    for renewed in range(0, 30 * MAX_OUTAGE_NOTES, 30):
+def test_a_service_that_keeps_failing_takes_no_time_from_a_player_and_keeps_no_absent_one_in_for_ever(timeline):
+    for renewed in range(0, 30 * MAX_FRESH_STARTS, 30):
         timeline.outage(renewed - 2, renewed)
         assert timeline.run_job(renewed) == ["ruling_made"]
-    timeline.outage(renewed + 20, renewed + 25)
-    assert timeline.run_job(renewed + 30) == ["turn_missed"]
+    # The player has the service for one second, and then for two, so 27 are left.
+    timeline.outage(renewed + 1, renewed + 26)
+    timeline.outage(renewed + 28, renewed + 100)
+    assert [timeline.run_job(renewed + 101) for _ in range(3)] == [["ruling_made"], ["ruling_made"], []]
+    assert timeline.game.due_at == timeline.ms(renewed + 127)
+    assert timeline.run_job(renewed + 127) == ["turn_missed"]
 
 
 @pytest.mark.parametrize(

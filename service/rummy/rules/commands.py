@@ -60,7 +60,7 @@ class CallTime:
 
 @dataclass(frozen=True)
 class NoteOutage:
-    """Gives a turn, or the wait for players, its full time again. The times are in milliseconds."""
+    """Gives a turn, or the wait for players, more time for an outage. The times are in milliseconds."""
 
     since: int
     until: int

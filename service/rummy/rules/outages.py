@@ -1,17 +1,25 @@
-"""When a clock is owed time because the service was away."""
+"""What time a clock is owed because the service was away."""
 
 from rummy.rules.state import State
-from rummy.rules.times import write_time
+from rummy.rules.times import read_time, write_time
 from rummy.rules.waiting import deadline, full_time_from, waiting_on
 
-# For one turn. Without a bound, a service that keeps restarting would keep an absent player in for ever.
-MAX_OUTAGE_NOTES = 5
+# For one turn. Later outages give back only the time that they took, or a service that keeps restarting would keep an
+# absent player in for ever.
+MAX_FRESH_STARTS = 5
 
 
-def is_owed_time(state: State, since: int, until: int) -> bool:
-    """Whether the outage began before a human's deadline, and left them less than their full time."""
+def starts_afresh(state: State) -> bool:
+    """Whether the next outage gives the clock its full time again."""
+    return state.turn.outages < MAX_FRESH_STARTS
+
+
+def deadline_after(state: State, since: int, until: int) -> str | None:
+    """None unless the outage began before a human's deadline, and took time that they have not been given back."""
     ends_at, renewed = deadline(state), full_time_from(state, write_time(until))
-    if ends_at is None or renewed is None or state.turn.outages >= MAX_OUTAGE_NOTES:
-        return False
-    is_human = not all(state.players[seat].bot for seat in waiting_on(state))
-    return is_human and since <= until and write_time(since) < ends_at < renewed
+    if ends_at is None or renewed is None or all(state.players[seat].bot for seat in waiting_on(state)):
+        return None
+    if not starts_afresh(state):
+        lost = until - max(since, state.turn.back_at)
+        renewed = min(renewed, write_time(read_time(ends_at) + lost))
+    return renewed if since <= until and write_time(since) < ends_at < renewed else None

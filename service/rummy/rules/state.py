@@ -87,6 +87,7 @@ class Turn(NamedTuple):
     seat: int
     deadline: str | None
     outages: int = 0  # those that were noted in this turn, or in the wait before the first
+    back_at: int = 0  # when the last of them ended, in milliseconds
 
 
 class Ruling(RulingMade):

@@ -6,11 +6,15 @@ A heartbeat is a write, so it stops as moves do: when the API is away, and when 
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from rummy.rules.options import WEEK
+from rummy.rules.times import read_time
+from rummy.rules.waiting import deadline
 from rummy.store import keyspace
+from rummy.store.game import Game
 from rummy.store.redis.cluster import Cluster
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
 from rummy.store.redis.exchange import is_silent
-from rummy.store.redis.scripts import Script
+from rummy.store.redis.scripts import Script, Write
 
 HEARTBEAT_MS = 200
 HEARTBEAT_CHANNEL = "rummy:heartbeat"  # a message asks for one now
@@ -58,8 +62,23 @@ def read_heartbeat(store: Store, game: str) -> Heartbeat:
 
 def read_outages(store: Store, game: str, ended_after: int) -> list[Outage]:
     """Those that this game's players met, oldest first."""
-    found = store.call("ZRANGEBYSCORE", _keys_for(store, game)[1], f"({ended_after}", "+inf", "WITHSCORES")
-    return [Outage(int(since), int(until)) for since, until in in_pairs(found)]
+    keys = _keys_for(store, game)[1], _own_outages_key(game)
+    found = store.batch([("ZRANGEBYSCORE", key, f"({ended_after}", "+inf", "WITHSCORES") for key in keys])
+    outages = [Outage(int(since), int(until)) for each in found for since, until in in_pairs(each)]
+    return sorted(outages, key=lambda outage: outage.until)
+
+
+def restore_writes(game: Game, now: int) -> list[Write]:
+    """Nobody could move in a game that was lost or damaged, even if the service was up."""
+    if deadline(game.state) is None:
+        return []
+    key = _own_outages_key(game.id)
+    # A turn lasts a week at most. The second week is for workers that come late.
+    return [Write("ZADD", [key], [now, read_time(game.state.at)]), Write("EXPIRE", [key], [2 * WEEK])]
+
+
+def _own_outages_key(game: str) -> str:
+    return keyspace.of_game(game, "outages")
 
 
 def _watched_shards(store: Store) -> str:

@@ -2,10 +2,11 @@
 
 import pytest
 
+from rummy.reports.transcript import transcript
 from rummy.rules.commands import NoteOutage
 from rummy.rules.decide.rulings import MAX_RULINGS
 from rummy.rules.due_work import next_due_work
-from rummy.rules.outages import MAX_OUTAGE_NOTES, is_owed_time
+from rummy.rules.outages import MAX_FRESH_STARTS, deadline_after
 from rummy.rules.times import write_time
 from tests.support.staging import go_out, refusal, thirteen_card
 from tests.support.table import START, Table
@@ -45,21 +46,28 @@ def test_an_outage_that_took_nothing_from_the_turn_is_refused(since, until):
 
 def test_nothing_is_owed_twice_nor_to_a_bot_a_paused_game_or_one_with_no_clock():
     noted, paused = thirteen_card(turn_seconds=30), thirteen_card(turn_seconds=30)
-    assert is_owed_time(noted.state, START, START + 60_000)
+    assert deadline_after(noted.state, START, START + 60_000)
     noted.outage(60)
     paused.rule("pause")
     for table in (noted, paused, Table(), Table("deals", [{"id": "a", "bot": "easy"}, {"id": "b"}], turn_seconds=30)):
-        assert not is_owed_time(table.state, START, START + 60_000)
+        assert not deadline_after(table.state, START, START + 60_000)
 
 
-def test_outages_do_not_keep_an_absent_player_in_for_ever_and_the_next_turn_starts_afresh():
+def test_later_outages_give_back_only_the_time_that_they_took_once_and_the_next_turn_starts_afresh():
     table = thirteen_card(turn_seconds=30)
-    for _ in range(MAX_OUTAGE_NOTES):
+    for _ in range(MAX_FRESH_STARTS):
         table.outage(60)
+    table.now += 20_000
+    table.outage(60)
+    assert next_due_work(table.state).due == table.now + 10_000
     with refusal("wrong_phase"):
-        table.outage(60)
+        table.do(NoteOutage(table.now - 60_000, table.now))
     table.miss()
+    table.now += 20_000
     assert table.outage(60)[0]["data"]["seat"] == 1
+    assert next_due_work(table.state).due == table.now + 30_000
+    told = [line.text for line in transcript(table.events) if "was away" in line.text]
+    assert ["starts again" in text for text in told] == [True] * MAX_FRESH_STARTS + [False, True]
 
 
 def test_outage_notes_are_outside_the_limit_of_rulings():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rummy.referee import Referee
 from rummy.rules.commands import CallTime, NoteOutage
 from rummy.rules.due_work import next_due_work
-from rummy.rules.outages import is_owed_time
+from rummy.rules.outages import deadline_after, starts_afresh
 from rummy.rules.times import read_time
 from rummy.store.game import Game
 from rummy.store.outages import (
@@ -38,8 +38,10 @@ def when_time_is_up(referee: Referee, game: Game) -> CallTime | NoteOutage | Wai
         return Wait(referee.clock() + min(referee.clock() - work.due, HEARTBEAT_MS))
 
     created_at = read_time(game.state.created_at)
-    for outage in reversed(read_outages(referee.store, game.id, ended_after=created_at)):
-        if is_owed_time(game.state, *outage):
+    outages = read_outages(referee.store, game.id, ended_after=created_at)
+    # A fresh start makes up for every earlier outage too. Otherwise each is made up for in its turn.
+    for outage in reversed(outages) if starts_afresh(game.state) else outages:
+        if deadline_after(game.state, *outage):
             # The first heartbeat of all ends an outage that has no known start.
             note = NoteOutage(max(outage.since, created_at), outage.until)
             # This process's reading of Redis's clock may be a moment behind.

@@ -5,6 +5,7 @@ from typing import assert_never
 from rummy.reports.transcript import words
 from rummy.rules import events
 from rummy.rules.events.data import RulingMade
+from rummy.rules.outages import MAX_FRESH_STARTS
 from rummy.rules.state import State
 from rummy.text.plurals import counted
 
@@ -14,7 +15,8 @@ def ruling_made(state: State, who: str, event: events.RulingMade) -> str:
     if data["kind"] in ("adjust", "remove", "substitute") and data["seat"] is None:
         raise ValueError("The ruling names no seat.")
     if outage := data.get("outage"):
-        return f"The service was away from {outage['since']} to {outage['until']}, so the clock starts again."
+        effect = "starts again" if state.turn.outages <= MAX_FRESH_STARTS else "is given back that time"
+        return f"The service was away from {outage['since']} to {outage['until']}, so the clock {effect}."
     if (event["actor"], data["kind"]) == ("clock", "pause"):
         return "The clock pauses the game: every human is on a run of misses."
     if (event["actor"], data["kind"]) == ("player", "resume"):

@@ -10,11 +10,11 @@ from rummy.rules.decide.turns import discard_drawn_card, pass_turn
 from rummy.rules.events.data import Outage, RulingMade, TurnMissed
 from rummy.rules.misses import effect_of_miss
 from rummy.rules.options import WEEK
-from rummy.rules.outages import is_owed_time
+from rummy.rules.outages import deadline_after, starts_afresh
 from rummy.rules.refusal import Refusal, invalid
 from rummy.rules.state import Player
 from rummy.rules.times import seconds_after, write_time
-from rummy.rules.waiting import deadline, full_time_from, waiting_on
+from rummy.rules.waiting import deadline, waiting_on
 
 
 def call_time(decision: Decision) -> None:
@@ -57,12 +57,14 @@ def _miss_turn(decision: Decision, player: Player, ends_at: str) -> None:
 def note_outage(decision: Decision, command: NoteOutage) -> None:
     state = decision.state
     outage: Outage = {"since": write_time(command.since), "until": write_time(command.until)}
-    if outage["until"] > decision.at or not is_owed_time(state, command.since, command.until):
+    ends_at = deadline_after(state, command.since, command.until)
+    if outage["until"] > decision.at or ends_at is None:
         raise Refusal("wrong_phase", "No clock is owed time for that outage.")
     seat = state.turn.seat if state.status == "playing" else None
-    note = own_ruling("note", "The service was away, so the clock starts again.", seat)
+    effect = "starts again" if starts_afresh(state) else "is given back the time that it lost"
+    note = own_ruling("note", f"The service was away, so the clock {effect}.", seat)
     decision.emit("ruling_made", "referee", {**note, "outage": outage})
-    decision.set_deadline(full_time_from(state, outage["until"]))
+    decision.set_deadline(ends_at)
 
 
 def extend(decision: Decision, ruling: RulingMade, seconds: int) -> None:

@@ -3,6 +3,7 @@
 from rummy.rules import events
 from rummy.rules.events.data import RulingMade, SeatedPlayer
 from rummy.rules.state import Holder, Player, Ruling, State
+from rummy.rules.times import read_time
 
 
 def ruling_made(state: State, event: events.RulingMade) -> None:
@@ -14,7 +15,8 @@ def ruling_made(state: State, event: events.RulingMade) -> None:
     state.rulings += (ruling,)
     match data["kind"]:
         case "note" if "outage" in data:
-            state.turn = state.turn._replace(outages=state.turn.outages + 1)
+            back_at = read_time(data["outage"]["until"])
+            state.turn = state.turn._replace(outages=state.turn.outages + 1, back_at=back_at)
         case "adjust":
             _adjust(state, data)
         case "void":
