@@ -65,10 +65,10 @@ def measure(quick: bool) -> Result:
             wait_until(
                 lambda: rig.load.ask([get("/v1/leaderboard", key)])[0]["players"], interval=0.2, what="the tally"
             )
-            unloaded, seen = _moves(rig, _after(_SECONDS)), {}
+            unloaded, seen = _moves(rig, _tables(rig), _after(_SECONDS)), {}
             for route in _routes(referee, game, key):
                 wait_until(lambda: _is_idle(rig), what="the last flood's reads to end")
-                unloaded += _moves(rig, _after(0.2))
+                unloaded += _moves(rig, _tables(rig), _after(0.2))
                 seen[route.path.replace(game.id, "ID")] = _flooded(rig, route)
     base = _figures(unloaded)
     rows = [
@@ -101,10 +101,11 @@ def _routes(referee: Referee, game: Game, key: str) -> list[_Route]:
 
 
 def _flooded(rig: Rig, route: _Route) -> Figures:
+    tables = _tables(rig)
     # The end of the process closes its connections.
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
         flood = process.submit(_flood, rig.load.port, route)
-        figures = _figures(_moves(rig, flood.done))
+        figures = _figures(_moves(rig, tables, flood.done))
         statuses = flood.result()
     expect(200 in statuses and set(statuses) <= {200, 429}, f"{route.path} was answered with {statuses}")
     return {**figures, "answered": statuses[200], "refused": statuses[429]}
@@ -134,9 +135,12 @@ def _flood(port: int, route: _Route) -> Counter[int]:
     return Counter(statuses.copy())
 
 
-def _moves(rig: Rig, is_over: Callable[[], bool]) -> list[float]:
-    created = rig.load.ask(creation(rig, options={"turn_seconds": 2}) for _ in range(_TABLES))
-    tables, waits = [Table(each) for each in created], []
+def _tables(rig: Rig) -> list[Table]:
+    return [Table(each) for each in rig.load.ask(creation(rig, options={"turn_seconds": 2}) for _ in range(_TABLES))]
+
+
+def _moves(rig: Rig, tables: list[Table], is_over: Callable[[], bool]) -> list[float]:
+    waits: list[float] = []
     times = [at_random(_MOVES_A_SECOND / _TABLES, _PATIENCE_SECONDS) for _ in tables]
     rig.load.run(
         singly(tables, place, takewhile(lambda _: not is_over(), each), waits) for place, each in enumerate(times)
