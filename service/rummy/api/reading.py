@@ -12,6 +12,7 @@ from gunicorn.http.errors import ParseException
 from marshmallow import Schema, ValidationError
 
 from rummy.rules.refusal import Refusal, invalid, invalid_fields
+from rummy.rules.visibility import Visibility
 from rummy.store.game import Game
 
 MAX_BODY_BYTES = 64 * 1024
@@ -76,6 +77,14 @@ def as_refusal(messages: object) -> Refusal:
 def check_seat(game: Game, seat: int) -> None:
     if seat >= len(game.state.players):
         raise invalid("seat", f"This table has seats 0 to {len(game.state.players) - 1}.")
+
+
+def narrowed_to(seat: int | None, visibility: Visibility, game: Game) -> Visibility:
+    """For a `seat` parameter: what that seat could see, if the caller may see as much."""
+    if seat is None:
+        return visibility
+    check_seat(game, seat)
+    return visibility.as_seat(seat, game.state.version)
 
 
 def _read_body(request: Request) -> bytes:

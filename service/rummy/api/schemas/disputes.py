@@ -12,9 +12,12 @@ class AttemptsQuery(Request):
     seat = counting(0, 5, "Only this seat's.")
 
 
-class TranscriptQuery(Request):
-    format = Choice(("text", "csv", "json"), "How to write it.", load_default="text")
+class AsSeatQuery(Request):
     seat = counting(0, 5, "The game as this seat saw it.")
+
+
+class TranscriptQuery(AsSeatQuery):
+    format = Choice(("text", "csv", "json"), "How to write it.", load_default="text")
 
 
 class Attempt(Schema):
