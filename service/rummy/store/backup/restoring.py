@@ -14,6 +14,7 @@ from rummy.store.game import Game, empty_game
 from rummy.store.games import read_game
 from rummy.store.idempotency import forget_requests_after
 from rummy.store.log import Append, AppendResult, EventLog, LogPage
+from rummy.store.outages import restore_writes
 from rummy.store.projections.on_append import projection_writes
 from rummy.store.webhooks.cursors import move_cursor, read_cursor
 
@@ -99,5 +100,6 @@ def _require_one_history(stored: Sequence[Event], backup: Sequence[Event]) -> No
 
 def _append(log: EventLog, stored: Game, backup: Game, now: int) -> None:
     missing = replace(backup, events=backup.events[stored.state.version :])
-    if log.append(Append(stored, missing, projection_writes(stored, missing, now))) is not AppendResult.APPENDED:
+    writes = [*projection_writes(stored, missing, now), *restore_writes(backup, now)]
+    if log.append(Append(stored, missing, writes)) is not AppendResult.APPENDED:
         raise NotRestored("The stored log changed meanwhile. Import again.")
