@@ -58,6 +58,11 @@ def play_writes(game: Game, now: int, not_before: int = 0) -> list[Write]:
     return writes
 
 
+def play_writes_after_append(before: Game, after: Game, now: int) -> list[Write]:
+    """As `play_writes`. A game with no clock is in no set from one human's move to the next, and needs none."""
+    return play_writes(after, now) if next_due_work(after.state) or next_due_work(before.state) else []
+
+
 def due_time(store: Store, game: Game) -> int | None:
     """When a worker will next look at the game's scoring, bot or clock."""
     keys = [due_key(kind, game.id[0], app) for kind in (PLAY, BOTS) for app in (game.state.app, "")]

@@ -16,7 +16,7 @@ _PLAIN_PLAY = frozenset(("card_drawn", "card_discarded", "stock_reshuffled"))
 
 def projection_writes(before: Game, after: Game, now: int) -> list[Write]:
     types = {event["type"] for event in after.events}
-    writes = due.play_writes(after, now) + archive_writes(after)
+    writes = due.play_writes_after_append(before, after, now) + archive_writes(after)
     if types <= _PLAIN_PLAY and after.state.status == "playing":
         writes += index.turn_writes(after, before.state)
     else:

@@ -32,11 +32,14 @@ class StoreUnavailable(Exception):
     """Redis is away or cannot take writes. A write that ends this way may or may not have happened."""
 
 
-def exchange(pool: ConnectionPool, commands: Sequence[RedisCommand]) -> list[Any]:
-    """The replies, with each failure in its place. Callers do not queue up behind a server that has gone silent."""
+def exchange(pool: ConnectionPool, commands: Sequence[RedisCommand], encoded: bytes = b"") -> list[Any]:
+    """The replies, with each failure in its place. Callers do not queue up behind a server that has gone silent.
+
+    `encoded` is the same commands, from a caller that has had to encode them already.
+    """
     if (answered := _silent.get(pool)) and not answered.wait(_GRACE_SECONDS):
         return [StoreUnavailable("Redis has stopped answering") for _ in commands]
-    replies, timed_out = _send(pool, commands)
+    replies, timed_out = _send(pool, commands, encoded)
     if timed_out and _silent.setdefault(pool, answered := threading.Event()) is answered:
         threading.Thread(target=_await_answer, args=(pool,), name="silence", daemon=True).start()
     return replies
@@ -59,7 +62,7 @@ def _await_answer(pool: ConnectionPool) -> None:
         _silent.pop(pool).set()
 
 
-def _send(pool: ConnectionPool, commands: Sequence[RedisCommand]) -> tuple[list[Any], bool]:
+def _send(pool: ConnectionPool, commands: Sequence[RedisCommand], encoded: bytes = b"") -> tuple[list[Any], bool]:
     """The replies, and whether the server timed out."""
     replies: list[Any] = []
     began = time.monotonic()
@@ -67,7 +70,7 @@ def _send(pool: ConnectionPool, commands: Sequence[RedisCommand]) -> tuple[list[
         connection = pool.get_connection()
         may_reuse = False
         try:
-            connection.send_packed_command([b"".join(map(encode, commands))], check_health=False)
+            connection.send_packed_command([encoded or b"".join(map(encode, commands))], check_health=False)
             is_primary = True
             for command in commands:
                 try:

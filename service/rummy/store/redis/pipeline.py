@@ -18,6 +18,7 @@ MAX_COMMANDS = 16
 class _Batch:
     def __init__(self) -> None:
         self.commands: list[RedisCommand] = []
+        self.encoded: list[bytes] = []
         self.replies: list[Any] = []
         self.answered = threading.Event()
 
@@ -32,10 +33,11 @@ class Pipeline:
 
     def send(self, command: RedisCommand) -> Any:
         """The reply, or the failure in its place. The command must not be one that blocks, such as WAIT."""
-        encode(command)  # one that cannot be encoded fails here, and not with the whole batch
+        encoded = encode(command)  # one that cannot be encoded fails here, and not with the whole batch
         with self._lock:
             batch, place = self._open, len(self._open.commands)
             batch.commands.append(command)
+            batch.encoded.append(encoded)
         if place + 1 == MAX_COMMANDS:
             self._flush(batch)
         elif place == 0:
@@ -53,6 +55,6 @@ class Pipeline:
                 return
             self._open = _Batch()
         try:
-            batch.replies = exchange(self._pool, batch.commands)
+            batch.replies = exchange(self._pool, batch.commands, b"".join(batch.encoded))
         finally:
             batch.answered.set()
