@@ -23,7 +23,12 @@ def test_a_lobby_is_one_call(client, service):
     playing, _ = create(client, "cup-1"), create(client, "cup-2", wait_for_ready=True)
     rule(client, create(client, "friendly"), "abort")
 
-    for statuses in ("waiting&status=playing", "waiting,playing", "Waiting,+playing,&status=scoring,playing"):
+    for statuses in (
+        "waiting&status=playing",
+        "waiting&statuses=playing",
+        "waiting,playing",
+        "Waiting,+playing,&status=scoring,playing",
+    ):
         assert references(client, f"status={statuses}") == {"cup-1", "cup-2"}
     assert references(client, "reference_prefix=cup-") == references(client, "waiting_on=asha") == {"cup-1", "cup-2"}
     assert references(client, "waiting_on=ben") == {"cup-2"}

@@ -139,6 +139,15 @@ def test_a_generated_client_reads_all_that_is_said_of_a_game_with_rulings(genera
     assert generated("api.players.get_player").sync("bo", client=operator).wins == 1
 
 
+@pytest.mark.parametrize("generated", ["new"], indirect=True)
+def test_a_generated_client_asks_for_several_statuses(generated, connect, client):
+    status, operator = generated("models").Status, connect(client.headers["Authorization"].split()[1])
+    waiting, playing, aborted = HttpGame(client, wait_for_ready=True), HttpGame(client), HttpGame(client)
+    ok(aborted.rule("abort"))
+    page = generated("api.games.list_games").sync(client=operator, statuses=[status.WAITING, status.PLAYING])
+    assert {row.id for row in page.games} == {waiting.id, playing.id}
+
+
 def test_a_client_that_is_generated_again_keeps_every_call(clients):
     api = clients["old"]("api")
     calls = [each.name for each in pkgutil.walk_packages(api.__path__, "old_client.api.") if not each.ispkg]

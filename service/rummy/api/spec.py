@@ -96,8 +96,8 @@ def _complete(path: str, operation: Json, classes: dict[str, type[Schema]]) -> N
     operation.setdefault("x-roles", [])
     operation["parameters"] = path_parameters(path) + operation.get("parameters", [])
     for parameter in operation["parameters"]:
-        # Clients pass such a parameter one value, and would break if it became an array.
-        if parameter.pop("explode", False):
+        # Clients that were generated from release 1.0 pass it one value, and would break if it became an array.
+        if parameter.get("name") == "status" and parameter.pop("explode", False):
             parameter["schema"] = parameter["schema"]["items"]
             del parameter["style"]
     if header := operation.pop("header", None):

@@ -27,6 +27,7 @@ def list_games(limit: int, cursor: str | None = None, **filters: Any) -> Respons
 
     Filters combine. Games come newest first; follow `next_cursor` until it is null.
     """
+    filters["status"] = filters.get("status", []) + filters.pop("statuses", [])
     referee, after = current_referee(), _read_cursor(cursor) if cursor else None
     games, last = find_games(referee.log, referee.keyring, current_caller().app, Search(**filters), after, limit)
     return jsonify({"games": games, "next_cursor": f"{last.time}-{last.game}" if last else None})

@@ -35,6 +35,7 @@ class GameSearch(Request):
     until = Moment("Created before.")
     cursor = text(64, "The `next_cursor` of the page before.")
     limit = counting(1, 200, "Games on a page.", load_default=50)
+    statuses = Statuses("As `status`, for a generated client, which can pass that only one value.")
 
 
 class Seat(Schema):
