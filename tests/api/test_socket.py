@@ -4,10 +4,18 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from socket import SHUT_WR, socketpair
 
 import pytest
-from websockets import ConnectionClosed, InvalidStatus
+from websockets import ClientProtocol, ConnectionClosed, InvalidStatus, State
+from websockets.uri import parse_uri
 
+from rummy.api.callers import identify
+from rummy.api.live import follower
+from rummy.api.live.socket_session import SocketSession
+from rummy.api.service import Service
+from rummy.referee import Referee
+from rummy.settings import Settings
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.service import Api
@@ -130,6 +138,35 @@ def test_a_frame_that_is_binary_or_too_large_closes_the_socket_and_appends_nothi
         first.connection.send(message)
     assert first.to_its_close()[0] == code
     assert game.view()["version"] == game.created["version"]
+
+
+def test_a_message_may_come_in_fragments_and_its_limit_counts_them_all(game, first):
+    message = json.dumps({"id": "pieces", "move": DRAW})
+    first.connection.send(iter(message))
+    assert first.reply()["status"] == 200
+    with suppress(ConnectionClosed):
+        first.connection.send(iter([" " * 30_000] * 3))
+    assert first.to_its_close()[0] == 1009
+
+
+def test_a_client_that_answers_no_ping_is_closed_after_three(service, game, monkeypatch):
+    """The session runs in this process, where its heartbeat can be shortened."""
+    monkeypatch.setattr(follower, "HEARTBEAT_SECONDS", 0.05)
+    api = Service(Referee.from_settings(Settings(redis_url=service.redis_url, secret=service.secret)))
+    token, (ours, theirs) = game.tokens["spectator"], socketpair()
+    caller, peer = identify(api.referee, token), ClientProtocol(parse_uri("ws://localhost"), state=State.OPEN)
+    with ours, theirs, ThreadPoolExecutor(1) as thread:
+        following = follower.Follower(api, caller, token, api.watchers.watch(game.id, caller, ours), after=0)
+        session = thread.submit(SocketSession(following, ours).run)
+        theirs.settimeout(30)
+        try:
+            while peer.close_rcvd is None and len(peer.events) < 10:
+                peer.receive_data(theirs.recv(65536))
+        finally:
+            theirs.shutdown(SHUT_WR)
+        session.result()
+    assert [frame.opcode.name for frame in peer.events_received()] == ["TEXT", "PING", "PING", "PING", "CLOSE"]
+    assert (peer.close_rcvd.code, peer.close_rcvd.reason, api.watchers.count) == (1011, "ping_timeout", 0)
 
 
 def reissue(game):
