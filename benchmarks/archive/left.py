@@ -16,8 +16,8 @@ from benchmarks.archive.stores import archive_all, new_archive, play_short_games
 from benchmarks.memory import ONLY_DATA, play_out, used_memory
 from benchmarks.rig import redis_on_disk
 from benchmarks.rounds import Result, Row, expect, judged
+from rummy.proofs.outcomes import outcomes
 from rummy.store import keyspace
-from rummy.store.projections.ledger.outcomes import outcomes
 from rummy.store.projections.ledger.stored import Ledger
 
 _PLAYERS = [f"player-{number}" for number in range(200)]
@@ -50,7 +50,8 @@ def _play(redis_url: str, archive_url: str, lot: int) -> None:
     referee = referee_with(redis_url, archive_url)
     ids = play_short_games(referee, [dice.sample(_PLAYERS, 2) for _ in range(_LOT)])
     # A lot at a time, which stores the same and is far quicker.
-    leaves = [leaf for id in ids for leaf, _ in outcomes(referee.games.cached(id))]
+    games = map(referee.games.cached, ids)
+    leaves = [leaf for game in games for leaf, _ in outcomes(game.id, game.events, game.state)]
     while not Ledger(referee.store, referee.keyring, "default", ids).append(leaves):
         continue
 

@@ -41,10 +41,20 @@ def aborted(referee, app="default", reference=None):
 
 def test_ended_and_live_games_that_are_sound_exit_0(referee, audit):
     assert audit().stdout == "No games.\n"
-    aborted(referee)
-    LocalGame(referee).move(0, "draw_stock")
+    ended, live = aborted(referee), LocalGame(referee)
+    live.move(0, "draw_stock")
     done = audit()
-    assert (done.exit_code, done.output) == (0, "2 games: 1 sound, 1 sound so far.\n")
+    assert (done.exit_code, done.output.splitlines()[-1]) == (0, "2 games: 1 sound, 1 sound so far.")
+    assert f"Games left open: 1\n  {live.id}  It was created at " in done.output
+    assert f"Games aborted: 1\n  {ended}  Event 6 aborted it after the deal (ruling)." in done.output
+    report = json.loads(audit("--format", "json").stdout)
+    assert {kind: count for kind, count in report["findings"].items() if count} == {
+        "open": 1,
+        "aborted": 1,
+        "no_entropy": 2,
+    }
+    found = {game["game"]: list(game["findings"]) for game in report["games"]}
+    assert found == {ended: ["aborted", "no_entropy"], live.id: ["open", "no_entropy"]}
 
 
 def test_each_damaged_game_is_named_and_the_rest_are_still_verified(referee, audit):
@@ -78,6 +88,7 @@ def test_the_csv_report_has_a_row_for_each_game_of_the_app_and_no_formula(refere
         "sound",
         "",
     ]
+    assert row["findings"] == "aborted no_entropy"
     assert row["reference"] == '\'=HYPERLINK("x")\\x1b[2J'
 
 

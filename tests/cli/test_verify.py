@@ -1,13 +1,14 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
 from rummy.proofs.keyring import Keyring
 from rummy.rules.times import write_time
 from rummy.rules.visibility import Visibility
-from tests.support.commands import invoke
+from tests.support.auditing import says, verify_files
 from tests.support.forging import KEYRING, period_lines, resign, saved, short_game
 from tests.support.table import START, Table
 
@@ -17,33 +18,13 @@ BUNDLE = short_game().bundle(KEYRING)
 
 @pytest.fixture
 def verify(tmp_path):
-    """Each file is given as its content: a value, a list of lines or bytes. Returns the exit status and the output."""
-
-    def file(content):
-        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.json"
-        text = "\n".join(content) if isinstance(content, list) else content
-        text = json.dumps(text) if isinstance(text, dict) else text
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return str(path)
-
-    def run(evidence, *flags, keys=None):
-        flags = [flag if isinstance(flag, str) else file(flag) for flag in flags]
-        args = [file(evidence), "--keys", file(keys or KEYRING.jwks()), *flags]
-        result = invoke("verify", *args)
-        return result.exit_code, result.output
-
-    return run
+    return partial(verify_files, tmp_path)
 
 
 @pytest.fixture
 def games():
     """They ended on 17, 18 and 19 March 2030."""
     return [short_game(seed, now=START + seed * DAY) for seed in range(3)]
-
-
-def says(result, status, *words):
-    assert result[0] == status, result[1]
-    assert all(word in result[1] for word in words), result[1]
 
 
 def test_a_sound_game_exits_0_and_lists_its_checks(verify):
@@ -81,7 +62,7 @@ def test_a_cut_off_or_unrelated_file_exits_2_and_names_the_cause(verify, content
 def test_the_wrong_file_for_keys_a_receipt_or_a_manifest_exits_2(verify):
     says(verify(BUNDLE, keys=BUNDLE), 2, "not a key set")
     says(verify(BUNDLE, "--receipt", KEYRING.jwks()), 2, "no receipt in it")
-    says(verify(BUNDLE, "--receipt", {**BUNDLE["head"], "seq": "9"}), 2, "or has it as the wrong type")
+    says(verify(BUNDLE, "--receipt", {**BUNDLE["head"], "seq": "9"}), 2, "has a wrong `seq`")
     says(verify(BUNDLE, "--receipt", "no such file"), 2, "no such file: The file cannot be read")
     says(verify(BUNDLE, "--manifest", BUNDLE), 2, "holds no manifest")
 
@@ -105,6 +86,36 @@ def test_every_receipt_is_checked_and_one_for_a_game_that_is_not_there_is_report
     says(verify(later, "--receipt", BUNDLE["head"], "--receipt", later), 0, "agrees with 2 receipts")
     says(verify(BUNDLE, "--receipt", later, "--receipt", BUNDLE["head"]), 1, "Event 10 is missing")
     says(verify(BUNDLE, "--receipt", elsewhere), 1, f"belongs to game {elsewhere['game']}, which is not in the file")
+
+
+@pytest.mark.parametrize("junk", [{}, {"x": 1}, ["1"]], ids=["missing", "an object", "a list"])
+def test_a_receipt_key_or_manifest_with_one_bad_field_exits_2_and_names_it(verify, junk):
+    def spoiled(value, name):
+        return {**value, name: junk} if junk else {key: value[key] for key in value if key != name}
+
+    for name in BUNDLE["head"]:
+        says(verify(BUNDLE, "--receipt", {"head": spoiled(BUNDLE["head"], name)}), 2, f"`{name}`")
+    for name in ("kid", "x", "crv"):
+        says(verify(BUNDLE, keys={"keys": [spoiled(KEYRING.jwks()["keys"][0], name)]}), 2, f"`{name}`")
+    manifest = json.loads(period_lines([])[0])
+    for name in ("format", "app", "made_at", "count", "digest", "key_id", "signature"):
+        says(verify(spoiled(manifest, name)), 2, f"`{name}`")
+
+
+@pytest.mark.parametrize("change", [{"seq": 3}, {"hash": "0" * 64}, {"key_id": "0" * 16}, {"game": "f" * 24}], ids=str)
+def test_a_made_up_receipt_exits_1_and_the_game_is_still_called_sound(verify, games, change):
+    receipt = BUNDLE["head"] | change
+    says(verify(BUNDLE, "--receipt", receipt), 1, f"Game {BUNDLE['game']} is sound.", "proves nothing against the game")
+    says(in_period := verify(period_lines(games), "--receipt", receipt), 1, "3 games: 3 sound.", "proves nothing")
+    assert "not in the file" not in in_period[1]
+
+
+def test_a_receipt_for_a_game_that_had_not_ended_is_not_taken_for_one_that_was_removed(verify, games):
+    live = Table(seed=9)
+    head, lines = live.bundle(KEYRING)["head"], period_lines(games[1:])
+    says(verify(lines, "--receipt", {**live.view(0), "head": head}), 1, "The game had not ended when")
+    says(verify(lines, "--receipt", head), 1, "Either the game had not ended")
+    says(verify(lines, "--receipt", {**games[0].view(0), "head": BUNDLE["head"]}), 1, "had ended", "it was removed")
 
 
 def test_a_period_with_no_games_is_sound(verify):

@@ -11,6 +11,7 @@ from rummy.proofs.keyring import Keyring
 from rummy.store.projections.ledger.stored import ledger_key
 from rummy.store.redis.connection import connect
 from tests.support.apps import api_keys
+from tests.support.auditing import says, verify_files
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.ledgers import add_leaves, entries_once_there_are, their_checkpoint, their_tree
 
@@ -93,3 +94,15 @@ def test_a_bad_query_names_its_field(client, query):
     reply = client.get(f"/v1/ledger?{query}")
     assert refused(reply) == (422, "invalid_request")
     assert reply.json()["errors"][0]["field"] == query.partition("=")[0]
+
+
+def test_an_auditor_verifies_the_replies_as_they_came(client, tmp_path):
+    played, left_open = HttpGame(client), HttpGame(client)
+    entries_once_there_are(client, 2)
+    checkpoint, proof = client.get("/v1/ledger/checkpoint").content, played.get("/proof", 0).content
+    ok(played.rule("abort"))
+    entries_once_there_are(client, 3)
+    ledger, keys = client.get("/v1/ledger/download").content, client.get("/.well-known/jwks.json").content
+    kept = "--ledger", ledger, "--checkpoint", checkpoint, "--proof", proof
+    said = verify_files(tmp_path, client.get("/v1/evidence").content, *kept, keys=keys)
+    says(said, 0, f"Games left open: 1\n  {left_open.id}", f"Games aborted: 1\n  {played.id}", "1 earlier checkpoint")

@@ -48,7 +48,7 @@ def test_a_note_survives_being_saved(saved):
         (CHECKPOINT.body, "cut off"),
         (NOTE.replace("\n12\n", "\n012\n"), "second line"),
         (NOTE.replace("=\n\n", "\n\n"), "third line"),
-        (NOTE.replace("—", "-"), "NAME SIGNATURE"),
+        (NOTE.replace("— ", ""), "NAME SIGNATURE"),
         (NOTE[:-3], "NAME SIGNATURE"),
     ],
 )

@@ -8,9 +8,10 @@ from contextlib import suppress
 import pytest
 
 from rummy.verify import documents, spool
-from rummy.verify.bundles import read_keys, read_receipts
+from rummy.verify.bundles import read_keys
 from rummy.verify.documents import Unreadable, read_documents
 from rummy.verify.file_verifier import FileVerifier
+from rummy.verify.receipts import read_receipts
 from tests.support.forging import KEYRING, period_lines, saved, short_game
 
 BUNDLE = saved(short_game(players=[{"id": 'Zoë "🃏"'}, {"id": "李\n"}]).bundle(KEYRING))
@@ -107,14 +108,14 @@ def test_keys_are_read_from_a_set_from_joined_sets_and_from_among_other_kinds(fi
 def test_a_receipt_is_found_bare_or_in_any_reply(file):
     head = BUNDLE["head"]
     for reply in (head, {"id": "x", "head": head}, BUNDLE, {"results": [{"status": 200, "body": {"head": head}}]}):
-        assert read_receipts(file(json.dumps(reply))) == [head]
+        assert [receipt.head for receipt in read_receipts(file(json.dumps(reply)))] == [head]
 
 
 def test_mangled_files_are_refused_or_judged_and_never_crash_a_reader(file):
     def verify(path):
         file_verifier = FileVerifier(KEYRING.public_keys, [], [])
         try:
-            return [*file_verifier.games(read_documents(path)), *file_verifier.faults()]
+            return [*file_verifier.games(read_documents(path)), *file_verifier.problems()]
         finally:
             file_verifier.close()
 

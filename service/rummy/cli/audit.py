@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TextIO, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 import click
 
@@ -17,34 +17,37 @@ from rummy.store.evidence import bundle_of
 from rummy.store.scan import every_game, listed_without_log
 from rummy.text.progress import progress_bar
 from rummy.text.safe_text import for_spreadsheet, for_terminal
+from rummy.verify.findings import Summary, findings_in, game_json
 from rummy.verify.report import NOT_SOUND, sum_up
 from rummy.verify.verifier import verify
 
-_Row: TypeAlias = Mapping[str, object]
+_Row: TypeAlias = Mapping[str, Any]
 
 _COLUMNS = ("game", "app", "variant", "reference", "status", "events", "stacked", "verdict", "first_bad_seq", "reason")
 
 
-def _write_text(rows: Iterable[_Row], output: TextIO) -> None:
+def _write_text(rows: Iterable[_Row], summary: Summary, output: TextIO) -> None:
     for row in rows:
         if not row["valid"]:
             line = f"Game {row['game']} is not sound. First bad event: {row['first_bad_seq']}. {row['reason']}"
             click.echo(for_terminal(line), output)
+    for line in summary.lines():
+        click.echo(for_terminal(line), output)
 
 
-def _write_json(rows: Iterable[_Row], output: TextIO) -> None:
+def _write_json(rows: Iterable[_Row], summary: Summary, output: TextIO) -> None:
     output.write('{"games": [')
     for place, row in enumerate(rows):
         output.write(("," if place else "") + "\n" + json.dumps(row))
-    output.write("\n]}\n")
+    output.write(f'\n], "findings": {json.dumps(summary.counts)}}}\n')
 
 
-def _write_csv(rows: Iterable[_Row], output: TextIO) -> None:
+def _write_csv(rows: Iterable[_Row], _summary: Summary, output: TextIO) -> None:
     table = csv.writer(output, lineterminator="\n")
-    table.writerow(_COLUMNS)
+    table.writerow((*_COLUMNS, "findings"))
     for row in rows:
         cells = (json.dumps(cell) if isinstance(cell, int) else str(cell or "") for cell in map(row.get, _COLUMNS))
-        table.writerow(map(for_spreadsheet, cells))
+        table.writerow(map(for_spreadsheet, (*cells, " ".join(row["findings"]))))
 
 
 _WRITERS = {"text": _write_text, "json": _write_json, "csv": _write_csv}
@@ -54,7 +57,7 @@ _WRITERS = {"text": _write_text, "json": _write_json, "csv": _write_csv}
 @click.option(
     "--format",
     type=click.Choice(list(_WRITERS), case_sensitive=False),
-    help="text lists the unsound games; json and csv list all.  [default: by the ending of --output, else text]",
+    help="text lists what to look at; json and csv list every game.  [default: by the ending of --output, else text]",
 )
 @click.option("--output", type=click.File("w", "utf-8"), default="-", metavar="FILE", help="Write the report here.")
 @click.option("--app", metavar="NAME", help="Leave out other apps' games, unless they are damaged.")
@@ -63,15 +66,18 @@ def command(format: str | None, output: TextIO, app: str | None, data_dir: Path 
     """Verify every stored game, live ones too. Exits with 1 if any is not sound."""
     write = _WRITERS.get(format or Path(output.name).suffix[1:].lower(), _write_text)
     verdicts: Counter[str] = Counter()
+    summary = Summary()
     # The bar would be drawn over the rows of a full report on the same terminal.
     shows_bar = sys.stderr.isatty() and (write is _write_text or not output.isatty())
     with open_referee(data_dir) as referee:
-        write(_rows(referee, app, verdicts, shows_bar), output)
+        write(_rows(referee, app, verdicts, summary, shows_bar), summary, output)
     click.echo(sum_up(verdicts), err=write is not _write_text)
     sys.exit(1 if verdicts[NOT_SOUND] else 0)
 
 
-def _rows(referee: Referee, app: str | None, verdicts: Counter[str], shows_bar: bool) -> Iterator[_Row]:
+def _rows(
+    referee: Referee, app: str | None, verdicts: Counter[str], summary: Summary, shows_bar: bool
+) -> Iterator[_Row]:
     ids = sorted({*every_game(referee.log), *listed_without_log(referee.log)})
     with progress_bar("Verifying", len(ids), hidden=not shows_bar) as advance:
         for id in ids:
@@ -83,7 +89,9 @@ def _rows(referee: Referee, app: str | None, verdicts: Counter[str], shows_bar: 
             # The report names no card, so a live game can be checked against all of its secrets.
             report = verify(bundle_of(game, Visibility(everything=True)), referee.keyring.public_keys)
             verdicts[report.verdict] += 1
+            findings = findings_in(game.events) if report.valid else []
+            summary.add(id, findings)
             # In a damaged log, these may be of any type.
             fields = {name: getattr(game.state, name) for name in ("app", "variant", "reference", "status")}
             texts = {name: value if value and isinstance(value, str) else None for name, value in fields.items()}
-            yield {"game": id, **texts, "events": len(game.events), "verdict": report.verdict, **report.as_json()}
+            yield {"game": id, **texts, "events": len(game.events), **game_json(report, findings)}

@@ -3,19 +3,19 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from itertools import chain, islice
 from typing import TypeVar
 
 import click
 
-from rummy.rules.events import Json
-from rummy.text.plurals import counted
 from rummy.text.safe_text import for_terminal
-from rummy.verify.bundles import read_keys, read_receipts
+from rummy.verify.bundles import read_keys
 from rummy.verify.documents import Unreadable, read_documents
-from rummy.verify.file_verifier import FileVerifier, Verified
-from rummy.verify.manifest import Manifest, read_manifests
-from rummy.verify.report import NOT_SOUND, SOUND, SOUND_SO_FAR, sum_up
+from rummy.verify.file_verifier import FileVerifier
+from rummy.verify.ledger_files import read_checkpoints, read_download, read_proofs
+from rummy.verify.manifest import read_manifests
+from rummy.verify.receipts import read_receipts
+from rummy.verify.report import NOT_SOUND, SOUND, SOUND_SO_FAR
+from rummy.verify.verdict import Verdict
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class _UnreadableFile(click.ClickException):
 
 
 @click.command("verify")
-@click.argument("file")
+@click.argument("file", required=False)
 @click.option(
     "--keys",
     required=True,
@@ -38,10 +38,24 @@ class _UnreadableFile(click.ClickException):
 @click.option("--receipt", "receipts", multiple=True, metavar="FILE", help="A saved head or reply. May repeat.")
 @click.option("--manifest", "manifests", multiple=True, metavar="FILE", help="An earlier manifest. May repeat.")
 @click.option("--without-manifest", is_flag=True, help="FILE is games gathered one by one, so expect no manifest.")
+@click.option("--ledger", metavar="FILE", help="The app's ledger, from /v1/ledger/download.")
+@click.option("--checkpoint", "checkpoints", multiple=True, metavar="FILE", help="An earlier checkpoint. May repeat.")
+@click.option("--proof", "proofs", multiple=True, metavar="FILE", help="A game's proof of entry. May repeat.")
+@click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True)
 def command(
-    file: str, keys: str, receipts: tuple[str, ...], manifests: tuple[str, ...], without_manifest: bool
+    file: str | None,
+    keys: str,
+    receipts: tuple[str, ...],
+    manifests: tuple[str, ...],
+    without_manifest: bool,
+    ledger: str | None,
+    checkpoints: tuple[str, ...],
+    proofs: tuple[str, ...],
+    format: str,
 ) -> None:
     """Check the evidence of one game or many, with no Redis and no network. FILE may be - for standard input.
+
+    Leave FILE out to check only a ledger or proofs.
 
     \b
     Exit status:
@@ -50,69 +64,27 @@ def command(
       2  a file is unreadable
       3  sound so far, but live or redacted, so some checks could not be made
     """
+    if file is None and (receipts or manifests or not (ledger or proofs)):
+        raise click.UsageError("Missing argument 'FILE'.")
+    if checkpoints and not ledger:
+        raise click.UsageError("A checkpoint is checked against the ledger. Pass --ledger too.")
     with _reading(keys):
         public_keys = read_keys(keys)
     verifier = FileVerifier(public_keys, _read_all(read_receipts, receipts), _read_all(read_manifests, manifests))
     with closing(verifier):
+        for note in _read_all(read_checkpoints, checkpoints):
+            verifier.ledger_check.history.add_checkpoint(note)
+        for proof in _read_all(read_proofs, proofs):
+            verifier.ledger_check.add_proof(proof)
+        if ledger is not None:
+            with _reading(ledger):
+                verifier.ledger_check.add_download(read_download(ledger))
+        games = () if file is None else verifier.games(read_documents(file))
+        verdict = Verdict(verifier, games, needs_manifest=not without_manifest)
         with _reading(file):
-            is_one_game = _print_games(verifier, read_documents(file))
-        faults = 0
-        for fault in verifier.faults(needs_manifest=not without_manifest):
-            _print(fault)
-            faults += 1
-        verdict = _verdict(verifier, faults)
-        if verifier.manifest:
-            _print(_scope(verifier.manifest))
-        if out_of_scope := verifier.manifest_check.out_of_scope:
-            _print(
-                f"Not looked for: {counted(out_of_scope, 'game')} of an earlier manifest that this file does not cover."
-            )
-        if late := verifier.manifest_check.in_flight:
-            _print(
-                f"Missing from an earlier manifest: {counted(late, 'game')} that ended only seconds before it was made."
-            )
-        if faults or not is_one_game:
-            _print(f"{sum_up(verifier.verdicts)} The file is {verdict}.")
-    sys.exit(_EXIT_STATUS[verdict])
-
-
-def _print_games(verifier: FileVerifier, documents: Iterator[Json]) -> bool:
-    """Prints each check of a lone game, or else the games that stand out. Returns whether it was a lone game."""
-    games = verifier.games(documents)
-    first = list(islice(games, 2))
-    if len(first) == 1 and not verifier.manifest:
-        for check in first[0].report.checks:
-            _print(f"{check.result:<8}{check.name:<10}{check.detail}")
-        _print(_headline(first[0]))
-        return True
-    for verified in chain(first, games):
-        if not verified.report.complete or verified.report.stacked:
-            _print(_headline(verified))
-    return False
-
-
-def _verdict(verifier: FileVerifier, faults: int) -> str:
-    if faults or verifier.verdicts[NOT_SOUND]:
-        return NOT_SOUND
-    check = verifier.manifest_check
-    in_doubt = verifier.verdicts[SOUND_SO_FAR] + check.out_of_scope + check.in_flight
-    return SOUND_SO_FAR if in_doubt else SOUND
-
-
-def _headline(verified: Verified) -> str:
-    game, report = verified
-    headline = f"Game {game}{' (stacked)' if report.stacked else ''} is {report.verdict}."
-    if not report.valid:
-        where = f" First bad event: {report.first_bad_seq}." if report.first_bad_seq else ""
-        return f"{headline}{where} {report.reason}"
-    skipped = ", ".join(check.name for check in report.checks if check.result == "skipped")
-    return f"{headline} Could not be checked in full: {skipped}." if skipped else headline
-
-
-def _scope(manifest: Manifest) -> str:
-    since, until = manifest.period
-    period = f"that ended {f'from {since} and ' if since else ''}before {until or 'then'}"
-    return f"The manifest is of app {manifest.app}, made at {manifest.made_at}, for games {period}."
+            for line in verdict.as_json() if format == "json" else verdict.in_words():
+                click.echo(line)
+    sys.exit(_EXIT_STATUS[verdict.verdict])
 
 
 def _read_all(read: Callable[[str], list[T]], paths: tuple[str, ...]) -> list[T]:
@@ -124,12 +96,8 @@ def _read_all(read: Callable[[str], list[T]], paths: tuple[str, ...]) -> list[T]
 
 
 @contextmanager
-def _reading(path: str) -> Iterator[None]:
+def _reading(path: str | None) -> Iterator[None]:
     try:
         yield
     except Unreadable as error:
         raise _UnreadableFile(for_terminal(f"{path}: {error}")) from None
-
-
-def _print(line: str) -> None:
-    click.echo(for_terminal(line))

@@ -10,11 +10,13 @@ from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import from_base64url, is_signed, to_base64url
 
 _KEY_ID_BYTES = 4
+_SIGNED_BYTES = _KEY_ID_BYTES + 64
 _ORIGIN = re.compile(r"rummy/([^\s+]+)")
 _SIZE = re.compile(r"0|[1-9][0-9]{0,18}")
 # The last character before the padding has two spare bits, which must be 0.
 _ROOT = re.compile(r"[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=")
-_SIGNATURE = re.compile(r"— ([^\s+]+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)")
+# The em dash is not signed, and a Windows shell may turn it into as many as three other characters.
+_SIGNATURE = re.compile(r"\S{1,3} ([^\s+]+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)")
 
 
 class NotACheckpoint(ValueError):
@@ -59,8 +61,8 @@ def write_note(checkpoint: Checkpoint, keyring: Keyring) -> str:
 
 
 def read_note(text: str) -> Note:
-    """Forgives what saving a file does to line ends. Signatures in other names, such as a witness's, are ignored."""
-    lines = text.strip().splitlines()
+    """Forgives what saving a file does to line ends and the dash. Signatures in other names are ignored."""
+    lines = [line.rstrip() for line in text.strip().splitlines()]
     if not (origin := lines and _ORIGIN.fullmatch(lines[0])):
         raise NotACheckpoint("This is not a checkpoint: its first line is not rummy/APP.")
     if len(lines) < 5:
@@ -72,8 +74,10 @@ def read_note(text: str) -> Note:
         raise NotACheckpoint("The checkpoint's third line is not a SHA-256 hash in base64.")
     signatures = [match for line in rest if (match := _SIGNATURE.fullmatch(line))]
     if blank or len(signatures) < len(rest):
-        raise NotACheckpoint("The checkpoint does not end in a blank line and then lines of the form — NAME SIGNATURE.")
+        raise NotACheckpoint("The checkpoint is cut off, or does not end in a blank line and — NAME SIGNATURE.")
     ours = [b64decode(match[2]) for match in signatures if match[1] == origin[0]]
+    if any(len(signed) < _SIGNED_BYTES for signed in ours):
+        raise NotACheckpoint("This checkpoint is cut off: its signature is too short.")
     return Note(Checkpoint(origin[1], int(size), b64decode(root)), ours)
 
 

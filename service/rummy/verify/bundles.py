@@ -1,15 +1,17 @@
-"""The files that the verifier is given: bundles, public keys and receipts."""
+"""The files that the verifier is given: bundles and public keys."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NotRequired, TypedDict, TypeGuard
 
+from rummy.proofs.leaves import LEDGER_KIND
 from rummy.proofs.signatures import Head, from_base64url
 from rummy.rules.events import Event, Json
 from rummy.verify.documents import Unreadable, read_documents
+from rummy.verify.fields import NAME, SEQ, TEXT, Field, has_fields, is_name, require_fields
 
 BUNDLE_FORMAT = 1
-_HEAD_FIELDS = {"game": str, "seq": int, "hash": str, "key_id": str, "signature": str}
+HEAD_FIELDS = {"game": NAME, "seq": SEQ, "hash": NAME, "key_id": NAME, "signature": TEXT}
 _PUBLIC_KEY_BYTES = 32
 
 
@@ -53,59 +55,28 @@ def read_keys(path: str | os.PathLike[str]) -> dict[str, bytes]:
             raise Unreadable(f"This is {what_is(document)}, not a key set. Save GET /.well-known/jwks.json.")
         keys |= dict(_read_key(key) for key in listed if isinstance(key, dict) and key.get("crv") == "Ed25519")
     if not keys:
-        raise Unreadable("The key set holds no Ed25519 key. Save GET /.well-known/jwks.json.")
+        raise Unreadable("The key set holds no key whose `crv` is Ed25519. Save GET /.well-known/jwks.json.")
     return keys
 
 
 def _read_key(key: Json) -> tuple[str, bytes]:
+    require_fields(key, "A key in the set", {"kid": TEXT, "x": Field(_is_public_key, "32 bytes in base64url")})
+    return key["kid"], from_base64url(key["x"])
+
+
+def _is_public_key(value: object) -> bool:
     try:
-        if isinstance(key["kid"], str) and len(raw := from_base64url(key["x"])) == _PUBLIC_KEY_BYTES:
-            return key["kid"], raw
-    except (KeyError, TypeError, ValueError):
-        pass
-    raise Unreadable("A key in the set lacks its `kid`, or its `x` is not 32 bytes in base64url.")
-
-
-def read_receipts(path: str | os.PathLike[str]) -> list[Head]:
-    """Every head in the file, whether bare or inside a saved reply."""
-    receipts = []
-    for document in read_documents(path):
-        heads = list(_heads_in(document))
-        if not heads and {"signature", "head"} & document.keys() and "heads" not in document:
-            raise Unreadable(f"The receipt lacks one of {', '.join(_HEAD_FIELDS)}, or has it as the wrong type.")
-        if not heads:
-            raise Unreadable(f"This is {what_is(document)}, with no receipt in it. Save a reply that has a `head`.")
-        receipts += heads
-    if not receipts:
-        raise Unreadable("The file holds no receipt. Save a reply that has a `head`.")
-    return receipts
-
-
-def _heads_in(document: Json) -> Iterator[Head]:
-    pending: list[object] = [document]
-    while pending:
-        if is_head(value := pending.pop()):
-            yield value
-        elif isinstance(value, dict | list):
-            pending += value.values() if isinstance(value, dict) else value
+        return isinstance(value, str) and len(from_base64url(value)) == _PUBLIC_KEY_BYTES
+    except ValueError:
+        return False
 
 
 def is_head(value: object) -> TypeGuard[Head]:
-    return (
-        isinstance(value, dict)
-        and all(type(value.get(name)) is kind for name, kind in _HEAD_FIELDS.items())
-        and all(is_name(value[name]) for name in ("game", "hash", "key_id"))
-        and is_seq(value["seq"])
-    )
+    return has_fields(value, HEAD_FIELDS)
 
 
-def is_name(value: object) -> TypeGuard[str]:
-    """Whether it could be an id or a hash, and so is safe to repeat in a message."""
-    return isinstance(value, str) and 0 < len(value) <= 64 and value.isascii() and value.isprintable()
-
-
-def is_seq(value: object) -> TypeGuard[int]:
-    return type(value) is int and 0 < value < 2**53
+def is_problem(document: Json) -> bool:
+    return "status" in document and is_name(document.get("code"))
 
 
 def require_format(document: Json, known: int) -> None:
@@ -117,14 +88,20 @@ def require_format(document: Json, known: int) -> None:
 
 def what_is(document: Json) -> str:
     """A guess at what was given by mistake."""
-    if "status" in document and is_name(code := document.get("code")):
-        return f"an error from the service ({code})"
+    if is_problem(document):
+        return f"an error from the service ({document['code']})"
+    if document.get("kind") == LEDGER_KIND:
+        return "a ledger (for --ledger)"
     by_field = {
         "keys": "a key set",
+        "checkpoint": "a proof (for --proof)",
+        "entries": "a page of the ledger",
+        "position": "a ledger without its first line",
         "heads": "a manifest",
         "signature": "a receipt",
         "legal_moves": "a view of a game",
         "checks": "a verification report",
+        "head": "a game's evidence" if {"format", "game", "events"} <= document.keys() else "an incomplete bundle",
         "format": "an incomplete bundle",
         "events": "a list of events",
     }

@@ -24,7 +24,7 @@ from rummy.rules.state import State
 from rummy.rules.times import read_time
 from rummy.rules.variants import VARIANTS
 from rummy.rules.versions import RULES_VERSION, is_known_version
-from rummy.verify.bundles import is_seq
+from rummy.verify.fields import is_seq
 from rummy.verify.report import InvalidEvent
 
 _NO_COMMAND = "is out of place: no move, deadline or ruling leads to it here"

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from typing import IO, Any
 
 from rummy.rules.events import Json
@@ -25,15 +25,24 @@ class Unreadable(ValueError):
 
 
 def read_documents(path: str | os.PathLike[str]) -> Iterator[Json]:
-    """Each object in the file, or in its outer list. "-" is standard input."""
+    """Each object in the file, or in its outer list."""
+    with opened(path) as file:
+        text = _Buffer(file)
+        if not text.peek():
+            raise Unreadable("The file is empty.")
+        if text.starts_with("rummy/"):
+            raise Unreadable("This is a checkpoint (for --checkpoint), not JSON.")
+        while start := text.peek():
+            for _ in text.items("[", "]") if start == "[" else range(1):
+                yield _unique([_read_member(text) for _ in text.items("{", "}")])
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """The path "-" is standard input."""
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-            text = _Buffer(file)
-            if not text.peek():
-                raise Unreadable("The file is empty.")
-            while start := text.peek():
-                for _ in text.items("[", "]") if start == "[" else range(1):
-                    yield _unique([_read_member(text) for _ in text.items("{", "}")])
+            yield file
     except OSError as error:
         raise Unreadable(f"The file cannot be read: {error.strerror}.") from None
     except UnicodeError:
@@ -113,6 +122,9 @@ class _Buffer:
                 return ""
         self._at = found.start()
         return found[0]
+
+    def starts_with(self, text: str) -> bool:
+        return self._text.startswith(text, self._at)
 
     def expect(self, mark: str) -> None:
         if not (found := self.peek()):

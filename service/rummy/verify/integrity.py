@@ -9,7 +9,8 @@ from rummy.proofs.chain import canonical, hash_of, seal_of
 from rummy.proofs.signatures import Head, head_message, is_signed
 from rummy.rules.events import Event
 from rummy.text.plurals import counted
-from rummy.verify.bundles import Bundle, is_head, is_seq
+from rummy.verify.bundles import Bundle, is_head
+from rummy.verify.fields import is_seq
 from rummy.verify.report import Check
 
 _FIELDS = {"at": str, "type": str, "actor": str, "data": dict, "secret": dict | None, "seal": str | None, "hash": str}
@@ -68,7 +69,7 @@ def check_head(bundle: Bundle, public_keys: Mapping[str, bytes]) -> Check:
     head, events = bundle["head"], bundle["events"]
     if not is_head(head):
         return Check("signature", "failed", "The signed head is missing or cannot be read.", max(len(events), 1))
-    if fault := _head_fault(head, bundle["game"], public_keys):
+    if fault := head_fault(head, bundle["game"], public_keys):
         return Check("signature", "failed", f"The head {fault}.", max(len(events), 1))
     if found := find_mismatch(events, head["seq"], head["hash"], "the signed head"):
         return Check("signature", "failed", *found)
@@ -79,7 +80,7 @@ def check_head(bundle: Bundle, public_keys: Mapping[str, bytes]) -> Check:
 
 def check_receipts(bundle: Bundle, receipts: Sequence[Head], public_keys: Mapping[str, bytes]) -> Check:
     for receipt in sorted(receipts, key=lambda receipt: receipt["seq"]):
-        if fault := _head_fault(receipt, bundle["game"], public_keys):
+        if fault := head_fault(receipt, bundle["game"], public_keys):
             return Check("receipts", "failed", f"The receipt for event {receipt['seq']} {fault}.")
         if found := find_mismatch(bundle["events"], receipt["seq"], receipt["hash"], "a receipt"):
             return Check("receipts", "failed", *found)
@@ -101,7 +102,7 @@ def signature_fault(message: bytes, key_id: str, signature: str, public_keys: Ma
     return None if is_signed(message, signature, public_keys[key_id]) else "has a false signature"
 
 
-def _head_fault(head: Head, game: str, public_keys: Mapping[str, bytes]) -> str | None:
+def head_fault(head: Head, game: str, public_keys: Mapping[str, bytes]) -> str | None:
     if head["game"] != game:
         return f"belongs to another game, {head['game']}"
     message = head_message(game, head["seq"], head["hash"])

@@ -12,14 +12,27 @@ import orjson
 from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import Keyring
 from rummy.rules.events import Json
-from rummy.rules.times import read_time
-from rummy.verify.bundles import is_name, is_seq, require_format
+from rummy.verify.bundles import require_format
 from rummy.verify.documents import Unreadable, read_documents
+from rummy.verify.fields import NAME, SEQ, TEXT, TIME, Field, is_seq, or_null, require_fields
 from rummy.verify.integrity import signature_fault
 from rummy.verify.spool import Spool
 
 KIND = "rummy-manifest"
 MANIFEST_FORMAT = 1
+
+_FIELDS = {
+    "app": NAME,
+    "since": or_null(NAME),
+    "until": or_null(NAME),
+    "made_at": TIME,
+    "count": Field(lambda value: value == 0 or is_seq(value), "a whole number"),
+    "digest": NAME,
+    "key_id": NAME,
+    "signature": TEXT,
+    "heads": Field(lambda value: isinstance(value, list | Spool), "a list"),
+}
+_ENTRY_FIELDS = {"game": NAME, "seq": or_null(SEQ), "hash": or_null(NAME), "ended_at": or_null(NAME)}
 
 
 class Entry(NamedTuple):
@@ -80,15 +93,7 @@ def is_manifest(document: Json) -> bool:
 
 def read_manifest(document: Json) -> Manifest:
     require_format(document, MANIFEST_FORMAT)
-    if not (
-        all(is_name(document.get(name)) for name in ("app", "made_at", "digest", "key_id"))
-        and all(document.get(name) is None or is_name(document[name]) for name in ("since", "until"))
-        and (document.get("count") == 0 or is_seq(document.get("count")))
-        and _is_time(document["made_at"])
-        and isinstance(document.get("signature"), str)
-        and isinstance(document.get("heads"), list | Spool)
-    ):
-        raise Unreadable("The manifest lacks a field, or has one of the wrong type.")
+    require_fields(document, "The manifest", _FIELDS)
     for head in document["heads"]:
         _read_entry(head)
     fields = {name: document[name] for name in ("app", "made_at", "count", "digest", "key_id", "signature", "heads")}
@@ -114,14 +119,6 @@ def write_manifest(keyring: Keyring, app: str, period: Period, made_at: str, ent
     yield b"]}\n"
 
 
-def _is_time(text: str) -> bool:
-    try:
-        read_time(text)
-    except (ValueError, TypeError):
-        return False
-    return True
-
-
 def _signed_fields(app: str, period: Period, made_at: str, count: int, digest: str) -> dict[str, object]:
     scope = {"app": app, **period._asdict(), "made_at": made_at}
     return {"kind": KIND, "format": MANIFEST_FORMAT, **scope, "count": count, "digest": digest}
@@ -136,9 +133,5 @@ def _count_and_digest(entries: Iterable[Entry]) -> tuple[int, str]:
 
 
 def _read_entry(head: object) -> Entry:
-    if isinstance(head, dict):
-        game, seq, hash, ended_at = map(head.get, Entry._fields)
-        head_is_valid = (seq is None and hash is None) or (is_seq(seq) and is_name(hash))
-        if is_name(game) and head_is_valid and (ended_at is None or is_name(ended_at)):
-            return Entry(game, seq, hash, ended_at)
-    raise Unreadable("One of the manifest's `heads` lacks a field, or has one of the wrong type.")
+    fields = require_fields(head, "One of the manifest's `heads`", _ENTRY_FIELDS)
+    return Entry(fields["game"], fields.get("seq"), fields.get("hash"), fields.get("ended_at"))

@@ -1,71 +1,58 @@
-"""Checks a file's games against its manifest and earlier ones. The lists are on disk, so memory does not grow."""
+"""Checks a file's games against its manifest and earlier ones."""
 
 import sqlite3
 from collections.abc import Iterator
 
 from rummy.rules.events import ENDINGS
-from rummy.rules.times import read_time
+from rummy.text.plurals import counted
 from rummy.verify.bundles import Bundle
-from rummy.verify.integrity import find_mismatch
+from rummy.verify.listings import check_heads, may_have_missed
 from rummy.verify.manifest import Manifest, Period
-from rummy.verify.report import Check
+from rummy.verify.report import Check, Problem
 
 _TABLES = """
-    CREATE TABLE in_file (game TEXT PRIMARY KEY, hash TEXT, copies INTEGER, listed INTEGER);
     CREATE TABLE earlier (game TEXT, seq INTEGER, hash TEXT, ended_at TEXT, since TEXT, until TEXT, list INTEGER);
     CREATE TABLE unlisted (game TEXT PRIMARY KEY, ended_at TEXT, made_at TEXT);
     CREATE INDEX earlier_by_game ON earlier (game, seq);
 """
-# A game that ended this shortly before a manifest was begun may have been on its way to Redis.
-_IN_FLIGHT_MS = 5000
 
 
 class ManifestCheck:
-    """Give it the earlier manifests, then the file's games, and then ask for `faults`. It checks no signature."""
+    """Give it the earlier manifests, then the file's games, and then ask for `problems`. It checks no signature."""
 
-    def __init__(self) -> None:
-        # With no name, SQLite uses a temporary file and a fixed cache.
-        self._db = sqlite3.connect("")
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
         self._db.executescript(_TABLES)
         self._earlier: list[Manifest] = []
-        self.out_of_scope = 0  # games of earlier manifests that the file was not meant to hold
-        self.in_flight = 0  # games that an earlier manifest lacks, but that ended only just before it was made
-
-    def close(self) -> None:
-        self._db.close()
 
     def add_earlier(self, earlier: Manifest) -> None:
         rows = ((*entry, *earlier.period, len(self._earlier)) for entry in earlier.entries())
         self._db.executemany("INSERT INTO earlier VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         self._earlier.append(earlier)
 
-    def add_game(self, bundle: Bundle, hash: str | None) -> Check | None:
-        """`hash` is the head's, if the game is valid. Checks it against any earlier manifest that lists it."""
-        game = bundle["game"]
-        self._db.execute(
-            "INSERT INTO in_file VALUES (?, ?, 1, 0) ON CONFLICT (game) DO UPDATE SET copies = copies + 1", (game, hash)
-        )
-        if hash and self._earlier:
+    def add_game(self, bundle: Bundle, is_valid: bool) -> list[Check]:
+        """Checks it against any earlier manifest that lists it."""
+        if is_valid and self._earlier:
             self._note_if_unlisted(bundle)
         query = "SELECT seq, hash FROM earlier WHERE game = ? AND seq IS NOT NULL ORDER BY seq"
-        heads = self._db.execute(query, (game,)).fetchall()
-        for seq, listed in heads:
-            # A later ruling may have made the log longer, but it must still pass through that head.
-            if found := find_mismatch(bundle["events"], seq, listed, "an earlier manifest"):
-                return Check("manifest", "failed", *found)
-        return Check("manifest", "passed", "The log agrees with the earlier manifest.") if heads else None
+        heads = self._db.execute(query, (bundle["game"],)).fetchall()
+        return check_heads("manifest", bundle, heads, "an earlier manifest")
 
-    def faults(self, manifest: Manifest | None) -> Iterator[str]:
+    def problems(self, manifest: Manifest | None) -> Iterator[Problem]:
         for game, copies in self._db.execute("SELECT game, copies FROM in_file WHERE copies > 1"):
-            yield f"Game {game} is in the file {copies} times."
+            yield Problem(f"Game {game} is in the file {copies} times.")
         if manifest:
-            yield from self._differences_from(manifest)
+            yield from map(Problem, self._differences_from(manifest))
         yield from self._lost_since_earlier(manifest.period if manifest else None)
-        for game, ended_at, made_at in self._db.execute("SELECT game, ended_at, made_at FROM unlisted"):
-            if read_time(made_at) - read_time(ended_at) < _IN_FLIGHT_MS:
-                self.in_flight += 1
+        in_flight = 0
+        for game, at, made_at in self._db.execute("SELECT game, ended_at, made_at FROM unlisted"):
+            if may_have_missed(made_at, at):
+                in_flight += 1
             else:
-                yield f"Game {game} ended at {ended_at}, but is missing from an earlier manifest made at {made_at}."
+                yield Problem(f"Game {game} ended at {at}, but is missing from an earlier manifest made at {made_at}.")
+        if in_flight:
+            late = f"{counted(in_flight, 'game')} that ended only seconds before it was made"
+            yield Problem(f"Missing from an earlier manifest: {late}.", is_fault=False)
 
     def _note_if_unlisted(self, bundle: Bundle) -> None:
         game, events = bundle["game"], bundle["events"]
@@ -91,10 +78,14 @@ class ManifestCheck:
         for (game,) in self._db.execute("SELECT game FROM in_file WHERE NOT listed"):
             yield f"Game {game} is in the file but missing from the manifest."
 
-    def _lost_since_earlier(self, period: Period | None) -> Iterator[str]:
+    def _lost_since_earlier(self, period: Period | None) -> Iterator[Problem]:
+        out_of_scope = 0
         query = "SELECT game, max(ended_at), since, until FROM earlier WHERE game NOT IN (SELECT game FROM in_file)"
         for game, ended_at, since, until in self._db.execute(query + " GROUP BY game"):
             if period and (period.holds(ended_at) if ended_at else period.covers(Period(since, until))):
-                yield f"Game {game} is in an earlier manifest but missing from the file."
+                yield Problem(f"Game {game} is in an earlier manifest but missing from the file.")
             else:
-                self.out_of_scope += 1
+                out_of_scope += 1
+        if out_of_scope:
+            games = f"{counted(out_of_scope, 'game')} of an earlier manifest that this file does not cover"
+            yield Problem(f"Not looked for: {games}.", is_fault=False)

@@ -24,6 +24,13 @@ class Check(NamedTuple):
     bad_seq: int | None = None
 
 
+class Problem(NamedTuple):
+    """With a file as a whole. One that is not a fault is a doubt: it may have an honest cause, and stops a check."""
+
+    text: str
+    is_fault: bool = True
+
+
 class ReportJson(TypedDict):
     valid: bool
     complete: bool

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from rummy.proofs.signatures import Head
-from rummy.verify.bundles import Bundle, is_seq
+from rummy.verify.bundles import Bundle
+from rummy.verify.fields import is_seq
 from rummy.verify.integrity import check_chain, check_head, check_receipts, check_seals
 from rummy.verify.replaying import check_rules
 from rummy.verify.report import Check, Report
 
 
 def verify(bundle: Bundle, public_keys: Mapping[str, bytes], receipts: Sequence[Head] = ()) -> Report:
-    """Takes what `read_bundle` and `read_receipts` give, and never raises."""
+    """Takes what `read_bundle` gives, and never raises."""
     chain = check_chain(bundle["game"], bundle["events"])
     events = bundle["events"][: chain.bad_seq - 1] if chain.bad_seq else bundle["events"]
     seals = check_seals(events)

@@ -8,11 +8,12 @@ from rummy.api.examples.game import KEYRING, ExampleGame
 from rummy.proofs.checkpoints import Checkpoint, write_note
 from rummy.proofs.leaves import LEDGER_FORMAT, LEDGER_KIND, hash_entry
 from rummy.proofs.merkle import root_of
-from rummy.store.projections.ledger.outcomes import outcomes
+from rummy.proofs.outcomes import outcomes
 
 
 def examples() -> Examples:
-    leaves, results = zip(*outcomes(ExampleGame().play_out()), strict=True)
+    game = ExampleGame().play_out()
+    leaves, results = zip(*outcomes(game.id, game.events, game.state), strict=True)
     hashes = [hash_entry(leaf) for leaf in leaves]
     note = write_note(Checkpoint("default", len(leaves), root_of(hashes)), KEYRING)
     bare = [{"position": position, **leaf} for position, leaf in enumerate(leaves, 1)]

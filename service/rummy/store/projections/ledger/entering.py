@@ -5,9 +5,9 @@ cursor that a crash could leave behind or ahead.
 """
 
 from rummy.proofs.keyring import Keyring
+from rummy.proofs.outcomes import outcomes
 from rummy.store.game import Game
 from rummy.store.log import EventLog
-from rummy.store.projections.ledger.outcomes import outcomes
 from rummy.store.projections.ledger.results import cache_results
 from rummy.store.projections.ledger.stored import Ledger
 from rummy.store.redis.connection import StoreUnavailable
@@ -17,7 +17,7 @@ _MAX_ATTEMPTS = 50
 
 def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int = 0) -> None:
     """Adds whatever entries a sound game lacks. With `replicas`, that many have all of them when it returns."""
-    found = list(outcomes(whole))
+    found = list(outcomes(whole.id, whole.events, whole.state))
     for _ in range(_MAX_ATTEMPTS):
         ledger = Ledger(log.store, keyring, whole.state.app, [whole.id])
         # By hash and not by seq: after a failover that lost events, one seq can stand for another event.

@@ -10,6 +10,7 @@ import orjson
 
 from rummy.pacing import give_way, paced
 from rummy.proofs.keyring import Keyring
+from rummy.proofs.outcomes import outcomes
 from rummy.rules.result import Result
 from rummy.store import keyspace
 from rummy.store.entries import unpack_head
@@ -17,7 +18,6 @@ from rummy.store.game import Game
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
 from rummy.store.macs import add_mac, checked_body
-from rummy.store.projections.ledger.outcomes import outcomes
 from rummy.store.projections.ledger.stored import Entry
 from rummy.store.redis.connection import Argument, Store, StoreUnavailable
 from rummy.store.redis.scripts import Write
@@ -62,7 +62,7 @@ def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> l
             to_replay.add(game)
     for game in to_replay:
         if (whole := read_game(log, keyring, game)) and not whole.damage:
-            by_hash |= {leaf["hash"]: result for leaf, result in outcomes(whole)}
+            by_hash |= {leaf["hash"]: result for leaf, result in outcomes(whole.id, whole.events, whole.state)}
         give_way()
     return [_with_result(entry, by_hash.get(entry["hash"])) for entry in entries]
 

@@ -1,29 +1,28 @@
-"""The entries that a game's log calls for."""
+"""The ledger's entries that a game's log calls for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rummy.pacing import paced
 from rummy.proofs.leaves import EntryType, Leaf
 from rummy.rules.events import ENDINGS, Event
 from rummy.rules.evolve import evolve, replay
 from rummy.rules.result import Result, result_of
-from rummy.store.game import Game
+from rummy.rules.state import State
 
 
-def outcomes(whole: Game) -> Iterator[tuple[Leaf, Result | None]]:
+def outcomes(game: str, events: Sequence[Event], final: State) -> Iterator[tuple[Leaf, Result | None]]:
     """Each leaf, in the game's order, with the result as it stood then."""
-    events = whole.events
-    yield _leaf("created", whole.id, events[0]), None
-    if not whole.state.ended:
+    yield _leaf("created", game, events[0]), None
+    if not final.ended:
         return
     ending = next(event for event in reversed(events) if event["type"] in ENDINGS)
     later = events[ending["seq"] :]
-    state = replay(paced(events[: ending["seq"]])) if later else whole.state
-    yield _leaf("ended", whole.id, ending), result_of(state)
+    state = replay(paced(events[: ending["seq"]])) if later else final
+    yield _leaf("ended", game, ending), result_of(state)
     for event in later:
         evolve(state, event)
         if state.revision == event["seq"]:
-            yield _leaf("amended", whole.id, event), result_of(state)
+            yield _leaf("amended", game, event), result_of(state)
 
 
 def _leaf(type: EntryType, game: str, event: Event) -> Leaf:
