@@ -16,7 +16,8 @@ export function meldsOf({ melds, loose }, wildRank) {
 }
 
 function meldOf({ kind, cards, reason }, wildRank) {
-  const label = kind === "invalid" ? ["✗ ", cardsInWords(reason ?? "Not a meld")] : [kind !== "loose" && "✓ ", inWords(kind)];
+  const label =
+    kind === "invalid" ? ["✗ ", cardsInWords(reason ?? "Not a meld")] : [kind !== "loose" && "✓ ", inWords(kind)];
   return el("figure", { class: classes("meld", kind) }, cardRow(cards, wildRank), el("figcaption", {}, label));
 }
 

@@ -6,8 +6,8 @@ import { count, inWords, nameOf, stateOf } from "./words.js";
 
 export const tag = (text, kind) => el("span", { class: classes("tag", kind) }, text);
 
-/** With `open`, the seat's cards are laid out: face up where the view has them. `more` goes below the name. */
-export function seatOf(view, player, { open = false, you = null, more = null } = {}) {
+/** With `open`, its cards are laid out: face up where the view has them. `marks` follow its tags, and `more` is last. */
+export function seatOf(view, player, { open = false, you = null, marks = null, more = null } = {}) {
   const onTurn = view.turn?.seat === player.seat;
   const tags = [
     player.seat === you && tag("You"),
@@ -17,6 +17,7 @@ export function seatOf(view, player, { open = false, you = null, more = null } =
     player.state !== "playing" && tag(stateOf(player), player.state === "declared" ? "good" : "bad"),
     player.misses > 0 && tag(`Missed ${player.misses}`, "bad"),
     view.round?.dealer === player.seat && tag("Dealer"),
+    marks,
   ];
   const about = [player.bot && `${inWords(player.bot)} bot`, `Seat ${player.seat}`];
   return el(

@@ -6,32 +6,55 @@ import { count, nameOf } from "../common/words.js";
 
 const LINES = 8;
 
-const TOLD = {
-  player_ready: () => "is ready.",
-  round_dealt: ({ round }) => `Round ${round} is dealt.`,
-  card_drawn: ({ card }, secret) => {
-    if (card) return `took the ${cardName(card)}.`;
-    return secret ? `drew the ${cardName(secret.card)}.` : "drew from the stock.";
+const REMOVALS = { left: " left the game.", misses: " was removed for missing turns.", ruling: " was removed." };
+const RULINGS = {
+  pause: () => "The game was paused",
+  resume: () => "The game was resumed",
+  extend: ({ seconds }) => `The turn was given ${count(seconds, "second")} more`,
+  void: () => "The game was declared void",
+  substitute: ({ player, previous }) => {
+    if (player.id !== previous.id) return [nameOf(player), " took over from ", nameOf(previous)];
+    return player.bot ? ["A bot stands in for ", nameOf(player)] : [nameOf(player), " is back"];
   },
-  card_discarded: ({ card }) => `threw the ${cardName(card)}.`,
-  hand_declared: ({ verdict }) => (verdict === "valid" ? "declared." : "made a wrong declaration."),
-  player_dropped: ({ points }) => `dropped for ${count(points, "point")}.`,
-  turn_missed: () => "ran out of time.",
-  player_removed: () => "is out of the game.",
+};
+const TOLD = {
+  player_ready: (who) => [who, " is ready."],
+  round_dealt: (_, { data }) => `Round ${data.round} is dealt.`,
+  card_drawn: (who, { data, secret }) => {
+    if (data.card) return [who, ` took the ${cardName(data.card)}.`];
+    return [who, secret ? ` drew the ${cardName(secret.card)}.` : " drew from the stock."];
+  },
+  card_discarded: (who, { data, actor }) => {
+    const threw = ` threw the ${cardName(data.card)}`;
+    return ["player", "bot"].includes(actor) ? [who, threw, "."] : [`The ${actor}`, threw, " for ", who, "."];
+  },
+  hand_declared: (who, { data }) => [who, data.verdict === "valid" ? " declared." : " made a wrong declaration."],
+  player_dropped: (who, { data }) => [who, ` dropped for ${count(data.points, "point")}.`],
+  turn_missed: (who) => [who, " ran out of time."],
+  player_removed: (who, { data }) => [who, REMOVALS[data.reason]],
   stock_reshuffled: () => "The discards are shuffled into a new stock.",
-  token_reissued: ({ seat }) => (seat === null ? "Spectators were given a new link." : "was given a new link."),
-  ruling_made: ({ kind, reason }) => [`Ruling (${kind}): `, el("bdi", {}, reason)],
-  round_scored: ({ round }) => `Round ${round} is scored.`,
+  token_reissued: (who) => (who ? [who, " was given a new link."] : "Spectators were given a new link."),
+  ruling_made: (_, { data }) => {
+    if (data.outage) return "The service was away, so the clock has started again.";
+    return [RULINGS[data.kind]?.(data) ?? `Ruling (${data.kind})`, ": ", el("bdi", {}, data.reason)];
+  },
+  round_scored: (_, { data }) => `Round ${data.round} is scored.`,
   game_finished: () => "The game is over.",
   game_aborted: () => "The game was aborted.",
 };
 
-export function showActivity({ view, events }) {
-  const sentence = ({ type, data, secret }) => {
-    const subject = type !== "ruling_made" && view.players[data.seat];
-    return [subject && [nameOf(subject), " "], TOLD[type](data, secret)];
+/** Whoever held an event's seat at the time, which a substitute may have taken since. */
+export function playerAt({ view, events }, { seq, data: { seat } }) {
+  const change = events.find((event) => event.seq > seq && event.data.previous && event.data.seat === seat);
+  return change?.data.previous ?? view.players[seat];
+}
+
+export function showActivity(game) {
+  const sentence = (event) => {
+    const player = playerAt(game, event);
+    return TOLD[event.type](player && nameOf(player), event);
   };
-  const latest = events.filter(({ type }) => type in TOLD).slice(-LINES);
+  const latest = game.events.filter(({ type }) => type in TOLD).slice(-LINES);
   const lines = latest.map((event) => el("li", {}, sentence(event)));
   show($("activity"), lines.reverse());
   show($("spoken"), latest.slice(-1).map(sentence));

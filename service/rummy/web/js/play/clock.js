@@ -1,4 +1,4 @@
-// The time left in the turn, wherever the page has a clock.
+// The time left in the turn, or to be ready, wherever the page has a clock.
 
 import { show } from "../common/dom.js";
 
@@ -8,7 +8,8 @@ let deadline = null;
 
 /** `offset` is how far the service's clock is ahead of this browser's. */
 export function setClock(view, offset) {
-  deadline = view.turn?.deadline ? Date.parse(view.turn.deadline) - offset : null;
+  const due = !view.paused && (view.turn?.deadline ?? view.ready_by);
+  deadline = due ? Date.parse(due) - offset : null;
   tick();
 }
 

@@ -1,35 +1,50 @@
 // Ties the buttons and the keyboard to the moves.
 
-import { byRank, bySuit } from "../common/cards.js";
-import { $, isShortcut, show } from "../common/dom.js";
+import { $, isShortcut } from "../common/dom.js";
 import { onSubmit } from "../common/notice.js";
+import { allowDragging } from "./drag.js";
+import { focusCard, handCards } from "./hand-view.js";
+import { showHistory } from "./history.js";
+import { openHowToPlay } from "./how-to-play.js";
+import { closeResult } from "./results.js";
 
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
-export function wireControls(moves, hand) {
-  for (const name of ["discard", "declare", "drop", "leave", "arrange"]) $(name).onclick = moves[name];
+export function wireControls(game, hand, moves) {
+  for (const name of ["discard", "declare", "drop", "leave", "arrange", "resume"]) $(name).onclick = moves[name];
   $("group").onclick = () => hand.moveSelected();
-  onSubmit($("ready"), () => moves.ready($("entropy").value));
-
-  let order = byRank;
-  $("sort").onclick = () => {
-    order = order === bySuit ? byRank : bySuit;
-    hand.sort(order);
-    show($("sort"), order === bySuit ? "Sort by rank" : "Sort by suit");
+  $("sort").onclick = () => hand.sort();
+  $("open-rules").onclick = () => openHowToPlay(game);
+  $("open-history").onclick = () => {
+    $("history").showModal();
+    showHistory(game);
   };
+  $("close-result").onclick = () => {
+    closeResult();
+    focusCard(0);
+  };
+  onSubmit($("ready"), () => moves.ready($("entropy").value));
+  allowDragging(hand, moves.discard);
 
   addEventListener("keydown", (event) => {
-    if (!isShortcut(event) || $("mine").hidden) return;
-    if (event.key in STEPS) focusNextCard(STEPS[event.key]);
+    if (!isShortcut(event)) return;
+    if (event.key === "Escape" && !$("result").hidden) closeResult();
+    else if ($("mine").hidden) return;
+    else if (event.key in STEPS) focusNextCard(STEPS[event.key]);
     else if (event.key === "Escape") hand.select();
-    else if (/^[a-z]$/i.test(event.key) && !event.repeat) {
-      document.querySelector(`[aria-keyshortcuts="${event.key.toLowerCase()}"]`)?.click();
-    }
+    else if (/^[a-z]$/i.test(event.key) && !event.repeat) press(event.key.toLowerCase());
   });
 }
 
+function press(key) {
+  const button = document.querySelector(`[aria-keyshortcuts="${key}"]`);
+  if (!button) return;
+  if (!$("hand").contains(document.activeElement)) focusCard(0);
+  button.click();
+}
+
 function focusNextCard(step) {
-  const cards = [...$("hand").querySelectorAll(".card")];
+  const cards = handCards();
   const now = cards.indexOf(document.activeElement);
   cards.at(now < 0 ? Math.min(step, 0) : (now + step) % cards.length).focus();
 }

@@ -1,50 +1,39 @@
-// The public part of the table, and what the player is asked to do.
+// The piles, the title, and the buttons that come and go with the legal moves.
 
 import { $, show } from "../common/dom.js";
-import { pilesOf, seatOf } from "../common/table.js";
-import { nameOf, outcomeOf } from "../common/words.js";
-import { hasEnded } from "./game.js";
-import { allowDrop } from "./hand-view.js";
+import { pilesOf } from "../common/table.js";
 
 /** A draw can be answered between the clicks of a double click, and the second would then be another move. */
 const once = (move) => (event) => event.detail > 1 || move();
 
-export function showFelt(view, title, moves) {
+export function showFelt({ view, howToPlay, lost }, hand, moves) {
   const may = (move) => view.legal_moves.includes(move);
-  const yourTurn = view.turn?.seat === view.you;
-  document.title = `${yourTurn ? "Your turn · " : ""}${title} · Rummy Referee`;
-  show($("title"), title, view.round && ` · Round ${view.round.number}`, view.you === null && " · Watching");
-  const seats = view.players.map((player) => seatOf(view, player, { you: view.you }));
-  show($("seats"), seats);
+  const yourTurn = !view.paused && view.turn?.seat === view.you;
+  document.title = `${yourTurn ? "Your turn · " : ""}${howToPlay.title} · Rummy Referee`;
+  show($("title"), howToPlay.title, view.round && ` · ${roundOf(view)}`, view.you === null && " · Watching");
 
   // A pile stays pressable out of turn, so that the referee can say why not.
   const buttons = {
     stock: { id: "stock", "data-open": may("draw_stock"), "aria-keyshortcuts": "s", onclick: once(moves.drawStock) },
     discards: {
       id: "discards",
-      "data-open": may("draw_discard"),
+      "data-open": may("draw_discard") || (may("discard") && Boolean(hand.chosen)),
       "aria-keyshortcuts": !may("discard") && "t",
-      onclick: once(may("discard") ? moves.discard : moves.drawDiscard),
-      ondragover: may("discard") && allowDrop,
-      ondrop: (event) => {
-        event.preventDefault();
-        moves.discard();
-      },
+      onclick: once(may("discard") ? () => hand.chosen && moves.discard() : moves.drawDiscard),
     },
   };
-  show($("piles"), pilesOf(view, may("leave") ? buttons : {}));
-  show($("status"), statusOf(view));
+  const isPlaying = !lost && !view.result && view.players[view.you]?.state === "playing";
+  show($("piles"), pilesOf(view, isPlaying ? buttons : {}));
   $("prompt").classList.toggle("yours", yourTurn);
-  $("ready").hidden = !may("ready");
+  $("ready").hidden = !may("ready") || view.paused;
+  $("resume").hidden = !may("ready") || !view.paused;
+  $("open-history").hidden = !view.round;
   $("leave").hidden = !may("leave");
+  $("drop").hidden = !may("drop");
+  show($("drop"), `Drop for ${view.drop_points}`);
 }
 
-function statusOf(view) {
-  const { turn, players, round } = view;
-  if (hasEnded(view)) return outcomeOf(view);
-  if (view.status === "waiting") return "Waiting until everyone is ready.";
-  if (!turn) return "Scoring the round…";
-  const out = round.first_out !== null && [nameOf(players[round.first_out]), " has gone out. "];
-  if (turn.seat !== view.you) return [out, nameOf(players[turn.seat]), ` is to ${turn.phase}.`];
-  return [out, turn.phase === "draw" ? "Your turn: draw a card." : "Your turn: discard a card."];
+function roundOf({ round: { number }, rounds }) {
+  if (rounds === null) return `Round ${number}`;
+  return number > rounds ? "Tie-break" : `Round ${number} of ${rounds}`;
 }

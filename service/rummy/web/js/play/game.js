@@ -1,76 +1,122 @@
-// A live game as this browser knows it. It follows the log by long poll, which keeps the token out of every URL.
+// A game as this browser knows it. It is played over the socket, and over HTTP whenever that is not open.
 
-import { gamePath, pause } from "../common/api.js";
-import { $ } from "../common/dom.js";
+import { gamePath, Problem, pause, randomHex } from "../common/api.js";
+import { isOffline, patiently } from "./patience.js";
+import { Socket } from "./socket.js";
 
 const RECENT_EVENTS = 40;
 const WAIT_SECONDS = 15;
 const BACKGROUND_POLL_MS = 2000;
-
-export const hasEnded = (view) => view.status === "finished" || view.status === "aborted";
-
-/** Repeats a read for as long as its failure may pass, and says so meanwhile. */
-export async function patiently(read) {
-  for (let tries = 1; ; tries++) {
-    try {
-      const answer = await read();
-      $("offline").hidden = true;
-      return answer;
-    } catch (problem) {
-      $("offline").hidden = !problem.mayPass;
-      if (!problem.mayPass) throw problem;
-      await pause(Math.min(400 * tries, 4000));
-    }
-  }
-}
+const ON_THE_SHEET = ["round_scored", "ruling_made", "game_finished", "game_aborted"];
 
 export class Game {
   view = null;
   scores = null;
+  howToPlay = null;
+  /** The whole of this round, and a few events from before it. */
   events = [];
+  /** Why the game can no longer be followed, if it cannot. */
+  lost = null;
   #api;
   #path;
   #changed;
+  #socket = new Socket();
   #read = 0;
+  #loadedAt = 0;
+  #scoresAsked = 0;
 
+  /** `changed` is called with the events that have just happened, if any. */
   constructor(api, id, changed) {
     this.#api = api;
     this.#path = gamePath(id);
     this.#changed = changed;
   }
 
+  get roundEvents() {
+    const dealt = this.events.findLastIndex(({ type }) => type === "round_dealt");
+    return dealt < 0 ? [] : this.events.slice(dealt);
+  }
+
   async load() {
+    // The view comes first, so that the sheet holds at least what the view does.
     this.view = await this.#api.get(this.#path);
-    this.scores = await this.#api.get(`${this.#path}/scores`);
-    this.#read = Math.max(0, this.view.version - RECENT_EVENTS);
+    [this.scores, this.howToPlay] = await Promise.all(
+      ["scores", "how-to-play"].map((route) => this.#api.get(`${this.#path}/${route}`)),
+    );
+    const before = this.scores.rounds.findLast(({ number }) => number < this.view.round?.number);
+    this.#loadedAt = this.view.version;
+    this.#read = Math.max(0, Math.min(before?.seq ?? 0, this.view.version - RECENT_EVENTS));
   }
 
-  async follow() {
-    while (!hasEnded(this.view) || this.#read < this.view.version) await patiently(() => this.#catchUp());
+  /** A browser cannot put a header on a socket, and a key must stay out of URLs, so only a token opens one. */
+  async follow(token) {
+    if (token) {
+      const address = () => {
+        const query = new URLSearchParams({ token, after: this.#read });
+        return new URL(`v1/${this.#path}/socket?${query}`, location.href).href.replace(/^http/, "ws");
+      };
+      this.#socket.keepOpen(address, ({ view, events }) => this.#see(view, events));
+      await this.#socket.closed;
+    }
+    try {
+      for (;;) {
+        await patiently(() => this.#poll());
+        if (this.#socket.isOpen) await this.#socket.closed;
+      }
+    } catch (problem) {
+      if (token) this.#socket.stop();
+      if (!(problem instanceof Problem)) throw problem;
+      this.lost = problem;
+      this.view = { ...this.view, legal_moves: [], turn: null, next_miss: null, ready_by: null };
+      this.#changed([]);
+    }
   }
 
+  /** Sends a move until it is answered. It has one idempotency key, so it counts once. */
   async move(move) {
-    this.#see(await this.#api.change(`${this.#path}/moves`, move));
+    const key = randomHex();
+    const send = async (tries) => {
+      try {
+        if (this.#socket.isOpen) return await this.#socket.move(move, key);
+        return await this.#api.post(`${this.#path}/moves`, move, { "Idempotency-Key": key });
+      } catch (problem) {
+        if (problem.code === "stale_turn") problem.message = "Your move did not go through: that turn had ended.";
+        else if (tries > 1) problem.message = `Your move did not go through. ${problem.message}`;
+        throw problem;
+      }
+    };
+    const reply = await patiently(send, { isMove: true });
+    this.#see(reply, reply.events);
   }
 
-  async #catchUp() {
+  async #poll() {
     // A browser has six connections to a host, so a tab that is out of sight must not hold one.
     if (document.hidden) await pause(BACKGROUND_POLL_MS);
     // After an outage the answer is wanted at once, to show that the service is back.
-    const wait = document.hidden || !$("offline").hidden ? 0 : WAIT_SECONDS;
+    const wait = document.hidden || isOffline() ? 0 : WAIT_SECONDS;
     const { events, version } = await this.#api.get(`${this.#path}/events`, { after: this.#read, wait });
-    const view = version > this.view.version ? await this.#api.get(this.#path) : this.view;
-    if (events.some(({ type }) => ["round_scored", "ruling_made", "game_finished"].includes(type))) {
-      this.scores = await this.#api.get(`${this.#path}/scores`);
-    }
-    this.#read = events.at(-1)?.seq ?? this.#read;
-    this.events = [...this.events, ...events].slice(-RECENT_EVENTS);
-    this.#see(view);
+    this.#see(version > this.view.version ? await this.#api.get(this.#path) : this.view, events);
   }
 
-  #see(view) {
-    // Answers can overtake each other.
-    if (view.version >= this.view.version) this.view = view;
-    this.#changed();
+  /** Answers can overtake and repeat each other, so only a later view and the very next events are taken. */
+  #see(view, events) {
+    if (this.lost) return;
+    if (view.version > this.view.version) this.view = view;
+    const next = events[0]?.seq <= this.#read + 1 ? events.filter(({ seq }) => seq > this.#read) : [];
+    this.#read += next.length;
+    this.events.push(...next);
+    if (this.roundEvents.length) this.events = this.events.slice(-this.roundEvents.length - RECENT_EVENTS);
+    const news = next.filter(({ seq }) => seq > this.#loadedAt);
+    if (news.some(({ type }) => ON_THE_SHEET.includes(type))) this.#readScores();
+    this.#changed(news);
+  }
+
+  async #readScores() {
+    const asked = ++this.#scoresAsked;
+    // A failure that will not pass ends the following too, which reports it.
+    const scores = await patiently(() => this.#api.get(`${this.#path}/scores`)).catch(() => null);
+    if (!scores || asked !== this.#scoresAsked) return;
+    this.scores = scores;
+    this.#changed([]);
   }
 }

@@ -1,71 +1,76 @@
 // The player's own cards, their points, and the buttons under them.
 
-import { cardFace, cardName } from "../common/cards.js";
+import { bySuit, cardFace, cardName, cardsInWords } from "../common/cards.js";
 import { $, classes, el, show } from "../common/dom.js";
 import { count, inWords } from "../common/words.js";
-import { hasEnded } from "./game.js";
 
-export const allowDrop = (event) => event.preventDefault();
+export const handCards = () => [...$("hand").querySelectorAll(".card")];
 
-export function showHand(view, hand, judge) {
-  $("mine").hidden = $("keys").hidden = !hand.cards.length;
-  const groups = hand.groups.map((group, index) => groupOf(view, hand, group, judge.grouped?.melds[index]));
+export function showHand({ view, lost }, hand, judge) {
+  $("mine").hidden = $("keys").hidden = !hand.cards.length || Boolean(lost || view.result);
+  if ($("mine").hidden) {
+    show($("hand"));
+    return;
+  }
+  const focused = document.activeElement;
+  const [hadFocus, place] = [$("mine").contains(focused), handCards().indexOf(focused)];
+  const inPlay = view.players[view.you].state === "playing";
+  const groups = hand.groups.map((_, index) => groupOf(view, hand, index, inPlay && judge.grouped));
   show($("hand"), groups);
-  show($("points"), pointsOf(view, hand, judge));
+  $("hand").classList.toggle("out", !inPlay);
+  show($("points"), inPlay && pointsOf(view, hand, judge));
 
   const may = (move) => view.legal_moves.includes(move);
+  show($("order"), hand.nextOrder === bySuit ? " by suit" : " by rank");
   $("group").disabled = !hand.selected.size;
-  for (const move of ["discard", "declare"]) {
-    $(move).disabled = !may(move) || !hand.chosen;
-    $(move).hidden = hasEnded(view);
-  }
-  $("drop").hidden = !may("drop");
-  show($("drop"), `Drop for ${view.drop_points}`);
+  $("discard").disabled = !may("discard") || !hand.chosen;
+  $("declare").disabled = !may("declare") || !(hand.chosen || judge.best?.can_declare);
+  if (hadFocus && (!focused.isConnected || focused.disabled)) focusCard(Math.max(place, 0));
 }
 
-function groupOf(view, hand, group, verdict) {
+export function focusCard(place) {
+  const cards = handCards();
+  cards[Math.min(place, cards.length - 1)]?.focus({ preventScroll: true });
+}
+
+function groupOf(view, hand, index, judged) {
+  const group = hand.groups[index];
   if (!group.length) return null;
-  const dropBefore = (held) => (event) => {
-    event.preventDefault();
-    event.stopPropagation();
-    hand.moveSelected(group, held);
-  };
   const cards = group.map((held) =>
     cardFace(held.card, view.round.wild_rank, {
       "aria-pressed": String(hand.selected.has(held)),
+      "data-held": held.id,
       "data-drawn": held === hand.drawn,
-      draggable: "true",
       onclick: () => hand.toggle(held),
-      ondragstart: (event) => {
-        event.dataTransfer.setData("text/plain", held.card);
-        if (!hand.selected.has(held)) hand.select(held);
-      },
-      ondrop: dropBefore(held),
     }),
   );
+  const verdict = judged ? judged.melds[index] : null;
   const melded = verdict && verdict.kind !== "invalid";
   const failed = verdict && !melded && group !== hand.groups.at(-1);
-  const label = melded ? `✓ ${inWords(verdict.kind)}` : failed ? "✗ Not a meld" : verdict ? "Loose" : "…";
+  const label = melded ? `✓ ${inWords(verdict.kind)}` : failed ? "✗ Not a meld" : "Loose";
   const takesMore = [...hand.selected].some((held) => !group.includes(held));
   const add = { type: "button", "aria-label": "Move the selected cards here", onclick: () => hand.moveSelected(group) };
   return el(
     "figure",
-    {
-      class: classes("meld", melded && "melded", failed && "invalid"),
-      ondragover: allowDrop,
-      ondrop: dropBefore(null),
-    },
+    { class: classes("meld", melded && "melded", failed && "invalid"), "data-group": index },
     el("span", { class: "cards" }, cards),
-    el("figcaption", { title: failed && verdict.reason }, label, el("button", { ...add, disabled: !takesMore }, "+")),
+    el(
+      "figcaption",
+      { title: failed && cardsInWords(verdict.reason) },
+      verdict && [el("span", {}, label), " ", el("small", {}, count(judged.meld_points[index], "point"))],
+    ),
+    el("button", { ...add, class: "add", disabled: !takesMore }, "+"),
   );
 }
 
 function pointsOf(view, hand, { best, grouped }) {
-  if (!best || !grouped) return "Counting…";
+  const mustDiscard = view.legal_moves.includes("discard");
+  if (mustDiscard && hand.selected.size > 1) return `${hand.selected.size} cards are selected. To discard, select one.`;
+  if (!best) return "Counting…";
   if (best.can_declare && best.discard) {
     return el("strong", { class: "go-out" }, `You can declare, throwing the ${cardName(best.discard)}.`);
   }
-  const asGrouped = hand.groups.length > 1 && !view.legal_moves.includes("discard") && grouped.points !== best.points;
+  const asGrouped = grouped && hand.groups.length > 1 && !mustDiscard && grouped.points !== best.points;
   return [
     el("strong", {}, count(best.points, "point")),
     best.discard ? " after the best discard" : " at best",

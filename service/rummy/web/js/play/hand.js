@@ -1,10 +1,17 @@
 // How the player has laid out and selected their cards. Copies of a card are alike, so each is held in its own object.
 
+import { byRank, bySuit } from "../common/cards.js";
+import { forget, recall, remember } from "./memory.js";
+
+let lastId = 0;
+const hold = (card) => ({ card, id: ++lastId });
+
 export class Hand {
   /** The groups that the player made, then the ungrouped cards. */
   groups = [[]];
   selected = new Set();
   drawn = null;
+  #isSuggested = false;
   #round = null;
   #changed;
 
@@ -20,62 +27,84 @@ export class Hand {
     return this.held.map(({ card }) => card);
   }
 
+  get layout() {
+    return this.groups.map((group) => group.map(({ card }) => card));
+  }
+
   /** The selected card, if there is just one. */
   get chosen() {
     return this.selected.size === 1 ? [...this.selected][0] : null;
   }
 
+  /** By suit, unless the cards lie so already. */
+  get nextOrder() {
+    const isBySuit = (cards) => cards.every((card, index) => !index || bySuit(cards[index - 1], card) <= 0);
+    return this.layout.every(isBySuit) ? byRank : bySuit;
+  }
+
   /** Takes in new cards and lets go of old ones, and leaves the rest where they lie. */
   follow(view) {
-    if (this.#round !== view.round?.number) this.groups = [[]];
-    this.#round = view.round?.number;
-    const unplaced = [...(view.players[view.you]?.hand ?? [])];
+    if (view.you === null || !view.round) return;
+    const name = `hand:${view.id}:${view.you}`;
+    if (this.#round !== view.round.number) {
+      this.#round = view.round.number;
+      const kept = recall(name);
+      this.groups = kept?.round === this.#round ? kept.layout.map((cards) => cards.map(hold)) : [[]];
+    }
+    const unplaced = [...(view.players[view.you].hand ?? [])];
     // Of two copies, the selected one is the one that was thrown.
     const gone = this.held
       .sort((one, other) => this.selected.has(one) - this.selected.has(other))
       .filter(({ card }) => !takeFrom(unplaced, (each) => each === card));
-    const fresh = unplaced.map((card) => ({ card }));
+    const fresh = unplaced.sort(bySuit).map(hold);
     this.groups.at(-1).push(...fresh);
     this.#remove(gone);
     if (fresh.length === 1) [this.drawn] = fresh;
     if (view.turn?.seat !== view.you) this.drawn = null;
-    this.selected = new Set(this.held.filter((each) => this.selected.has(each)));
+    // A draw clears the selection, or a second tap on the discards would throw the selected card.
+    this.selected = new Set(fresh.length ? [] : this.held.filter((each) => this.selected.has(each)));
+    if (view.result) forget(name);
+    else remember(name, { round: this.#round, layout: this.layout });
   }
 
   toggle(held) {
-    if (!this.selected.delete(held)) this.selected.add(held);
-    this.#changed();
+    const others = this.#isSuggested ? [] : [...this.selected].filter((each) => each !== held);
+    this.select(...others, ...(this.selected.has(held) ? [] : [held]));
   }
 
   select(...held) {
     this.selected = new Set(held);
+    this.#isSuggested = false;
     this.#changed();
   }
 
-  sort(order) {
-    this.groups = [this.held.sort((one, other) => order(one.card, other.card))];
+  sort() {
+    const order = this.nextOrder;
+    for (const group of this.groups) group.sort((one, other) => order(one.card, other.card));
     this.#changed();
   }
 
   /** Moves the selected cards to a group, before a card or at its end. With no group, they make a new one. */
   moveSelected(group = null, before = null) {
-    if (!this.selected.size || this.selected.has(before)) return;
+    if (!this.selected.size) return;
     const moved = this.held.filter((each) => this.selected.has(each));
     const target = group ?? [];
+    const next = before && target.slice(target.indexOf(before)).find((each) => !this.selected.has(each));
     if (!group) this.groups.splice(-1, 0, target);
     for (const each of this.groups) for (const held of moved) takeFrom(each, (other) => other === held);
-    target.splice(before ? target.indexOf(before) : target.length, 0, ...moved);
+    target.splice(next ? target.indexOf(next) : target.length, 0, ...moved);
     this.#remove([]);
     this.select();
   }
 
-  /** Lays the cards out as an evaluation has them, with its discard last. */
+  /** Lays the cards out as an evaluation has them. Its discard comes last, and is selected until another is picked. */
   arrange({ melds, loose, discard }) {
     const rest = this.held;
     const pick = (cards) => cards.flatMap((card) => takeFrom(rest, (each) => each.card === card) ?? []);
     this.groups = [...melds.map((meld) => pick(meld.cards)), [...pick(loose), ...rest]];
     this.#remove([]);
     this.select(...rest.filter(({ card }) => card === discard));
+    this.#isSuggested = true;
   }
 
   #remove(gone) {

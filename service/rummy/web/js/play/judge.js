@@ -1,5 +1,7 @@
 // Asks the service what a hand is worth. The page itself knows no rule about melds.
 
+import { patiently } from "./patience.js";
+
 export class Judge {
   /** Evaluations of the hand as it lies and at its best. Each is null until it has come. */
   grouped = null;
@@ -14,7 +16,7 @@ export class Judge {
   }
 
   evaluate({ variant, options, round }, hand) {
-    return this.#api.post("hands/evaluate", { variant, options, wild_rank: round.wild_rank, ...hand });
+    return patiently(() => this.#api.post("hands/evaluate", { variant, options, wild_rank: round.wild_rank, ...hand }));
   }
 
   bestOf(view, cards) {
@@ -23,8 +25,8 @@ export class Judge {
 
   follow(view, hand) {
     const cards = hand.cards.sort();
-    if (!cards.length) return;
-    const melds = hand.groups.filter((group) => group.length).map((group) => group.map(({ card }) => card));
+    if (!cards.length || view.result) return;
+    const melds = hand.layout.filter((group) => group.length);
     this.#keep("grouped", [view.round.number, melds], () => this.evaluate(view, { melds }));
     this.#keep("best", [view.round.number, cards], () => this.bestOf(view, cards));
   }
@@ -34,11 +36,10 @@ export class Judge {
     if (this.#asked[name] === question) return;
     this.#asked[name] = question;
     this[name] = null;
-    // The table reports an outage itself, and the next change asks again.
+    // A failure that will not pass ends the following too, which reports it.
     const answer = await ask().catch(() => null);
     if (this.#asked[name] !== question) return;
     this[name] = answer;
-    if (answer) this.#changed();
-    else this.#asked[name] = null;
+    this.#changed();
   }
 }

@@ -1,10 +1,12 @@
 // What the player can do, with a question first where a move is costly.
 
-import { randomHex } from "../common/api.js";
-import { $, el, show } from "../common/dom.js";
-import { meldsOf } from "../common/melds.js";
+import { cardName } from "../common/cards.js";
+import { el } from "../common/dom.js";
+import { meldsOf, reasonsOf } from "../common/melds.js";
 import { clearNotice, notify, oneAtATime, reporting } from "../common/notice.js";
 import { count } from "../common/words.js";
+import { readyMove } from "./entropy.js";
+import { ask } from "./question.js";
 
 export function movesFor(game, hand, judge) {
   let deciding = null;
@@ -14,56 +16,82 @@ export function movesFor(game, hand, judge) {
     if (deciding === view.version) return;
     deciding = view.version;
     clearNotice();
+    const stillApplies = ({ turn, paused }) =>
+      !paused && turn?.number === view.turn?.number && turn?.phase === view.turn?.phase;
     try {
-      // The turn is noted now, so that a move that waited on a question cannot land on a later one.
-      await action((move) => game.move({ ...move, expected_turn: view.turn?.number }), view);
+      await action({
+        view,
+        // The turn is noted now, so that a move that waited cannot land on a later one.
+        send: (type, card) => game.move({ type, card, expected_turn: view.turn?.number }),
+        confirm: async (question) =>
+          stillApplies(game.view) ? ask({ ...question, stillApplies }) : notify("Your move did not go through."),
+      });
     } finally {
       if (deciding === view.version) deciding = null;
     }
   });
-  const withCard = (action) => () =>
-    inTurn((send, view) => (hand.chosen ? action(hand.chosen, send, view) : notify("Select one card to discard.")));
+  const winningDiscard = () => judge.best?.can_declare && judge.best.discard;
+
+  async function discard({ send, confirm }) {
+    if (!hand.chosen) return notify("Select one card to discard.");
+    const [{ card }, winning] = [hand.chosen, winningDiscard()];
+    const choice = winning ? await confirm(missedWin(winning)) : "Discard anyway";
+    if (choice === "Declare") await send("declare", winning);
+    else if (choice) await send("discard", card);
+  }
+
+  async function declare({ view, send, confirm }) {
+    const card = hand.chosen?.card ?? winningDiscard();
+    const { cards } = hand;
+    cards.splice(cards.indexOf(card), 1);
+    const verdict = card === winningDiscard() ? judge.best : await judge.evaluate(view, { cards });
+    if (verdict.can_declare || (await confirm(falseDeclaration(verdict, view)))) await send("declare", card);
+  }
+
+  async function drop({ view, send, confirm }) {
+    const body = `You sit out the rest of this deal, for ${count(view.drop_points, "point")}.`;
+    if (await confirm({ title: "Drop this hand?", body, choices: [["Drop", "danger"]] })) await send("drop");
+  }
 
   return {
-    drawStock: () => inTurn((send) => send({ type: "draw_stock" })),
-    drawDiscard: () => inTurn((send) => send({ type: "draw_discard" })),
-    discard: withCard(({ card }, send) => send({ type: "discard", card })),
-    declare: withCard(async (thrown, send, view) => {
-      const cards = hand.held.filter((held) => held !== thrown).map(({ card }) => card);
-      const verdict = await judge.evaluate(view, { cards });
-      if (verdict.can_declare || (await warnOf(verdict, view))) await send({ type: "declare", card: thrown.card });
-    }),
-    drop: () =>
-      inTurn(async (send, view) => {
-        const cost = `You sit out the rest of this round, for ${count(view.drop_points, "point")}.`;
-        if (await ask("Drop this hand?", cost, "Drop")) await send({ type: "drop" });
-      }),
-    leave: oneAtATime(async () => {
-      const cost = "You give up the game, and cannot come back to it.";
-      if (await ask("Leave the game?", cost, "Leave")) await game.move({ type: "leave" });
-    }),
-    ready: (words) => game.move({ type: "ready", entropy: `${words} ${randomHex()}`.trim() }),
-    arrange: oneAtATime(async () => hand.arrange(await judge.bestOf(game.view, hand.cards))),
+    drawStock: () => inTurn(({ send }) => send("draw_stock")),
+    drawDiscard: () => inTurn(({ send }) => send("draw_discard")),
+    discard: () => inTurn(discard),
+    declare: () => inTurn(declare),
+    drop: () => inTurn(drop),
+    leave: oneAtATime(async () => (await ask(leaving(game.view))) && game.move({ type: "leave" })),
+    ready: async (words) => game.move(await readyMove(game.view, words)),
+    resume: oneAtATime(() => game.move({ type: "ready" })),
+    arrange: oneAtATime(async () => hand.arrange(judge.best ?? (await judge.bestOf(game.view, hand.cards)))),
   };
 }
 
-function warnOf(verdict, { round, options }) {
-  const body = [
-    meldsOf(verdict, round.wild_rank),
-    el("p", {}, verdict.reasons.join(" ")),
-    options.max_points && el("strong", {}, `A wrong declaration costs ${count(options.max_points, "point")}.`),
-  ];
-  return ask("This would be a wrong declaration", body, "Declare anyway");
+const missedWin = (card) => ({
+  title: "You can declare",
+  body: `Your hand is complete if you throw the ${cardName(card)}. If you only discard, the round goes on.`,
+  choices: [
+    ["Discard anyway", "danger"],
+    ["Declare", "primary"],
+  ],
+});
+
+function falseDeclaration(verdict, { round, options, false_declaration_stands: stands }) {
+  const cost = stands && el("strong", {}, `A wrong declaration costs ${count(options.max_points, "point")}.`);
+  return {
+    title: stands ? "This would be a wrong declaration" : "This hand cannot be declared",
+    body: [cost, meldsOf(verdict, round.wild_rank), reasonsOf(verdict.reasons)],
+    choices: stands ? [["Declare anyway", "danger"]] : [],
+  };
 }
 
-function ask(title, body, yes) {
-  const dialog = $("question");
-  show($("question-title"), title);
-  show($("question-body"), body);
-  show($("question-yes"), yes);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onsubmit = ({ submitter }) => resolve(submitter.value === "yes");
-    dialog.onclose = () => dialog.open || resolve(false);
-  });
+function leaving({ leave_points: points, round }) {
+  const cost = points === null ? "Your hand is scored as it stands." : `It costs ${count(points, "point")}.`;
+  return {
+    title: "Leave the game?",
+    body: round
+      ? [points !== 0 && el("strong", {}, cost), el("p", {}, "You cannot win the game, or come back to it.")]
+      : "Nothing has been dealt, so the game is called off for everyone.",
+    choices: [["Leave", "danger"]],
+    stillApplies: (view) => view.legal_moves.includes("leave") && view.leave_points === points,
+  };
 }

@@ -1,35 +1,55 @@
-// The score sheet, and each round's result. The next deal follows at once, so a result stays up until it is closed.
+// The score sheet, and the result of a round or of the game. A result leaves the focus alone, since play goes on.
 
 import { $, el, show } from "../common/dom.js";
 import { roundOf, roundTitle, sheetOf } from "../common/scores.js";
 import { outcomeOf } from "../common/words.js";
-import { hasEnded } from "./game.js";
+import { standingsOf } from "./standings.js";
 
-let roundsShown = null;
+let roundsSeen = null;
+let revisionSeen = null;
+/** The number of the round that is on show, "final", or null. */
 let onShow = null;
 
-export function showScores({ view, scores }) {
-  const fill = (round) => {
-    const final = hasEnded(view) && round.number === scores.rounds.length;
-    const replay = el("a", { href: $("replay").href }, "See the replay");
-    show($("result-title"), roundTitle(round, view.players));
-    show(
-      $("result-body"),
-      final && el("p", { class: "final" }, outcomeOf(view), " ", replay),
-      roundOf(round, view.players),
-    );
-  };
-  const open = (round) => {
-    onShow = round;
-    fill(round);
-    if ($("result").open) return;
-    $("result").showModal();
-    $("result").querySelector("button").focus({ preventScroll: true });
-  };
-  show($("sheet"), sheetOf(scores, view.players, open));
+export function closeResult() {
+  onShow = null;
+  $("result").hidden = true;
+}
 
-  roundsShown ??= scores.rounds.length;
-  if (scores.rounds.length > roundsShown) open(scores.rounds.at(-1));
-  else if ($("result").open) fill(onShow);
-  roundsShown = scores.rounds.length;
+export function showScores(game, events = []) {
+  const { view, scores } = game;
+  const open = (which) => {
+    onShow = which;
+    showScores(game);
+    $("result-body").scrollTop = 0;
+    $("result").scrollIntoView({ block: "nearest" });
+  };
+  const sheet = sheetOf(scores, view.players, (round) => open(round.number));
+  show($("sheet"), sheet);
+  $("open-standings").hidden = !view.result;
+  $("open-standings").onclick = () => open("final");
+
+  if (events.some(({ type, data }) => type === "card_drawn" && data.seat === view.you)) onShow = null;
+  if (scores.rounds.length > (roundsSeen ?? Infinity)) onShow = view.result ? "final" : scores.rounds.length;
+  if (view.result && view.result.revision !== revisionSeen) onShow = "final";
+  [roundsSeen, revisionSeen] = [scores.rounds.length, view.result?.revision];
+
+  $("result").hidden = onShow === null;
+  $("afterwards").hidden = onShow !== "final";
+  show($("close-result"), view.result ? "Close" : "Continue");
+  if (onShow === "final") showFinal(game);
+  else if (onShow) {
+    const round = scores.rounds[onShow - 1];
+    show($("result-title"), roundTitle(round, view.players));
+    show($("result-body"), roundOf(round, view.players));
+  }
+}
+
+function showFinal({ view, scores }) {
+  const last = scores.rounds.find(({ number }) => number === view.round?.number);
+  show($("result-title"), outcomeOf(view));
+  show(
+    $("result-body"),
+    standingsOf(view, scores.totals_are),
+    last && [el("h3", {}, "The last round: ", roundTitle(last, view.players)), roundOf(last, view.players)],
+  );
 }

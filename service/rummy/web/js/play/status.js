@@ -1,0 +1,57 @@
+// What the player is asked to do, and what they owe or stand to lose.
+
+import { $, el, show } from "../common/dom.js";
+import { count, joined, nameOf, outcomeOf } from "../common/words.js";
+import { cannotReveal } from "./entropy.js";
+
+const MISSES = {
+  removes: ({ points }) =>
+    `If you miss your next turn, you are removed from the game${points ? `, for ${count(points, "point")}` : ""}.`,
+  abandons: () => "If you miss your next turn, the game is abandoned.",
+  pauses: () => "If you miss your next turn, the game pauses.",
+  skips: () => "If you miss your next turn, it is skipped.",
+};
+const REMOVALS = {
+  left: "You left the game.",
+  misses: "You were removed from the game for missing turns.",
+  ruling: "You were removed from the game by a ruling.",
+};
+
+export function showStatus(game) {
+  for (const place of [$("status"), $("result-status")]) show(place, statusOf(game));
+  $("result-status").hidden = Boolean(game.view.result);
+  show($("warning"), !game.lost && !game.view.result && warningOf(game));
+}
+
+function statusOf({ view, lost }) {
+  const { turn, players, round } = view;
+  if (lost?.status === 401 && view.you !== null) return "This seat has moved to a new link, so this one has ended.";
+  if (lost) return lost.message;
+  if (view.result) return outcomeOf(view);
+  if (view.paused)
+    return view.paused_for === "idle" ? "Paused, because nobody was playing." : "Paused by the operator.";
+  if (view.status === "waiting") {
+    const names = view.waiting_on.map((seat) => (seat === view.you ? "you" : nameOf(players[seat])));
+    const what = players.every(({ ready }) => ready) ? " to finish the shuffle." : " to be ready.";
+    return ["Waiting for ", joined(names, ", "), what];
+  }
+  if (!turn) return "Scoring the round…";
+  const out = view.final_turn && [nameOf(players[round.first_out]), " has gone out. "];
+  if (turn.seat !== view.you) return [out, nameOf(players[turn.seat]), ` is to ${turn.phase}.`];
+  return [out, view.final_turn ? "This is your last turn" : "Your turn", `: ${turn.phase} a card.`];
+}
+
+function warningOf({ view, scores }) {
+  const you = view.players[view.you];
+  const pause = view.paused_for === "ruling" && scores.rulings.findLast(({ kind }) => kind === "pause");
+  if (pause) return ["The reason: ", el("bdi", {}, pause.reason)];
+  if (!you) return null;
+  if (cannotReveal(view)) return "To finish the shuffle, open this link in the browser where you said you were ready.";
+  const removal = REMOVALS[you.removed_for];
+  if (you.owes !== null) return [`You are out of this deal: ${count(you.owes, "point")}. `, removal];
+  if (removal) return removal;
+  if (you.state === "eliminated") return "You have been eliminated, and can watch the rest.";
+  if (you.state === "sitting_out") return "You sit this round out.";
+  const miss = !view.paused && view.next_miss;
+  return miss && (you.misses > 0 || miss.effect !== "skips") && MISSES[miss.effect](miss);
+}
