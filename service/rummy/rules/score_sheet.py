@@ -2,6 +2,7 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
+from rummy.pacing import paced
 from rummy.rules.cards import Card
 from rummy.rules.events.data import ScoreRow
 from rummy.rules.hands import Arrangement, HandRules, best_arrangement, judge_groups
@@ -68,7 +69,7 @@ def score_sheet(state: State, visibility: Visibility) -> ScoreSheet:
                 "eliminated": scored.data["eliminated"],
                 "players": [_with_working(state, scored, row, visibility) for row in scored.data["players"]],
             }
-            for scored in state.scored
+            for scored in paced(iter(state.scored))
         ],
         "rulings": state.rulings,
         "totals": state.totals,
