@@ -4,7 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.web.tab import DESKTOP, PATIENCE_MS, Tab
+from tests.web.tab import DESKTOP, PATIENCE_MS, Tab, link
+from tests.web.table import Table
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 NO_BROWSER = "No browser is on PATH. Install Chromium (apt install chromium), then run: make test ARGS=tests/web"
@@ -47,4 +48,18 @@ def visit(browser, service):
 
     yield visit
     errors = [error for tab in tabs for error in tab.close()]
+    assert errors == []
+
+
+@pytest.fixture
+def sit(browser, service):
+    """As `visit`, for a game's table. `url` is another way to the service, and `prepare` gets the page beforehand."""
+    tables = []
+
+    def sit(game, who, size=DESKTOP, *, url=service.url, prepare=None):
+        tables.append(Table(browser, url + link("play", game, who), size, prepare))
+        return tables[-1]
+
+    yield sit
+    errors = [error for table in tables for error in table.close()]
     assert errors == []

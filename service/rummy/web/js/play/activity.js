@@ -8,6 +8,8 @@ const LINES = 8;
 
 const REMOVALS = { left: " left the game.", misses: " was removed for missing turns.", ruling: " was removed." };
 const RULINGS = {
+  note: () => "A note from the operator",
+  adjust: () => "A ruling changed the totals",
   pause: () => "The game was paused",
   resume: () => "The game was resumed",
   extend: ({ seconds }) => `The turn was given ${count(seconds, "second")} more`,
@@ -36,7 +38,7 @@ const TOLD = {
   token_reissued: (who) => (who ? [who, " was given a new link."] : "Spectators were given a new link."),
   ruling_made: (_, { data }) => {
     if (data.outage) return "The service was away, so the clock has started again.";
-    return [RULINGS[data.kind]?.(data) ?? `Ruling (${data.kind})`, ": ", el("bdi", {}, data.reason)];
+    return [RULINGS[data.kind]?.(data) ?? "A ruling", ": ", el("bdi", {}, data.reason)];
   },
   round_scored: (_, { data }) => `Round ${data.round} is scored.`,
   game_finished: () => "The game is over.",

@@ -12,10 +12,11 @@ export function showHistory(game) {
   for (const event of game.roundEvents) {
     const { type, data, actor } = event;
     const who = () => nameOf(playerAt(game, event));
-    if (type === "stock_reshuffled")
+    if (type === "stock_reshuffled") {
       for (const each of pile.splice(0, pile.length - 1)) each.fate = "Back in the stock";
-    else if (type === "card_drawn" && data.card) pile.pop().fate = ["Taken by ", who()];
-    else if (type === "round_dealt" || data.card) {
+    } else if (type === "card_drawn" && data.card) {
+      pile.pop().fate = ["Taken by ", who()];
+    } else if (type === "round_dealt" || data.card) {
       const source = type === "round_dealt" ? "Turned up" : [who(), actor === "clock" && "’s clock"];
       all.push({ card: data.card ?? data.discard, source });
       pile.push(all.at(-1));

@@ -8,13 +8,11 @@ import { joined } from "../common/words.js";
 export function showSeats({ view, scores, roundEvents }) {
   const seats = view.players.map((player) => {
     const { seat, taken } = player;
-    const marks = [
-      substitutionOf(player, scores.rulings),
-      view.turn?.seat === seat && el("span", { class: "clock", role: "timer" }),
-    ];
+    const marks = substitutionOf(player, scores.rulings);
     const more = [
       el("p", { class: "last" }, lastTurnOf(roundEvents.filter(({ data }) => data.seat === seat))),
       el("p", { class: "taken" }, taken.length > 0 && ["Holds ", joined(taken.map(cardChip), " ")]),
+      view.turn?.seat === seat && el("span", { class: "clock", role: "timer" }),
     ];
     return seatOf(view, player, { you: view.you, marks, more });
   });
@@ -38,5 +36,5 @@ function lastTurnOf(events) {
   if (last.type === "player_dropped") return `Dropped for ${last.data.points}`;
   const thrown = cardChip(last.data.card);
   if (last.actor === "clock") return ["The clock threw ", thrown];
-  return [draw(moves.findLast(({ type }) => type === "card_drawn")), ", threw ", thrown];
+  return [draw(moves.findLast(({ type }) => type === "card_drawn")), ", ", el("span", {}, "threw ", thrown)];
 }

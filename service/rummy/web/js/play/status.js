@@ -11,6 +11,7 @@ const MISSES = {
   pauses: () => "If you miss your next turn, the game pauses.",
   skips: () => "If you miss your next turn, it is skipped.",
 };
+const PAUSES = { idle: "Paused, because nobody was playing.", ruling: "Paused by the operator." };
 const REMOVALS = {
   left: "You left the game.",
   misses: "You were removed from the game for missing turns.",
@@ -28,8 +29,7 @@ function statusOf({ view, lost }) {
   if (lost?.status === 401 && view.you !== null) return "This seat has moved to a new link, so this one has ended.";
   if (lost) return lost.message;
   if (view.result) return outcomeOf(view);
-  if (view.paused)
-    return view.paused_for === "idle" ? "Paused, because nobody was playing." : "Paused by the operator.";
+  if (view.paused) return PAUSES[view.paused_for];
   if (view.status === "waiting") {
     const names = view.waiting_on.map((seat) => (seat === view.you ? "you" : nameOf(players[seat])));
     const what = players.every(({ ready }) => ready) ? " to finish the shuffle." : " to be ready.";

@@ -1,0 +1,75 @@
+"""A tab at a game's table, and staged games to play there."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame
+from tests.web.tab import Tab
+
+UPRIGHT = {"width": 375, "height": 667}
+SIDEWAYS = {"width": 667, "height": 375}
+STOCK = ["QD", "JD", "TD", "8D", "7D", "6D"]
+THIRTEEN_CARDS = {"hands": [WINNING_HAND, LOSING_HAND], "cut": "2D", "discard": "AS", "stock": STOCK}
+THREE_CARDS = {"hands": [["4S", "5S", "6S"], ["9C", "9D", "KH"], ["AD", "4D", "8C"]], "discard": "AS", "stock": STOCK}
+
+
+def staged(client, variant="deals", players=None, **options):
+    """Seat 0 can declare after any draw, and seat 1 cannot. Seat 0 starts, or seat 1 with `first_dealer=0`."""
+    deal = THREE_CARDS if variant == "three_thirteen" else THIRTEEN_CARDS
+    return HttpGame(client, variant, players or len(deal["hands"]), stacked=[deal], **options)
+
+
+class Table(Tab):
+    def __init__(self, browser, url, size, prepare):
+        super().__init__(browser, "about:blank", size)
+        self.sent, self.received = [], []
+        self.page.on("websocket", self._listen)
+        if prepare:
+            prepare(self.page)
+        self.page.goto(url)
+        expect(self("#game")).to_be_visible()
+
+    def _listen(self, socket):
+        socket.on("framesent", lambda frame: self.sent.append(json.loads(frame)))
+        socket.on("framereceived", lambda frame: self.received.append(frame))
+
+    def until(self, holds):
+        """Playwright hears from the browser only while it is being called."""
+        for _ in range(1200):
+            if holds():
+                return
+            self.page.wait_for_timeout(50)
+        raise AssertionError("It did not come to hold within a minute.")
+
+    def connected(self):
+        self.until(lambda: self.received)
+        return self
+
+    def cards_received(self):
+        frames = re.sub(r'"signature": ?"[^"]*"', "", " ".join(self.received))
+        return super().cards_received() | set(re.findall(r"\b(?:[A2-9TJQK][SHDC]|JK)\b", frames))
+
+    def draw(self, pile="#stock"):
+        self(pile).click()
+        self.sees("#status", "discard a card")
+
+    def groups(self):
+        return self("#hand .meld").evaluate_all(
+            "groups => groups.map(group => [...group.querySelectorAll('.card')].map(c => c.dataset.card).join(' '))"
+        )
+
+    def chips(self, within):
+        return self(f"{within} .chip").evaluate_all("chips => chips.map(chip => chip.ariaLabel)")
+
+    def drag_by_finger(self, card, target):
+        start, end = self.card(card).bounding_box(), target.bounding_box()
+        browser = self.page.context.new_cdp_session(self.page)
+        for kind, boxes in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
+            points = [{"x": box["x"] + 8, "y": box["y"] + 30} for box in boxes]
+            browser.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    def allow_lost_connections(self):
+        self.allow_failed_request("net::ERR_")
+        self._allowed.append("WebSocket connection to .* failed")

@@ -1,0 +1,102 @@
+"""The table when the service, the socket or the seat goes away."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.http_game import ok
+from tests.support.proxy import Proxy
+from tests.web.table import staged
+
+
+@pytest.fixture
+def proxy(service):
+    """Pointed at nothing, it ends every connection and refuses new ones, as a service does while it restarts."""
+    with Proxy(service.port) as proxy:
+        proxy.url = f"http://127.0.0.1:{proxy.port}"
+        yield proxy
+
+
+def moves_made(game):
+    return [event["type"] for event in game.events() if event["actor"] == "player"]
+
+
+@pytest.mark.parametrize(
+    ("seat", "button", "event"), [(1, "#discard", "card_discarded"), (0, "#declare", "hand_declared")]
+)
+def test_a_move_pressed_during_a_restart_goes_through_once(client, service, sit, proxy, seat, button, event):
+    game = staged(client, first_dealer=1 - seat)
+    tab = sit(game, seat, url=proxy.url).connected()
+    tab.allow_lost_connections()
+    tab.draw()
+    tab.select("QD")
+    proxy.point_at(None)
+    tab(button).click()
+    tab.sees("#offline", "The connection is lost")
+    if button == "#discard":
+        expect(tab("#unsent")).to_be_visible()
+        tab.page.wait_for_timeout(6000)
+    tab(button).click()
+
+    updates = len(tab.received)
+    proxy.point_at(service.port)
+    tab.until(lambda: len(tab.received) > updates and event in moves_made(game))
+    expect(tab("#offline")).to_be_hidden()
+    expect(tab("#notice")).to_be_empty()
+    assert moves_made(game) == ["card_drawn", event]
+    assert ok(game.get("/attempts"))["attempts"] == []
+
+
+def test_a_move_whose_answer_is_lost_counts_once_and_one_that_comes_too_late_is_said_to_have_failed(
+    client, service, sit, proxy
+):
+    game = staged(client, first_dealer=0)
+    tab = sit(game, 1, url=proxy.url).connected()
+    tab.allow_lost_connections()
+    tab.allow_failed_request("409")
+    proxy.flowing.clear()
+    tab("#stock").click()
+    tab.until(lambda: moves_made(game))
+    proxy.point_at(service.port)
+    tab.select("QD")
+    expect(tab("#notice")).to_be_empty()
+
+    proxy.point_at(None)
+    tab("#discard").click()
+    expect(tab("#unsent")).to_be_visible()
+    game.move(1, "discard", card="KH")
+    proxy.point_at(service.port)
+    tab.sees("#notice", "Your move did not go through")
+    tab.sees("#activity", "p1 threw the king of hearts")
+    expect(tab("#offline")).to_be_hidden()
+    assert moves_made(game) == ["card_drawn", "card_discarded"]
+
+
+def test_where_no_socket_can_be_opened_the_game_is_played_over_http(client, sit):
+    game = staged(client)
+    tab = sit(game, 1, prepare=lambda page: page.route_web_socket("**/socket?*", lambda socket: socket.close()))
+    game.draw_and_throw(0)
+    tab.sees("#status", "Your turn")
+    tab.draw()
+    assert tab.received == []
+
+
+def test_a_key_follows_a_game_and_stays_out_of_every_url(client, service, sit):
+    game = staged(client)
+    urls = []
+    tab = sit(game, service.key, prepare=lambda page: page.on("websocket", lambda socket: urls.append(socket.url)))
+    game.draw_and_throw(0)
+    tab.sees("#status", "p1 is to draw")
+    assert urls == []
+
+
+def test_a_seat_whose_token_is_reissued_says_that_it_has_moved(client, sit):
+    game = staged(client, turn_seconds=600)
+    tab = sit(game, 0).connected()
+    tab.allow_failed_request("401")
+    tab.allow_lost_connections()
+    tab.sees("#status", "Your turn")
+    ok(client.post(f"{game.path}/seats/0/token"))
+    tab.sees("#status", "This seat has moved")
+    for part in ("#mine", "#leave", "#prompt .clock"):
+        expect(tab(part)).to_be_hidden()
+    assert "Your turn" not in tab.page.title()

@@ -1,0 +1,151 @@
+"""The course of a game at the table: the shuffle, costs, pauses, stand-ins and the end."""
+
+import hashlib
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.http_game import HttpGame, ok
+from tests.support.waiting import wait_until
+from tests.web.tab import MARKUP
+from tests.web.table import THIRTEEN_CARDS, staged
+
+
+def test_ready_carries_the_players_words_and_the_browsers_own_entropy(client, sit):
+    game = HttpGame(client, wait_for_ready=True)
+    game.move(1, "ready")
+    tab = sit(game, 0)
+    tab("#entropy").fill("dogs and oats")
+    tab.button("I am ready").click()
+    expect(tab("#hand .card")).to_have_count(13)
+    assert re.fullmatch(r"dogs and oats [0-9a-f]{32}", game.events()[2]["data"]["entropy"])
+
+
+def test_sealed_entropy_is_committed_and_then_revealed_unasked_even_after_a_reload(client, sit):
+    game = HttpGame(client, sealed_entropy=True)
+    tab = sit(game, 0)
+    tab("#entropy").fill("Zoë")
+    tab.button("I am ready").click()
+    tab.sees("#status", "Waiting for p1 to be ready")
+    tab.page.reload()
+    head = game.move(1, "ready", commitment=hashlib.sha256(b"x").hexdigest())["head"]
+    tab.sees("#status", "Waiting for p1 to finish the shuffle")
+    game.move(1, "reveal", entropy="x")
+    expect(tab("#hand .card")).to_have_count(13)
+    assert re.fullmatch(r"Zoë [0-9a-f]{32}", game.events()[3]["data"]["entropy"])
+
+    tab.button("How to play").click()
+    with tab.page.expect_download() as saved:
+        tab("#receipt").click()
+    assert json.loads(saved.value.path().read_text()) == head
+
+
+@pytest.mark.parametrize(
+    ("how", "points", "tag"),
+    [("declare", 80, "Wrong declaration"), ("drop", 20, "Dropped"), ("leave", 80, "Left"), ("remove", 80, "Removed")],
+)
+def test_a_player_who_is_out_of_a_deal_is_told_what_they_owe(client, sit, how, points, tag):
+    game = staged(client, players=3, first_dealer=0)
+    tab = sit(game, 1)
+    if how == "declare":
+        game.move(1, "draw_stock")
+        game.move(1, "declare", card="QD")
+    elif how == "remove":
+        ok(game.rule("remove", seat=1))
+    else:
+        tab(f"#{how}").click()
+        tab.sees("#question", f"{points} points")
+        tab("#question .danger").click()
+    tab.sees("#warning", f"You are out of this deal: {points} points")
+    tab.sees("[data-seat='1'] .tag.bad", tag)
+    expect(tab("#points")).to_be_empty()
+
+
+def test_after_two_misses_the_cost_of_a_third_is_said(client, sit):
+    game = HttpGame(client, "points", turn_seconds=1, pause_when_idle=True)
+    tab = sit(game, 0)
+    tab.sees("#status", "Paused, because nobody was playing")
+    game.move(1, "ready")
+    # Each pause holds the game still, however slow the machine is, until the second miss.
+    wait_until(lambda: (seen := game.view())["paused"] and seen["players"][0]["misses"] == 2, what="two misses")
+    tab("#warning").evaluate(
+        """warning => {
+          window.warnings = [];
+          const note = () => warnings.push(warning.textContent);
+          new MutationObserver(note).observe(warning, { childList: true, characterData: true, subtree: true });
+        }"""
+    )
+    game.move(1, "ready")
+    said = "If you miss your next turn, you are removed from the game, for 80 points."
+    tab.until(lambda: said in tab.page.evaluate("warnings"))
+
+
+def test_pauses_and_stand_ins_are_shown_and_an_idle_pause_is_ended_from_the_table(client, sit):
+    game = HttpGame(client, "points", turn_seconds=1, pause_when_idle=True, bot_delay_ms=60_000)
+    tab = sit(game, 0).connected()
+    tab.button("I am back").click()
+    tab.sees("#activity", "The game was resumed")
+
+    ok(game.rule("pause", MARKUP))
+    tab.sees("#status", "Paused by the operator")
+    tab.sees("#warning", MARKUP)
+    for part in ("#prompt .clock", "#resume"):
+        expect(tab(part)).to_be_hidden()
+    ok(game.rule("substitute", seat=1, player={"id": "p1", "bot": "easy"}))
+    tab.sees("[data-seat='1']", "Stand-in")
+    ok(game.rule("substitute", seat=1, player={"id": "cy"}))
+    tab.sees("[data-seat='1']", "Substitute")
+    tab.sees("#activity", "cy took over from p1")
+    tab.sees("#activity", "A bot stands in for p1")
+
+
+def test_the_standings_go_to_the_games_winner_and_follow_a_later_ruling(client, sit):
+    game = HttpGame(client, stacked=[THIRTEEN_CARDS, THIRTEEN_CARDS], first_dealer=1)
+    tab = sit(game, 0)
+    game.move(0, "draw_stock")
+    game.move(0, "declare", card="3S")
+    tab.sees("#result", "p1 won round 1")
+    game.draw_and_throw(1)
+    game.move(0, "draw_stock")
+    game.move(0, "declare", card="JD")
+    tab.sees("#result", "p0 won round 2")
+    expect(tab("#result-title")).to_have_text("p1 won the game.")
+    expect(tab(".standings tbody tr")).to_have_text(["1★ p1 +48208", "2p0 You−48112"])
+    assert tab("#result").inner_text().count("★") == 1
+    expect(tab("#again")).to_be_hidden()
+
+    tab("#close-result").click()
+    ok(game.rule("void"))
+    tab.sees("#result-title", "The game was declared void")
+
+
+def keeping(key):
+    return lambda page: page.add_init_script(f"if (location.host) sessionStorage.setItem('rummy-key', '{key}')")
+
+
+def test_a_tab_with_a_key_plays_again_with_the_same_bot_and_options(client, service, sit):
+    game = HttpGame(client, "pool", [{"id": "asha"}, {"id": "house", "bot": "easy"}], limit=201)
+    tab = sit(game, 0, prepare=keeping(service.key))
+    tab("#leave").click()
+    tab("#question .danger").click()
+    tab.sees(".standings", "You · Left")
+    tab.button("Play again").click()
+    expect(tab("#hand .card")).to_have_count(13)
+    again = ok(client.get(f"/v1/games/{re.search('game=([^&]+)', tab.page.url)[1]}"))
+    assert again["id"] != game.id
+    assert again["options"] == game.created["options"]
+    assert [(each["id"], each["bot"]) for each in again["players"]] == [("asha", None), ("house", "easy")]
+
+
+def test_playing_again_with_people_gives_a_link_for_each(client, service, sit):
+    game = HttpGame(client)
+    ok(game.rule("abort"))
+    tab = sit(game, 0, prepare=keeping(service.key))
+    tab.button("Play again").click()
+    tab.button("Copy link").click()
+    tab.button("Copied").wait_for()
+    tab.page.goto(tab.page.evaluate("navigator.clipboard.readText()"))
+    tab.sees("[data-seat='1']", "You")
+    tab.sees("#status", "p0 is to draw")
