@@ -159,3 +159,11 @@ def test_cards_move_and_a_turn_chimes_until_each_is_turned_off(client, sit):
     tab.sees("#status", "Your turn: draw")
     assert tab.page.evaluate("noted") == {"moved": [], "notes": 0, "shakes": 0}
     tab.button("Sound: off").click()
+
+
+def test_a_browser_that_refuses_storage_can_still_play(client, sit):
+    refuse = "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError'); } })"
+    tab = sit(staged(client), 0, prepare=lambda page: page.add_init_script(refuse))
+    tab.draw()
+    tab.button("Sound: on").click()
+    tab.sees("#sound", "Sound: off")

@@ -1,7 +1,18 @@
 // What the table keeps in this browser, so that it outlasts a reload.
 
-export const recall = (name) => JSON.parse(localStorage.getItem(`rummy-${name}`));
+const storage = (() => {
+  try {
+    return localStorage;
+  } catch {
+    // A browser that blocks cookies refuses this too. The table then remembers only until it is reloaded.
+    return {};
+  }
+})();
 
-export const remember = (name, value) => localStorage.setItem(`rummy-${name}`, JSON.stringify(value));
+export const recall = (name) => JSON.parse(storage[`rummy-${name}`] ?? null);
 
-export const forget = (name) => localStorage.removeItem(`rummy-${name}`);
+export function remember(name, value) {
+  storage[`rummy-${name}`] = JSON.stringify(value);
+}
+
+export const forget = (name) => delete storage[`rummy-${name}`];
