@@ -84,7 +84,9 @@ class Read(Pace):
             first.wait()
 
     def _take_turn(self) -> None:
-        self._shares.turns.ask(self._account).wait()
+        """A read that has a place queues apart from its credential's others, which would keep it there for long."""
+        app, credential = self._account
+        self._shares.turns.ask(Account(app, f"{credential} heavy" if self._has_place else credential)).wait()
         self._shares.turns.begin()
 
     def _pay(self) -> None:
