@@ -22,7 +22,7 @@ from rummy.api.reading import parse_json
 from rummy.api.rendering import render_outcome, render_view
 from rummy.api.schemas.socket import read_move_frame
 from rummy.api.seat_move import submit_move
-from rummy.pacing import give_way
+from rummy.pacing import Pace, current_pace, give_way
 from rummy.rules.events import Event
 from rummy.rules.refusal import Refusal
 from rummy.rules.visibility import Visibility
@@ -62,6 +62,9 @@ class SocketSession:
         """Returns the code and reason to close with, if the socket is still open."""
         follower, watch = self._follower, self._follower.watch
         try:
+            self._update()
+            # Catching up was charged as a read. From here on the socket's work is moves, which never wait for a turn.
+            current_pace.set(Pace())
             while self._socket.is_open and not watch.is_over:
                 if watch.waiter.wait(self._update(), for_client=True):
                     for message in self._socket.receive():
