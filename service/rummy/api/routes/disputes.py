@@ -5,9 +5,9 @@ from flask import Response, jsonify
 from rummy.api.auth import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.callers import ANYONE, KEYS, SEAT
-from rummy.api.reading import check_seat
+from rummy.api.reading import check_seat, narrowed_to
 from rummy.api.reuse import reply_from_log
-from rummy.api.schemas.disputes import Attempts, AttemptsQuery, Declarations, Transcript, TranscriptQuery
+from rummy.api.schemas.disputes import AsSeatQuery, Attempts, AttemptsQuery, Declarations, Transcript, TranscriptQuery
 from rummy.api.schemas.shapes import plain_text
 from rummy.api.service import current_referee
 from rummy.pacing import paced
@@ -48,17 +48,20 @@ def list_attempts(id: str, seat: int | None = None) -> Response:
 
 @blp.route("/v1/games/<id>/declarations")
 @requires(ANYONE)
+@blp.arguments(AsSeatQuery, location="query", as_kwargs=True)
 @blp.response(200, Declarations)
-def list_declarations(id: str) -> Response:
+def list_declarations(id: str, seat: int | None = None) -> Response:
     """Explain each declaration
 
     Valid, wrong or refused: the verdict on each meld, and whether another arrangement would have won.
     """
-    attempts = attempts_of(current_referee().log, id, _seats_open_to(load_game(id)))
+    seats = [each for each in _seats_open_to(load_game(id)) if seat in (None, each)]
+    attempts = attempts_of(current_referee().log, id, seats)
 
     def render(game: Game) -> Response:
         require_sound(game)
-        return jsonify({"declarations": declarations(game.events, attempts, current_caller().visibility(game))})
+        visibility = narrowed_to(seat, current_caller().visibility(game), game)
+        return jsonify({"declarations": declarations(game.events, attempts, visibility)})
 
     return reply_from_log(id, render, also=attempts)
 
@@ -79,10 +82,7 @@ def get_transcript(id: str, format: str, seat: int | None = None) -> Response:
 
 def _transcript(game: Game, format: str, seat: int | None) -> Response:
     require_sound(game)
-    visibility = current_caller().visibility(game)
-    if seat is not None:
-        check_seat(game, seat)
-        visibility = visibility.as_seat(seat, game.state.version)
+    visibility = narrowed_to(seat, current_caller().visibility(game), game)
     lines = transcript(map(visibility.redact, game.events))
     headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
     match format:

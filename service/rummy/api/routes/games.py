@@ -10,9 +10,10 @@ from rummy.api.blueprint import Blueprint
 from rummy.api.callers import ANYONE, OPERATOR
 from rummy.api.idempotency import request_key, submit_once
 from rummy.api.parameters import IDEMPOTENCY_KEY
-from rummy.api.reading import check_seat
+from rummy.api.reading import narrowed_to
 from rummy.api.rendering import render_view
 from rummy.api.reuse import reply_from_log
+from rummy.api.schemas.disputes import AsSeatQuery
 from rummy.api.schemas.games import CreatedGame, NewToken, View
 from rummy.api.schemas.hands import ScoreSheet
 from rummy.api.schemas.requests import Draft, NewGame, ViewQuery
@@ -75,23 +76,22 @@ def _view(game: Game, at: int | None, seat: int | None) -> Response:
             raise invalid("at", f"This game has {game.state.version} events.")
         game = current_referee().games.as_it_was(game, at)
     if seat is not None:
-        check_seat(game, seat)
         require_sound(game)
-        visibility = visibility.as_seat(seat, game.state.version)
-    return jsonify(render_view(game, visibility))
+    return jsonify(render_view(game, narrowed_to(seat, visibility, game)))
 
 
 @blp.route("/v1/games/<id>/scores")
 @requires(ANYONE)
+@blp.arguments(AsSeatQuery, location="query", as_kwargs=True)
 @blp.response(200, ScoreSheet)
-def get_scores(id: str) -> Response:
+def get_scores(id: str, seat: int | None = None) -> Response:
     """Read the score sheet
 
     Each hand comes with its arrangement, the cards that counted, and any cap or penalty.
     """
     game = load_game(id)
     require_sound(game)
-    return jsonify(score_sheet(game.state, current_caller().visibility(game)))
+    return jsonify(score_sheet(game.state, narrowed_to(seat, current_caller().visibility(game), game)))
 
 
 @blp.route("/v1/games/<id>/seats/<seat>/token", methods=["POST"])
