@@ -8,6 +8,7 @@ from rummy.referee import now_ms
 from rummy.rules.outages import MAX_FRESH_STARTS
 from rummy.rules.times import read_time
 from rummy.store import keyspace
+from rummy.store.backup.restoring import Repair, restore_log
 from rummy.store.clock import RedisClock
 from rummy.store.outages import read_heartbeat, read_outages, send_api_heartbeat
 from rummy_worker.jobs.play import play
@@ -81,6 +82,16 @@ def test_a_service_that_keeps_failing_takes_no_time_from_a_player_and_keeps_no_a
     assert [timeline.run_job(renewed + 101) for _ in range(3)] == [["ruling_made"], ["ruling_made"], []]
     assert timeline.game.due_at == timeline.ms(renewed + 127)
     assert timeline.run_job(renewed + 127) == ["turn_missed"]
+
+
+def test_a_game_that_is_restored_into_a_running_service_has_its_full_time_from_then(timeline):
+    referee, id = timeline.referee, timeline.game.id
+    backup = referee.games.load_whole(id)
+    referee.store.call("DEL", keyspace.of_game(id, "log"), keyspace.of_game(id, "head"))
+    assert restore_log(referee.log, referee.keyring, backup, Repair(), timeline.ms(600)) == "restored"
+    assert timeline.run_job(601) == ["ruling_made"]
+    assert timeline.game.due_at == timeline.ms(630)
+    assert timeline.run_job(630) == ["turn_missed"]
 
 
 @pytest.mark.parametrize(
