@@ -19,7 +19,7 @@ blueprint = Blueprint("pages", __name__)
 
 
 @blueprint.route("/", defaults={"page": "home"})
-@blueprint.route("/<any(play, replay):page>")
+@blueprint.route("/<any(play, replay, player):page>")
 def show_page(page: str) -> Response:
     return _send(f"{page}.html", "text/html")
 

@@ -1,13 +1,17 @@
 // Calls to the public API. Paths are relative, so the pages also work under a proxy's prefix.
 
 const PATIENCE_MS = 35_000;
+const BUSY_RETRIES = 3;
 
-/** A failed call. `status` is 0 if no answer came. */
+export const UNREACHABLE = "The service cannot be reached. Check the connection, then try again.";
+
+/** A failed call. `status` is 0 if no answer came. `errors` names the fields at fault. */
 export class Problem extends Error {
-  constructor(status, detail, code = null) {
+  constructor(status, detail, code = null, errors = []) {
     super(detail);
     this.status = status;
     this.code = code;
+    this.errors = errors;
   }
 
   get mayPass() {
@@ -32,7 +36,15 @@ export class Api {
 
   async get(path, query = {}) {
     const given = Object.entries(query).filter(([, value]) => value !== null && value !== "");
-    return JSON.parse(await this.text(given.length ? `${path}?${new URLSearchParams(given)}` : path));
+    const address = given.length ? `${path}?${new URLSearchParams(given)}` : path;
+    for (let retries = 0; ; retries++) {
+      try {
+        return JSON.parse(await this.text(address));
+      } catch (problem) {
+        if (problem.status !== 429 || retries === BUSY_RETRIES) throw problem;
+        await pause(1000 * 2 ** retries);
+      }
+    }
   }
 
   async post(path, body, headers = {}) {
@@ -41,8 +53,8 @@ export class Api {
   }
 
   /** A POST that changes something. It is sent again if its answer is lost, and still counts once. */
-  async change(path, body) {
-    const headers = { "Idempotency-Key": randomHex() };
+  async change(path, body, key = randomHex()) {
+    const headers = { "Idempotency-Key": key };
     for (let tries = 1; ; tries++) {
       try {
         return await this.post(path, body, headers);
@@ -68,7 +80,8 @@ export class Api {
       });
       text = await response.text();
     } catch {
-      throw new Problem(0, "The service cannot be reached. Check the connection, then try again.");
+      dispatchEvent(new Event("unreachable"));
+      throw new Problem(0, UNREACHABLE);
     }
     // The header is in whole seconds, so a small difference says nothing.
     const offset = Date.parse(response.headers.get("Date")) + 500 - Date.now();
@@ -77,8 +90,8 @@ export class Api {
     if (!response.headers.get("Content-Type")?.includes("problem+json")) {
       throw new Problem(response.status, `The service answered with status ${response.status}. Try again.`);
     }
-    const { detail, code } = JSON.parse(text);
-    throw new Problem(response.status, detail, code);
+    const { detail, code, errors } = JSON.parse(text);
+    throw new Problem(response.status, detail, code, errors);
   }
 }
 
@@ -87,4 +100,22 @@ export const gamePath = (id) => `games/${encodeURIComponent(id)}`;
 export async function variantTitle(api, name) {
   const { variants } = await api.get("variants");
   return variants.find((variant) => variant.name === name).title;
+}
+
+/** Gives a request the same idempotency key for as long as it is repeated unchanged, so a second press adds nothing. */
+export class RequestKeys {
+  #request = null;
+  #key = null;
+
+  keyFor(body) {
+    const request = JSON.stringify(body);
+    if (request !== this.#request) this.#key = randomHex();
+    this.#request = request;
+    return this.#key;
+  }
+
+  /** The next request is meant as a new one, even if it looks the same. */
+  renew() {
+    this.#request = null;
+  }
 }

@@ -19,9 +19,30 @@ export function linkTo(page, fields) {
 
 export const keptKey = () => sessionStorage.getItem(KEY);
 export const keepKey = (key) => sessionStorage.setItem(KEY, key);
-export const forgetKey = () => sessionStorage.removeItem(KEY);
 
-export const isSpectatorToken = (credential) => /^rt_[0-9a-f]+_s_/.test(credential);
+// A key is never written to disk. A new tab asks this site's open tabs for it instead.
+const tabs = new BroadcastChannel(KEY);
+
+tabs.addEventListener("message", ({ data }) => {
+  if (data.wanted && keptKey()) tabs.postMessage({ key: keptKey() });
+  if (data.signedOut && keptKey()) forgetAndReload();
+});
+
+/** Stays pending if no other tab is signed in. */
+export function keyFromAnotherTab() {
+  tabs.postMessage({ wanted: true });
+  return new Promise((resolve) => tabs.addEventListener("message", ({ data }) => data.key && resolve(data.key)));
+}
+
+export function signOut() {
+  tabs.postMessage({ signedOut: true });
+  forgetAndReload();
+}
+
+function forgetAndReload() {
+  sessionStorage.removeItem(KEY);
+  location.reload();
+}
 
 /** Another link to the same page changes only the fragment, which loads nothing by itself. */
 export const reloadOnNewLink = () => addEventListener("hashchange", () => location.reload());

@@ -1,39 +1,31 @@
-// The home page: signing in with a key.
+// The home page: what it offers depends on the key's role.
 
-import { Api } from "../common/api.js";
 import { cardFace } from "../common/cards.js";
 import { $, show } from "../common/dom.js";
-import { cleanCredential, forgetKey, keepKey, keptKey, readLink, reloadOnNewLink } from "../common/link.js";
-import { onSubmit, reporting } from "../common/notice.js";
+import { GameList } from "../common/games.js";
+import { readLink, signOut } from "../common/link.js";
+import { signIn } from "../common/sign-in.js";
 import { offerNewGame } from "./new-game.js";
 import { offerQuickGames } from "./quick-game.js";
 import { offerSearch } from "./search.js";
 
-async function signIn(key) {
-  const api = new Api(key);
-  try {
-    const { variants } = await api.get("variants");
-    const search = offerSearch(api, variants);
-    await search();
+async function open(api, caller) {
+  const { variants } = await api.get("variants");
+  const search = offerSearch(api, variants, new GameList(api, caller, variants));
+  await search();
+  const mayCreate = caller.role === "operator";
+  if (mayCreate) {
     offerQuickGames(api, variants);
     offerNewGame(api, variants, search);
-    keepKey(key);
-    $("desk").hidden = $("sign-out").hidden = false;
-  } finally {
-    $("sign-in").hidden = !$("desk").hidden;
   }
+  $("quick-games").hidden = $("new-game").hidden = !mayCreate;
+  $("desk").hidden = $("sign-out").hidden = false;
 }
 
 const fan = ["TH", "JH", "QH", "JK", "AS"].map((card) => cardFace(card, null));
 show($("fan"), fan);
-onSubmit($("sign-in"), ({ key }) => signIn(cleanCredential(key)));
-$("sign-out").onclick = () => {
-  forgetKey();
-  location.reload();
-};
-reloadOnNewLink();
+$("sign-out").onclick = signOut;
 
-const key = readLink().key || keptKey();
+const { key } = readLink();
 history.replaceState(null, "", location.pathname);
-if (key) reporting(signIn)(key);
-else $("sign-in").hidden = false;
+signIn(open, { given: key });

@@ -3,25 +3,31 @@
 import { $, el } from "../common/dom.js";
 import { inWords } from "../common/words.js";
 
-export function showOptions(options, suggested) {
-  $("options").replaceChildren(...options.map((option) => fieldFor(option, suggested[option.name] ?? option.default)));
+const PREFIX = "options.";
+
+export function showOptions(options, chosen) {
+  const fields = options.map((option) =>
+    fieldFor(option, option.name in chosen ? chosen[option.name] : option.default),
+  );
+  $("options").replaceChildren(...fields);
 }
 
 function fieldFor(option, value) {
-  const { name, choices, minimum: min, maximum: max } = option;
+  const { choices, minimum: min, maximum: max } = option;
+  const [name, label] = [PREFIX + option.name, inWords(option.name)];
   const hint = el("small", { class: "hint" }, option.description.replaceAll("null", "empty").replace("false", "off"));
   if (option.type === "boolean") {
     const box = el("input", { name, type: "checkbox", checked: value });
-    return el("label", {}, el("span", {}, box, " ", inWords(name)), hint);
+    return el("label", {}, el("span", {}, box, " ", label), hint);
   }
   const choice = (each) => el("option", { selected: each === value }, each);
   const input = choices
     ? el("select", { name }, choices.map(choice))
     : el("input", { name, type: "number", min, max, value });
-  return el("label", {}, inWords(name), input, hint);
+  return el("label", {}, label, input, hint);
 }
 
-export function readOptions() {
+export function readOptions(fields = $("options").querySelectorAll("[name]")) {
   const read = (field) => (field.type === "checkbox" ? field.checked : field.value ? Number(field.value) : null);
-  return Object.fromEntries([...$("options").querySelectorAll("[name]")].map((field) => [field.name, read(field)]));
+  return Object.fromEntries([...fields].map((field) => [field.name.slice(PREFIX.length), read(field)]));
 }

@@ -44,8 +44,14 @@ function rowFor(variant, player, seat, seats) {
   return el(
     "div",
     { class: "player" },
-    el("input", { value: player.id, required: true, autocomplete: "off", "aria-label": `Id of seat ${seat}` }),
-    el("select", { "aria-label": `Who plays seat ${seat}` }, kinds),
+    el("input", {
+      value: player.id,
+      required: true,
+      autocomplete: "off",
+      name: `players.${seat}.id`,
+      "aria-label": `Id of seat ${seat}`,
+    }),
+    el("select", { name: `players.${seat}.bot`, "aria-label": `Who plays seat ${seat}` }, kinds),
     el("button", { type: "button", "aria-label": `Remove seat ${seat}`, disabled, onclick: remove }, "×"),
   );
 }

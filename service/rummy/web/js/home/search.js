@@ -1,50 +1,52 @@
-// Finding the app's games.
+// The form for finding the app's games.
 
+import { gamePath } from "../common/api.js";
 import { $, el, show } from "../common/dom.js";
-import { linkTo } from "../common/link.js";
-import { oneAtATime, onSubmit } from "../common/notice.js";
-import { count, dateOf, inWords, joined, nameOf } from "../common/words.js";
+import { onFormSubmit } from "../common/forms.js";
+import { utcOf } from "../common/times.js";
 
-const PAGE = 15;
+const GAME_ID = /[0-9a-f]{24}/i;
 
 /** Returns a function that runs the current search again. */
-export function offerSearch(api, variants) {
-  const titles = new Map(variants.map(({ name, title }) => [name, title]));
-  let filters = {};
+export function offerSearch(api, variants, list) {
+  const choices = variants.map(({ name, title }) => el("option", { value: name }, title));
+  show($("search").elements.variant, el("option", { value: "" }, "Any"), choices);
+  let fields = {};
 
-  async function load(earlier = [], from = null) {
-    const games = [...earlier];
-    let cursor = from;
-    // A page may be short, or empty, and still not be the last.
-    do {
-      const page = await api.get("games", { ...filters, cursor, limit: PAGE });
-      games.push(...page.games);
-      cursor = page.next_cursor;
-    } while (cursor && games.length === earlier.length);
-    const rows = games.map((game) => rowFor(game, titles.get(game.variant)));
-    show($("games"), rows);
-    show($("found"), games.length ? `Showing ${count(games.length, "game")}, newest first.` : "No games found.");
-    $("more").hidden = !cursor;
-    $("more").onclick = oneAtATime(() => load(games, cursor));
+  async function search() {
+    const { id, zone, since: first, until: last, ...filters } = fields;
+    if (id) return list.show(await gamesWithId(api, id), " with that id");
+    const [since, until] = [midnight(first, zone, 0), midnight(last, zone, 1)];
+    const period = [since && ` from ${utcOf(since)}`, until && ` until ${utcOf(until)}`].filter(Boolean).join("");
+    return list.find({ ...filters, since, until }, period && `, begun${period}`);
   }
 
-  onSubmit($("search"), (fields) => {
-    filters = Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, value.trim()]));
-    return load();
+  onFormSubmit($("search"), (typed) => {
+    fields = typed;
+    return search();
   });
-  return () => load();
+  return search;
 }
 
-function rowFor(game, title) {
-  const names = game.players.map((player) => [game.winners.includes(player.seat) && "★ ", nameOf(player)]);
-  const facts = [title, dateOf(game.created_at), game.reference && el("bdi", {}, game.reference)].filter(Boolean);
-  // These links hold no key: the page that they open uses the one kept for this tab.
-  const open = (page, text) => el("a", { class: "button", href: linkTo(page, { game: game.id }) }, text);
-  return el(
-    "li",
-    {},
-    el("div", {}, el("strong", {}, joined(names, ", ")), el("p", { class: "hint" }, joined(facts, " · "))),
-    el("span", { class: `badge ${game.status}` }, inWords(game.status)),
-    el("span", { class: "opens" }, !game.ended_at && open("play", "Watch"), open("replay", "Replay")),
-  );
+/** The start of the day that is `later` days after `day`. */
+function midnight(day, zone, later) {
+  if (!day) return null;
+  const date = new Date(`${day}T00:00${zone === "utc" ? "Z" : ""}`);
+  if (zone === "utc") date.setUTCDate(date.getUTCDate() + later);
+  else date.setDate(date.getDate() + later);
+  return date.toISOString();
+}
+
+/** A view has no count of incidents, so the game's row is then fetched by the moment at which it began. */
+async function gamesWithId(api, typed) {
+  const id = typed.match(GAME_ID)?.[0].toLowerCase();
+  if (!id) return [];
+  try {
+    const { created_at: since } = await api.get(gamePath(id));
+    const { games } = await api.get("games", { since, until: new Date(Date.parse(since) + 1).toISOString() });
+    return games.filter((game) => game.id === id);
+  } catch (problem) {
+    if (problem.status === 404) return [];
+    throw problem;
+  }
 }

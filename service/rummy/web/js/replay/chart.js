@@ -1,14 +1,15 @@
 // Each player's total, round by round. Lines differ in dash as well as colour.
 
 import { el, svg } from "../common/dom.js";
+import { entriesOf } from "../common/scores.js";
 import { inWords, nameOf } from "../common/words.js";
 
 const [WIDTH, HEIGHT] = [360, 160];
 const PLOT = { left: 40, right: WIDTH - 16, top: 10, bottom: HEIGHT - 22 };
 const MOST_LABELS = 12;
 
-export function chartOf(scores, players, startingTotals) {
-  const steps = stepsOf(scores, startingTotals);
+export function chartOf(scores, players) {
+  const steps = stepsOf(scores);
   const all = steps.flatMap(({ totals }) => totals);
   const low = Math.min(...all);
   const high = Math.max(...all, low + 2);
@@ -45,12 +46,8 @@ export function chartOf(scores, players, startingTotals) {
 }
 
 /** The totals at the start, and after each round and each adjustment. */
-function stepsOf({ rounds, rulings }, startingTotals) {
-  const steps = [{ label: "Start", totals: startingTotals }];
-  const changes = [...rounds, ...rulings.filter(({ totals }) => totals)].sort((one, other) => one.seq - other.seq);
-  for (const change of changes) {
-    const after = (total, seat) => change.players.find((hand) => hand.seat === seat)?.total ?? total;
-    steps.push({ label: change.number ?? "Adj.", totals: change.totals ?? steps.at(-1).totals.map(after) });
-  }
-  return steps;
+function stepsOf(scores) {
+  const start = { label: "Start", totals: scores.totals.map(() => scores.starting_total) };
+  const moved = entriesOf(scores).filter(({ changes }) => changes);
+  return [start, ...moved.map(({ round, totals }) => ({ label: round?.number ?? "Ruling", totals }))];
 }

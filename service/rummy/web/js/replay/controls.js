@@ -2,27 +2,25 @@
 
 import { pause } from "../common/api.js";
 import { $, el, isShortcut, show } from "../common/dom.js";
+import { inWords } from "../common/words.js";
 
 const AUTOPLAY_MS = 700;
 
-export function wireControls(record, playhead) {
+export function wireControls(playhead) {
   const autoplay = autoplayOf(playhead);
   const goTo = (at) => {
     autoplay.stop();
     playhead.goTo(at);
   };
-  $("slider").max = playhead.last;
   $("slider").oninput = () => goTo($("slider").valueAsNumber);
   $("back").onclick = () => goTo(playhead.at - 1);
   $("forward").onclick = () => goTo(playhead.at + 1);
   $("autoplay").onclick = autoplay.toggle;
 
-  show($("jump"), el("option", { value: "" }, "Jump to…"), landmarksOf(record));
   $("jump").onchange = () => $("jump").value && goTo(Number($("jump").value));
   $("jump").onblur = () => {
     $("jump").value = "";
   };
-  show($("eyes"), eyesOf(record));
   $("eyes").onchange = () => playhead.lookAs($("eyes").value ? Number($("eyes").value) : null);
 
   addEventListener("keydown", (event) => {
@@ -33,6 +31,11 @@ export function wireControls(record, playhead) {
     $("jump").value = "";
     goTo(at);
   });
+}
+
+export function showPickers(record) {
+  show($("jump"), el("option", { value: "" }, "Jump to…"), landmarksOf(record));
+  show($("eyes"), eyesOf(record));
 }
 
 function autoplayOf(playhead) {
@@ -56,18 +59,19 @@ function autoplayOf(playhead) {
   return { stop, toggle: () => (run ? stop() : play()) };
 }
 
-function landmarksOf({ view, events, declarations = [] }) {
-  const who = (seat) => view.players[seat].id;
+function landmarksOf(record) {
+  const { events, account } = record;
+  const who = (seat, seq) => record.playersAt(seq)[seat].id;
   const marks = (type, name) =>
     events.filter((event) => event.type === type).map(({ seq, data }) => [seq, name(data, seq)]);
   const groups = {
     Rounds: marks("round_dealt", ({ round }) => `Round ${round}`),
-    Declarations: declarations.map((each) => [
+    Declarations: (account.declarations ?? []).map((each) => [
       each.seq ?? each.version,
-      `${who(each.seat)}, round ${each.round}: ${each.verdict}`,
+      `${who(each.seat, each.version)}, round ${each.round}: ${each.verdict}`,
     ]),
-    Misses: marks("turn_missed", ({ seat }, seq) => `${who(seat)} missed, event ${seq}`),
-    Rulings: marks("ruling_made", ({ kind }, seq) => `Ruling (${kind}), event ${seq}`),
+    Misses: marks("turn_missed", ({ seat }, seq) => `${who(seat, seq)} missed, event ${seq}`),
+    Rulings: marks("ruling_made", ({ kind, outage }, seq) => `${outage ? "Outage" : inWords(kind)}, event ${seq}`),
   };
   const option = ([value, text]) => el("option", { value }, text);
   return Object.entries(groups).map(

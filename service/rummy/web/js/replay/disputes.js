@@ -1,38 +1,37 @@
 // What players tend to dispute: the verdict on a declaration, and a move that was refused.
 
-import { cardName } from "../common/cards.js";
+import { cardName, cardsInWords } from "../common/cards.js";
 import { el } from "../common/dom.js";
 import { meldsOf, reasonsOf } from "../common/melds.js";
+import { secondsBetween } from "../common/times.js";
 import { count, inWords, nameOf, timeOf } from "../common/words.js";
+import { whyMissing } from "./missing.js";
 import { eventLink, fillTab } from "./tabs.js";
+
+const OUT_OF_TURN = ["stale_turn", "not_your_turn"];
 
 const place = ({ seq, version }, goTo) => (seq ? eventLink(seq, goTo) : ["after ", eventLink(version, goTo)]);
 
-export function showDeclarations({ view, events, declarations }, goTo) {
-  const deals = events.filter(({ type }) => type === "round_dealt");
-  const entries = (declarations ?? []).map((declaration) => {
-    const { seat, round, card, verdict, melds, reasons, at } = declaration;
-    const wildRank = deals[round - 1]?.data.wild_rank;
+const dealBefore = (version, events) => events.findLast(({ seq, type }) => seq <= version && type === "round_dealt");
+
+export function showDeclarations(record, account, goTo) {
+  const entries = (account.declarations ?? []).map((declaration) => {
+    const { seat, round, version, card, verdict, melds, reasons, at } = declaration;
+    const wildRank = dealBefore(version, record.events)?.data.wild_rank;
     const badge = el("span", { class: `badge ${verdict === "valid" ? "good" : "bad"}` }, inWords(verdict));
+    const thrown = card && ` · ${verdict === "refused" ? "tried to throw" : "threw"} the ${cardName(card)}`;
     return el(
       "article",
-      { class: "entry" },
-      el("h3", {}, nameOf(view.players[seat]), badge),
-      el(
-        "p",
-        { class: "hint" },
-        `Round ${round} · `,
-        timeOf(at),
-        " · ",
-        place(declaration, goTo),
-        card && ` · threw the ${cardName(card)}`,
-      ),
-      melds ? meldsOf(declaration, wildRank) : el("p", {}, "These cards are hidden from you."),
+      { class: "entry", "data-round": round },
+      el("h3", {}, nameOf(record.playersAt(version)[seat]), badge),
+      el("p", { class: "hint" }, `Round ${round} · `, timeOf(at), " UTC · ", place(declaration, goTo), thrown),
+      melds ? meldsOf(declaration, wildRank) : el("p", {}, "These cards are hidden in this view."),
       reasons?.length > 0 && reasonsOf(reasons),
       verdict !== "valid" && secondLook(declaration, wildRank),
     );
   });
-  fillTab("declarations", entries, declarations ? "Nobody has declared." : "A damaged log shows no declarations.");
+  const whenEmpty = account.declarations ? "Nobody has declared." : whyMissing(record, account, "declarations");
+  fillTab("declarations", entries, whenEmpty);
 }
 
 function secondLook({ could_have_won: couldHaveWon, best }, wildRank) {
@@ -46,17 +45,44 @@ function secondLook({ could_have_won: couldHaveWon, best }, wildRank) {
   ];
 }
 
-export function showAttempts({ view, attempts }, goTo) {
-  const entries = (attempts ?? []).map((attempt) => {
-    const { seat, code, type, move, detail, at } = attempt;
-    const tried = [type ? inWords(type) : "An unreadable move", move?.card && ` ${move.card}`];
+export function showAttempts(record, account, goTo) {
+  const entries = (account.attempts ?? []).map((attempt) => {
+    const { seat, code, type, version, move, detail, at } = attempt;
+    // The words of an unreadable move quote what was sent, which is the user's text.
+    const inFull = code === "invalid_request" ? (text) => text : cardsInWords;
+    const tried = [type ? inWords(type) : "An unreadable move", move?.card && `: ${inFull(` ${move.card}`)}`];
+    const miss = missBefore(attempt, record.events);
     return el(
       "article",
-      { class: "entry" },
-      el("h3", {}, nameOf(view.players[seat]), el("span", { class: "badge bad" }, inWords(code))),
-      el("p", { class: "hint" }, tried, " · ", timeOf(at), " · ", place(attempt, goTo)),
-      detail && el("p", {}, detail),
+      { class: "entry", "data-round": dealBefore(version, record.events)?.data.round ?? "" },
+      el("h3", {}, nameOf(record.playersAt(version)[seat]), el("span", { class: "badge bad" }, inWords(code))),
+      el("p", { class: "hint" }, tried, " · ", timeOf(at), " UTC · ", place(attempt, goTo)),
+      miss && latenessOf(at, miss, goTo),
+      detail && !(miss && OUT_OF_TURN.includes(code)) && el("p", {}, inFull(detail)),
     );
   });
-  fillTab("attempts", entries, attempts ? "No move was refused." : "Refused moves are not shown to this credential.");
+  const none = account.attempts ? "No move was refused." : "Refused moves are not shown to this credential.";
+  fillTab("attempts", entries, account.withheld ? whyMissing(record, account, "refused moves") : none);
+}
+
+/** The seat's miss, if it had made no move since. It is read from the log, as a key gets no `detail` in a live round. */
+function missBefore({ seat, version }, events) {
+  const isOwn = ({ type, actor, data }) => data.seat === seat && (actor === "player" || type === "turn_missed");
+  const latest = events.findLast((event) => event.seq <= version && isOwn(event));
+  return latest?.type === "turn_missed" ? latest : null;
+}
+
+function latenessOf(at, { seq, data: { deadline } }, goTo) {
+  const late = el("strong", {}, `${secondsBetween(deadline, at).toFixed(3)} s after the deadline`);
+  return el(
+    "p",
+    {},
+    "It came ",
+    late,
+    " of ",
+    timeOf(deadline),
+    " UTC, which was missed at ",
+    eventLink(seq, goTo),
+    ".",
+  );
 }

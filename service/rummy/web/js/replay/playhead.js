@@ -4,8 +4,9 @@ import { $, el, show } from "../common/dom.js";
 import { linkTo } from "../common/link.js";
 import { notify, reporting } from "../common/notice.js";
 import { pilesOf, seatOf } from "../common/table.js";
-import { dateOf } from "../common/words.js";
-import { markLine, showLines } from "./lines.js";
+import { whenOf } from "../common/times.js";
+import { markLine } from "./lines.js";
+import { sentenceOf } from "./sentences.js";
 
 export class Playhead {
   at;
@@ -14,16 +15,18 @@ export class Playhead {
   #api;
   #record;
   #link;
-  #lines = new Map();
-  #listed = null;
+  #showAccount;
+  #account = null;
   #fetching = false;
+  #stale = false;
   #settling = null;
 
-  constructor(api, record, link) {
+  /** `showAccount` is called whenever the record, or the seat that it is seen from, has changed. */
+  constructor(api, record, link, showAccount) {
     this.#api = api;
     this.#record = record;
     this.#link = link;
-    this.#lines.set(null, record.lines);
+    this.#showAccount = showAccount;
     this.last = record.view.version;
     this.at = this.#within(Number.parseInt(link.at, 10) || this.last);
     this.seat = record.view.players.find(({ seat }) => String(seat) === link.seat)?.seat ?? null;
@@ -43,17 +46,26 @@ export class Playhead {
     return this.refresh();
   }
 
+  /** Takes in the record's new events. A reader who has gone back to an earlier one stays there. */
+  catchUp() {
+    const wasAtEnd = this.at === this.last;
+    this.last = this.#record.view.version;
+    $("slider").max = this.last;
+    return this.goTo(wasAtEnd ? this.last : this.at);
+  }
+
   /** One request at a time: a dragged slider skips the events that it has already passed. */
   refresh = reporting(async () => {
     $("slider").value = this.at;
+    this.#stale = true;
     if (this.#fetching) return;
     this.#fetching = true;
     try {
-      let shown;
-      do {
-        shown = this.place;
-        await this.#show(shown).catch((problem) => this.#fallBack(problem, shown));
-      } while (shown.at !== this.at || shown.seat !== this.seat);
+      while (this.#stale) {
+        this.#stale = false;
+        const place = this.place;
+        await this.#show(place).catch((problem) => this.#fallBack(problem, place));
+      }
     } finally {
       this.#fetching = false;
     }
@@ -69,40 +81,28 @@ export class Playhead {
 
   #fallBack(problem, { seat }) {
     if (problem.status !== 403 || seat === null) throw problem;
-    notify(problem.message);
+    notify(
+      `What ${this.#record.view.players[seat].id} saw at this event cannot be shown yet, so this is your own view.`,
+    );
     this.seat = null;
-  }
-
-  async #linesFor(seat) {
-    if (!this.#lines.has(seat)) {
-      // While a game is live, a key may see a seat's scored rounds, but not that seat's whole transcript.
-      const { lines } = await this.#api
-        .get(`${this.#record.path}/transcript`, { format: "json", seat })
-        .catch((problem) => {
-          if (problem.status !== 403) throw problem;
-          return this.#record;
-        });
-      this.#lines.set(seat, lines);
-    }
-    return this.#lines.get(seat);
+    this.#stale = true;
   }
 
   async #show({ at, seat }) {
     const view = await this.#api.get(this.#record.path, { at, seat });
-    const lines = await this.#linesFor(seat);
-    if (lines !== this.#listed) showLines(lines, (seq) => this.goTo(seq));
-    this.#listed = lines;
+    const account = await this.#record.accountFor(seat);
+    if (account !== this.#account) this.#showAccount(account);
+    this.#account = account;
     markLine(at);
 
-    const text = lines
-      .filter(({ seq }) => seq === at)
-      .map((line) => line.text)
-      .join(" ");
-    const where = [`Event ${at} of ${this.last} · `, view.round && `Round ${view.round.number} · `, dateOf(view.at)];
-    show($("caption"), el("small", {}, where), el("span", {}, text));
+    const line = account.lines?.find(({ seq }) => seq === at);
+    const where = [`Event ${at} of ${this.last} · `, view.round && `Round ${view.round.number} · `, whenOf(view.at)];
+    const paused = view.paused && el("strong", {}, " · Paused");
+    show($("caption"), el("small", {}, where, paused), el("span", {}, line && sentenceOf(line, this.#record).text));
     show($("piles"), pilesOf(view));
     const seats = view.players.map((player) => seatOf(view, player, { open: true }));
     show($("seats"), seats);
+    $("moment").dataset.round = view.round?.number ?? "";
     $("eyes").value = seat ?? "";
     $("slider").setAttribute("aria-valuetext", `Event ${at} of ${this.last}`);
   }

@@ -1,18 +1,15 @@
-// Whether the log can be trusted, and the facts that identify it.
+// Whether the log can be trusted, the facts that identify it, and the files that prove it to someone else.
 
-import { $, el, show } from "../common/dom.js";
-import { dateOf, inWords, joined, nameOf, outcomeOf } from "../common/words.js";
+import { el } from "../common/dom.js";
+import { oneAtATime } from "../common/notice.js";
+import { whenOf } from "../common/times.js";
+import { inWords, joined, nameOf } from "../common/words.js";
 import { fillTab } from "./tabs.js";
 
 const MARKS = { passed: "✓", failed: "✗", skipped: "–" };
 
-export function showProof({ view, title, verification }) {
-  const [kind, verdict] = verdictOf(verification ?? { valid: false, ...view.damage });
-  show($("verified"), el("span", { class: `badge ${kind}` }, verdict));
-  const reference = view.reference && [" Reference: ", el("bdi", {}, view.reference)];
-  show($("outcome"), outcomeOf(view), view.stacked && el("strong", {}, " Its cards were staged."), reference);
-
-  const checks = (verification?.checks ?? []).map(({ name, result, detail }) =>
+export function showProof(api, record) {
+  const checks = (record.verification?.checks ?? []).map(({ name, result, detail }) =>
     el(
       "li",
       { class: result },
@@ -20,15 +17,38 @@ export function showProof({ view, title, verification }) {
       el("span", { class: "hint" }, detail),
     ),
   );
-  fillTab("proof", [factsOf(view, title), el("ul", { class: "checks", "aria-label": "Checks" }, checks)]);
+  const list = el("ul", { class: "checks", "aria-label": "Checks" }, checks);
+  fillTab("proof", [filesOf(api, record), factsOf(record), list]);
 }
 
-function verdictOf({ valid, complete, first_bad_seq: seq, reason }) {
-  if (!valid) return ["bad", `✗ Verification failed${seq ? ` at event ${seq}` : ""}: ${reason}`];
-  return complete ? ["good", "✓ Verified"] : ["playing", "✓ Sound so far; hidden cards are unchecked"];
+function filesOf(api, { path, view }) {
+  const [evidence, proof] = [`rummy-${view.id}.json`, `rummy-${view.id}-proof.json`];
+  const button = (route, name, text) => {
+    const onclick = oneAtATime(async () => save(await api.text(`${path}/${route}`), name));
+    return el("button", { type: "button", onclick }, text);
+  };
+  return el(
+    "div",
+    { class: "files on-screen" },
+    button("evidence", evidence, "Evidence ↓"),
+    el("a", { class: "button", href: ".well-known/jwks.json", download: "keys.json" }, "Public keys ↓"),
+    button("proof", proof, "Ledger proof ↓"),
+    el(
+      "p",
+      { class: "hint" },
+      "The checks below are the service's own. Anyone can repeat them with ",
+      el("code", {}, `rummy verify ${evidence} --keys keys.json`),
+      ". The ledger proof shows that this game is in the app's signed list of games.",
+    ),
+  );
 }
 
-function factsOf(view, title) {
+function save(text, name) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  el("a", { href, download: name }).click();
+}
+
+function factsOf({ view, title }) {
   const options = Object.entries(view.options).filter(([, value]) => value !== null);
   const facts = {
     Game: [title, ", ", el("code", {}, view.id)],
@@ -36,8 +56,8 @@ function factsOf(view, title) {
       view.players.map((player) => [nameOf(player), ` (seat ${player.seat})`]),
       ", ",
     ),
-    Began: dateOf(view.created_at),
-    "Last event": [`${view.version}, at `, dateOf(view.at)],
+    Began: whenOf(view.created_at),
+    "Last event": [`${view.version}, at `, whenOf(view.at)],
     Options: options.map(([name, value]) => `${name} ${value}`).join(", "),
     ...(view.head && {
       "Head hash": el("code", {}, view.head.hash),

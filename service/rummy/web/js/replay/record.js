@@ -1,46 +1,102 @@
 // Everything that the service holds about one game, as far as the credential may see it.
 
-import { gamePath, variantTitle } from "../common/api.js";
+import { gamePath } from "../common/api.js";
+import { playersAt } from "../common/rulings.js";
 
-export async function loadRecord(api, id, spectator) {
-  const path = gamePath(id);
-  const view = await api.get(path);
-  // A damaged log answers only some of these, and what it does answer is what a reader then needs most.
-  const part = (route, query) =>
-    api.get(path + route, query).catch((problem) => {
-      if (problem.code === "log_damaged") return null;
-      throw problem;
-    });
-  const [title, start, events, scores, transcript, verification, declared, refused] = await Promise.all([
-    variantTitle(api, view.variant),
-    part("", { at: 1 }),
-    loadEvents(api, path, view.version),
-    part("/scores"),
-    part("/transcript", { format: "json" }),
-    part("/verification"),
-    part("/declarations"),
-    spectator ? null : part("/attempts"),
-  ]);
-  return {
-    path,
-    title,
-    view,
-    events,
-    scores,
-    verification,
-    startingTotals: start?.players.map(({ total }) => total),
-    lines: transcript?.lines ?? [],
-    declarations: declared?.declarations,
-    attempts: refused?.attempts,
-  };
-}
+// After one of these, earlier events may show more cards, and the verdict on the log is worth asking for again.
+const MILESTONES = ["round_scored", "ruling_made", "game_finished", "game_aborted"];
 
-async function loadEvents(api, path, version) {
-  const events = [];
-  while (events.length < version) {
-    const page = await api.get(`${path}/events`, { after: events.length });
-    if (!page.events.length) break;
-    events.push(...page.events);
+export class GameRecord {
+  path;
+  caller;
+  title;
+  view;
+  events = [];
+  verification;
+  /** The move list, scores, declarations and refused moves. A part that cannot be had is undefined. */
+  account;
+  #api;
+  #seatAccounts;
+  #updating = Promise.resolve();
+
+  constructor(api, id, caller) {
+    this.#api = api;
+    this.path = gamePath(id);
+    this.caller = caller;
   }
-  return events.slice(0, version);
+
+  get live() {
+    return !this.view.result && !this.view.damage;
+  }
+
+  playersAt(seq) {
+    return playersAt(seq, this.view.players, this.account.scores?.rulings ?? []);
+  }
+
+  /** Updates run in turn, so that an older answer never replaces a newer one. */
+  update() {
+    const load = () => this.#load();
+    this.#updating = this.#updating.then(load, load);
+    return this.#updating;
+  }
+
+  /** The account as a seat saw it. If the service will not give that yet, it has only `withheld`. */
+  async accountFor(seat) {
+    if (seat === null) return this.account;
+    const [accounts, attempts] = [this.#seatAccounts, this.account.attempts?.filter((each) => each.seat === seat)];
+    try {
+      accounts[seat] ??= { ...(await this.#accountOf(seat)), attempts };
+    } catch (problem) {
+      if (problem.status !== 403) throw problem;
+      accounts[seat] = { seat, withheld: true };
+    }
+    return accounts[seat];
+  }
+
+  async #load() {
+    const view = await this.#api.get(this.path);
+    const added = await this.#eventsBetween(this.events.length, view.version);
+    const afresh = !this.view || added.some(({ type }) => MILESTONES.includes(type));
+    const [title, earlier, verification, account, refused] = await Promise.all([
+      this.title ?? this.#titleOf(view.variant),
+      afresh ? this.#eventsBetween(0, this.events.length) : this.events,
+      afresh ? this.#part("/verification") : this.verification,
+      this.#accountOf(null),
+      this.caller.role === "spectator" ? null : this.#part("/attempts"),
+    ]);
+    Object.assign(this, { title, view, verification, events: [...earlier, ...added] });
+    this.account = { ...account, attempts: refused?.attempts };
+    this.#seatAccounts = {};
+  }
+
+  async #accountOf(seat) {
+    const [transcript, scores, declared] = await Promise.all([
+      this.#part("/transcript", { format: "json", seat }),
+      this.#part("/scores", { seat }),
+      this.#part("/declarations", { seat }),
+    ]);
+    return { seat, lines: transcript?.lines, scores, declarations: declared?.declarations };
+  }
+
+  /** A damaged log answers only some routes, and what it does answer is what a reader then needs most. */
+  #part(route, query) {
+    return this.#api.get(this.path + route, query).catch((problem) => {
+      if (problem.code !== "log_damaged") throw problem;
+    });
+  }
+
+  async #titleOf(variant) {
+    const { variants } = await this.#api.get("variants");
+    return variants.find(({ name }) => name === variant).title;
+  }
+
+  async #eventsBetween(after, last) {
+    const events = [];
+    while (after + events.length < last) {
+      const page = await this.#api.get(`${this.path}/events`, { after: after + events.length });
+      if (!page.events.length) break;
+      events.push(...page.events);
+    }
+    return events.filter(({ seq }) => seq <= last);
+  }
 }

@@ -1,42 +1,44 @@
 // The replay's score sheet, with its chart, its rulings and each round's hands.
 
 import { $, el, show } from "../common/dom.js";
+import { rulingTitle } from "../common/rulings.js";
 import { roundOf, roundTitle, sheetOf } from "../common/scores.js";
-import { dateOf, inWords, nameOf } from "../common/words.js";
+import { utcOf, whenOf } from "../common/times.js";
 import { chartOf } from "./chart.js";
+import { whyMissing } from "./missing.js";
 import { eventLink, fillTab } from "./tabs.js";
 
-export function showScores({ view: { players }, scores, startingTotals }, goTo) {
-  const rounds = (scores?.rounds ?? []).map((round) =>
-    el(
+export function showScores(record, account, goTo) {
+  const rounds = (account.scores?.rounds ?? []).map((round) => {
+    const players = record.playersAt(round.seq);
+    return el(
       "article",
-      { class: "entry" },
+      { class: "entry", "data-round": round.number },
       el("h3", {}, el("span", {}, roundTitle(round, players)), eventLink(round.seq, goTo)),
       roundOf(round, players),
-    ),
-  );
-  fillTab("rounds", rounds, scores ? "No round has been scored." : "A damaged log shows no scores.");
+    );
+  });
+  fillTab("rounds", rounds, account.scores ? "No round has been scored." : whyMissing(record, account, "hands"));
+
+  // Totals and rulings are public, and so are the same in every view.
+  const { scores } = record.account;
   $("scores").hidden = !scores;
   if (!scores) return;
-
-  const sheet = sheetOf(scores, players, ({ seq }) => goTo(seq));
+  const sheet = sheetOf(scores, record.view.players, ({ seq }) => goTo(seq));
   show($("sheet"), sheet);
-  show($("chart"), scores.rounds.length > 0 && chartOf(scores, players, startingTotals));
-  const rulings = scores.rulings.map((ruling) => rulingOf(ruling, players, goTo));
+  show($("chart"), scores.rounds.length > 0 && chartOf(scores, record.view.players));
+  const rulings = scores.rulings.map((ruling) => rulingOf(ruling, record.playersAt(ruling.seq), goTo));
   show($("rulings"), rulings);
 }
 
-function rulingOf({ seq, at, kind, reason, key_id: key, seat, amount, from_seat: from }, players, goTo) {
-  const effect = [
-    players[seat] && [": ", nameOf(players[seat])],
-    amount && ` ${amount > 0 ? "+" : ""}${amount}`,
-    players[from] && [" from ", nameOf(players[from])],
-  ];
+function rulingOf(ruling, players, goTo) {
+  const { seq, at, actor, reason, key_id: key, outage } = ruling;
+  const by = actor === "operator" ? `key ${key}` : `the ${actor}`;
   return el(
     "article",
     { class: "entry" },
-    el("h3", {}, el("span", {}, `Ruling · ${inWords(kind)}`, effect)),
-    el("p", { class: "hint" }, dateOf(at), ` · key ${key} · `, eventLink(seq, goTo)),
-    el("p", {}, el("bdi", {}, reason)),
+    el("h3", {}, el("span", {}, rulingTitle(ruling, players))),
+    el("p", { class: "hint" }, whenOf(at), ` · by ${by} · `, eventLink(seq, goTo)),
+    el("p", {}, el("bdi", {}, reason), outage && ` It was away from ${utcOf(outage.since)} to ${utcOf(outage.until)}.`),
   );
 }

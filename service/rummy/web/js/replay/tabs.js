@@ -4,8 +4,12 @@ import { $, el, show } from "../common/dom.js";
 import { revealLine } from "./lines.js";
 
 /** `counts` holds a number to show on a tab, by the id of its panel. */
-export function showTabs(counts, current = "moves") {
+export function showTabs(counts, current = document.querySelector(".tab.current")?.id ?? "moves") {
   const panels = [...document.querySelectorAll("[role=tabpanel]")];
+  const open = (id) => {
+    showTabs(counts, id);
+    revealLine();
+  };
   const tabs = panels.map((panel) => {
     const selected = panel.id === current;
     panel.classList.toggle("current", selected);
@@ -17,18 +21,17 @@ export function showTabs(counts, current = "moves") {
       tabindex: selected ? 0 : -1,
       "aria-controls": panel.id,
       "aria-selected": String(selected),
-      onclick: () => showTabs(counts, panel.id),
+      onclick: () => open(panel.id),
     };
     const badge = counts[panel.id] > 0 && el("span", { class: "count" }, counts[panel.id]);
     return el("button", attributes, panel.querySelector("h2").textContent, badge);
   });
   show($("tabs"), tabs);
-  revealLine();
   $("tabs").onkeydown = ({ key }) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (!step) return;
     const next = panels.at((panels.indexOf($(current)) + step) % panels.length).id;
-    showTabs(counts, next);
+    open(next);
     $(`${next}-tab`).focus();
   };
 }
