@@ -4,7 +4,7 @@ from rummy.api.routes.pages import WEB
 from tests.support.http_game import ok, refused
 
 
-@pytest.mark.parametrize("path", ["/", "/play", "/replay", "/assets/icon.svg"])
+@pytest.mark.parametrize("path", ["/", "/play", "/replay", "/player", "/assets/icon.svg"])
 def test_a_page_is_served_under_a_policy_that_allows_only_its_own_files(client, path):
     response = client.get(path)
     policy = dict(rule.split(" ", 1) for rule in response.headers["Content-Security-Policy"].split("; "))

@@ -14,7 +14,10 @@ const { id } = readLink();
 async function open(api, caller) {
   const [{ variants }, tallies, leads] = await Promise.all([
     api.get("variants"),
-    api.get("players", { id }),
+    api.get("players", { id }).catch((problem) => {
+      // Someone whose games are all live has no tallies yet.
+      if (problem.status !== 404) throw problem;
+    }),
     api.get("leads", { player: id, min_score: 0, limit: 10 }),
   ]);
   await new GameList(api, caller, variants).find({ player: id });

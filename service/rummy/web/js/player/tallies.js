@@ -16,8 +16,8 @@ const COUNTS = {
 };
 
 export function talliesOf(tallies, variants) {
-  const played = variants.filter(({ name }) => tallies.variants[name]);
-  if (!played.length) return el("p", { class: "hint" }, "No game of this player's has been counted yet.");
+  const played = variants.filter(({ name }) => tallies?.variants[name]);
+  if (!played.length) return el("p", { class: "hint" }, "No ended game of this player's has been counted yet.");
   const columns = [tallies, ...played.map(({ name }) => tallies.variants[name])];
   const row = (title, cellOf) =>
     el(

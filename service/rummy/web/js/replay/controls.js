@@ -80,11 +80,12 @@ function landmarksOf(record) {
 }
 
 /** A seat is offered if the credential was shown any hand that was dealt to it. */
-function eyesOf({ view, events }) {
+function eyesOf(record) {
+  const { view, events } = record;
   const deals = events.filter(({ type }) => type === "hand_dealt");
   const seen = view.players.filter(({ seat }) => deals.some(({ data, secret }) => secret && data.seat === seat));
   return [
     el("option", { value: "" }, deals.every(({ secret }) => secret) ? "All hands" : "All that you may see"),
-    seen.map(({ seat, id }) => el("option", { value: seat }, `As ${id} saw it`)),
+    seen.map(({ seat }) => el("option", { value: seat }, `As ${record.holdersOf(seat)} saw it`)),
   ];
 }

@@ -1,13 +1,12 @@
 // The dispute report: whose view it is, and how much of the game it covers.
 
 import { $, el, show } from "../common/dom.js";
-import { nameOf } from "../common/words.js";
 
 export function offerPrinting(record, playhead) {
   const whoseView = () =>
     playhead.seat === null
       ? `It shows all that this ${record.caller.role} may see.`
-      : ["It shows the game as ", nameOf(record.view.players[playhead.seat]), " saw it."];
+      : ["It shows the game as ", el("bdi", {}, record.holdersOf(playhead.seat)), " saw it."];
 
   $("print").onclick = () => {
     const deals = record.events.filter(({ type }) => type === "round_dealt");

@@ -33,6 +33,13 @@ export class GameRecord {
     return playersAt(seq, this.view.players, this.account.scores?.rulings ?? []);
   }
 
+  /** A seat's view is that of everyone who has held it. */
+  holdersOf(seat) {
+    const rulings = this.account.scores?.rulings ?? [];
+    const earlier = rulings.filter((ruling) => ruling.seat === seat && ruling.previous).map(({ previous }) => previous.id);
+    return [...new Set([...earlier, this.view.players[seat].id])].join(" and ");
+  }
+
   /** Updates run in turn, so that an older answer never replaces a newer one. */
   update() {
     const load = () => this.#load();

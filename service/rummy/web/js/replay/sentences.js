@@ -13,12 +13,11 @@ export function sentenceOf({ seq, type, text }, record) {
   if (!WITH_CARDS.includes(type)) return { text, cards: [] };
   const ids = record.playersAt(seq).map(({ id }) => id);
   const cardLike = ids.filter((id) => id.match(CARD)).sort((one, other) => other.length - one.length);
-  const parts = cardLike.length ? text.split(new RegExp(`(${cardLike.map(literally).join("|")})`)) : [text];
+  const parts = cardLike.length ? text.split(new RegExp(`(?<!draws |takes |discards )(${cardLike.map(literally).join("|")})`)) : [text];
   const isId = (index) => index % 2 === 1;
-  const played = record.events[seq - 1]?.data.card ?? [];
   return {
     text: parts.map((part, index) => (isId(index) ? part : spelt(part))).join(""),
-    cards: parts.flatMap((part, index) => (isId(index) ? [] : (part.match(CARD) ?? []))).concat(played),
+    cards: parts.flatMap((part, index) => (isId(index) ? [] : (part.match(CARD) ?? []))),
   };
 }
 

@@ -1,0 +1,52 @@
+"""Games with something to dispute, and the steps that several tests take on their replays."""
+
+from rummy.referee import CommandRequest
+from rummy.rules.commands import NoteOutage
+from rummy.rules.times import read_time
+from tests.support.apps import referee_of
+from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok
+from tests.support.waiting import wait_until
+from tests.web.tab import MARKUP
+
+DEAL = {"hands": [WINNING_HAND, LOSING_HAND], "cut": "2D", "discard": "AS", "stock": ["QD", "JD"]}
+
+
+def named(*ids):
+    return [{"id": id} for id in ids]
+
+
+def disputed_game(client, other=MARKUP):
+    """Seat 1 moves out of turn, then declares wrongly (event 8). Seat 0 wins the second deal too (event 16)."""
+    game = HttpGame(client, "deals", named("asha", other), stacked=[DEAL, DEAL])
+    game.send(1, "draw_stock")
+    game.draw_and_throw(0)
+    game.move(1, "draw_stock")
+    game.move(1, "declare", card="JD", melds=[LOSING_HAND[:3], LOSING_HAND[3:6], LOSING_HAND[6:9], LOSING_HAND[9:]])
+    wait_until(lambda: game.view()["round"]["number"] == 2, what="the second deal")
+    game.draw_and_throw(1)
+    game.move(0, "draw_stock")
+    game.move(0, "declare", card="JD")
+    game.wait_for("finished")
+    ok(game.rule("adjust", other, seat=1, amount=5, from_seat=0))
+    return game
+
+
+def note_outage(service, game):
+    """As a worker would, had the service been away since the game's last event."""
+    referee = referee_of(service)
+    since = read_time(game.view()["at"])
+    referee.submit(CommandRequest(game.id, lambda _: NoteOutage(since, referee.clock())))
+
+
+def fill(tab, form, **fields):
+    """A picker is given the label of its choice."""
+    for name, value in fields.items():
+        control = tab(f"{form} [name='{name}']")
+        if control.evaluate("control => control.tagName") == "SELECT":
+            control.select_option(label=value)
+        else:
+            control.fill(value)
+
+
+def rows(tab, table):
+    return tab(f"{table} tr").evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")
