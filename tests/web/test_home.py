@@ -180,13 +180,20 @@ def test_a_players_page_has_tallies_games_and_leads_that_open_at_their_events(se
     event = {"game": game.id, "seq": 3, "at": game.created["created_at"]}
     sign = {"sign": "feeding", "kind": "useful_discard", "giver": "ben", "receiver": player, "events": [event]}
     sign |= {"chances": 98, "seen": 57, "expected": 23.5}
-    leads = {"notice": "No verdict.", "leads": [{"players": ["ben", player], "score": 6.4, "games": 61, "signs": [sign]}]}
+    leads = {
+        "notice": "No verdict.",
+        "leads": [{"players": ["ben", player], "score": 6.4, "games": 61, "signs": [sign]}],
+    }
     assert LeadList().dump(leads) == leads
 
     tab = visit(f"/#key={service.key}")
     tab("#games").get_by_role("link", name=player).click()
     tab.sees("#name", player)
-    assert rows(tab, "#tallies")[:3] == [["", "All", "Points Rummy"], ["Games finished", "1", "1"], ["Games won", "1", "1"]]
+    assert rows(tab, "#tallies")[:3] == [
+        ["", "All", "Points Rummy"],
+        ["Games finished", "1", "1"],
+        ["Games won", "1", "1"],
+    ]
     expect(tab("#games li")).to_have_count(1)
     tab.sees("#leads", "no lead")
 

@@ -149,6 +149,7 @@ def test_moves_are_filtered_by_player_and_by_a_card_as_people_type_it(service, c
     tab = visit(link("replay", game, service.key))
     listed = tab("#lines li:visible .seq")
     tab.sees("#lines [data-seq='7']", "QD draws the jack of diamonds from the stock.")
+    expect(tab("#lines [data-seq='2']").get_by_role("img", name="10 of hearts")).to_be_attached()
     tab.sees("#lines [data-seq='19']", 'total of QD by +5, taken from asha: "QD"')
 
     tab("#by-player").select_option("asha")

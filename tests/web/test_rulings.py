@@ -26,6 +26,7 @@ def test_an_adjustment_is_previewed_counts_once_when_its_answer_is_lost_and_a_vo
     tab.button("Preview").click()
     tab.sees("#preview", "This changes who won. ben won the game.")
     assert rows(tab, "#preview tbody") == [["asha", "267", "\N{MINUS SIGN}120", "147"], ["ben", "53", "+120", "173"]]
+    tab("#confirm-ruling").dispatch_event("click", {"detail": 2})
     assert game.view()["version"] == 19
 
     ok(game.rule("adjust", "A colleague.", seat=1, amount=1, from_seat=0))

@@ -97,11 +97,6 @@ export class Api {
 
 export const gamePath = (id) => `games/${encodeURIComponent(id)}`;
 
-export async function variantTitle(api, name) {
-  const { variants } = await api.get("variants");
-  return variants.find((variant) => variant.name === name).title;
-}
-
 /** Gives a request the same idempotency key for as long as it is repeated unchanged, so a second press adds nothing. */
 export class RequestKeys {
   #request = null;

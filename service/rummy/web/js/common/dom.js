@@ -1,6 +1,6 @@
 // Building the page. Text only ever becomes a text node, so nothing that a user wrote can become markup.
 
-const HANDLERS = ["onclick", "ondragstart", "ondragover", "ondrop"];
+const HANDLERS = ["onclick"];
 
 export const $ = (id) => document.getElementById(id);
 

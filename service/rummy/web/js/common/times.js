@@ -17,7 +17,8 @@ export const utcOf = (at) => `${at.slice(0, 10)} ${at.slice(11, 19)} UTC`;
 
 export function whenOf(at) {
   const date = new Date(at);
-  return el("time", { datetime: at }, date.getTimezoneOffset() ? `${LOCAL.format(date)} (${utcOf(at)})` : utcOf(at));
+  const utc = date.getDate() === date.getUTCDate() ? `${at.slice(11, 19)} UTC` : utcOf(at);
+  return el("time", { datetime: at }, date.getTimezoneOffset() ? `${LOCAL.format(date)} (${utc})` : utcOf(at));
 }
 
 export const secondsBetween = (earlier, later) => (Date.parse(later) - Date.parse(earlier)) / 1000;

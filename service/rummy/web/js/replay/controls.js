@@ -85,7 +85,7 @@ function eyesOf(record) {
   const deals = events.filter(({ type }) => type === "hand_dealt");
   const seen = view.players.filter(({ seat }) => deals.some(({ data, secret }) => secret && data.seat === seat));
   return [
-    el("option", { value: "" }, deals.every(({ secret }) => secret) ? "All hands" : "All that you may see"),
+    el("option", { value: "" }, deals.every(({ secret }) => secret) ? "All hands" : "Your view"),
     seen.map(({ seat }) => el("option", { value: seat }, `As ${record.holdersOf(seat)} saw it`)),
   ];
 }

@@ -81,9 +81,7 @@ export class Playhead {
 
   #fallBack(problem, { seat }) {
     if (problem.status !== 403 || seat === null) throw problem;
-    notify(
-      `What ${this.#record.holdersOf(seat)} saw at this event cannot be shown yet, so this is your own view.`,
-    );
+    notify(`What ${this.#record.holdersOf(seat)} saw at this event cannot be shown yet, so this is your own view.`);
     this.seat = null;
     this.#stale = true;
   }

@@ -36,7 +36,9 @@ export class GameRecord {
   /** A seat's view is that of everyone who has held it. */
   holdersOf(seat) {
     const rulings = this.account.scores?.rulings ?? [];
-    const earlier = rulings.filter((ruling) => ruling.seat === seat && ruling.previous).map(({ previous }) => previous.id);
+    const earlier = rulings
+      .filter((ruling) => ruling.seat === seat && ruling.previous)
+      .map(({ previous }) => previous.id);
     return [...new Set([...earlier, this.view.players[seat].id])].join(" and ");
   }
 

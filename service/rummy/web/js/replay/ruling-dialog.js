@@ -62,7 +62,8 @@ export function offerRulings(api, record, update) {
   };
   form.elements.kind.onchange = () => showFields(form.elements.kind.value, record);
   onFormSubmit(form, (values) => preview(rulingFrom(values)));
-  $("confirm-ruling").onclick = formAction(form, confirm);
+  // This button takes the place of Preview, so the second half of a double click must not press it.
+  $("confirm-ruling").onclick = formAction(form, ({ detail: clicks }) => clicks < 2 && confirm());
   $("cancel-ruling").onclick = () => $("ruling").close();
   $("rule").onclick = () => {
     show(form.elements.kind, kindsFor(record));

@@ -1,8 +1,10 @@
 // A line of the service's transcript, with its cards in words.
 
-import { cardsInWords } from "../common/cards.js";
+import { cardChip, cardsInWords } from "../common/cards.js";
+import { joined } from "../common/words.js";
 
 const CARD = /\b(?:[A2-9TJQK][SHDC]|JK)\b/g;
+const ROW = new RegExp(`(${CARD.source}(?: ${CARD.source})+|${CARD.source}(?= \\d+\\b))`);
 // Only these name cards, and the only users' text in them is the players' ids.
 const WITH_CARDS = ["hand_dealt", "round_dealt", "card_drawn", "card_discarded", "hand_declared", "round_scored"];
 
@@ -13,14 +15,20 @@ export function sentenceOf({ seq, type, text }, record) {
   if (!WITH_CARDS.includes(type)) return { text, cards: [] };
   const ids = record.playersAt(seq).map(({ id }) => id);
   const cardLike = ids.filter((id) => id.match(CARD)).sort((one, other) => other.length - one.length);
-  const parts = cardLike.length ? text.split(new RegExp(`(?<!draws |takes |discards )(${cardLike.map(literally).join("|")})`)) : [text];
+  const parts = cardLike.length
+    ? text.split(new RegExp(`(?<!draws |takes |discards )(${cardLike.map(literally).join("|")})`))
+    : [text];
   const isId = (index) => index % 2 === 1;
   return {
-    text: parts.map((part, index) => (isId(index) ? part : spelt(part))).join(""),
+    text: parts.map((part, index) => (isId(index) ? part : spelt(part))),
     cards: parts.flatMap((part, index) => (isId(index) ? [] : (part.match(CARD) ?? []))),
   };
 }
 
-/** In a round's working, "TH 10" is a card and its points. */
-const spelt = (text) =>
-  cardsInWords(text.replace(new RegExp(`(${CARD.source}) (\\d+)\\b`, "g"), "$1 ($2)")).replaceAll(". the ", ". The ");
+/** A whole hand in words would fill the list, so a row of cards is drawn, as is each card of a sum. */
+function spelt(text) {
+  return text.split(ROW).map((part, index) => {
+    if (index % 2 === 0) return cardsInWords(part).replaceAll(". the ", ". The ");
+    return joined(part.split(" ").map(cardChip), " ");
+  });
+}
