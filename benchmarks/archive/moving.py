@@ -48,7 +48,7 @@ def _move(database: str, quick: bool) -> dict[str, Figures]:
             games = full // 4 if quick else full
             moves = play_out(referee, variant, games)
             for id in referee.log.game_ids():
-                enter_game(referee.log, referee.keyring, referee.games.load_whole(id))
+                enter_game(referee.log, referee.keyring, referee.games.load_whole(id), replicas=0)
             in_redis, in_archive = used_memory(redis, referee.store), archive_bytes(referee)
             referee.store.call("CONFIG", "SET", "appendfsync", "always", "appendonly", "yes")
             seconds = archive_all(referee)

@@ -48,7 +48,7 @@ def archive_all(referee: Referee, shards: str = keyspace.SHARDS) -> float:
     began, latest = time.perf_counter(), 2**53
     for shard in shards:
         while ids := waiting_since(referee.store, shard, latest, BATCH):
-            fates = set(archive_games(referee.log, referee.keyring, ids, latest).values())
+            fates = set(archive_games(referee.log, referee.keyring, ids, latest, replicas=0).values())
             expect(fates == {Fate.ARCHIVED}, fates)
     return time.perf_counter() - began
 

@@ -23,7 +23,7 @@ def test_nothing_is_entered_or_called_done_until_a_replica_has_it(app):
             enter_in_ledger(referee, lost.id)
         assert served(site, app) == []
 
-        enter_game(site.referee.log, site.keyring, site.game(kept.id))
+        enter_game(site.referee.log, site.keyring, site.game(kept.id), replicas=0)
         with pytest.raises(StoreUnavailable):
             enter_game(site.referee.log, site.keyring, site.game(kept.id), replicas=1)
 

@@ -60,7 +60,7 @@ def test_a_restore_keeps_positions_and_a_rebuild_adds_only_what_is_missing(site,
     assert served(restored, app) == honest
     assert Ledger(restored.store, site.keyring, app).checkpoint() == Ledger(site.store, site.keyring, app).checkpoint()
 
-    enter_game(site.referee.log, site.keyring, site.game(tables[4].id))
+    enter_game(site.referee.log, site.keyring, site.game(tables[4].id), replicas=0)
     for command in (["rebuild"], ["import", backup], ["rebuild"]):
         assert restored.run(*command).exit_code == 0
         assert served(restored, app) == served(site, app)

@@ -44,7 +44,7 @@ class Site:
         ids = ids or [id for shard in keyspace.SHARDS for id in waiting_since(self.store, shard, 2**53, 10_000)]
         fates = {}
         for _, in_shard in groupby(sorted(ids), key=lambda id: id[0]):
-            fates |= archive_games(self.log, self.keyring, list(in_shard), latest=2**53)
+            fates |= archive_games(self.log, self.keyring, list(in_shard), latest=2**53, replicas=0)
         return fates
 
     def export(self, path):

@@ -88,7 +88,7 @@ def _go_through(referee: Referee, games: Iterator[Game | None], total: int) -> t
 
 def _enter(referee: Referee, game: Game) -> bool:
     try:
-        enter_game(referee.log, referee.keyring, game)
+        enter_game(referee.log, referee.keyring, game, referee.settings.min_replicas)
     except LedgerDamaged as damage:
         complain(damage.detail)
         return False
