@@ -140,8 +140,6 @@ def test_the_database_goes_away(site, mover, archive_url, request, way):
     if file := site.log.archive.file:
 
         def stop():
-            site.log.archive.close()
-            mover.log.archive.close()
             file.rename(f"{file}.away")
 
         def start():
@@ -193,7 +191,8 @@ def test_the_game_changes_and_is_read(site, mover, archive_url, way, meanwhile):
     only_sql = not site.log.archive.file
 
     def happen():
-        assert_reads_whole(site, table)
+        if meanwhile == "a ruling":  # until the change, every case is the same
+            assert_reads_whole(site, table)
         change(site, table.id)
         assert_reads_whole(site, table, attempts)
 

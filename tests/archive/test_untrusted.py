@@ -1,5 +1,6 @@
 """The database is trusted no more than Redis is."""
 
+import shutil
 import zlib
 
 import pytest
@@ -9,6 +10,7 @@ from rummy.store.archive.leaving import Fate
 from rummy.store.projections.finding import find_games
 from rummy.store.projections.search import Search
 from rummy.store.projections.tallies import player_tallies
+from rummy.store.redis.connection import StoreUnavailable
 from tests.support.archived import finished, rule, sql
 from tests.support.backups import Site
 from tests.support.forged_store import StoredLog
@@ -30,6 +32,8 @@ EDITS = [
     "UPDATE logs SET entries = :empty WHERE game = :id",
     "UPDATE logs SET head = :empty WHERE game = :id",
     "UPDATE logs SET entries = (SELECT entries FROM logs WHERE game = :other) WHERE game = :id",
+    "UPDATE logs SET attempts = :empty WHERE game = :id",
+    "UPDATE logs SET attempts = :edited WHERE game = :id",
     "DELETE FROM logs WHERE game = :id",
 ]
 # SQLite lets any column hold any type.
@@ -117,7 +121,26 @@ def test_a_redis_that_has_lost_events_does_not_overwrite_them_in_the_archive(sit
         behind = Site(older.url)
         behind.put(table)
         assert Site(older.url, archive_url).archive() == {table.id: Fate.DIVERGED}
+        assert site.game(table.id).head == ruled.head
+        sql(archive_url, "UPDATE seats SET net = 1000")
+        assert Site(older.url, archive_url).archive() == {table.id: Fate.DIVERGED}
     assert site.game(table.id).head == ruled.head
+
+
+@pytest.mark.parametrize("archive_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("replaced", [False, True])
+def test_no_game_is_moved_into_a_file_that_was_removed_while_it_was_open(site, replaced):
+    finished(site)
+    site.archive()
+    table, file = finished(site), site.log.archive.file
+    away = file.rename(f"{file}.away")
+    if replaced:
+        shutil.copy(away, file)
+    with pytest.raises(StoreUnavailable):
+        site.archive()
+    assert site.log.read_in_redis(table.id).exists
+    away.replace(file)
+    assert site.archive() == {table.id: Fate.ARCHIVED}
 
 
 @pytest.mark.parametrize("name", ["a\0b'); DROP TABLE games; --", "आशा %s :id"])

@@ -47,6 +47,7 @@ class Sqlite:
                 return error
 
         with self._engine.connect() as connection:
+            self._require_same_file(connection)
             result: T | Exception = self._threads.apply(outcome) if self._threads is not None else outcome()
         if isinstance(result, Exception):
             raise result
@@ -64,6 +65,12 @@ class Sqlite:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _require_same_file(self, connection: Connection) -> None:
+        """SQLite would go on writing to a file that was deleted or replaced, and those games would be lost."""
+        inode = self._path.stat().st_ino
+        if connection.info.setdefault("inode", inode) != inode:
+            raise OSError("Its file was replaced while it was open. Restart the service")
 
     def _connect(self) -> sqlite3.Connection:
         # A file that has gone must not come back as an empty one.

@@ -17,7 +17,7 @@ from rummy.store.archive.waiting import archive_writes, stop_waiting
 from rummy.store.attempts import attempts_key, stored_attempts
 from rummy.store.checking import caught_up
 from rummy.store.game import Game, empty_game
-from rummy.store.log import EventLog, only_if
+from rummy.store.log import EventLog, LogPage, only_if
 from rummy.store.projections import archiving
 from rummy.store.projections.ledger.damage import LedgerDamaged
 from rummy.store.projections.ledger.due_games import LEDGER
@@ -56,9 +56,7 @@ class _Ready(NamedTuple):
     copy: Copy
 
 
-def archive_games(
-    log: EventLog, keyring: Keyring, ids: Sequence[str], latest: int, replicas: int = 0
-) -> dict[str, Fate]:
+def archive_games(log: EventLog, keyring: Keyring, ids: Sequence[str], latest: int, replicas: int) -> dict[str, Fate]:
     """The games are of one shard. Only those that have ended, with no event after the time `latest`, are moved."""
     database = log.archive.start_using(ids[0][0])
     # Before Redis is read, so that a writer that has been overtaken cannot put an older log over a newer one.
@@ -78,7 +76,7 @@ def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest:
     page = log.read_in_redis(id)
     if not page.exists and old and any(stored_attempts(log.store, id, range(len(old.seats)))[1]):
         # A move was refused after the game had left. The game comes back, to take the record of that with it.
-        if not _is_sound(log, keyring, old):
+        if not _is_sound(keyring, id, log.page_of(old)):
             return Fate.DAMAGED
         bring_back(log, keyring, id)
         page = log.read_in_redis(id)
@@ -90,7 +88,9 @@ def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest:
     if not game.state.ended or read_time(game.state.at) > latest:
         log.write_if_unmoved(id, game.stored_head, archive_writes(game) or [stop_waiting(id)])
         return Fate.NOT_DUE
-    if old and list(old.entries) != page.entries[: len(old.entries)] and _is_sound(log, keyring, old):
+    # A signed log is worth keeping even if the columns beside it were edited.
+    differs = old and list(old.entries) != page.entries[: len(old.entries)]
+    if old and differs and _is_sound(keyring, id, log.page_of(old)._replace(fault=None)):
         return Fate.DIVERGED
 
     try:
@@ -106,8 +106,8 @@ def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest:
     return _Ready(game, page.entries, attempts, copy_of(game, page.entries, attempts).with_macs(keyring))
 
 
-def _is_sound(log: EventLog, keyring: Keyring, copy: Copy) -> bool:
-    return caught_up(empty_game(copy.id), log.page_of(copy), keyring) is not None
+def _is_sound(keyring: Keyring, id: str, page: LogPage) -> bool:
+    return caught_up(empty_game(id), page, keyring) is not None
 
 
 def _check_and_remove(log: EventLog, database: "Database", ready: list[_Ready]) -> dict[str, Fate]:
