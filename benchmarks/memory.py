@@ -67,8 +67,12 @@ def used_memory(redis: RedisServer, store: Store) -> int:
 def play_out(referee: Referee, variant: str, games: int) -> int:
     """Returns the number of moves."""
     seeds = [sha256(f"{variant} {number}".encode()).hexdigest() for number in range(games)]
-    live, moves = [create(referee, variant, seed=seed) for seed in seeds], 0
-    ids = [game.id for game in live]
+    return play_to_the_end(referee, [create(referee, variant, seed=seed) for seed in seeds])
+
+
+def play_to_the_end(referee: Referee, live: list[Game]) -> int:
+    """Also tallies the games. Returns the number of moves."""
+    ids, moves = [game.id for game in live], 0
     while live:
         moves += sum(game.state.status == "playing" for game in live)
         live = [game for game in step(referee, live, _next_command) if not game.state.ended]
