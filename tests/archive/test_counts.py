@@ -1,3 +1,4 @@
+import copy
 import random
 
 import pytest
@@ -15,16 +16,37 @@ from tests.support.redis_server import RedisServer
 from tests.support.table import Table
 
 
+@pytest.fixture(scope="module")
+def played():
+    return sorted((Table("points", 3, seed=seed).play_out() for seed in range(5)), key=lambda table: table.id)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _solve_each_game_once():
+    """The tests count the same few games again and again, and nearly all of that time goes on finding their signs."""
+    find_chances, found = counting.find_chances, {}
+
+    def remembered(events):
+        hashes = tuple(event["hash"] for event in events)
+        if hashes not in found:
+            found[hashes] = find_chances(events)
+        return found[hashes]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(counting, "find_chances", remembered)
+        yield
+
+
 @pytest.fixture
-def tables(site):
-    tables = sorted((Table("points", 3, seed=seed).play_out() for seed in range(5)), key=lambda table: table.id)
+def tables(site, played):
+    tables = copy.deepcopy(played)
     for table in tables:
         site.put(table)
     return tables
 
 
 def never_archived(tables):
-    with RedisServer() as server:
+    with RedisServer("--appendfsync", "no") as server:
         site = Site(server.url)
         for table in tables:
             site.put(table)
