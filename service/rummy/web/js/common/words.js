@@ -14,8 +14,6 @@ export const joined = (items, separator) => items.map((item, index) => (index ? 
 
 export const timeOf = (at) => el("time", { datetime: at, title: at }, at.slice(11, 23));
 
-export const dateOf = (at) => el("time", { datetime: at }, `${at.slice(0, 10)} ${at.slice(11, 19)} UTC`);
-
 /** A gain or a loss: "+20", "−20" or "0". */
 export const signed = (number) => (number < 0 ? `−${-number}` : number > 0 ? `+${number}` : "0");
 
