@@ -124,6 +124,9 @@ def test_a_redis_that_has_lost_events_does_not_overwrite_them_in_the_archive(sit
         assert site.game(table.id).head == ruled.head
         sql(archive_url, "UPDATE seats SET net = 1000")
         assert Site(older.url, archive_url).archive() == {table.id: Fate.DIVERGED}
+        restore = Site(older.url, archive_url).run("archive", "--restore")
+        assert restore.exit_code == 1 and "events that Redis does not have" in restore.output
+        assert "Keep the database" in restore.output
     assert site.game(table.id).head == ruled.head
 
 

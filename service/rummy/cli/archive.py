@@ -9,7 +9,7 @@ from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store import keyspace
 from rummy.store.archive import waiting
-from rummy.store.archive.leaving import BATCH, Fate, archive_games
+from rummy.store.archive.leaving import BATCH, Fate, archive_games, has_diverged
 from rummy.store.archive.returning import bring_back, giving_up
 from rummy.store.games import read_game
 from rummy.store.scan import require_the_stores_secret
@@ -71,16 +71,20 @@ def _restore_all(referee: Referee) -> int:
                 for id in filter(keyspace.is_game_id, batch):
                     results[_restore_one(referee, id)] += 1
                     advance()
-    click.echo(f"Brought back {counted(results.total(), 'game')}. Redis no longer needs the archive.")
+    advice = "Keep the database until all are repaired." if results[False] else "Redis no longer needs the archive."
+    click.echo(f"Brought back {counted(results.total(), 'game')}. {advice}")
     return results[False]
 
 
 def _restore_one(referee: Referee, id: str) -> bool:
-    """Whether Redis now has a sound log of it."""
-    game = None
+    """Whether Redis now has a sound log of it, with all that the archive has."""
+    log, keyring, game = referee.log, referee.keyring, None
     if keyspace.is_game_id(id):
-        bring_back(referee.log, referee.keyring, id)
-        game = read_game(referee.log, referee.keyring, id)
+        if (page := log.read_in_redis(id)).exists and has_diverged(log, keyring, log.archive.read(id), page):
+            complain(f"Game {id} {Fate.DIVERGED.value}.")
+            return False
+        bring_back(log, keyring, id)
+        game = read_game(log, keyring, id)
     if game is None:
         complain(f"There is no game {id[:64]}.")
     elif game.damage:

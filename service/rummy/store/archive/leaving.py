@@ -76,7 +76,7 @@ def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest:
     page = log.read_in_redis(id)
     if not page.exists and old and any(stored_attempts(log.store, id, range(len(old.seats)))[1]):
         # A move was refused after the game had left. The game comes back, to take the record of that with it.
-        if not _is_sound(keyring, id, log.page_of(old)):
+        if caught_up(empty_game(id), log.page_of(old), keyring) is None:
             return Fate.DAMAGED
         bring_back(log, keyring, id)
         page = log.read_in_redis(id)
@@ -88,9 +88,7 @@ def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest:
     if not game.state.ended or read_time(game.state.at) > latest:
         log.write_if_unmoved(id, game.stored_head, archive_writes(game) or [stop_waiting(id)])
         return Fate.NOT_DUE
-    # A signed log is worth keeping even if the columns beside it were edited.
-    differs = old and list(old.entries) != page.entries[: len(old.entries)]
-    if old and differs and _is_sound(keyring, id, log.page_of(old)._replace(fault=None)):
+    if has_diverged(log, keyring, old, page):
         return Fate.DIVERGED
 
     try:
@@ -106,8 +104,11 @@ def _prepare(log: EventLog, keyring: Keyring, id: str, old: Copy | None, latest:
     return _Ready(game, page.entries, attempts, copy_of(game, page.entries, attempts).with_macs(keyring))
 
 
-def _is_sound(keyring: Keyring, id: str, page: LogPage) -> bool:
-    return caught_up(empty_game(id), page, keyring) is not None
+def has_diverged(log: EventLog, keyring: Keyring, copy: Copy | None, in_redis: LogPage) -> bool:
+    """Whether the archive has signed events that Redis lacks, even if the columns beside them were edited."""
+    if copy is None or list(copy.entries) == in_redis.entries[: len(copy.entries)]:
+        return False
+    return caught_up(empty_game(copy.id), log.page_of(copy)._replace(fault=None), keyring) is not None
 
 
 def _check_and_remove(log: EventLog, database: "Database", ready: list[_Ready]) -> dict[str, Fate]:
