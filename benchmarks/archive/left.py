@@ -4,9 +4,8 @@ Each game is between two players drawn at random, and ends with a drop. Two proc
 ledger and archive them, with the code that a worker uses. The figure is the growth of Redis's `used_memory`, so it
 holds everything.
 
-What is left does not depend on a game's length, with one exception. Leads keep counts for each pair of players who have
-played on against each other, and a drop adds none. So a second figure gives what is left of games that are played to
-their end between new players, which is the cost of two players and their pair.
+A drop gives the leads next to nothing to count, so this is the least that a game leaves. `archive.left_played` has
+games that are played to their end. A second figure here is for such a game between two new players.
 """
 
 import multiprocessing
@@ -39,7 +38,7 @@ def measure(quick: bool) -> Result:
         archive_all(referee)
         left, for_a_pair = (after - before) / games, (used_memory(redis, store) - after) / pairs
     rows = [
-        judged(f"Redis memory left for each of {games:,} archived games", left, "under", 200, "bytes"),
+        judged(f"Redis memory left for each of {games:,} games that end in a drop", left, "under", 200, "bytes"),
         Row("  for a game played out between two new players", f"{for_a_pair:,.0f} bytes"),
     ]
     return Result(rows, {"games": games, "bytes": round(left), "bytes_for_a_new_pair": round(for_a_pair)})

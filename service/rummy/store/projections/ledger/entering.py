@@ -15,7 +15,7 @@ from rummy.store.redis.connection import StoreUnavailable
 _MAX_ATTEMPTS = 50
 
 
-def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int = 0) -> None:
+def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int) -> None:
     """Adds whatever entries a sound game lacks. With `replicas`, that many have all of them when it returns."""
     found = list(outcomes(whole.id, whole.events, whole.state))
     for _ in range(_MAX_ATTEMPTS):
