@@ -25,7 +25,6 @@ class Row(Summary):
 
 
 def row_of(state: State) -> Row:
-    outages = sum("outage" in ruling for ruling in state.rulings)
     return {
         **summary(state),
         "former_players": player_ids(state)[len(state.players) :],
@@ -33,8 +32,8 @@ def row_of(state: State) -> Row:
         "incidents": {
             "misses": state.missed_turns,
             "wrong_declarations": state.wrong_declarations,
-            "rulings": len(state.rulings) - outages,
-            "outages": outages,
+            "rulings": sum(ruling["actor"] == "operator" for ruling in state.rulings),
+            "outages": sum("outage" in ruling for ruling in state.rulings),
         },
     }
 
