@@ -106,7 +106,9 @@ def test_a_receipt_key_or_manifest_with_one_bad_field_exits_2_and_names_it(verif
 def test_a_made_up_receipt_exits_1_and_the_game_is_still_called_sound(verify, games, change):
     receipt = BUNDLE["head"] | change
     says(verify(BUNDLE, "--receipt", receipt), 1, f"Game {BUNDLE['game']} is sound.", "proves nothing against the game")
-    says(in_period := verify(period_lines(games), "--receipt", receipt), 1, "3 games: 3 sound.", "proves nothing")
+    says(
+        in_period := verify(period_lines(games), "--receipt", receipt), 1, "3 sound. The file is sound.", "not genuine"
+    )
     assert "not in the file" not in in_period[1]
 
 

@@ -149,7 +149,7 @@ def test_what_a_stranger_made_up_is_blamed_and_not_the_operator(verify, games):
         (verify(period_lines(games[1:]), "--ledger", download_of(leaves, keyring=stranger)), "proves nothing"),
     ]:
         says(result, 1, words)
-        assert not [blame for blame in ("rewritten", "missing", "not sound.\nGame") if blame in result[1]]
+        assert not [blame for blame in ("rewritten", "missing") if blame in result[1]]
 
 
 def test_files_of_another_app_or_game_are_not_taken_as_a_match(verify, games):

@@ -41,6 +41,7 @@ def verify(tmp_path):
         ("--checkpoint", b"", "empty"),
         ("--checkpoint", b"\x1f\x8b\x08\x00\xff", "not a checkpoint"),
         ("--checkpoint", FAILURE, "an error from the service"),
+        ("--proof", {**PROOF, "checkpoint": PROOF["checkpoint"].replace("default", "\ud800")}, "not a checkpoint"),
         ("--proof", LEDGER, "This is a ledger"),
         ("--proof", {**PROOF, "entries": [{**PROOF["entries"][0], "proof": ["?"]}]}, "wrong `proof`"),
         ("--proof", {**PROOF, "checkpoint": 1}, "wrong `checkpoint`"),

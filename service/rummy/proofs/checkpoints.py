@@ -11,7 +11,7 @@ from rummy.proofs.signatures import from_base64url, is_signed, to_base64url
 
 _KEY_ID_BYTES = 4
 _SIGNED_BYTES = _KEY_ID_BYTES + 64
-_ORIGIN = re.compile(r"rummy/([^\s+]+)")
+_ORIGIN = re.compile(r"rummy/([!-*,-~]+)")  # printable ASCII, but no space or plus sign
 _SIZE = re.compile(r"0|[1-9][0-9]{0,18}")
 # The last character before the padding has two spare bits, which must be 0.
 _ROOT = re.compile(r"[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=")

@@ -42,17 +42,17 @@ class FileVerifier:
         self.ledger_check = LedgerCheck(self._db, History(public_keys.values()))
         self._manifest_check = ManifestCheck(self._db)
         self._manifest_fault: str | None = None
-        self._faults_in_kept: list[str] = []  # these count against no game
+        self._forgeries: list[str] = []
         self._receipts: dict[str, list[Receipt]] = {}
         for receipt in receipts:
             if fault := receipt.fault(public_keys):
-                self._faults_in_kept.append(fault)
+                self._forgeries.append(fault)
             else:
                 self._receipts.setdefault(receipt.head["game"], []).append(receipt)
         self._unused_receipts = set(self._receipts)
         for manifest in earlier:
             if fault := manifest.fault(public_keys):
-                self._faults_in_kept.append(f"An earlier manifest {fault}.")
+                self._forgeries.append(f"An earlier manifest {fault}.")
             else:
                 self._manifest_check.add_earlier(manifest)
 
@@ -87,6 +87,11 @@ class FileVerifier:
     def _true_manifest(self) -> Manifest | None:
         return None if self._manifest_fault else self.manifest
 
+    @property
+    def forgeries(self) -> list[str]:
+        """What is false among the things that were kept. Anyone could have made those, so the file is not to blame."""
+        return self._forgeries + self.ledger_check.history.forgeries
+
     def left_open(self) -> Iterator[tuple[str, Finding]]:
         """The open games that only the ledger shows. A lone game's verdict is about that game alone."""
         if self.manifest or self.verdicts.total() != 1:
@@ -94,7 +99,6 @@ class FileVerifier:
                 yield game, Finding("open", f"It was created at {created_at}, and had not ended.")
 
     def problems(self, *, needs_manifest: bool = True) -> Iterator[Problem]:
-        yield from map(Problem, self._faults_in_kept)
         manifest = self._true_manifest
         if self._manifest_fault:
             yield Problem(f"The manifest {self._manifest_fault}.")

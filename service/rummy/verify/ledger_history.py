@@ -11,10 +11,11 @@ _UNSIGNED = "is not signed by any of the keys given, so it proves nothing"
 
 
 class History:
-    """Give it the checkpoints and proofs, and then the download. What is wrong with them collects in `faults`."""
+    """Give it the checkpoints and proofs, and then the download."""
 
     def __init__(self, public_keys: Collection[bytes]) -> None:
         self.faults: list[str] = []
+        self.forgeries: list[str] = []  # kept checkpoints and proofs that did not come from the service
         self.ledger: Checkpoint | None = None  # the download's, once its entries are known to be the signed ones
         self.agreed = 0  # the kept checkpoints that the ledger goes on from
         self._public_keys = public_keys
@@ -24,7 +25,7 @@ class History:
         """Whether it is genuine."""
         app, size, root = note.checkpoint
         if not note.is_signed_by(self._public_keys):
-            self.faults.append(f"{subject} of size {size:,} {_UNSIGNED}.")
+            self.forgeries.append(f"{subject} of size {size:,} {_UNSIGNED}.")
             return False
         roots = self._kept.setdefault((app, size), set())
         if roots and root not in roots:
@@ -39,7 +40,7 @@ class History:
         _, size, root = proof.note.checkpoint
         for entry, siblings in proof.entries:
             if not is_included(hash_entry(entry), entry["position"] - 1, size, siblings, root):
-                self.faults.append(f"The proof for game {entry['game']} is false: it does not lead to its checkpoint.")
+                self.forgeries.append(f"The proof for game {entry['game']} is false: it does not give its root.")
                 return ()
         return [entry for entry, _ in proof.entries]
 

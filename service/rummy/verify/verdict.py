@@ -20,11 +20,15 @@ class Verdict:
     def __init__(self, verifier: FileVerifier, games: Iterable[Verified], *, needs_manifest: bool) -> None:
         self._verifier, self._summary = verifier, Summary()
         self._games, self._needs_manifest = self._summed(games), needs_manifest
-        self._faults, self._doubts = Spool(), Spool()
+        self._faults, self._doubts = Spool(verifier.forgeries), Spool()
         self._has_faults = self._has_doubts = False
 
     @property
     def verdict(self) -> str:
+        return NOT_SOUND if self._verifier.forgeries else self._of_the_files
+
+    @property
+    def _of_the_files(self) -> str:
         verdicts = self._verifier.verdicts
         if self._has_faults or verdicts[NOT_SOUND]:
             return NOT_SOUND
@@ -72,10 +76,12 @@ class Verdict:
             yield _headline(first[0])
         self._gather_problems()
         yield from chain(self._doubts, self._faults)
-        if not first and not self._verifier.manifest:
+        verifier = self._verifier
+        also = " Something that was given with it is not genuine." if verifier.forgeries else ""
+        if not first and not verifier.manifest:
             yield f"With no game's evidence to check, what was given is {self.verdict}."
-        elif not is_one_game or self._has_faults or self._has_doubts:
-            yield f"{sum_up(self._verifier.verdicts)} The {'audit' if is_one_game else 'file'} is {self.verdict}."
+        elif not is_one_game or self._has_faults or self._has_doubts or also:
+            yield f"{sum_up(verifier.verdicts)} The file is {self._of_the_files}.{also}"
 
     def _summed(self, games: Iterable[Verified]) -> Iterator[Verified]:
         for verified in games:
@@ -102,6 +108,8 @@ class Verdict:
         if ledger := history.ledger:
             agreed = counted(history.agreed, "earlier checkpoint")
             yield f"The ledger is of app {ledger.app}, has size {ledger.size:,}, and agrees with {agreed}."
+            if self._verifier.verdicts and not manifest:
+                yield "The file has no manifest, so the ledger's other games were not looked for."
         elif manifest and not history.faults:
             yield _WITHOUT_LEDGER
 
