@@ -2,14 +2,15 @@
 
 import functools
 
-from flask import g, request
+import flask
+from flask import g
 
 from rummy.api.blueprint import Blueprint, Decorator, View
 from rummy.api.callers import Caller, Role, bearer, forbidden, identify, identify_token
 from rummy.api.heavy import charge_if_read
 from rummy.api.reading import load, refuse_body
 from rummy.api.schemas.fields import Request
-from rummy.api.service import current_referee, current_service
+from rummy.api.service import current_referee, current_request, current_service
 from rummy.referee import Referee
 from rummy.rules.refusal import Refusal
 from rummy.store.game import Game
@@ -29,10 +30,10 @@ def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decora
 
         @functools.wraps(view)
         def guarded(**path: str) -> object:
-            service = current_service()
-            g.caller = caller = _identify(service.referee, token_in_query)
+            service, request = current_service(), current_request()
+            g.caller = caller = _identify(service.referee, request, token_in_query)
             g.log_fields["caller"] = caller.id
-            charge_if_read(caller)
+            charge_if_read(request, caller)
             service.rate_limit.spend(caller.id)
             _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
             if not takes_query and request.query_string:
@@ -65,7 +66,7 @@ def load_game(id: str) -> Game:
     return game
 
 
-def _identify(referee: Referee, token_in_query: bool) -> Caller:
+def _identify(referee: Referee, request: flask.Request, token_in_query: bool) -> Caller:
     """A header of another scheme, such as a proxy's `Basic`, does not stand in the way of `?token=`."""
     authorization = request.environ.get("HTTP_AUTHORIZATION", "")
     if not (token_in_query and request.args.get("token")) or authorization.lower().startswith("bearer "):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
 import greenlet
-from flask import Flask, Response, current_app, request
+from flask import Flask, Request, Response, current_app, request
 
 from rummy.api.callers import Caller
 from rummy.api.problems import problem_response
@@ -103,7 +103,7 @@ def pace_requests(app: Flask) -> None:
     greenlet.settrace(_on_switch)
 
 
-def charge_if_read(caller: Caller) -> None:
+def charge_if_read(request: Request, caller: Caller) -> None:
     """Waits for the caller's turn. A move never waits, though it gives way while it loads a long log."""
     if request.method in ("GET", "HEAD") or request.endpoint in _POSTS_THAT_READ:
         id = caller.token.game if caller.token else (request.view_args or {}).get("id", "")
