@@ -4,38 +4,39 @@ import os
 import signal
 import sys
 import time
+from collections import Counter
 from statistics import median
 
 import click
 
-from tests.drill.checks import check_games, check_tallies
-from tests.drill.crowd import Crowd
-from tests.drill.drill import run_faults
+from tests.drill.archive_checks import returns
+from tests.drill.drill import FullCrowd, check_everything, run_faults
 from tests.drill.faults import WORK_RESUMES
 from tests.drill.stack import Stack
 
-_APPS = (4, 4, 4, 40, 40)
+_APPS = (4, 4, 40, 40)
 _MAX_SECONDS_FOR_WORK = 10
 _MAX_SECONDS_FOR_AN_ANSWER = 5
 
 
 @click.command()
 @click.option("--seed", default=1, show_default=True, help="Picks the faults, the games and the players' habits.")
-@click.option("--faults", type=click.IntRange(1), default=108, show_default=True)
+@click.option("--faults", type=click.IntRange(1), default=105, show_default=True)
 @click.option("--moves", type=click.IntRange(1), default=100_000, show_default=True, help="Acknowledged, at least.")
 @click.option("--minutes", type=click.IntRange(1), default=30, show_default=True, help="Fail if it takes longer.")
-def main(seed, faults, moves, minutes):
+@click.option("--archive", type=click.Choice(["postgresql", "sqlite"]), default="postgresql", show_default=True)
+def main(seed, faults, moves, minutes, archive):
     """Play games while the service is harmed, then check that nothing was lost. Exits 1 if anything was."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     began = time.monotonic()
-    with Stack(seed) as stack, Crowd(stack.ports, seed, _APPS, minutes * 60) as crowd:
+    with Stack(seed, archive) as stack, FullCrowd(stack.ports, seed, sizes=_APPS, seconds=minutes * 60) as crowd:
 
         def announce(number, kind):
             click.echo(f"{time.monotonic() - began:5.0f} s {crowd.moves:8,} moves   fault {number}: {kind}", err=True)
 
         timings = run_faults(stack, crowd, seed, faults, moves, announce)
-        broken, events = check_games(crowd, stack.referee.store)
-        broken |= check_tallies(crowd, stack.referee.store, stack.apis[0])
+        broken, events = check_everything(stack, crowd)
+        came_back = returns(stack.referee.store)
 
     clients = [app.client for app in crowd.apps]
     timings["a 503 to a playing app"] = [seconds for client in clients for seconds in client.seconds_to_503]
@@ -44,6 +45,13 @@ def main(seed, faults, moves, minutes):
     click.echo(f"{events['round_scored']:,} rounds, {events['bot']:,} events by bots, {events['turn_missed']:,} misses")
     click.echo(f"{events['deadlines_in_outages']:,} deadlines passed in {len(crowd.outages)} outages")
     click.echo(f"{sum(client.unanswered for client in clients):,} requests got no answer and were sent again")
+    sockets, bookkeeper = crowd.socket_app.sockets.values(), crowd.bookkeeper
+    drops, repeats = sum(each.drops for each in sockets), sum(each.moves_sent_again for each in sockets)
+    click.echo(f"{crowd.socket_app.moves:,} moves over sockets, {repeats:,} sent again, {drops:,} connections dropped")
+    rulings = Counter(ruling["kind"] for table in crowd.tables for ruling in table.rulings)
+    click.echo(f"{rulings.total():,} late rulings, {rulings['void']:,} voids, {came_back:,} returns from the archive")
+    click.echo(f"{crowd.agent.reads:,} reads of an ended game and its player's list")
+    click.echo(f"{len(bookkeeper.entries):,} ledger entries, {len(bookkeeper.checkpoints):,} checkpoints")
     for name, seconds in sorted(timings.items()):
         if seconds:
             click.echo(f"Until {name}: median {median(seconds):.3f} s, most {max(seconds):.3f} s, of {len(seconds):,}")

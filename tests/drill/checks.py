@@ -1,7 +1,7 @@
 """What must hold once play has ended. Each check of a game takes its receipts and its events."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rummy.proofs.signatures import from_base64url
 from rummy.rules.times import read_time
@@ -14,6 +14,7 @@ from tests.support.service import KEY
 from tests.support.waiting import wait_until
 
 _IN_FLIGHT_MS = 50
+_RENEWALS = 5
 
 
 def every_receipt_is_in_the_log(receipts, events):
@@ -22,19 +23,30 @@ def every_receipt_is_in_the_log(receipts, events):
 
 
 def no_move_is_doubled(receipts, events):
-    """Each move was sent until it had an answer, so one receipt, and no more, accounts for what a player did."""
+    """Each move was sent until it had an answer, so one receipt, and no more, accounts for it. So with rulings."""
     receipted = Counter(seq for receipt in receipts for seq in range(receipt.first_seq, receipt.seq + 1))
-    return all(receipted[event["seq"]] == 1 for event in events if event["actor"] == "player")
+    return all(receipted[event["seq"]] == 1 for event in events if event["actor"] in ("player", "operator"))
+
+
+def _ending(events):
+    """The last event but for rulings."""
+    return next(event for event in reversed(events) if event["type"] != "ruling_made")
 
 
 def every_round_is_scored_once(_, events):
     dealt, scored = ([e["data"]["round"] for e in events if e["type"] == t] for t in ("round_dealt", "round_scored"))
-    return scored == (dealt[:-1] if events[-1]["type"] == "game_aborted" else dealt)
+    return scored == (dealt[:-1] if _ending(events)["type"] == "game_aborted" else dealt)
 
 
 def every_game_ends(_, events):
     """Players who sleep through three turns each do abandon a game."""
-    return events[-1]["type"] == "game_finished" or events[-1]["data"].get("reason") == "abandoned"
+    return _ending(events)["type"] == "game_finished" or _ending(events)["data"].get("reason") == "abandoned"
+
+
+def every_socket_got_each_event_once_and_in_order(heard, events):
+    """A socket is closed once the game has ended, so it need not have heard of a late ruling."""
+    logged = [(event["seq"], event["hash"]) for event in events]
+    return all(each == logged[: max(len(each), _ending(events)["seq"])] for each in heard)
 
 
 _GAME_CHECKS = (every_receipt_is_in_the_log, no_move_is_doubled, every_round_is_scored_once, every_game_ends)
@@ -53,8 +65,21 @@ def _was_cut_short(deadline, events, outages):
 
 
 def no_miss_is_charged_for_an_outage(events, outages):
-    """Whether or not the client was trying to move, a turn that was missed had its full time with the service up."""
-    return not any(_was_cut_short(e["data"]["deadline"], events, outages) for e in events if e["type"] == "turn_missed")
+    """Whether or not the client was trying to move, a turn that was missed had its full time with the service up.
+
+    A turn starts again only so often. After that its time may come in pieces, which this does not add up.
+    """
+    return not any(
+        _was_cut_short(event["data"]["deadline"], events, outages)
+        for index, event in enumerate(events)
+        if event["type"] == "turn_missed" and _outage_notes_before(index, events) <= _RENEWALS
+    )
+
+
+def _outage_notes_before(index, events):
+    """In the same turn, in which the player may have drawn."""
+    turn = takewhile(lambda event: event["type"] in ("ruling_made", "card_drawn"), reversed(events[:index]))
+    return sum("outage" in event["data"] for event in turn)
 
 
 def deadlines_in_outages(events, outages):
@@ -82,6 +107,8 @@ def check_games(crowd, store):
         events = evidence.get("events", [])
         if not no_miss_is_charged_for_an_outage(events, crowd.outages):
             broken["no_miss_is_charged_for_an_outage"].append(table.id)
+        if events and not every_socket_got_each_event_once_and_in_order(table.heard, events):
+            broken["every_socket_got_each_event_once_and_in_order"].append(table.id)
         counts["deadlines_in_outages"] += deadlines_in_outages(events, crowd.outages)
         counts.update(event[field] for event in events for field in ("actor", "type"))
     if strays := set(EventLog(store).game_ids()) - {table.id for table in crowd.tables}:
@@ -106,4 +133,8 @@ def check_tallies(crowd, store, api):
     rebuild = api.command("rebuild", timeout=600)
     assert rebuild.returncode == 0, rebuild.stderr
     differing = [path for path, rebuilt in settled_tallies().items() if rebuilt != kept[path]]
-    return {"tallies_equal_a_rebuild": differing} if differing else {}
+    played = Counter(id for table in crowd.tables for id in table.players)
+    counted = {row["id"]: row["games"] + row["aborted"] for row in kept["/v1/leaderboard"][1]["players"]}
+    miscounted = [id for id in PLAYER_IDS if counted.get(id, 0) != played[id]]
+    found = {"tallies_equal_a_rebuild": differing, "every_game_is_counted_once": miscounted}
+    return {name: cases for name, cases in found.items() if cases}

@@ -27,9 +27,8 @@ class Client:
 
     def send_once(self, method, path, credential, body=None, key=None):
         """None if no answer came."""
-        if not (ports := self._ports()):
+        if not (port := self.any_port()):
             return None
-        port = self._random.choice(ports)
         if port not in self._connections:
             self._connections[port] = HTTPConnection("127.0.0.1", port, timeout=60)
         headers = {"Authorization": f"Bearer {credential}", "Content-Type": "application/json"}
@@ -46,7 +45,11 @@ class Client:
         if status == 503:
             assert response.getheader("Retry-After"), text
             self.seconds_to_503.append(time.monotonic() - began)
-        return status, orjson.loads(text)
+        is_json = response.headers.get_content_subtype() in ("json", "problem+json")
+        return status, orjson.loads(text) if is_json else text.decode()
+
+    def any_port(self):
+        return self._random.choice(self._ports() or [None])
 
     def get(self, path, credential):
         status, body = self.send("GET", path, credential)

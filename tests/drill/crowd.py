@@ -1,12 +1,10 @@
 """Apps that play games on threads until they are told to finish."""
 
 import time
-import traceback
-from itertools import count
 from random import Random
-from threading import Thread
 
 from tests.drill.client import Client
+from tests.drill.member import Member
 from tests.drill.table import Table, random_game
 from tests.support.running import Running
 from tests.support.service import KEY
@@ -18,9 +16,10 @@ class Crowd(Running):
 
     def __init__(self, ports, seed, sizes=(4, 4, 12), seconds=300):
         self.give_up_at = time.monotonic() + seconds
-        self.finishing = False
+        self.ports, self.finishing = ports, False
         self.outages = []  # the spans in which no move could be made, in milliseconds
-        self.apps = [_App(self, ports, f"{seed}-{place}", size) for place, size in enumerate(sizes)]
+        self.apps = [App(self, f"{seed}-{place}", size) for place, size in enumerate(sizes)]
+        self.others = []  # the members who do not play
         self.client = Client(ports, Random(seed), lambda: self.give_up_at)
 
     @property
@@ -33,11 +32,11 @@ class Crowd(Running):
 
     @property
     def failures(self):
-        return [app.failure for app in self.apps if app.failure]
+        return [member.failure for member in self.apps + self.others if member.failure]
 
     def start(self):
-        for app in self.apps:
-            app.start()
+        for member in self.apps + self.others:
+            member.start()
         return self
 
     def await_moves(self, more):
@@ -55,30 +54,30 @@ class Crowd(Running):
     def close(self):
         self.give_up_at = 0
         self.finish()
+        for member in self.others:
+            member.join()
         self.client.close()
 
 
-class _App(Thread):
-    def __init__(self, crowd, ports, name, size):
-        super().__init__(name=name, daemon=True)
-        self._crowd, self._size, self._random = crowd, size, Random(name)
+class App(Member):
+    def __init__(self, crowd, name, size):
+        super().__init__(crowd, name)
+        self._size = size
         self._plans = Random(f"{name}-games")  # its own, so that the faults' timing cannot change which games come
-        self._keys = (f"{name}-{number}" for number in count())
-        self.client = Client(ports, self._random, lambda: crowd.give_up_at)
-        self.tables, self.moves, self.failure = [], 0, None
+        self.tables, self.moves = [], 0
 
-    def run(self):
+    def work(self):
         playing = []
-        try:
-            while playing or not self._crowd.finishing:
-                if len(playing) < self._size and not self._crowd.finishing:
-                    playing.append(self._create())
-                self._play(playing)
-                playing = [table for table in playing if not table.ended]
-        except Exception:
-            self.failure = traceback.format_exc()
-        finally:
-            self.client.close()
+        while playing or not self._crowd.finishing:
+            if len(playing) < self._size and not self._crowd.finishing:
+                playing.append(self._create())
+            self._play(playing)
+            for table in [table for table in playing if table.ended]:
+                self._leave(table)
+                playing.remove(table)
+
+    def _leave(self, table):
+        """Over HTTP there is nothing to close."""
 
     def _create(self):
         status, created = self.client.send("POST", "/v1/games", KEY, random_game(self._plans), next(self._keys))
@@ -96,12 +95,15 @@ class _App(Thread):
                 sent[table]["idempotency_key"] = next(self._keys)
         if not sent or time.monotonic() > self._crowd.give_up_at:
             self.client.pause()
-        for table, (status, body) in self._send_batch(sent) if self._size > 4 else self._send_singly(sent):
+        for table, (status, body) in self._send(sent):
             table.take_reply(status, body)
             self.moves += status == 200
             if status == 200 and self._random.random() < 0.01:
                 [(_, (_, again))] = self._send_singly({table: sent[table]})
                 assert again == body, f"A repeated move got another answer: {again}"
+
+    def _send(self, sent):
+        return self._send_batch(sent) if self._size > 4 else self._send_singly(sent)
 
     def _send_singly(self, sent):
         for table, item in sent.items():

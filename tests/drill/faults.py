@@ -6,6 +6,7 @@ from collections import defaultdict
 from rummy.referee import now_ms
 from rummy.rules.due_work import next_due_work
 from rummy.store import due
+from rummy.store.archive.waiting import count_waiting
 from rummy.store.keyspace import SHARDS
 from tests.support.redis_sets import paused
 from tests.support.service import KEY, frozen
@@ -15,8 +16,14 @@ KINDS = (
     *("kill_api", "kill_worker", "kill_redis", "kill_everything", "pause_redis"),
     *("lose_api_replies", "lose_redis_replies", "empty_queues", "reach_maxmemory"),
     *("freeze_every_api", "kill_every_api", "restart_everything"),
+    *("kill_workers_while_archiving", "kill_redis_while_archiving", "kill_database_while_archiving"),
 )
 WORK_RESUMES = "due work is done after a worker's death"
+
+
+def kinds_for(stack):
+    """SQLite has no server to kill."""
+    return [kind for kind in KINDS if stack.databases or "database" not in kind]
 
 
 class Faults:
@@ -45,8 +52,26 @@ class Faults:
         self._expect_play()
 
     def kill_everything(self):
-        self._stack.kill(self._stack.redis, *self._stack.apis, *self._stack.workers)
+        self._stack.kill(self._stack.redis, *self._stack.databases, *self._stack.apis, *self._stack.workers)
         self._stay_away(0)
+        self._stack.revive()
+
+    def kill_workers_while_archiving(self):
+        self._kill_while_archiving(*self._stack.workers)
+        self._stack.revive()
+
+    def kill_redis_while_archiving(self):
+        """The worker's rows are committed, and it cannot delete the game from Redis."""
+        self._kill_while_archiving(self._stack.redis)
+        self._expect_503("killed", 0.5)
+        self._stack.revive()
+        self._expect_play()
+
+    def kill_database_while_archiving(self):
+        """Play must go on without it."""
+        self._kill_while_archiving(*self._stack.databases)
+        time.sleep(self._random.uniform(0.5, 2))
+        self._crowd.await_moves(20)
         self._stack.revive()
 
     def freeze_every_api(self):
@@ -101,6 +126,13 @@ class Faults:
             self._expect_503("full", self._random.uniform(0.1, 0.6))
             redis.config_set("maxmemory", 0)
         self._expect_play()
+
+    def _kill_while_archiving(self, *processes):
+        """A move to the archive is too quick to hit by chance, so the lock holds it up."""
+        with self._stack.archive_locked():
+            wait_until(lambda: count_waiting(self._stack.referee.store, now_ms()), what="a game to archive")
+            time.sleep(1.2)  # the workers look once a second
+            self._stack.kill(*processes)
 
     def _await_running_clock(self):
         def has_clock(table):

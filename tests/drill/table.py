@@ -32,12 +32,32 @@ class Table:
     def __init__(self, created, random):
         self.id, self.tokens, self._random = created["id"], created["tokens"]["seats"], random
         self.receipts = [Receipt(1, created["head"]["seq"], created["head"]["hash"])]
-        self.view = created
+        self.view, self.players = created, [player["id"] for player in created["players"]]
+        self.rulings = []  # made after the end, and not shown in `view`
+        self.heard = []  # the events that each of its sockets got
         self.look_again_at = 0
 
     @property
     def ended(self):
         return self.view["status"] in ("finished", "aborted")
+
+    @property
+    def version(self):
+        return max(self.view["version"], self.receipts[-1].seq)
+
+    @property
+    def is_void(self):
+        return any(ruling["kind"] == "void" for ruling in self.rulings)
+
+    @property
+    def nets(self):
+        """What each player is owed, worked out from the result at the end and the rulings that were asked for."""
+        nets = [standing["net"] for standing in self.view["result"]["standings"]]
+        for ruling in self.rulings:
+            for field, sign in (("seat", 1), ("from_seat", -1)):
+                if field in ruling:
+                    nets[ruling[field]] += sign * ruling["amount"]
+        return {} if self.is_void else dict(zip(self.players, nets, strict=True))
 
     @property
     def token(self):
@@ -74,8 +94,15 @@ class Table:
     def take_reply(self, status, body):
         """Takes the final answer to a move. The rules may refuse one, and nothing else may."""
         if status == 200:
-            self.receipts.append(Receipt(body["events"][0]["seq"], body["head"]["seq"], body["head"]["hash"]))
+            self._keep_receipt(body)
             self.take_view(body)
         else:
             assert (status == 409 and body["code"] != "log_damaged") or body["code"] == "invalid_declaration", body
             self.wait(0)
+
+    def take_ruling(self, ruling, body):
+        self.rulings.append(ruling)
+        self._keep_receipt(body)
+
+    def _keep_receipt(self, body):
+        self.receipts.append(Receipt(body["events"][0]["seq"], body["head"]["seq"], body["head"]["hash"]))

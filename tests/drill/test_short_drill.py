@@ -8,29 +8,45 @@ import pytest
 from rummy.referee import now_ms
 from rummy.rules.variants import VARIANTS
 from rummy.store import keyspace
+from tests.drill.archive_checks import check_archive, returns
 from tests.drill.checks import broken_checks, check_games, check_tallies, public_keys
-from tests.drill.crowd import Crowd
-from tests.drill.drill import run_faults
+from tests.drill.drill import FullCrowd, check_everything, run_faults
 from tests.drill.faults import KINDS
+from tests.drill.ledger_checks import check_ledger
 from tests.drill.stack import Stack
+from tests.drill.support_agent import broken_reads
+from tests.support.archived import sql
 from tests.support.http_game import HttpGame
-from tests.support.service import KEY
+from tests.support.service import KEY, frozen
 
 
 @pytest.fixture(scope="module")
 def drilled():
-    with Stack(seed=1) as stack, Crowd(stack.ports, seed=1, seconds=400) as crowd:
+    with Stack(seed=1) as stack, FullCrowd(stack.ports, seed=1, seconds=400) as crowd:
         run_faults(stack, crowd, seed=1, count=len(KINDS), moves=1000)
-        yield SimpleNamespace(crowd=crowd, store=stack.referee.store, api=stack.apis[0])
+        yield SimpleNamespace(stack=stack, crowd=crowd, store=stack.referee.store, api=stack.apis[0])
+
+
+def with_answer(crowd, prefix, body):
+    """The same crowd, whose client gets that body for a path with that prefix."""
+    doctored, get = copy(crowd), crowd.client.get
+    doctored.client = copy(crowd.client)
+    doctored.client.get = lambda path, key: body if path.startswith(prefix) else get(path, key)
+    return doctored
 
 
 def test_every_kind_of_fault_loses_nothing_doubles_nothing_and_stops_no_game(drilled):
-    broken, events = check_games(drilled.crowd, drilled.store)
-    assert broken | check_tallies(drilled.crowd, drilled.store, drilled.api) == {}
+    broken, events = check_everything(drilled.stack, drilled.crowd)
+    assert broken == {}
     assert {table.view["variant"] for table in drilled.crowd.tables} == set(VARIANTS)
     assert events["bot"]
     assert events["turn_missed"]
     assert events["deadlines_in_outages"]
+    assert any(socket.drops for socket in drilled.crowd.socket_app.sockets.values())
+    assert any(entry["type"] == "amended" for entry in drilled.crowd.bookkeeper.entries)
+    assert any(table.is_void for table in drilled.crowd.tables)
+    assert len(set(drilled.crowd.bookkeeper.checkpoints)) > 1
+    assert returns(drilled.store)
 
 
 def test_the_check_of_misses_fails_on_one_whose_turn_met_an_outage(drilled):
@@ -43,6 +59,7 @@ def test_each_check_of_a_game_fails_on_the_fault_that_it_is_for(drilled):
     table = next(each for each in drilled.crowd.tables if each.view["status"] == "finished" and len(each.receipts) > 2)
     evidence, keys = drilled.crowd.client.get(f"/v1/games/{table.id}/evidence", KEY), public_keys(drilled.crowd.client)
     events, receipts = evidence["events"], table.receipts
+    ending = table.view["version"]
     altered = deepcopy(events)
     altered[1]["secret"]["salt"] = "00" * 16
 
@@ -52,21 +69,80 @@ def test_each_check_of_a_game_fails_on_the_fault_that_it_is_for(drilled):
     assert broken() == []
     assert "every_receipt_is_in_the_log" in broken(events=events[: receipts[-1].seq - 1])
     assert broken(receipts=receipts[:-1]) == broken(receipts=[*receipts, receipts[-1]]) == ["no_move_is_doubled"]
-    assert "every_round_is_scored_once" in broken(events=[*events[:-1], *events[-2:]])
-    assert "every_game_ends" in broken(events=events[:-1])
+    assert "every_round_is_scored_once" in broken(events=[*events[: ending - 1], *events[ending - 2 :]])
+    assert "every_game_ends" in broken(events=events[: ending - 1])
     assert broken(events=altered) == ["every_game_verifies"]
 
 
-def test_the_checks_of_the_store_fail_on_a_wrong_tally_a_lost_game_and_a_stray_one(drilled):
-    crowd, store = drilled.crowd, drilled.store
-    player = crowd.tables[0].view["players"][0]["id"]
-    store.call("HINCRBY", keyspace.of_app("default", f"tally:player:{keyspace.digest(player)}"), "pool:points", 1)
-    assert f"/v1/players/{player}" in check_tallies(crowd, store, drilled.api)["tallies_equal_a_rebuild"]
+def test_the_check_of_moves_fails_on_a_ruling_that_was_made_twice(drilled):
+    table = next(each for each in drilled.crowd.tables if each.rulings)
+    evidence, keys = drilled.crowd.client.get(f"/v1/games/{table.id}/evidence", KEY), public_keys(drilled.crowd.client)
+    assert broken_checks(table.receipts[:-1], evidence, keys) == ["no_move_is_doubled"]
 
-    lost = crowd.tables[0].id
-    store.call("DEL", keyspace.of_game(lost, "log"), keyspace.of_game(lost, "head"))
+
+def test_the_check_of_sockets_fails_on_a_gap_a_repeat_a_swap_and_a_missing_end(drilled):
+    table = copy(drilled.crowd.socket_app.tables[0])
+    first, second, *rest = heard = table.heard[0][: table.view["version"]]
+    crowd = SimpleNamespace(tables=[table], client=drilled.crowd.client, outages=[], failures=[])
+    for doctored in ([first, *rest], [first, *heard], [second, first, *rest], heard[:-1]):
+        table.heard = [heard, doctored]
+        assert check_games(crowd, drilled.store)[0]["every_socket_got_each_event_once_and_in_order"] == [table.id]
+
+
+def test_the_checks_of_the_ledger_fail_on_an_entry_that_is_missing_repeated_or_out_of_order(drilled):
+    crowd = drilled.crowd
+    header, *lines = crowd.client.get("/v1/ledger/download", KEY).splitlines()
+    game = crowd.bookkeeper.entries[0]["game"]
+    created, ended = [line for line in lines if game in line][:2]
+    swapped = [{created: ended, ended: created}.get(line, line) for line in lines]
+    for doctored in (lines[1:], [created, *lines], swapped):
+        broken = check_ledger(with_answer(crowd, "/v1/ledger/download", "\n".join([header, *doctored])))
+        assert broken["each_game_has_its_entries_once_and_in_order"] == [game]
+        assert len(broken["every_checkpoint_is_consistent_with_the_last"]) > 1
+        assert broken["no_entry_changed_after_it_was_read"][0] == 1
+
+
+def test_the_check_of_balances_fails_on_a_ruling_that_the_wallet_missed(drilled):
+    table = next(each for each in drilled.crowd.tables if not each.is_void and any(each.nets.values()))
+    for missed in ({"kind": "adjust", "seat": 0, "amount": 1}, {"kind": "void"}):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(table, "rulings", [*table.rulings, missed])
+            assert list(check_ledger(drilled.crowd)) == ["every_balance_is_right"]
+
+
+def test_the_check_of_lists_fails_on_a_repeated_game(drilled):
+    table = drilled.crowd.tables[0]
+    crowd = with_answer(drilled.crowd, "/v1/games?", {"games": [{"id": table.id}] * 2, "next_cursor": None})
+    assert broken_reads(crowd.client, table, [table]) == ["no_list_repeats_a_game"]
+
+
+def test_the_checks_of_the_archive_fail_on_a_game_that_came_back_and_stayed(drilled):
+    table = drilled.crowd.tables[-1]
+    drilled.stack.give_time_to_archive()
+    with frozen(*drilled.stack.workers):
+        note = {"kind": "note", "reason": "No worker is running."}
+        table.take_ruling(
+            note, drilled.crowd.client.send("POST", f"/v1/games/{table.id}/rulings", KEY, note, "late")[1]
+        )
+        assert check_archive(drilled.crowd, drilled.stack) == {
+            "every_game_has_left_redis": [table.id],
+            "the_archive_has_each_game_as_it_last_stood": [table.id],
+        }
+
+
+def test_the_checks_of_the_stores_fail_on_a_wrong_tally_a_lost_game_and_a_stray_one(drilled):
+    crowd, store, lost = drilled.crowd, drilled.store, drilled.crowd.tables[0]
+    player = lost.players[0]
+    store.call("HINCRBY", keyspace.of_app("default", f"tally:player:{keyspace.digest(player)}"), "pool:games", 1)
+    broken = check_tallies(crowd, store, drilled.api)
+    assert f"/v1/players/{player}" in broken["tallies_equal_a_rebuild"]
+    assert broken["every_game_is_counted_once"] == [player]
+
+    for rows in ("games WHERE id", "seats WHERE game", "logs WHERE game"):
+        sql(drilled.stack.archive_url, f"DELETE FROM {rows} = :id", id=lost.id)
     with drilled.api.client() as client:
         stray = HttpGame(client).id
     broken, _ = check_games(crowd, store)
-    assert broken["no_game_is_doubled"] == [stray]
-    assert [lost] in (broken.get("every_game_is_kept"), broken.get("every_receipt_is_in_the_log"))
+    assert (broken["no_game_is_doubled"], broken["every_game_is_kept"]) == ([stray], [lost.id])
+    assert broken_reads(crowd.client, lost, crowd.tables) == ["every_read_finds_the_whole_game", "no_list_is_short"]
+    assert check_archive(crowd, drilled.stack)["the_archive_has_each_game_as_it_last_stood"] == [lost.id]
