@@ -37,6 +37,7 @@ def run_faults(stack, crowd, seed, count, moves, announce=lambda number, kind: N
         announce(number, kind)
         getattr(faults, kind)()
         assert not stack.deaths(), f"A process ended by itself during {kind}:\n{stack.deaths()[0]}"
+        stack.revive()
     crowd.finish()
     crowd.agent.join()
     stack.give_time_to_archive()  # a game leaves Redis only after it is in the ledger

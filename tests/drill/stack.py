@@ -1,5 +1,6 @@
 """The service under drill: one Redis, an archive, two API processes and two workers."""
 
+import re
 import sqlite3
 from contextlib import ExitStack, closing, contextmanager, suppress
 from tempfile import TemporaryDirectory
@@ -101,6 +102,7 @@ class Stack(Running):
             wait_until(lambda: not any(games_in_redis(self.referee.log)), interval=0.2)
 
     def deaths(self):
-        """The last words of each process that has ended by itself."""
+        """The last words of each process that has ended by itself. It is right to refuse to start without Redis."""
         processes = (self.redis, *self.databases, *self.workers, *self.apis)
-        return [process.output[-2000:] for process in processes if process.process.poll() is not None]
+        ended = [process.output[-2000:] for process in processes if process.process.poll() is not None]
+        return [words for words in ended if not re.search(r"^Error: .*Redis did not answer", words, re.MULTILINE)]
