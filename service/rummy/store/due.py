@@ -106,7 +106,10 @@ def settle(log: EventLog, kind: str, game: Game, next_due: int | None, now: int)
         writes = [Write("ZREM", [key], [game.id])]
     else:
         writes = [Write("ZADD", [key], [next_due, game.id]), _notice_write(kind, shard)]
-    if not log.write_if_unmoved(game.id, game.stored_head, writes):
+    if log.write_if_unmoved(game.id, game.stored_head, writes):
+        return
+    # A game that has left for the archive has no head in Redis, and its work was done before it left.
+    if not log.write_if_unmoved(game.id, b"", [Write("ZREM", [key], [game.id])]):
         log.store.call("ZADD", key, now, game.id)
         log.store.call("PUBLISH", keyspace.DUE_CHANNEL, notice(kind, shard))
 

@@ -1,0 +1,19 @@
+"""A job may still be at work on a game when another worker archives it."""
+
+from rummy.store import due
+from rummy.store.archive.leaving import Fate
+from rummy_worker.jobs.tally import tally
+from tests.support.archived import finished
+
+
+def test_work_on_a_game_that_has_left_redis_is_not_due_again(site):
+    id = finished(site).id
+    loaded, key = site.game(id), due.due_key(due.TALLIES, id[0])
+    assert site.archive(id) == {id: Fate.ARCHIVED}
+
+    due.settle(site.log, due.TALLIES, loaded, None, site.referee.clock())
+    assert site.store.call("ZCARD", key) == 0
+
+    site.store.call("ZADD", key, 0, id)
+    tally(site.referee, id)
+    assert site.store.call("ZCARD", key) == 0
