@@ -48,23 +48,16 @@ class Copy(NamedTuple):
 
     def with_macs(self, keyring: Keyring) -> "Copy":
         game = {**self.game, "mac": keyring.mac("archived-game", _game_message(self.game))}
-        return self._replace(game=game, log={**self.log, "mac": keyring.mac("archived-copy", self._whole_message())})
+        return self._replace(game=game, log={**self.log, "mac": keyring.mac("archived-copy", self._message())})
 
     def is_ours(self, keyring: Keyring) -> bool:
         """Whether the plain columns and the refused moves are those that we wrote beside this head."""
         mac = _bytes(self.log.get("mac"))
-        return game_is_ours(self.game, keyring) and (
-            keyring.verify_mac("archived-copy", self._whole_message(), mac)
-            # The first recorded archive has this MAC, which leaves out refused moves. No row is given it any more.
-            or keyring.verify_mac("archived-rows", self._message(), mac)
-        )
-
-    def _whole_message(self) -> bytes:
-        return _message(self.log, ["attempts"]) + self._message()
+        return game_is_ours(self.game, keyring) and keyring.verify_mac("archived-copy", self._message(), mac)
 
     def _message(self) -> bytes:
         seats = sorted(_message(seat, _SEAT_COLUMNS) for seat in self.seats)
-        return b"\n".join([_game_message(self.game), *seats, self.stored_head])
+        return _message(self.log, ["attempts"]) + b"\n".join([_game_message(self.game), *seats, self.stored_head])
 
 
 def game_is_ours(game: Columns, keyring: Keyring) -> bool:
