@@ -49,10 +49,10 @@ def command(**flags: str | None) -> None:
         check_start(settings)
         check_queues(settings)
         supervisor = Supervisor(redis + stack.enter_context(_api_and_workers(listener, data_dir, env)))
-        _wait_until_ready(url, supervisor)
+        disk = None if given.redis_url else DiskGuard(data_dir)
+        _wait_until_ready(url, supervisor, disk)
         data_dir.write_owner(replace(owner, url=url))
         click.echo(_welcome(url, given, data_dir))
-        disk = None if given.redis_url else DiskGuard(data_dir)
         while True:
             if disk:
                 disk.check()
@@ -111,13 +111,16 @@ def _api_and_workers(listener: socket.socket, data_dir: DataDir, env: dict[str, 
             child.wait_or_kill()
 
 
-def _wait_until_ready(url: str, supervisor: Supervisor) -> None:
+def _wait_until_ready(url: str, supervisor: Supervisor, disk: DiskGuard | None) -> None:
+    """On a nearly full disk the service cannot be ready, but it can answer reads."""
     deadline = time.monotonic() + READY_SECONDS
     while time.monotonic() < deadline:
+        if disk:
+            disk.check()
         supervisor.require_all_running()
         connection = http.client.HTTPConnection(url.removeprefix("http://"), timeout=1)
         with suppress(OSError, http.client.HTTPException), closing(connection):
-            connection.request("GET", "/readyz")
+            connection.request("GET", "/healthz" if disk and disk.is_refusing_writes else "/readyz")
             if connection.getresponse().status == 200:
                 return
         time.sleep(0.05)

@@ -23,6 +23,10 @@ class DiskGuard:
         self._problem: str | None = None
         self._refresh_at = 0.0
 
+    @property
+    def is_refusing_writes(self) -> bool:
+        return self._problem is not None
+
     def check(self) -> None:
         """Call it often. The settings are also sent again each second, since a Redis that restarts forgets them."""
         problem = disk_problem(self._data_dir.path)

@@ -8,6 +8,7 @@ from rummy.referee import Referee
 from rummy.store import due, keyspace
 from rummy.store.archive import waiting
 from rummy.store.archive.leaving import BATCH, Fate, archive_games
+from rummy.store.redis.scripts import even_if_full
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,8 @@ def _archive_a_batch(referee: Referee, shard: str) -> None:
 
 
 def _set_due(referee: Referee, name: str, when: int) -> None:
-    referee.store.call("ZADD", _due_key(name), when, name)
+    # A worker does this as it starts, which it must be able to do while Redis is full.
+    referee.store.call(*even_if_full("ZADD", _due_key(name), when, name))
     if when <= referee.clock():
         referee.store.call("PUBLISH", keyspace.DUE_CHANNEL, due.notice(ARCHIVE, _shard(name)))
 
