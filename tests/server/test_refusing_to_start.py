@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from tests.support.service import SECRET, run_rummy
+from tests.support.redis_server import RedisServer
+from tests.support.service import SECRET, Worker, run_rummy
 from tests.support.waiting import free_port
 
 
@@ -69,3 +70,13 @@ def test_a_child_that_cannot_start_stops_the_service(refusal, tmp_path):
     broken.mkdir(parents=True)
     (broken / "__init__.py").write_text("raise SystemExit(3)")
     assert "process exited with status 3 as it started" in refusal("serve", PYTHONPATH=broken.parent)
+
+
+def test_a_redis_user_who_may_not_use_rqs_keys_is_refused_by_the_service_and_by_a_worker(refusal):
+    with RedisServer() as server, server.client() as redis:
+        redis.execute_command("ACL", "SETUSER", "rummy", "on", ">pw", "~rummy:*", "&*", "+@all")
+        url = f"unix://rummy:pw@{server.socket}"
+        assert "permission to use rq's keys" in refusal("serve", RUMMY_REDIS_URL=url)
+        with Worker(url) as worker:
+            assert worker.process.wait(60) == 1
+            assert "permission to use rq's keys" in worker.output

@@ -5,8 +5,10 @@ import logging
 import signal
 import threading
 import time
+from contextlib import suppress
 
 import click
+from redis import RedisError
 from rq import Queue
 
 from rummy.logs import configure_logging
@@ -14,7 +16,7 @@ from rummy.referee import Referee
 from rummy.settings import Settings, SetupError
 from rummy.store.archive.starting import check_archive
 from rummy.store.metrics import start_flushing
-from rummy.store.redis.health import check_server
+from rummy.store.redis.health import check_queue_server, check_server
 from rummy.store.scan import secret_warnings
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.jobs import QUEUES
@@ -42,6 +44,8 @@ def main(names: tuple[str, ...]) -> None:
             served.append("archive")
         queues = {name: open_queues(settings, name) for name in served}
         warnings = check_server(referee.store, settings.min_replicas) + check_archive(referee.log)
+        with suppress(RedisError):  # The worker waits for a queue server that is away.
+            check_queue_server(queues[served[0]][0].connection)
         for warning in warnings + secret_warnings(referee.log, referee.keyring):
             logger.warning(warning)
     except SetupError as error:

@@ -16,7 +16,7 @@ from rummy.store.archive.handle import Archive
 from rummy.store.archive.starting import check_archive
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import connect
-from rummy.store.redis.health import check_server
+from rummy.store.redis.health import check_queue_server, check_server
 from rummy.store.redis.topology import queue_client
 from rummy.store.scan import secret_warnings
 
@@ -73,7 +73,7 @@ def check_queues(settings: Settings) -> None:
     """The workers would wait for an absent queue server, and the service would never be ready."""
     variable = "RUMMY_QUEUE_URL" if settings.queue_url else "RUMMY_REDIS_URL"
     try:
-        queue_client(settings.queue_url or settings.redis_url, variable).ping()
+        check_queue_server(queue_client(settings.queue_url or settings.redis_url, variable))
     except (RedisError, OSError) as error:
         raise SetupError(f"The queues' Redis did not answer: {str(error).rstrip('.')}. Check {variable}.") from None
 

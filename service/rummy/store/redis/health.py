@@ -2,7 +2,8 @@
 
 import re
 
-from redis.exceptions import ResponseError
+from redis import Redis
+from redis.exceptions import NoPermissionError, ResponseError
 
 from rummy.settings import SetupError
 from rummy.store.keyspace import APPENDED_CHANNEL, DUE_CHANNEL
@@ -46,6 +47,14 @@ def check_server(store: Store, min_replicas: int = 0) -> list[str]:
     if (replicas := min(int(info.get("connected_slaves", 0)) for info in infos)) < min_replicas:
         warnings.append(f"RUMMY_MIN_REPLICAS is {min_replicas}, and a Redis primary has {replicas}, so moves get 503.")
     return warnings
+
+
+def check_queue_server(client: Redis) -> None:
+    """A user who may not use rq's keys is a `SetupError`. A server that is away raises as usual."""
+    try:
+        client.exists("rq:queues")
+    except NoPermissionError:
+        raise SetupError(f"The Redis user lacks the permission to use rq's keys. {_GRANT}") from None
 
 
 def _check_permissions(store: Store) -> None:
