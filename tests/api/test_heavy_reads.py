@@ -9,6 +9,7 @@ import pytest
 from rummy import pacing
 from rummy.api import heavy, shares
 from rummy.api.app import create_app, end_streams
+from rummy.api.rate_limit import RateLimit
 from rummy.api.routes import evidence
 from rummy.api.service import service_of
 from rummy.api.shares import Account, Places, Turns
@@ -211,3 +212,24 @@ def test_places_are_bounded_for_a_credential_an_app_and_the_process():
     assert [each.is_set() for each in asked] == [True, False, True, False, True, True, False]
     places.leave(Account("a", "1"))
     assert [each.is_set() for each in asked] == [True, False, True, False, True, True, True]
+
+
+def test_a_replaced_token_cannot_use_up_the_rate_limit_of_the_new_one(table, monkeypatch):
+    monkeypatch.setattr(service_of(table.app), "rate_limit", RateLimit(1))
+    table.submit(ReissueToken(0, "key"))
+    assert 429 in {table.get("", table.seats[0]).status_code for _ in range(30)}
+    new = issue_token(table.referee.keyring, table.game.id, table.game.state, 0)
+    assert table.get("", new).status_code == 200
+
+
+def test_refused_moves_and_bad_credentials_are_charged_and_a_move_that_is_taken_is_not(table, monkeypatch):
+    charged, seat = set(), table.game.state.turn.seat
+    monkeypatch.setattr(table.app.extensions["shares"].turns, "charge", lambda account, _: charged.add(account))
+    client, path = table.app.test_client(), f"/v1/games/{table.game.id}/moves"
+
+    def draw(credential):
+        return client.post(path, json={"type": "draw_stock"}, headers=bearer(credential)).status_code
+
+    assert (draw(table.seats[seat]), charged) == (200, set())
+    assert (draw(table.seats[seat]), draw("unknown")) == (409, 401)
+    assert charged == {Account("(refused)", f"{table.game.id}:{seat}"), Account("(refused)", "")}

@@ -34,7 +34,7 @@ def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decora
             g.caller = caller = _identify(service.referee, request, token_in_query)
             g.log_fields["caller"] = caller.id
             charge_if_read(request, caller)
-            service.rate_limit.spend(caller.id)
+            service.rate_limit.spend(caller.budget)
             _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
             if not takes_query and request.query_string:
                 load(_NO_QUERY, Blueprint.ARGUMENTS_PARSER.load_querystring(request, _NO_QUERY))

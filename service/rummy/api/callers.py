@@ -38,6 +38,11 @@ class Caller(NamedTuple):
     def seat(self) -> int | None:
         return self.token.seat if self.token else None
 
+    @property
+    def budget(self) -> str:
+        """Whose limits a request counts against. A replaced token must not use up its successor's."""
+        return f"{self.id}:{self.token.generation}" if self.token and self.token.generation else self.id
+
     def admit(self, game: Game) -> None:
         if self.token is None:
             if game.state.app != self.app:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
 import greenlet
-from flask import Flask, Request, Response, current_app, request
+from flask import Flask, Request, Response, current_app, g, request
 
 from rummy.api.callers import Caller
 from rummy.api.problems import problem_response
@@ -110,7 +110,7 @@ def charge_if_read(request: Request, caller: Caller) -> None:
         game = current_referee().games.cached(id)
         # A token does not name its app, so until its game is loaded it counts with all other such tokens.
         app = game.state.app if game and caller.token else caller.app
-        _start(Account(app, caller.id), cold_game=None if game else id)
+        _start(Account(app, caller.budget), cold_game=None if game else id)
 
 
 def start_following() -> None:
@@ -134,6 +134,9 @@ def _start(account: Account, cold_game: str | None = None) -> None:
 
 
 def _finish(response: Response) -> Response:
+    if 400 <= response.status_code < 500 and not isinstance(current_pace.get(), Read):
+        # A refused move or a bad credential is answered in its turn, so that a loop of them slows no one else.
+        _start(Account("(refused)", g.caller.budget if "caller" in g else ""))
     if isinstance(read := current_pace.get(), Read) and read.needs_place:
         read.settle()
         current_pace.set(None)

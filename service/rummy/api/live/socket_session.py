@@ -115,7 +115,7 @@ class SocketSession:
                 sent = parse_json(message)
                 id = sent.get("id") if isinstance(sent, dict) and isinstance(sent.get("id"), str) else None
             finally:
-                service.rate_limit.spend(caller.id)  # Nonsense counts too, and a 429 must carry the id.
+                service.rate_limit.spend(caller.budget)  # Nonsense counts too, and a 429 must carry the id.
             if caller.seat is None:
                 raise forbidden(caller, SEAT)
             game = submit_move(service, caller, self._game, *read_move_frame(sent))

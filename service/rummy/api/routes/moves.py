@@ -74,7 +74,7 @@ def _read_item(service: Service, operator: Caller, sent: object, place: int) -> 
         caller = identify_token(service.referee, item["token"].strip())
         if caller is None:
             raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")
-        service.rate_limit.spend(caller.id)
+        service.rate_limit.spend(caller.budget)
         key = item["idempotency_key"].encode() if item.get("idempotency_key") else move_key(caller, b"#%d" % place)
         return SeatMove(service.referee, caller, item["game"], item["move"], key, operator)
     except Refusal as refusal:
