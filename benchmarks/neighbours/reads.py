@@ -1,9 +1,12 @@
 """One app's moves, while 100 connections of another app loop on each read route in turn.
 
-The reads are of a finished game of 20,000 events. They come from another process, which ignores Retry-After. Each route
-is flooded for a second, and then until it has answered once. The moves come at random, 300 a second, at ten
-tables with two seconds a turn. A miss, or a reply to a read that is neither 200 nor 429, voids the run. The unloaded
-figures are from the same moves before and between the floods.
+The reads are of a finished game of 20,000 events. They come from another process, which ignores Retry-After. It runs
+at a low priority, since it shares a core with Redis and the moves, and the rate limit is too high for it to reach. Each
+route is flooded for a second, and then until it has answered once. So are a refused move and an unknown key.
+
+The moves come at random, 300 a second, at ten tables with two seconds a turn, so a p99 rests on as few as three moves.
+A miss, a dropped connection, or a reply that is neither the expected one nor 429, voids the run. The unloaded figures
+are from the same moves before and between the floods.
 """
 
 import multiprocessing
@@ -35,6 +38,7 @@ from tests.support.waiting import wait_until
 _APP = "busy"
 _CONNECTIONS, _TABLES, _MOVES_A_SECOND = 100, 10, 300
 _SECONDS, _PATIENCE_SECONDS = 1, 30
+_DROPPED = 0  # in place of a status
 _HAND = {
     "variant": "deals",
     "wild_rank": "2",
@@ -51,6 +55,7 @@ class _Route(NamedTuple):
     path: str
     credential: str
     body: bytes | None = None
+    status: int = 200
 
 
 def measure(quick: bool) -> Result:
@@ -69,7 +74,8 @@ def measure(quick: bool) -> Result:
             for route in _routes(referee, game, key):
                 wait_until(lambda: _is_idle(rig), what="the last flood's reads to end")
                 unloaded += _moves(rig, _tables(rig), _after(0.2))
-                seen[route.path.replace(game.id, "ID")] = _flooded(rig, route)
+                name = route.path.replace(game.id, "ID") + ("" if route.status == 200 else f" ({route.status})")
+                seen[name] = _flooded(rig, route)
     base = _figures(unloaded)
     rows = [
         judged(f"Moves beside {path}: {name}", each[name] / base[name], "at most", limit, note=_note(each, base, name))
@@ -90,12 +96,15 @@ def _finished_game(referee: Referee, deals: int) -> Game:
 
 def _routes(referee: Referee, game: Game, key: str) -> list[_Route]:
     token, path = issue_token(referee.keyring, game.id, game.state, None), f"/v1/games/{game.id}"
+    seat = issue_token(referee.keyring, game.id, game.state, 0)
     return [
         *(_Route(path + end.format(middle=game.state.version // 2), token) for end in _OF_GAME + _OF_WHOLE_LOG),
         _Route(f"{path}/attempts", key),
         *(_Route(f"/v1/{name}", key) for name in _OF_APP + _OF_SERVICE),
         _Route("/v1/hands/evaluate", token, orjson.dumps(_HAND)),
         _Route("/metrics", key),
+        _Route(f"{path}/moves", seat, b'{"type": "draw_stock"}', status=409),
+        _Route("/v1/games", "unknown", status=401),
         _Route("/v1/evidence", key),  # last, since its reads go on for long
     ]
 
@@ -107,13 +116,14 @@ def _flooded(rig: Rig, route: _Route) -> Figures:
         flood = process.submit(_flood, rig.load.port, route)
         figures = _figures(_moves(rig, tables, flood.done))
         statuses = flood.result()
-    expect(200 in statuses and set(statuses) <= {200, 429}, f"{route.path} was answered with {statuses}")
-    return {**figures, "answered": statuses[200], "refused": statuses[429]}
+    expect(set(statuses) - {429} == {route.status}, f"{route.path} was answered with {statuses}")
+    return {**figures, "answered": statuses[route.status], "refused": statuses[429]}
 
 
 def _flood(port: int, route: _Route) -> Counter[int]:
-    os.nice(10)  # It shares a core with Redis and with the moves, as a real caller would not.
+    os.nice(10)
     statuses: list[int] = []
+    threading.excepthook = lambda _: statuses.append(_DROPPED)
     headers = {"Authorization": f"Bearer {route.credential}", "Content-Type": "application/json"}
     answered = threading.Event()
 
