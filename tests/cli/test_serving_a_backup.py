@@ -5,7 +5,7 @@ from contextlib import closing
 from standardwebhooks import Webhook
 
 from rummy.api.tokens import issue_token
-from rummy.referee import CommandRequest, now_ms
+from rummy.referee import CommandRequest
 from rummy.rules.commands import ReissueToken, ScoreRound
 from rummy.rules.times import write_time
 from rummy.store.api_keys import ApiKeys
@@ -14,7 +14,7 @@ from tests.support.http_game import bearer, ok, refused
 from tests.support.local_game import LocalGame, open_referee
 from tests.support.receiver import Receiver
 from tests.support.service import SECRET, Service, run_rummy
-from tests.support.waiting import wait_until
+from tests.support.waiting import now_ms, wait_until
 
 DAY_MS = 86_400_000
 

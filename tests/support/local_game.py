@@ -3,14 +3,14 @@
 from contextlib import suppress
 from secrets import token_hex
 
-from rummy.referee import CommandRequest, Referee, now_ms
+from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import due
 from rummy.store.idempotency import IdempotencyKey
 from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.service import SECRET
-from tests.support.waiting import wait_until
+from tests.support.waiting import now_ms, wait_until
 
 
 def open_referee(url, clock=now_ms, **settings):

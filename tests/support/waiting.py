@@ -14,3 +14,8 @@ def wait_until(condition, timeout=60, interval=0.02, what=None):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def now_ms():
+    """This machine's own time. Games go by `Referee.clock`."""
+    return time.time_ns() // 1_000_000

@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from rummy.referee import now_ms
 from rummy.rules.outages import MAX_FRESH_STARTS
 from rummy.rules.times import read_time
 from rummy.store import keyspace
@@ -13,6 +12,7 @@ from rummy.store.clock import RedisClock
 from rummy.store.outages import read_heartbeat, read_outages, send_api_heartbeat
 from rummy_worker.jobs.play import play
 from tests.support.local_game import LocalGame, open_referee
+from tests.support.waiting import now_ms
 
 HEARTBEAT, OUTAGES = (keyspace.in_shard("0", name) for name in ("heartbeat", "outages"))
 

@@ -10,7 +10,6 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from rummy.referee import now_ms
 from rummy.rules.commands import CreateGame
 from rummy.rules.times import read_time
 from rummy.store import keyspace
@@ -21,7 +20,7 @@ from tests.support.processes import living
 from tests.support.redis_server import RedisServer
 from tests.support.redis_sets import ClusterSet, ask, paused
 from tests.support.service import KEY, Api, Process, Worker, frozen
-from tests.support.waiting import free_port, wait_until
+from tests.support.waiting import free_port, now_ms, wait_until
 from tests.worker import jumping_clock_api
 
 TIMEOUTS = ("turn_missed", "game_aborted")

@@ -1,6 +1,5 @@
 """Real workers that are absent, killed, restarted or robbed of their jobs."""
 
-from rummy.referee import now_ms
 from rummy.rules.times import read_time
 from rummy.settings import Settings
 from rummy.store import due
@@ -12,7 +11,7 @@ from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_server import RedisServer
 from tests.support.redis_sets import ask
 from tests.support.service import Api, Worker
-from tests.support.waiting import wait_until
+from tests.support.waiting import now_ms, wait_until
 
 
 def test_with_no_worker_a_game_waits_in_scoring_and_goes_on_when_one_starts(redis_server):

@@ -12,7 +12,6 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.webhook import Webhook
 
-from rummy.referee import now_ms
 from rummy.settings import Settings
 from rummy.store import due
 from rummy.store.heartbeat import worker_problem
@@ -26,7 +25,7 @@ from tests.support.http_game import refused
 from tests.support.local_game import LocalGame, open_referee
 from tests.support.receiver import Receiver
 from tests.support.service import Api, Worker
-from tests.support.waiting import wait_until
+from tests.support.waiting import now_ms, wait_until
 from tests.worker import faulty_worker
 
 PLAY = JOBS[0]

@@ -12,7 +12,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from rummy import metrics
-from rummy.referee import CommandRequest, Referee, now_ms
+from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import CreateGame, MakeRuling
 from rummy.rules.times import write_time
 from rummy.settings import Settings
@@ -30,6 +30,7 @@ from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries
 from rummy_worker.webhooks import pool
 from tests.support.receiver import Receiver, reply
 from tests.support.service import SECRET
+from tests.support.waiting import now_ms
 
 
 def await_deliveries():
