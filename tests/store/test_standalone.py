@@ -152,6 +152,7 @@ def test_a_user_who_lacks_a_permission_is_refused_at_the_start_and_told_which(re
     }
     for rule, named in lacking.items():
         assert named in complaint(user_url(redis_server, rule))
+    assert "rummy:heartbeat" in complaint(user_url(redis_server, "resetchannels", "&rummy:appended", "&rummy:due"))
 
 
 def test_a_long_wait_for_a_connection_is_called_overload_and_does_not_shut_redis_off(redis_server):

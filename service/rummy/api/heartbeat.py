@@ -10,8 +10,9 @@ from types import FrameType
 from flask import Flask
 
 from rummy.referee import Referee
+from rummy.store.keyspace import HEARTBEAT_CHANNEL
 from rummy.store.metrics import start_flushing
-from rummy.store.outages import HEARTBEAT_CHANNEL, HEARTBEAT_MS, send_api_heartbeat
+from rummy.store.outages import HEARTBEAT_MS, send_api_heartbeat
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.subscription import listen
 

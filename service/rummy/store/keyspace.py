@@ -8,6 +8,7 @@ from hashlib import sha256
 SHARDS = "0123456789abcdef"
 APPENDED_CHANNEL = "rummy:appended"
 DUE_CHANNEL = "rummy:due"
+HEARTBEAT_CHANNEL = "rummy:heartbeat"  # a message asks the API for one now
 METRICS = "rummy:{metrics}:totals"
 API_KEYS = "rummy:{apps}:keys"
 

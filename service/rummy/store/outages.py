@@ -17,7 +17,6 @@ from rummy.store.redis.exchange import is_silent
 from rummy.store.redis.scripts import Script, Write
 
 HEARTBEAT_MS = 200
-HEARTBEAT_CHANNEL = "rummy:heartbeat"  # a message asks for one now
 MAX_STEADY_GAP_MS = 500
 MIN_OUTAGE_MS = 1000  # a shorter gap is a blip, unless it was a restart
 
@@ -52,7 +51,7 @@ def send_api_heartbeat(store: Store, step: Literal["start", "beat", "stop"]) -> 
 
 def ask_for_heartbeat(store: Store) -> None:
     with suppress(StoreUnavailable):  # on a Cluster, the channel's node need not be the game's
-        store.call("PUBLISH", HEARTBEAT_CHANNEL, "")
+        store.call("PUBLISH", keyspace.HEARTBEAT_CHANNEL, "")
 
 
 def read_heartbeat(store: Store, game: str) -> Heartbeat:

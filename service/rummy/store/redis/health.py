@@ -6,7 +6,7 @@ from redis import Redis
 from redis.exceptions import NoPermissionError, ResponseError
 
 from rummy.settings import SetupError
-from rummy.store.keyspace import APPENDED_CHANNEL, DUE_CHANNEL
+from rummy.store.keyspace import APPENDED_CHANNEL, DUE_CHANNEL, HEARTBEAT_CHANNEL
 from rummy.store.redis.cluster import Cluster
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
 from rummy.store.redis.scripts import Script, with_source
@@ -18,12 +18,13 @@ _SAFE_SETTINGS = {
     "no-appendfsync-on-rewrite": ("no", "a power cut during a rewrite can lose acknowledged moves"),
 }
 _PERMISSIONS = Script("permissions")
+_CHANNELS = (APPENDED_CHANNEL, DUE_CHANNEL, HEARTBEAT_CHANNEL)
 # A command of each family that the service uses, and each of its channels.
 _NEEDED = (
     *("GET rummy:key", "SET rummy:key 1", "XADD rummy:key * a b", "ZADD rummy:key 1 a", "HSET rummy:key a b"),
     *("SADD rummy:key a", "RPUSH rummy:key a", "UNLINK rummy:key", "EVALSHA 0 0", "SCAN 0", "TIME", "PING"),
-    *(f"PUBLISH {channel} a" for channel in (APPENDED_CHANNEL, DUE_CHANNEL)),
-    *(f"SUBSCRIBE {channel}" for channel in (APPENDED_CHANNEL, DUE_CHANNEL)),
+    *(f"PUBLISH {channel} a" for channel in _CHANNELS),
+    *(f"SUBSCRIBE {channel}" for channel in _CHANNELS),
 )
 _GRANT = "The user needs ~rummy:* ~rq:* &* +@all -@admin."
 
