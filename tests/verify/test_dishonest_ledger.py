@@ -113,6 +113,31 @@ def test_a_game_that_ended_as_the_evidence_was_fetched_is_only_in_doubt(verify, 
     says(verify(lines, "--ledger", download_of(leaves_of(games))), 3, games[2].id, "only seconds before")
 
 
+def test_a_manifest_with_an_early_date_hides_no_game(verify, games):
+    unplayed, early = Table(seed=10, now=START + DAY), write_time(START - DAY)
+    ledger = download_of(leaves_of([*games, unplayed]))
+    for shown, until, words in [(games[::2], None, "1 game"), (games[:1], "2030-04", "2 games")]:
+        caught = verify(period_lines(shown, until=until, made_at=early), "--ledger", ledger)
+        says(caught, 3, f"The file lacks {words}", f"left open: 1\n  {unplayed.id}")
+    honest = period_lines(games[:1], made_at=write_time(START + DAY // 2))
+    says(verify(honest, "--ledger", ledger), 0)
+
+
+def test_a_late_ruling_is_stated_in_the_period_in_which_it_was_made(verify, games):
+    games[0].now += 20 * DAY
+    games[0].rule("void")
+    ledger = "--ledger", download_of(leaves_of(games))
+    says(verify(period_lines([], "2030-04", "2030-05"), *ledger), 0, f"a ruling changed: 1\n  {games[0].id}")
+    for since, until, amended in [
+        ("2030-04", "2030-05", [games[0].id]),
+        ("2030-03-25", "2030-04", []),
+        ("2030-05", None, []),
+    ]:
+        told = json.loads(verify(period_lines([], since, until), *ledger, "--format", "json")[1])
+        assert [each["game"] for each in told["amended"]] == amended
+        assert told["findings"]["changed_result"] == len(amended)
+
+
 def test_thirteen_games_left_open_beside_the_one_that_was_played_are_counted_and_listed(verify, games):
     unplayed, next_month = [Table(seed=seed) for seed in range(10, 23)], Table(seed=30, now=START + 30 * DAY)
     files = (
@@ -157,5 +182,6 @@ def test_files_of_another_app_or_game_are_not_taken_as_a_match(verify, games):
     says(verify(period_lines([]), "--ledger", download_of([], app="other")), 1, "The ledger is of app other")
     says(verify(games[0].bundle(KEYRING), "--ledger", download_of([], app="other")), 1, "The ledger is of app other")
     says(verify(None, "--ledger", download_of(leaves), "--checkpoint", checkpoint_of([], app="other")), 1, "app other")
+    says(verify(period_lines([], app="other"), "--proof", proof_of(leaves, games[0].id)), 1, "proof is of app default")
     says(verify(games[0].bundle(KEYRING), "--proof", proof_of(leaves, games[1].id)), 1, "not in the file")
     says(verify(games[0].bundle(KEYRING), "--proof", proof_of([], games[0].id)), 3, "has no entry")

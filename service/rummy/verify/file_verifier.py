@@ -92,11 +92,11 @@ class FileVerifier:
         """What is false among the things that were kept. Anyone could have made those, so the file is not to blame."""
         return self._forgeries + self.ledger_check.history.forgeries
 
-    def left_open(self) -> Iterator[tuple[str, Finding]]:
-        """The open games that only the ledger shows. A lone game's verdict is about that game alone."""
-        if self.manifest or self.verdicts.total() != 1:
-            for game, created_at in self.ledger_check.left_open(self._true_manifest):
-                yield game, Finding("open", f"It was created at {created_at}, and had not ended.")
+    def ledger_findings(self) -> dict[str, Iterator[tuple[str, Finding]]]:
+        """The `open` and `amended` games that only the ledger shows. A lone game's verdict is about that game alone."""
+        check, manifest = self.ledger_check, self._true_manifest
+        found = {"open": check.left_open(manifest), "amended": check.amended(manifest)}
+        return found if self.manifest or self.verdicts.total() != 1 else dict.fromkeys(found, iter(()))
 
     def problems(self, *, needs_manifest: bool = True) -> Iterator[Problem]:
         manifest = self._true_manifest

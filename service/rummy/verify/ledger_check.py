@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from rummy.proofs.outcomes import outcomes
 from rummy.rules.evolve import replay
 from rummy.rules.times import read_time
+from rummy.text.plurals import counted
 from rummy.verify.bundles import Bundle
+from rummy.verify.findings import Finding
 from rummy.verify.ledger_files import Download, LedgerEntry, Proof
 from rummy.verify.ledger_history import History
 from rummy.verify.listings import check_heads, may_have_missed
@@ -90,6 +92,9 @@ class LedgerCheck:
         if ledger := self.history.ledger:
             for app in sorted((self._other_apps | {manifest.app} if manifest else self._other_apps) - {ledger.app}):
                 yield Problem(f"The ledger is of app {ledger.app}, and the evidence is of app {app}.")
+        elif manifest:
+            for (app,) in self._db.execute("SELECT DISTINCT app FROM entries WHERE app != ?", (manifest.app,)):
+                yield Problem(f"A proof is of app {app}, and the evidence is of app {manifest.app}.")
         for game, position in self._db.execute(_OUT_OF_ORDER, (_LEDGER,)):
             yield Problem(f"Entry {position:,} of the ledger is a repeat, or is out of order, for game {game}.")
         yield from self._unentered()
@@ -102,17 +107,25 @@ class LedgerCheck:
         query = f"SELECT DISTINCT game FROM entries WHERE source = ? AND {_ABSENT}"
         return (game for (game,) in self._db.execute(query, (_PROOF,)))
 
-    def left_open(self, manifest: Manifest | None) -> Iterator[tuple[str, str]]:
-        """Each game, with its time of creation, that was begun by the period's end and had not ended by the audit."""
+    def left_open(self, manifest: Manifest | None) -> Iterator[tuple[str, Finding]]:
+        """The games that were begun by the period's end, and were open when its file was made or are so still."""
         query = f"""
-            SELECT game, min(at) FROM entries WHERE source = ? AND type != 'amended' AND {_ABSENT}
-            GROUP BY game HAVING count(*) = 1 OR max(at) > ? ORDER BY min(position)
+            SELECT game, min(at) FROM entries WHERE source = :source AND type != 'amended' AND {_ABSENT}
+            GROUP BY game HAVING count(*) = 1 OR (min(at) < :made_at AND max(at) > :made_at) ORDER BY min(position)
         """
-        made_at = manifest.made_at if manifest else None
-        begun_by = manifest and min(manifest.made_at, manifest.period.until or manifest.made_at)
-        for game, created_at in self._db.execute(query, (_LEDGER, made_at)):
-            if not begun_by or created_at < begun_by:
-                yield game, created_at
+        made_at, ends_at = (manifest.made_at, manifest.ends_at()) if manifest else (None, None)
+        for game, created_at in self._db.execute(query, {"source": _LEDGER, "made_at": made_at}):
+            if not ends_at or created_at < ends_at:
+                yield game, Finding("open", f"It was created at {created_at}, and had not ended.")
+
+    def amended(self, manifest: Manifest | None) -> Iterator[tuple[str, Finding]]:
+        """The period's rulings on games that ended before it. An audit of their own period may have come too soon."""
+        query = f"""
+            SELECT game, max(seq), at FROM entries WHERE source = ? AND type = 'amended' AND {_ABSENT}
+            AND coalesce(at >= ?, TRUE) AND coalesce(at < ?, TRUE) GROUP BY game ORDER BY at
+        """
+        for game, seq, at in self._db.execute(query, (_LEDGER, *(manifest.period if manifest else (None, None)))):
+            yield game, Finding("changed_result", f"Event {seq} amended it at {at}. Verify it on its own to see how.")
 
     def why_absent(self, game: str, manifest: Manifest) -> str | None:
         """The ledger's good reason for a period to lack the game, if it has one."""
@@ -145,6 +158,7 @@ class LedgerCheck:
 
     def _missing(self, manifest: Manifest) -> Iterator[Problem]:
         query = f"SELECT game, source, app, at FROM entries WHERE type = 'ended' AND {_ABSENT} GROUP BY game, at"
+        ends_at, later = manifest.ends_at(), 0
         for game, source, app, at in self._db.execute(query):
             if manifest.should_list(app, at):
                 missing = f"Game {game} is in {source}, as ended at {at}, but missing from the period's evidence."
@@ -152,3 +166,8 @@ class LedgerCheck:
                     yield Problem(f"{missing} That was only seconds before it was fetched.", is_fault=False)
                 else:
                     yield Problem(missing)
+            elif app == manifest.app and manifest.period.holds(at) and at <= ends_at:
+                later += 1
+        if later:
+            lacks = f"The file lacks {counted(later, 'game')} that ended in its period, but after its manifest's date"
+            yield Problem(f"{lacks} of {manifest.made_at}. Fetch it again once the period is over.", is_fault=False)

@@ -72,6 +72,10 @@ class Manifest:
     def should_list(self, app: str, ended_at: str) -> bool:
         return app == self.app and self.period.holds(ended_at) and ended_at <= self.made_at
 
+    def ends_at(self) -> str:
+        """The end of the time that it appears to cover. Its signer chose `made_at`, so that cannot shorten it."""
+        return self.period.until or max(self.made_at, max((each.ended_at or "" for each in self.entries()), default=""))
+
     def entries(self) -> Iterator[Entry]:
         return map(_read_entry, self.heads)
 

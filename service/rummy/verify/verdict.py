@@ -7,7 +7,7 @@ from itertools import chain, islice
 from rummy.text.plurals import counted
 from rummy.text.safe_text import for_terminal
 from rummy.verify.file_verifier import FileVerifier, Verified
-from rummy.verify.findings import Summary, game_json
+from rummy.verify.findings import Finding, Summary, game_json
 from rummy.verify.report import NOT_SOUND, SOUND, SOUND_SO_FAR, VERDICTS, sum_up
 from rummy.verify.spool import Spool
 
@@ -40,7 +40,7 @@ class Verdict:
     def as_json(self) -> Iterator[str]:
         # Nothing is written until the whole file has been read, so an unreadable one leaves no half of an object.
         games = Spool({"game": game, **game_json(report, findings)} for game, report, findings in self._games)
-        left_open = Spool(self._left_open())
+        of_ledger = {name: Spool(self._listed(found)) for name, found in self._verifier.ledger_findings().items()}
         self._gather_problems()
         manifest, history = self._verifier.manifest, self._verifier.ledger_check.history
         ledger = history.ledger
@@ -52,7 +52,7 @@ class Verdict:
             "ledger": ledger and {"app": ledger.app, "size": ledger.size, "checkpoints": history.agreed},
         }
         yield json.dumps(opening).removesuffix("}")
-        for name, items in {"faults": self._faults, "doubts": self._doubts, "open": left_open, "games": games}.items():
+        for name, items in {"faults": self._faults, "doubts": self._doubts, **of_ledger, "games": games}.items():
             yield f', "{name}": ['
             yield from (("," if place else " ") + json.dumps(item) for place, item in enumerate(items))
             yield "]"
@@ -68,7 +68,7 @@ class Verdict:
             for verified in chain(first, self._games):
                 if not verified.report.complete or verified.report.stacked:
                     yield _headline(verified)
-            for game, finding in self._verifier.left_open():
+            for game, finding in chain(*self._verifier.ledger_findings().values()):
                 self._summary.add(game, [finding])
             yield from self._summary.lines()
         yield from self._scope()
@@ -88,8 +88,8 @@ class Verdict:
             self._summary.add(verified.game, verified.findings)
             yield verified
 
-    def _left_open(self) -> Iterator[dict[str, str]]:
-        for game, finding in self._verifier.left_open():
+    def _listed(self, found: Iterable[tuple[str, Finding]]) -> Iterator[dict[str, str]]:
+        for game, finding in found:
             self._summary.add(game, [finding])
             yield {"game": game, "detail": finding.detail}
 
