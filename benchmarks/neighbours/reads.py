@@ -125,12 +125,15 @@ def _flood(port: int, route: _Route) -> Counter[int]:
     statuses: list[int] = []
     threading.excepthook = lambda _: statuses.append(_DROPPED)
     headers = {"Authorization": f"Bearer {route.credential}", "Content-Type": "application/json"}
-    answered = threading.Event()
+    answered, sent = threading.Event(), threading.Semaphore(0)
 
     def loop() -> None:
-        connection = HTTPConnection("127.0.0.1", port)
+        connection, is_first = HTTPConnection("127.0.0.1", port), True
         while True:
             connection.request("POST" if route.body else "GET", route.path, route.body, headers)
+            if is_first:
+                sent.release()
+                is_first = False
             reply = connection.getresponse()
             statuses.append(reply.status)
             if reply.status != 429:
@@ -140,6 +143,8 @@ def _flood(port: int, route: _Route) -> Counter[int]:
 
     for _ in range(_CONNECTIONS):
         threading.Thread(target=loop, daemon=True).start()
+    # The second starts once the whole crowd is there.
+    expect(all(sent.acquire(timeout=_PATIENCE_SECONDS) for _ in range(_CONNECTIONS)), "the flood did not start")
     time.sleep(_SECONDS)
     answered.wait(_PATIENCE_SECONDS)
     return Counter(statuses.copy())
