@@ -138,7 +138,8 @@ def test_two_replay_pages_and_an_export_on_one_key_are_all_answered(long_table, 
     assert "signature" in export.result()
 
 
-def test_a_crowd_on_one_token_replays_a_cold_game_once(long_table, monkeypatch):
+@pytest.mark.parametrize(("method", "route", "status"), [("GET", "", 200), ("POST", "/moves", 403)])
+def test_a_crowd_on_one_token_replays_a_cold_game_once(long_table, monkeypatch, method, route, status):
     elsewhere, loads, together = create_app(long_table.referee.settings), [], threading.Barrier(20)
     games = service_of(elsewhere).referee.games
     load_whole = games.load_whole
@@ -146,10 +147,11 @@ def test_a_crowd_on_one_token_replays_a_cold_game_once(long_table, monkeypatch):
 
     def look(_):
         together.wait()
-        return elsewhere.test_client().get(f"/v1/games/{long_table.game.id}", headers=bearer(long_table.spectator))
+        path = f"/v1/games/{long_table.game.id}{route}"
+        return elsewhere.test_client().open(path, method=method, headers=bearer(long_table.spectator))
 
     with ThreadPoolExecutor(20) as threads:
-        assert {reply.status_code for reply in threads.map(look, range(20))} == {200}
+        assert {reply.status_code for reply in threads.map(look, range(20))} == {status}
     assert loads == [long_table.game.id]
     end_streams(elsewhere)
 

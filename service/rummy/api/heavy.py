@@ -6,7 +6,7 @@ No route is marked as heavy. A read becomes heavy by running for long, and must 
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import greenlet
 from flask import Flask, Request, Response, current_app, g, request
@@ -47,7 +47,7 @@ class Read(Pace):
 
     def start(self, cold_game: str | None) -> None:
         if cold_game:
-            self._let_one_load(cold_game)
+            self._shares.let_one_load((self._account, cold_game), self._held)
         if not self._shares.turns.may_skip(self._account):
             self._take_turn()
         self._shares.turns.charge(self._account, _ARRIVAL_SECONDS)
@@ -74,15 +74,6 @@ class Read(Pace):
         self._heavy_at, self._has_place = self._spent + HEAVY_SECONDS, False
         self._held.close()
 
-    def _let_one_load(self, game: str) -> None:
-        """A crowd that shares a token waits for its first read to fill the cache, or each would replay the log."""
-        cold_reads, key, mine = self._shares.cold_reads, (self._account, game), threading.Event()
-        if (first := cold_reads.setdefault(key, mine)) is mine:
-            self._held.callback(mine.set)
-            self._held.callback(cold_reads.pop, key)
-        else:
-            first.wait()
-
     def _take_turn(self) -> None:
         """A read that has a place queues apart from its credential's others, which would keep it there for long."""
         app, credential = self._account
@@ -104,13 +95,22 @@ def pace_requests(app: Flask) -> None:
 
 
 def charge_if_read(request: Request, caller: Caller) -> None:
-    """Waits for the caller's turn. A move never waits, though it gives way while it loads a long log."""
+    """Waits for the caller's turn. A move takes none, though it gives way while it loads a long log."""
     if request.method in ("GET", "HEAD") or request.endpoint in _POSTS_THAT_READ:
         id = caller.token.game if caller.token else (request.view_args or {}).get("id", "")
         game = current_referee().games.cached(id)
         # A token does not name its app, so until its game is loaded it counts with all other such tokens.
         app = game.state.app if game and caller.token else caller.app
         _start(Account(app, caller.budget), cold_game=None if game else id)
+    elif caller.token and not current_referee().games.cached(caller.token.game):
+        _load_for_moves(caller.token.game)
+
+
+def _load_for_moves(game: str) -> None:
+    """Moves take no turns, so a crowd of them on a game that is not cached would all replay its log at once."""
+    with ExitStack() as held, suppress(Refusal):
+        if current_app.extensions["shares"].let_one_load((Account("(moves)", ""), game), held):
+            current_referee().games.load(game)
 
 
 def start_following() -> None:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Hashable
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -135,5 +136,14 @@ class Places:
 class Shares:
     def __init__(self) -> None:
         self.turns, self.places = Turns(), Places()
-        # By game, the end of each account's read that found it missing from the cache.
-        self.cold_reads: dict[tuple[Account, str], threading.Event] = {}
+        self._loading: dict[tuple[Account, str], threading.Event] = {}
+
+    def let_one_load(self, key: tuple[Account, str], held: ExitStack) -> bool:
+        """True for an account's first request to find a game not cached. The rest wait until its `held` is closed."""
+        mine = threading.Event()
+        if (first := self._loading.setdefault(key, mine)) is mine:
+            held.callback(mine.set)
+            held.callback(self._loading.pop, key)
+        else:
+            first.wait()
+        return first is mine
