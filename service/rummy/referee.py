@@ -1,6 +1,5 @@
 """The one write path: load, decide, append. Players, bots, clocks, scoring and rulings all come through here."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -25,11 +24,6 @@ from rummy.store.projections.on_append import projection_writes
 from rummy.store.redis.connection import Store, StoreUnavailable, connect
 
 MAX_ATTEMPTS = 25
-
-
-def now_ms() -> int:
-    """This machine's own time. Games go by `Referee.clock`."""
-    return time.time_ns() // 1_000_000
 
 
 @dataclass(slots=True)

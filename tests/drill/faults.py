@@ -3,14 +3,13 @@
 import time
 from collections import defaultdict
 
-from rummy.referee import now_ms
 from rummy.rules.due_work import next_due_work
 from rummy.store import due
 from rummy.store.archive.waiting import count_waiting
 from rummy.store.keyspace import SHARDS
 from tests.support.redis_sets import paused
 from tests.support.service import KEY, frozen
-from tests.support.waiting import wait_until
+from tests.support.waiting import now_ms, wait_until
 
 KINDS = (
     *("kill_api", "kill_worker", "kill_redis", "kill_everything", "pause_redis"),

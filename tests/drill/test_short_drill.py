@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from rummy.referee import now_ms
 from rummy.rules.variants import VARIANTS
 from rummy.store import keyspace
 from tests.drill.archive_checks import check_archive, returns
@@ -18,6 +17,7 @@ from tests.drill.support_agent import broken_reads
 from tests.support.archived import sql
 from tests.support.http_game import HttpGame
 from tests.support.service import KEY, frozen
+from tests.support.waiting import now_ms
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,6 @@
 No route is marked as heavy. A read becomes heavy by running for long, and must then have a place to go on.
 """
 
-import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
