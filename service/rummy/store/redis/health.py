@@ -63,7 +63,7 @@ def _check_permissions(store: Store) -> None:
     try:
         forbidden = store.on_each_primary(*with_source(_PERMISSIONS([], _NEEDED)))
     except (StoreUnavailable, ResponseError) as error:
-        raise SetupError(f"{error}. {_GRANT}") from None
+        raise SetupError(f"{error}. {_GRANT}" if "permission" in str(error) else f"{error}.") from None
     for command in filter(None, forbidden):
         raise SetupError(f"The Redis user lacks the permission to run `{command.decode()}`. {_GRANT}")
 
