@@ -2,15 +2,15 @@
 
 import functools
 
-import flask
-from flask import g
+from flask import g, request
 
 from rummy.api.blueprint import Blueprint, Decorator, View
 from rummy.api.callers import Caller, Role, bearer, forbidden, identify, identify_token
 from rummy.api.heavy import charge_if_read
 from rummy.api.reading import load, refuse_body
+from rummy.api.request_log import log_fields
 from rummy.api.schemas.fields import Request
-from rummy.api.service import current_referee, current_request, current_service
+from rummy.api.service import current_referee, current_service
 from rummy.referee import Referee
 from rummy.rules.refusal import Refusal
 from rummy.store.game import Game
@@ -30,9 +30,9 @@ def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decora
 
         @functools.wraps(view)
         def guarded(**path: str) -> object:
-            service, request = current_service(), current_request()
-            g.caller = caller = _identify(service.referee, request, token_in_query)
-            g.log_fields["caller"] = caller.id
+            service = current_service()
+            g.caller = caller = _identify(service.referee, token_in_query)
+            log_fields.get()["caller"] = caller.id
             charge_if_read(request, caller)
             service.rate_limit.spend(caller.budget)
             _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
@@ -66,7 +66,7 @@ def load_game(id: str) -> Game:
     return game
 
 
-def _identify(referee: Referee, request: flask.Request, token_in_query: bool) -> Caller:
+def _identify(referee: Referee, token_in_query: bool) -> Caller:
     """A header of another scheme, such as a proxy's `Basic`, does not stand in the way of `?token=`."""
     authorization = request.environ.get("HTTP_AUTHORIZATION", "")
     if not (token_in_query and request.args.get("token")) or authorization.lower().startswith("bearer "):
@@ -81,7 +81,7 @@ def _identify(referee: Referee, request: flask.Request, token_in_query: bool) ->
 def _authorize(caller: Caller, roles: tuple[Role, ...], game: str | None) -> None:
     """A route about a game admits the caller when it loads that game, so only the other cases load one here."""
     if game is not None:
-        g.log_fields["game"] = game if is_game_id(game) else None
+        log_fields.get()["game"] = game if is_game_id(game) else None
         if caller.role not in roles:
             load_game(game)  # A stranger gets 404, and does not learn that the game exists.
     elif caller.token:

@@ -1,6 +1,6 @@
 """What one API process holds between requests."""
 
-from flask import Flask, Request, current_app, request
+from flask import Flask, current_app
 
 from rummy.api.live.watchers import Watchers
 from rummy.api.rate_limit import RateLimit
@@ -21,12 +21,6 @@ def service_of(app: Flask) -> Service:
 
 def current_service() -> Service:
     return service_of(current_app)
-
-
-def current_request() -> Request:
-    """For code that every move runs. Flask's `request` is a proxy, which finds the request again at each use."""
-    found: Request = request._get_current_object()  # type: ignore[attr-defined]
-    return found
 
 
 def current_referee() -> Referee:

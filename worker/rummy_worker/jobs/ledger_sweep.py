@@ -13,8 +13,7 @@ from rummy.store.redis.connection import StoreUnavailable
 
 logger = logging.getLogger(__name__)
 
-# During a rolling upgrade, 1.0 goes on writing after the first sweep. So the second one comes soon.
-_FIRST_PAUSE_SECONDS, _PAUSE_SECONDS = 900, 86_400
+_PAUSE_SECONDS = 86_400
 _RETRY_SECONDS = 5
 _BATCH = 100
 
@@ -34,7 +33,6 @@ def sweep(referee: Referee) -> None:
 
 
 def _keep_sweeping(referee: Referee) -> None:
-    pause = _FIRST_PAUSE_SECONDS
     while True:
         try:
             sweep(referee)
@@ -43,8 +41,7 @@ def _keep_sweeping(referee: Referee) -> None:
             continue
         except Exception:
             logger.exception("The search for games that the ledger lacks has failed")
-        time.sleep(pause)
-        pause = _PAUSE_SECONDS
+        time.sleep(_PAUSE_SECONDS)
 
 
 def _waiting(referee: Referee) -> int:

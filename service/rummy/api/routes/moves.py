@@ -13,7 +13,7 @@ from rummy.api.rendering import MoveResult
 from rummy.api.schemas import requests
 from rummy.api.schemas.games import MoveResults, ViewWithEvents
 from rummy.api.seat_move import SeatMove, play_move
-from rummy.api.service import Service, current_request, current_service
+from rummy.api.service import Service, current_service
 from rummy.batching import submit_all
 from rummy.rules.refusal import Refusal
 from rummy.store.game import Game
@@ -39,7 +39,7 @@ def make_move(id: str) -> Response:
 
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
-    sent, seat = read_json(current_request()), current_caller()
+    sent, seat = read_json(request), current_caller()
     return jsonify(play_move(current_service(), seat, id, sent, move_key(seat)))
 
 
