@@ -267,3 +267,15 @@ def test_a_log_that_was_edited_is_shown_as_failing_at_that_event(service, client
         tab.sees("#caption", "Event 4")
     finally:
         log.write(genuine)
+
+
+def test_a_live_replay_that_is_out_of_sight_holds_no_connection_and_still_follows(service, client, visit):
+    game = HttpGame(client, turn_seconds=600)
+    tab = visit(link("replay", game, service.key))
+    tab.page.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
+    tab.page.goto("about:blank")
+    with tab.page.expect_request(re.compile("&wait=")) as poll:
+        tab.page.goto(service.url + link("replay", game, service.key))
+    assert poll.value.url.endswith("&wait=0")
+    ok(game.rule("abort"))
+    tab.sees("#outcome", "aborted")

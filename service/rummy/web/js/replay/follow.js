@@ -9,7 +9,8 @@ const REST_MS = 1500;
 export async function follow(api, record, update) {
   while (record.live) {
     try {
-      const query = { after: record.view.version, limit: 1, wait: WAIT_SECONDS };
+      // A browser has six connections to a host, so a tab that is out of sight must not hold one.
+      const query = { after: record.view.version, limit: 1, wait: document.hidden ? 0 : WAIT_SECONDS };
       const { events } = await api.get(`${record.path}/events`, query);
       if (events.length) await update();
     } catch (problem) {
