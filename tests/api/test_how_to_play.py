@@ -25,15 +25,16 @@ def test_how_to_play_follows_the_games_options(client, variant, players, options
 
 
 @pytest.mark.parametrize(
-    ("groups", "points"),
+    ("groups", "points", "because"),
     [
-        (["4C 5C JK", "9C 9D 9S", "KH 2D"], [9, 27, 10]),
-        (["4C 5C 6C", "4C 4D 4S", "KH 2D"], [0, 12, 10]),
-        (["4C 5C 6C", "5H 6H JK", "9C 9D 9S", "4C 5C"], [0, 0, 0, 9]),
+        (["4C 5C JK", "9C 9D 9S", "KH 2D"], [9, 27, 10], "no_pure_sequence"),
+        (["4C 5C 6C", "4C 4D 4S", "KH 2D"], [0, 12, 10], "no_second_sequence"),
+        (["4C 5C 6C", "5H 6H JK", "9C 9D 9S", "4C 5C"], [0, 0, 0, 9], "not_melded"),
     ],
     ids=["no pure sequence", "no second sequence", "two sequences"],
 )
-def test_each_group_has_its_share_of_the_points(client, groups, points):
+def test_each_group_has_its_share_of_the_points(client, groups, points, because):
     hand = {"variant": "deals", "wild_rank": "2", "melds": [group.split() for group in groups]}
     judged = ok(client.post("/v1/hands/evaluate", json=hand))
     assert (judged["meld_points"], judged["uncapped_points"]) == (points, sum(points))
+    assert judged["counted_because"] == because

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.http_game import HttpGame
+from tests.support.http_game import HttpGame, ok
 from tests.web.table import SIDEWAYS, THIRTEEN_CARDS, UPRIGHT, staged
 
 
@@ -167,3 +167,29 @@ def test_a_browser_that_refuses_storage_can_still_play(client, sit):
     tab.draw()
     tab.button("Sound: on").click()
     tab.sees("#sound", "Sound: off")
+
+
+def test_melds_that_still_count_are_explained_until_the_hand_has_its_sequences(client, sit):
+    tab = sit(staged(client, first_dealer=0), 1, UPRIGHT)
+    for group, why in [
+        (("9S", "9C", "9D"), "Melds count too: no pure sequence."),
+        (("5H", "6H", "7H"), "Melds count too: no second sequence."),
+    ]:
+        tab.select(*group)
+        tab("#group").click()
+        tab.sees("#points", why)
+    tab.select("4C", "5C", "6C")
+    tab("#group").click()
+    expect(tab("#hand .melded")).to_have_count(3)
+    expect(tab("#points")).to_have_text("32 points at best")
+
+
+def test_a_winning_hand_is_still_noticed_when_the_table_was_opened_during_a_pause(client, sit):
+    game = staged(client)
+    game.move(0, "draw_stock")
+    ok(game.rule("pause"))
+    tab = sit(game, 0)
+    expect(tab("#points strong")).to_be_visible()
+    ok(game.rule("resume"))
+    tab("#declare").click()
+    tab.sees("#result", "p0 won round 1")

@@ -85,7 +85,7 @@ def counted_cards(arrangement: Arrangement) -> list[CountedCard]:
 
 def points_by_meld(hand: Arrangement, rules: HandRules) -> list[int]:
     """What each group adds to the hand, before any cap. A valid meld counts too while the hand lacks its sequences."""
-    because = _counted_because(hand, rules)
+    because = counted_because(hand, rules)
 
     def counts(meld: Meld) -> bool:
         if because == "no_second_sequence":
@@ -119,7 +119,7 @@ def _with_working(state: State, scored: ScoredRound, row: ScoreRow, visibility: 
         working["melds"], working["loose"] = hand.shown_melds(), list(hand.loose)
     else:
         return working
-    because = working["counted_because"] = _counted_because(hand, rules)
+    because = working["counted_because"] = counted_because(hand, rules)
     working["explanation"] = EXPLANATIONS[because] if because else "Every card is in a meld."
     if hand.points < hand.uncapped_points:
         working["basis"] = "cap"
@@ -127,7 +127,7 @@ def _with_working(state: State, scored: ScoredRound, row: ScoreRow, visibility: 
     return {**working, "counted": counted_cards(hand), "uncapped_points": hand.uncapped_points}
 
 
-def _counted_because(hand: Arrangement, rules: HandRules) -> CountedBecause | None:
+def counted_because(hand: Arrangement, rules: HandRules) -> CountedBecause | None:
     if rules.needs_sequences:
         if not any(meld.kind == "pure_sequence" for meld in hand.melds):
             return "no_pure_sequence"

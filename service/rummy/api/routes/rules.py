@@ -11,7 +11,7 @@ from rummy.rules.events import Json
 from rummy.rules.hands import best_arrangement, best_discard, judge_groups
 from rummy.rules.options import Option, fill_options
 from rummy.rules.refusal import invalid
-from rummy.rules.score_sheet import counted_cards, points_by_meld
+from rummy.rules.score_sheet import counted_because, counted_cards, points_by_meld
 from rummy.rules.variants import VARIANTS
 
 blp = Blueprint("rules", __name__, description="Ask about the rules, with no game.")
@@ -54,6 +54,7 @@ def evaluation(hand: Json) -> dict[str, object]:
         "meld_points": points_by_meld(judged, rules),
         "loose": judged.loose,
         "counted": counted_cards(judged),
+        "counted_because": counted_because(judged, rules),
     }
 
 

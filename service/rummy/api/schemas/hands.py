@@ -7,6 +7,8 @@ from rummy.api.schemas.rulings import Ruling
 from rummy.api.schemas.shapes import boolean, card, integer, many, nested, one_of, string
 from rummy.rules.state import OUTCOMES
 
+COUNTED_BECAUSE = ("no_pure_sequence", "no_second_sequence", "not_melded")
+
 
 class Meld(Schema):
     kind = one_of(("pure_sequence", "impure_sequence", "set", "invalid"))
@@ -29,6 +31,7 @@ class Evaluation(Schema):
     meld_points = many(integer(), "What each of `melds` adds to `uncapped_points`.")
     loose = many(card(), "Cards in no valid meld.")
     counted = many(CountedCard, "The cards that count, and for how much.")
+    counted_because = one_of(COUNTED_BECAUSE, "Null if none does.", null=True)
 
 
 class ScoredHand(Schema):
@@ -45,7 +48,7 @@ class HandScore(ScoredHand):
     uncapped_points = integer("The sum of `counted`.", null=True)
     counted = many(CountedCard, "The cards that counted, and for how much.")
     change = integer("What this round added to the seat's total.")
-    counted_because = one_of(("no_pure_sequence", "no_second_sequence", "not_melded"), "Null if none did.", null=True)
+    counted_because = one_of(COUNTED_BECAUSE, "Null if none did.", null=True)
     explanation = string("Why the hand scored as it did, for people to read. Its wording may change.")
 
 

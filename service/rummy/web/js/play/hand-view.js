@@ -75,5 +75,11 @@ function pointsOf(view, hand, { best, grouped }) {
     el("strong", {}, count(best.points, "point")),
     best.discard ? " after the best discard" : " at best",
     asGrouped && `, ${grouped.points} as grouped`,
+    grouped && whyMeldsCount(grouped),
   ];
+}
+
+function whyMeldsCount({ melds, meld_points: points, counted_because: because }) {
+  const someCount = melds.some(({ kind }, index) => kind !== "invalid" && points[index] > 0);
+  return someCount && `. Melds count too: ${inWords(because).toLowerCase()}.`;
 }

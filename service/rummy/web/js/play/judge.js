@@ -19,8 +19,9 @@ export class Judge {
     return patiently(() => this.#api.post("hands/evaluate", { variant, options, wild_rank: round.wild_rank, ...hand }));
   }
 
+  /** The turn says whether a card is still to be thrown. `legal_moves` does not, while the game is paused. */
   bestOf(view, cards) {
-    return this.evaluate(view, { cards, discard: view.legal_moves.includes("discard") });
+    return this.evaluate(view, { cards, discard: view.turn?.seat === view.you && view.turn.phase === "discard" });
   }
 
   follow(view, hand) {
