@@ -12,7 +12,7 @@ run: $(VENV)/.has-service
 	@exec $(BIN)/rummy serve $(ARGS)
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

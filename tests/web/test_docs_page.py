@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.spec import OPERATIONS
+from tests.support.spec import OPERATIONS, SPEC
 
 
 def test_the_page_answers_at_its_own_address_and_with_a_slash(service):
@@ -15,7 +15,7 @@ def test_the_page_answers_at_its_own_address_and_with_a_slash(service):
 def test_the_page_lists_every_operation_and_creates_a_game_with_nothing_from_outside(service, visit):
     tab = visit("/docs")
     page = tab.page
-    expect(page.locator(".opblock")).to_have_count(len(OPERATIONS))
+    expect(page.locator(".opblock")).to_have_count(len(OPERATIONS) + len(SPEC["webhooks"]))
 
     page.get_by_role("button", name="Authorize", exact=True).click()
     page.locator(".auth-container input").fill(service.key)
