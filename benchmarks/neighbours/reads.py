@@ -2,7 +2,8 @@
 
 The reads are of a finished game of 20,000 events. They come from another process, which ignores Retry-After. It runs
 at a low priority, since it shares a core with Redis and the moves, and the rate limit is too high for it to reach. Each
-route is flooded for a second, and then until it has answered once. So are a refused move and an unknown key.
+route is flooded for a second, and then until it has answered once, for 30 seconds at most. So are a refused move and an
+unknown key. Each row says how many of the flood's own reads were answered, which may be none.
 
 The moves come at random, 300 a second, at ten tables with two seconds a turn, so a p99 rests on as few as three moves.
 A miss, a dropped connection, or a reply that is neither the expected one nor 429, voids the run. The unloaded figures
@@ -72,7 +73,7 @@ def measure(quick: bool) -> Result:
             )
             unloaded, seen = _moves(rig, _tables(rig), _after(_SECONDS)), {}
             for route in _routes(referee, game, key):
-                wait_until(lambda: _is_idle(rig), what="the last flood's reads to end")
+                wait_until(lambda: _is_idle(rig), timeout=120, what="the last flood's reads to end")
                 unloaded += _moves(rig, _tables(rig), _after(0.2))
                 name = route.path.replace(game.id, "ID") + ("" if route.status == 200 else f" ({route.status})")
                 seen[name] = _flooded(rig, route)
@@ -116,7 +117,7 @@ def _flooded(rig: Rig, route: _Route) -> Figures:
         flood = process.submit(_flood, rig.load.port, route)
         figures = _figures(_moves(rig, tables, flood.done))
         statuses = flood.result()
-    expect(set(statuses) - {429} == {route.status}, f"{route.path} was answered with {statuses}")
+    expect(set(statuses) <= {429, route.status}, f"{route.path} was answered with {statuses}")
     return {**figures, "answered": statuses[route.status], "refused": statuses[429]}
 
 
