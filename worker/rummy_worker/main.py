@@ -56,7 +56,7 @@ def main(names: tuple[str, ...]) -> None:
     start_flushing(referee.store)
     if "tallies" in queues:
         start_sweeping(referee)
-        schedule_archiving(referee)
+        threading.Thread(target=schedule_archiving, args=(referee,), name="archive-schedule", daemon=True).start()
     _run_until_stopped(referee, queues)
 
 

@@ -1,6 +1,8 @@
 """Moves games that ended long enough ago to the archive. Its due set holds the shards' names, and not games."""
 
 import logging
+import time
+from contextlib import suppress
 
 from rummy import metrics
 from rummy.disk import disk_problem
@@ -8,21 +10,30 @@ from rummy.referee import Referee
 from rummy.store import due, keyspace
 from rummy.store.archive import waiting
 from rummy.store.archive.leaving import BATCH, Fate, archive_games
+from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.scripts import even_if_full
 
 logger = logging.getLogger(__name__)
 
 ARCHIVE = "archive"
 
-# Also in the first shard's due set: the search for games that release 1.0 ended. It is repeated in case one still runs.
+# Also in the first shard's due set: the daily search for ended games that are not yet waiting, as those of release 1.0.
 _SCAN = "scan"
 _SCAN_EVERY_MS = 86_400_000
 _MIN_WAIT_MS, _MAX_WAIT_MS = 1000, 60_000
 _FAULT_RETRY_MS = 3_600_000
+_RETRY_SECONDS = 1
 
 
 def schedule_archiving(referee: Referee) -> None:
-    """Each job then says when the next is due."""
+    """Tries until Redis takes it, since a worker outlasts an outage. Each job then says when the next is due."""
+    while True:
+        with suppress(StoreUnavailable):
+            return _schedule(referee)
+        time.sleep(_RETRY_SECONDS)
+
+
+def _schedule(referee: Referee) -> None:
     if referee.log.archive.is_configured:
         for name in (_SCAN, *keyspace.SHARDS):
             _set_due(referee, name, referee.clock())
