@@ -13,10 +13,13 @@ from rummy.settings import Settings, SetupError
 from rummy.store.archive import migrations, tables
 from rummy.store.archive.starting import check_archive
 from rummy.store.projections.ledger.stored import Ledger
+from rummy.store.projections.search import Search
 from rummy.store.projections.tallies import player_tallies
 from rummy.store.redis.connection import StoreUnavailable
+from rummy.store.scan import every_game
 from tests.support.archived import finished, sql
 from tests.support.backups import Site
+from tests.support.lists import listed, row
 from tests.support.postgres import PASSWORD
 from tests.support.proxy import Proxy
 from tests.support.redis_server import RedisServer
@@ -84,6 +87,30 @@ def test_a_new_redis_finds_the_games_of_its_archive_and_a_rebuild_counts_them(si
         assert new.run("rebuild").exit_code == 0
         assert player_tallies(new.store, "default", table.state.players[1].id)["wins"] == 1
         assert Ledger(new.store, new.keyring, "default").size == 2
+
+
+@pytest.mark.parametrize("archive_url", ["postgresql"], indirect=True)
+def test_a_new_redis_started_while_the_database_is_away_waits_for_it_and_denies_no_game(site, archive_url, postgres):
+    table = finished(site)
+    site.archive()
+    site.store.on_each_primary("FLUSHALL")
+    with Proxy(None) as proxy:
+        new = Site(site.url, archive_url.replace(f":{postgres.port}/", f":{proxy.port}/"))
+        assert len(check_archive(new.log)) == 1
+        for read in (lambda: new.game(table.id), lambda: listed(new.referee, Search()), lambda: [*every_game(new.log)]):
+            with pytest.raises(StoreUnavailable):
+                read()
+        proxy.point_at(postgres.port)
+        assert new.game(table.id).events == table.events
+        new.log.archive.close()
+
+
+def test_a_process_whose_redis_comes_back_empty_still_finds_the_archived_games(site):
+    assert listed(site.referee, Search()) == []
+    table = finished(site)
+    site.archive()
+    site.store.on_each_primary("FLUSHALL")
+    assert listed(site.referee, Search()) == [row(table)]
 
 
 def test_a_database_that_is_away_or_refuses_gets_a_warning_with_no_password(redis_server, postgres):

@@ -1,9 +1,12 @@
 """A process's way to the archive. Redis says whether there is one to ask, and which.
 
-Each shard holds the archive's id from the first time that a game is archived. Until then no read opens the database,
-and after it a process that lacks the database fails, where it would have said that a game does not exist.
+Each shard holds the archive's id from the first time that a game is archived. After that, a process that lacks the
+database fails, where it would have said that a game does not exist. A Redis that holds no id may be a new one, in place
+of one that was lost, so the database is then asked from time to time whether it has games that Redis lacks.
 """
 
+import math
+import time
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from rummy.store.archive.database import Database
 
 _SQLITE = "sqlite:///"
+_RECHECK_SECONDS = 10
 # Follows the id while `rummy archive --restore` runs. The archive is then read, and nothing leaves Redis.
 RESTORING = " restoring"
 
@@ -45,6 +49,7 @@ class Archive:
         self._store, self._url, self._keyring = store, url, keyring
         self.is_configured = bool(url)
         self.file = Path(url.removeprefix(_SQLITE)).expanduser().absolute() if url.startswith(_SQLITE) else None
+        self._unused_until = -math.inf
 
     @cached_property
     def database(self) -> "Database":
@@ -58,18 +63,24 @@ class Archive:
         stored: bytes | None = self._store.call("GET", id_key(shard))
         return stored.decode(errors="replace").removesuffix(RESTORING) if stored else None
 
-    def in_use(self, shard: str = "0") -> "Database | None":
-        """None if this Redis has archived nothing. Ask after reading Redis, so that a game on its way is not missed."""
-        if (id := self.id_in_redis(shard)) is None:
+    def id_in_database(self) -> str | None:
+        """The id in the database, whose tables it brings up to date. None if it has none."""
+        if not self.is_configured or (self.file and not self.file.exists()):
             return None
-        if not self.is_configured:
-            raise StoreUnavailable("This Redis has an archive, and this process lacks RUMMY_ARCHIVE_URL")
-        self.database.id = id
-        return self.database
+        return self.database.upgrade(create=False)
+
+    def in_use(self, shard: str = "0") -> "Database | None":
+        """None if Redis has every game. Ask after reading Redis, so that a game on its way is not missed."""
+        if (database := self._named_in_redis(shard)) or time.monotonic() < self._unused_until:
+            return database
+        if self._has_games_that_redis_lacks():
+            return self.start_using(shard)
+        self._unused_until = time.monotonic() + _RECHECK_SECONDS
+        return None
 
     def start_using(self, shard: str) -> "Database":
         """Makes the tables and names the archive in Redis, unless Redis names one already."""
-        while (database := self.in_use(shard)) is None:
+        while (database := self._named_in_redis(shard)) is None:
             id = self.database.upgrade(create=True)
             assert id
             # Of two archives that are started at once, the first shard settles which one stands.
@@ -98,3 +109,19 @@ class Archive:
     def close(self) -> None:
         if "database" in vars(self):
             self.database.engine.close()
+
+    def _named_in_redis(self, shard: str) -> "Database | None":
+        if (id := self.id_in_redis(shard)) is None:
+            return None
+        if not self.is_configured:
+            raise StoreUnavailable("This Redis has an archive, and this process lacks RUMMY_ARCHIVE_URL")
+        self.database.id, self._unused_until = id, -math.inf
+        return self.database
+
+    def _has_games_that_redis_lacks(self) -> bool:
+        """Going by a sample. After `rummy archive --restore` it has games, but Redis has them too."""
+        if (id := self.id_in_database()) is None:
+            return False
+        self.database.id = id
+        sample = filter(keyspace.is_game_id, next(self.database.game_ids(), []))
+        return not all(self._store.batch([("EXISTS", keyspace.of_game(game, "log")) for game in sample]))
