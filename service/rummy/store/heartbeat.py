@@ -2,8 +2,10 @@
 
 from rummy.store import keyspace
 from rummy.store.redis.connection import Store
+from rummy.store.redis.scripts import even_if_full
 
 _HEARTBEAT_MS = 3000
+_SWEPT = keyspace.worker_heartbeat("ledger:swept")
 
 
 def send_heartbeat(store: Store, queue: str, *, is_stuck: bool) -> None:
@@ -27,3 +29,12 @@ def worker_problem(store: Store) -> str | None:
     if has_heartbeat(store, "games:stuck"):
         return "The worker is stuck in a job that is past its timeout, so rounds wait to be scored. Restart it."
     return "No worker is running, so rounds wait to be scored. Start rummy-worker."
+
+
+def note_ledger_sweep(store: Store, now: int) -> None:
+    store.call(*even_if_full("SET", _SWEPT, now))
+
+
+def ledger_swept_at(store: Store) -> int:
+    """When a worker last finished its search for games that the ledger lacks, or 0 if none has."""
+    return int(store.call("GET", _SWEPT) or 0)

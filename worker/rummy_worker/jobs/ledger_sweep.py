@@ -7,6 +7,7 @@ from itertools import islice
 
 from rummy.referee import Referee
 from rummy.store import due, keyspace
+from rummy.store.heartbeat import note_ledger_sweep
 from rummy.store.projections.ledger.due_games import LEDGER, make_due
 from rummy.store.projections.ledger.results import not_cached
 from rummy.store.redis.connection import StoreUnavailable
@@ -30,6 +31,7 @@ def sweep(referee: Referee) -> None:
             while _waiting(referee) > _BATCH:
                 time.sleep(0.1)
             make_due(referee.store, games, referee.clock())
+    note_ledger_sweep(referee.store, referee.clock())
 
 
 def _keep_sweeping(referee: Referee) -> None:
