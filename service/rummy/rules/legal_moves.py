@@ -12,7 +12,16 @@ _TURN_MOVES = ("draw_stock", "draw_discard", "discard", "declare", "drop")
 
 def legal_moves(state: State, seat: int) -> list[MoveType]:
     player = state.players[seat]
-    return [kind for kind in MOVE_TYPES if _why_not(state, player, kind) is None]
+    return [kind for kind in _candidates(state, player) if _why_not(state, player, kind) is None]
+
+
+def _candidates(state: State, player: Player) -> tuple[MoveType, ...]:
+    """Every view lists the legal moves, and most kinds can be ruled out at a glance."""
+    if state.status != "playing" or state.paused:
+        return MOVE_TYPES
+    if state.turn.seat != player.seat:
+        return ("leave",)
+    return ("discard", "declare", "leave") if state.drawn else ("draw_stock", "draw_discard", "drop", "leave")
 
 
 def refusal_of(state: State, move: Move, at: str) -> Refusal | None:

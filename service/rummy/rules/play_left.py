@@ -26,5 +26,5 @@ def has_play_left(state: State, player: Player) -> bool:
 
 
 def _has_turn_to_come(state: State, player: Player) -> bool:
-    to_come = islice(next_to_play(state), max(0, MAX_TURNS_IN_A_ROUND - state.round.turns))
-    return player.seat == state.turn.seat or any(each is player for each in to_come)
+    turns_left = max(0, MAX_TURNS_IN_A_ROUND - state.round.turns)
+    return player.seat == state.turn.seat or player in islice(next_to_play(state), turns_left)

@@ -31,7 +31,7 @@ class Deals(ThirteenCard):
     def why_no_drop(self, state: State) -> str | None:
         if _in_tie_break(state):
             return "Nobody may drop in a tie-break."
-        if sum(1 for player in state.players if player.hand) < self.fewest_for_a_drop:
+        if len([player for player in state.players if player.hand]) < self.fewest_for_a_drop:
             return "Nobody may drop in a deal that was dealt to only two players."
         return None
 
