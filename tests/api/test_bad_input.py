@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from rummy.api.schemas.requests import BatchedMove, Move, is_plain_batched_move, is_plain_move
+from rummy.api.schemas.requests import BatchedMove, Move, is_plain_move
 from tests.support.http_game import HttpGame, ok, refused
 
 JSON = {"Content-Type": "application/json"}
@@ -183,8 +183,8 @@ def test_a_batched_move_skips_its_schema_only_when_that_would_change_nothing():
     plain = 0
     for values in product(texts, texts, texts, [..., None, {"type": "drop"}], [..., "red", ""]):
         sent = {name: value for name, value in zip(names, values, strict=True) if value is not ...}
-        if is_plain_batched_move(sent):
+        if schema.is_plain(sent):
             plain += 1
             assert schema.load(sent) == sent
     assert plain == 2 * 5 * 5 * 2
-    assert not any(map(is_plain_batched_move, [None, "game token move", ["game", "token", "move"]]))
+    assert not any(map(schema.is_plain, [None, "game token move", ["game", "token", "move"]]))

@@ -6,7 +6,7 @@ from flask import g, request
 
 from rummy.api.blueprint import Blueprint, Decorator, View
 from rummy.api.callers import Caller, Role, bearer, forbidden, identify, identify_token
-from rummy.api.heavy import charge_if_read
+from rummy.api.heavy import load_once_for_moves, start_read
 from rummy.api.reading import load, refuse_body
 from rummy.api.request_log import log_fields
 from rummy.api.schemas.fields import Request
@@ -19,10 +19,10 @@ from rummy.store.keyspace import is_game_id
 _NO_QUERY = Request()
 
 
-def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decorator:
+def requires(roles: tuple[Role, ...], *, token_in_query: bool = False, only_reads: bool = False) -> Decorator:
     """Identifies the caller, counts the request against their rate limit, and refuses any other role.
 
-    Put it above `@blp.arguments`, so that no stranger's body is read.
+    Put it above `@blp.arguments`, so that no stranger's body is read. With `only_reads`, a POST is charged as a read.
     """
 
     def decorator(view: View) -> View:
@@ -30,15 +30,19 @@ def requires(roles: tuple[Role, ...], *, token_in_query: bool = False) -> Decora
 
         @functools.wraps(view)
         def guarded(**path: str) -> object:
-            service = current_service()
-            g.caller = caller = _identify(service.referee, token_in_query)
+            service, environ = current_service(), request.environ
+            method, referee = environ["REQUEST_METHOD"], service.referee
+            g.caller = caller = _identify(referee, environ.get("HTTP_AUTHORIZATION", ""), token_in_query)
             log_fields.get()["caller"] = caller.id
-            charge_if_read(request, caller)
+            if only_reads or method in ("GET", "HEAD"):
+                start_read(referee.games, caller, path.get("id", ""))
+            elif caller.token:
+                load_once_for_moves(referee.games, caller.token.game)
             service.rate_limit.spend(caller.budget)
             _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
-            if not takes_query and request.query_string:
+            if not takes_query and environ.get("QUERY_STRING"):
                 load(_NO_QUERY, Blueprint.ARGUMENTS_PARSER.load_querystring(request, _NO_QUERY))
-            if not takes_body and request.method in ("POST", "DELETE"):
+            if not takes_body and method in ("POST", "DELETE"):
                 refuse_body(request)
             return view(**path)
 
@@ -66,9 +70,8 @@ def load_game(id: str) -> Game:
     return game
 
 
-def _identify(referee: Referee, token_in_query: bool) -> Caller:
+def _identify(referee: Referee, authorization: str, token_in_query: bool) -> Caller:
     """A header of another scheme, such as a proxy's `Basic`, does not stand in the way of `?token=`."""
-    authorization = request.environ.get("HTTP_AUTHORIZATION", "")
     if not (token_in_query and request.args.get("token")) or authorization.lower().startswith("bearer "):
         g.credential = credential = bearer(authorization)
         return identify(referee, credential)

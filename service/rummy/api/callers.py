@@ -1,8 +1,9 @@
 """Who is calling, and whether a game exists for them."""
 
 import hmac
-from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, TypeAlias
 
 from rummy.api.tokens import MAX_TOKEN_LENGTH, Token, read_token
 from rummy.proofs.keyring import Keyring
@@ -28,17 +29,18 @@ _CREDENTIALS = {
 }
 
 
-class Caller(NamedTuple):
+@dataclass(frozen=True)
+class Caller:
     role: str
     id: str  # safe to log: a key's id, or a token's game and seat
     app: str = ""
     token: Token | None = None
 
-    @property
+    @cached_property
     def seat(self) -> int | None:
         return self.token.seat if self.token else None
 
-    @property
+    @cached_property
     def budget(self) -> str:
         """Whose limits a request counts against. A replaced token must not use up its successor's."""
         return f"{self.id}:{self.token.generation}" if self.token and self.token.generation else self.id

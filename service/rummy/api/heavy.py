@@ -6,9 +6,10 @@ No route is marked as heavy. A read becomes heavy by running for long, and must 
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from weakref import WeakSet
 
 import greenlet
-from flask import Flask, Request, Response, current_app, g, request
+from flask import Flask, Response, current_app, g, request
 
 from rummy.api.callers import Caller
 from rummy.api.problems import problem_response
@@ -16,12 +17,16 @@ from rummy.api.service import current_referee
 from rummy.api.shares import Account, Shares
 from rummy.pacing import SLICE_SECONDS, Pace, current_pace
 from rummy.rules.refusal import Refusal
+from rummy.store.games import Games
 
 HEAVY_SECONDS = 0.01
 # For the server's own work on a request. It is charged at once, so that reads which come together take turns.
 _ARRIVAL_SECONDS = 0.00025
+# A bad credential is found out after most of its request's work, and nobody is owed a quick answer to one.
+_STRANGER_SECONDS = 0.002
 _RETRY_SECONDS = 1
-_POSTS_THAT_READ = ("rules.evaluate_hand", "rulings.preview_ruling")
+
+_reads: WeakSet["Read"] = WeakSet()
 
 
 class PastShare(Exception):
@@ -38,6 +43,8 @@ class Read(Pace):
         self._heavy_at, self._has_place = HEAVY_SECONDS, False
         self._held = ExitStack()
         self.resumed_at = time.thread_time()
+        _reads.add(self)
+        greenlet.settrace(_on_switch)
 
     def count_time(self) -> None:
         now = time.thread_time()
@@ -90,26 +97,23 @@ def pace_requests(app: Flask) -> None:
     app.after_request(_finish)
     app.teardown_request(_settle)
     app.register_error_handler(PastShare, _refuse)
-    greenlet.settrace(_on_switch)
 
 
-def charge_if_read(request: Request, caller: Caller) -> None:
-    """Waits for the caller's turn. A move takes none, though it gives way while it loads a long log."""
-    if request.method in ("GET", "HEAD") or request.endpoint in _POSTS_THAT_READ:
-        id = caller.token.game if caller.token else (request.view_args or {}).get("id", "")
-        game = current_referee().games.cached(id)
-        # A token does not name its app, so until its game is loaded it counts with all other such tokens.
-        app = game.state.app if game and caller.token else caller.app
-        _start(Account(app, caller.budget), cold_game=None if game else id)
-    elif caller.token and not current_referee().games.cached(caller.token.game):
-        _load_for_moves(caller.token.game)
+def start_read(games: Games, caller: Caller, id: str) -> None:
+    """Waits for the caller's turn. `id` is the one in the route's path, if it has any."""
+    id = caller.token.game if caller.token else id
+    game = games.cached(id)
+    # A token does not name its app, so until its game is loaded it counts with all other such tokens.
+    app = game.state.app if game and caller.token else caller.app
+    _start(Account(app, caller.budget), cold_game=None if game else id)
 
 
-def _load_for_moves(game: str) -> None:
+def load_once_for_moves(games: Games, id: str) -> None:
     """Moves take no turns, so a crowd of them on a game that is not cached would all replay its log at once."""
-    with ExitStack() as held, suppress(Refusal):
-        if current_app.extensions["shares"].let_one_load((Account("(moves)", ""), game), held):
-            current_referee().games.load(game)
+    if not games.cached(id):
+        with ExitStack() as held, suppress(Refusal):
+            if current_app.extensions["shares"].let_one_load((Account("(moves)", ""), id), held):
+                games.load(id)
 
 
 def start_following() -> None:
@@ -135,7 +139,9 @@ def _start(account: Account, cold_game: str | None = None) -> None:
 def _finish(response: Response) -> Response:
     if 400 <= response.status_code < 500 and not isinstance(current_pace.get(), Read):
         # A refused move or a bad credential is answered in its turn, so that a loop of them slows no one else.
-        _start(Account("(refused)", g.caller.budget if "caller" in g else ""))
+        _start(account := Account("(refused)", g.caller.budget if "caller" in g else ""))
+        if not account.credential:
+            current_app.extensions["shares"].turns.charge(account, _STRANGER_SECONDS)
     if isinstance(read := current_pace.get(), Read) and read.needs_place:
         read.settle()
         current_pace.set(None)
@@ -173,6 +179,8 @@ def _refuse(_: PastShare) -> Response:
 
 def _on_switch(_: str, switch: tuple[greenlet.greenlet, greenlet.greenlet]) -> None:
     """Under gevent all requests share one thread's clock, so a read counts only the time for which it runs."""
+    if not _reads:
+        greenlet.settrace(None)  # A move makes several switches, and would pay for each.
     origin, _target = switch
     if origin.gr_context and isinstance(stopped := origin.gr_context.get(current_pace), Read):
         stopped.count_time()

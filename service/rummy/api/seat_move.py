@@ -9,6 +9,7 @@ from rummy.api.schemas import requests
 from rummy.api.service import Service
 from rummy.referee import CommandRequest, Referee
 from rummy.rules.commands import Move
+from rummy.rules.events import Json
 from rummy.rules.refusal import Refusal
 from rummy.rules.times import write_time
 from rummy.store.attempts import Attempt, record_attempt
@@ -31,12 +32,6 @@ def submit_move(service: Service, caller: Caller, game: str, sent: object, key: 
         raise
 
 
-def play_move(service: Service, caller: Caller, game: str, sent: object, key: bytes | None) -> dict[str, object]:
-    """As `submit_move`, with the reply."""
-    after = submit_move(service, caller, game, sent, key)
-    return render_outcome(after, caller.visibility(after))
-
-
 class SeatMove:
     """The steps of one move, which a batch takes for many at once. `operator` is the key that sent the batch."""
 
@@ -54,8 +49,8 @@ class SeatMove:
         self._referee, self._caller, self._operator, self._game, self._key = referee, caller, operator, game, key
         self._admitted_to: Game | None = None
         # A move that cannot be read is refused only once its seat is admitted, so that the refusal is recorded.
-        self._draft = _read(sent)
-        self._fields = None if isinstance(self._draft, Refusal) else self._draft.given
+        self._read = _read(sent)
+        self._fields = None if isinstance(self._read, Refusal) else self._read
 
     def request(self) -> CommandRequest:
         key = None
@@ -88,21 +83,22 @@ class SeatMove:
         if self._operator:
             self._operator.admit(game)
         self._caller.admit(game)
-        if self._caller.seat is None:
-            raise forbidden(self._caller, SEAT)
         self._admitted_to = game
 
     def _command(self, _: Game) -> Move:
-        if isinstance(self._draft, Refusal):
-            raise self._draft
-        return self._draft.command(seat=self._caller.seat)
+        if self._caller.seat is None:
+            raise forbidden(self._caller, SEAT)
+        if isinstance(self._read, Refusal):
+            raise self._read
+        return Move(self._caller.seat, **self._read)
 
 
-def _read(sent: object) -> requests.Draft[Move] | Refusal:
+def _read(sent: object) -> Json | Refusal:
+    """The move's fields, in their clean form."""
     if requests.is_plain_move(sent):
-        return requests.Draft(Move, sent)
+        return sent
     try:
         draft: requests.Draft[Move] = load(_MOVE, sent)
     except Refusal as refusal:
         return refusal
-    return draft
+    return draft.given

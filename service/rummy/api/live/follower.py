@@ -52,7 +52,6 @@ class Follower:
 
     def advance(self, snapshot: Snapshot, encode: Encoder) -> bytes:
         """The next events, as one message. It is built once for all who are as far along and see the same."""
-        require_sound(snapshot.game)
         key = (encode, self.caller.visibility(snapshot.game), self.after)
         message = snapshot.messages.get(key)
         if message is None and snapshot.game.events_after(self.after) is not None:

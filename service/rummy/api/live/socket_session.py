@@ -20,7 +20,7 @@ from rummy.api.live.websocket import WebSocket
 from rummy.api.problems import STATUS_OF, problem
 from rummy.api.reading import parse_json
 from rummy.api.rendering import render_outcome, render_view
-from rummy.api.schemas.socket import read_move_frame
+from rummy.api.schemas.socket import MoveFrame
 from rummy.api.seat_move import submit_move
 from rummy.pacing import Pace, current_pace, give_way
 from rummy.rules.events import Event
@@ -35,6 +35,7 @@ logger = logging.getLogger("rummy.requests")
 MAX_UNANSWERED_PINGS = 3
 # An application's own close codes start here. Ours add the HTTP status that a reconnect would get.
 _REFUSED = 4000
+_MOVE_FRAME = MoveFrame()
 
 
 class _RolledBack(Exception):
@@ -118,7 +119,9 @@ class SocketSession:
                 service.rate_limit.spend(caller.budget)  # Nonsense counts too, and a 429 must carry the id.
             if caller.seat is None:
                 raise forbidden(caller, SEAT)
-            game = submit_move(service, caller, self._game, *read_move_frame(sent))
+            frame = _MOVE_FRAME.read(sent)
+            key = frame.get("idempotency_key")
+            game = submit_move(service, caller, self._game, frame["move"], key.encode() if key else None)
         except Exception as error:
             body = problem(error)
             self._reply(id, body["status"], body)

@@ -69,9 +69,9 @@ class WebSocket:
 
     def send(self, text: bytes) -> None:
         if self.is_open:
-            self._protocol.send_text(text)
-            del text  # A slow reader holds one copy, not two.
-            self._flush()
+            # Rebinding the name lets a slow reader hold one copy, not two.
+            text = Frame(Opcode.TEXT, text).serialize(mask=False)
+            self._write(text)
 
     def ping(self) -> None:
         if self.is_open:
@@ -97,6 +97,9 @@ class WebSocket:
     def _flush(self) -> None:
         # The library's empty write asks for the hang-up, which follows anyway.
         for data in filter(None, self._protocol.data_to_send()):
-            # One `send` nearly always does, and gevent's `sendall` asks the kernel for its buffer's size first.
-            if (sent := self._client.send(data)) < len(data):
-                self._client.sendall(memoryview(data)[sent:])
+            self._write(data)
+
+    def _write(self, data: bytes) -> None:
+        # One `send` nearly always does, and gevent's `sendall` asks the kernel for its buffer's size first.
+        if (sent := self._client.send(data)) < len(data):
+            self._client.sendall(memoryview(data)[sent:])

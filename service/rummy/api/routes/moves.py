@@ -8,11 +8,11 @@ from rummy.api.callers import OPERATOR, SEAT, Caller, identify_token
 from rummy.api.idempotency import BatchRefusals, move_key
 from rummy.api.parameters import IDEMPOTENCY_KEY
 from rummy.api.problems import problem
-from rummy.api.reading import load, read_idempotency_key, read_json
-from rummy.api.rendering import MoveResult
+from rummy.api.reading import read_idempotency_key, read_json
+from rummy.api.rendering import MoveResult, render_outcome
 from rummy.api.schemas import requests
 from rummy.api.schemas.games import MoveResults, ViewWithEvents
-from rummy.api.seat_move import SeatMove, play_move
+from rummy.api.seat_move import SeatMove, submit_move
 from rummy.api.service import Service, current_service
 from rummy.batching import submit_all
 from rummy.rules.refusal import Refusal
@@ -21,7 +21,7 @@ from rummy.store.game import Game
 blp = Blueprint("moves", __name__, description="Play.")
 
 _BATCHED_MOVE = requests.BatchedMove()
-# `play_move` loads the body in place of `@blp.arguments`, since a move that cannot be read is recorded too.
+# `submit_move` loads the body in place of `@blp.arguments`, since a move that cannot be read is recorded too.
 _MOVE_BODY = {"required": True, "content": {"application/json": {"schema": requests.Move}}}
 
 
@@ -40,7 +40,8 @@ def make_move(id: str) -> Response:
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
     sent, seat = read_json(request), current_caller()
-    return jsonify(play_move(current_service(), seat, id, sent, move_key(seat)))
+    game = submit_move(current_service(), seat, id, sent, move_key(seat))
+    return jsonify(render_outcome(game, seat.visibility(game)))
 
 
 @blp.route("/v1/moves", methods=["POST"])
@@ -70,7 +71,7 @@ def make_moves(moves: list[object]) -> Response:
 
 def _read_item(service: Service, operator: Caller, sent: object, place: int) -> SeatMove | MoveResult:
     try:
-        item = sent if requests.is_plain_batched_move(sent) else load(_BATCHED_MOVE, sent)
+        item = _BATCHED_MOVE.read(sent)
         caller = identify_token(service.referee, item["token"].strip())
         if caller is None:
             raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")

@@ -18,7 +18,7 @@ blp = Blueprint("rules", __name__, description="Ask about the rules, with no gam
 
 
 @blp.route("/v1/hands/evaluate", methods=["POST"])
-@requires(ANYONE)
+@requires(ANYONE, only_reads=True)
 @blp.arguments(Hand)
 @blp.response(200, Evaluation)
 def evaluate_hand(hand: Json) -> dict[str, object]:

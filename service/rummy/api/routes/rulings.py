@@ -39,7 +39,7 @@ def make_ruling(draft: Draft[MakeRuling], id: str) -> Response:
 
 
 @blp.route("/v1/games/<id>/rulings/preview", methods=["POST"])
-@requires(OPERATOR)
+@requires(OPERATOR, only_reads=True)
 @blp.arguments(NewRuling)
 @blp.response(200, View)
 @blp.refuses(*_REFUSALS)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeGuard, TypeVar
+from typing import Generic, NamedTuple, TypeGuard, TypeVar
 
-from marshmallow import ValidationError, fields, missing, post_load, validates_schema
+from marshmallow import ValidationError, fields, post_load, validates_schema
 
 from rummy.api.reading import MAX_IDEMPOTENCY_KEY_LENGTH
+from rummy.api.schemas.envelope import Envelope, Unread
 from rummy.api.schemas.fields import (
     Bounded,
     CardField,
@@ -131,31 +132,11 @@ def is_plain_move(sent: object) -> TypeGuard[Json]:
     return sent.keys() <= {"type", "expected_turn"} and sent.get("type") in ("draw_stock", "draw_discard")
 
 
-class Unread(fields.Nested):
-    """Shown in the spec, but read later and alone, so that one bad item does not spoil its batch."""
-
-    def deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
-        return super().deserialize(value, *args, **kwargs) if value is missing else value
-
-
-_MAX_LENGTHS = {"game": 64, "token": 256, "idempotency_key": MAX_IDEMPOTENCY_KEY_LENGTH}
-
-
-class BatchedMove(Request):
-    game = text(_MAX_LENGTHS["game"], "The game's id.", required=True)
-    token = text(_MAX_LENGTHS["token"], "The token of the seat that moves.", required=True)
+class BatchedMove(Envelope):
+    game = text(64, "The game's id.", required=True)
+    token = text(256, "The token of the seat that moves.", required=True)
     move = Unread(Move, required=True)
     idempotency_key = text(MAX_IDEMPOTENCY_KEY_LENGTH, "As the header of a single move.", allow_none=True)
-
-
-def is_plain_batched_move(sent: object) -> TypeGuard[Json]:
-    """Whether `BatchedMove` would load it unchanged. Loading takes as long as the rules do."""
-    if not (isinstance(sent, dict) and "game" in sent and "token" in sent and "move" in sent):
-        return False
-    return all(
-        name == "move" or (isinstance(value, str) and 0 < len(value) <= _MAX_LENGTHS.get(name, 0))
-        for name, value in sent.items()
-    )
 
 
 class MoveBatch(Request):
