@@ -61,5 +61,10 @@ def unpack_head(game: str, stored: bytes) -> Head | None:
     return {"game": game, "seq": seq, "hash": hash.hex(), "key_id": key_id.hex(), "signature": to_base64url(signature)}
 
 
+def seq_of_head(stored: bytes) -> int:
+    """0 if it cannot be read."""
+    return int(_HEAD.unpack_from(stored)[0]) if len(stored) == _HEAD.size + MAC_BYTES else 0
+
+
 def head_is_ours(game: str, stored: bytes, keyring: Keyring) -> bool:
     return keyring.verify_mac("stored-head", game.encode() + stored[: _HEAD.size], stored[_HEAD.size :])

@@ -82,6 +82,14 @@ class EventLog:
                 pages.append(outage)
         return pages
 
+    def entries_between(self, spans: Sequence[tuple[str, int, int]]) -> list[list[bytes]]:
+        """For each game, what Redis has from the first seq through the last. Quicker than `read_all`, with no head."""
+        replies = self.store.try_batch([("XRANGE", _log_key(game), first, last) for game, first, last in spans])
+        for reply in replies:
+            if isinstance(reply, StoreUnavailable):
+                raise reply
+        return [[fields[1] for _, fields in reply] if isinstance(reply, list) else [] for reply in replies]
+
     def page_of(self, copy: Copy, after: int = 0, limit: int | None = None) -> LogPage:
         entries = copy.entries
         wanted = entries[after : None if limit is None else after + limit]

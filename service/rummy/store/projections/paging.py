@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import TypeAlias
 
 from rummy.rules.state import STATUSES
 from rummy.store import keyspace
 from rummy.store.projections.index import REFERENCES, index_key, named
 from rummy.store.projections.search import Place, Search, Window
-from rummy.store.redis.connection import Argument, Store, in_pairs
+from rummy.store.redis.connection import Argument, Store
 from rummy.store.redis.scripts import Script
 
 _PAGE = Script("page")
 # A prefix that one game in this many has is found sooner by going through the games than through its matches.
 _COMMON = 10
+
+# A time and a game, as Redis gives them. Most are not on the page, and need never be made into places.
+_Entry: TypeAlias = tuple[float, bytes]
 
 
 def indexes_for(store: Store, app: str, search: Search, *, is_backfilled: bool) -> list[str]:
@@ -37,17 +41,19 @@ def indexes_for(store: Store, app: str, search: Search, *, is_backfilled: bool) 
 
 
 def places_in(store: Store, app: str, indexes: Sequence[str], window: Window) -> list[Place]:
-    def read(shards: Sequence[str], each: int) -> dict[str, list[list[Place]]]:
+    def read(shards: Sequence[str], each: int) -> dict[str, list[list[_Entry]]]:
         args: list[Argument] = [*window.times, int(window.newest_first), each, *(window.after or Place(-1, ""))]
         replies = store.batch([_PAGE([index_key(shard, app, name) for name in indexes], args) for shard in shards])
-        return {shard: list(map(_places, reply)) for shard, reply in zip(shards, replies, strict=True)}
+        return {shard: list(map(_entries, reply)) for shard, reply in zip(shards, replies, strict=True)}
 
     # Games spread evenly, so each shard is asked for little more than its share, and for more only if all of that fits.
     share = 2 * window.size // len(keyspace.SHARDS) + 4
     found = read(keyspace.SHARDS, share)
     page = window.first_of(*chain(*found.values()))
     full = [shard for shard, parts in found.items() if any(len(part) == share and part[-1] in page for part in parts)]
-    return window.first_of(*chain(*(found | read(full, window.size)).values()))
+    if full:
+        page = window.first_of(*chain(*(found | read(full, window.size)).values()))
+    return [Place(int(time), game.decode(errors="replace")) for time, game in page]
 
 
 def places_with_prefix(store: Store, app: str, prefix: str, window: Window) -> list[Place]:
@@ -69,5 +75,5 @@ def _size(store: Store, app: str, command: str, indexes: Sequence[str], *args: A
     return int(sum(store.batch([(command, key, *args) for key in keys])))
 
 
-def _places(reply: list[bytes]) -> list[Place]:
-    return [Place(int(float(time)), game.decode(errors="replace")) for game, time in in_pairs(reply)]
+def _entries(reply: list[bytes]) -> list[_Entry]:
+    return list(zip(map(float, reply[1::2]), reply[::2], strict=True))

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 from rummy.rules.state import STATUSES
 from rummy.store.projections.rows import Row, player_ids_in, waiting_ids_in
 
 ENDED = ("finished", "aborted")
+
+TimeAndGame = TypeVar("TimeAndGame", bound=tuple[float, str | bytes])
 
 
 class Place(NamedTuple):
@@ -35,7 +38,7 @@ class Window(NamedTuple):
         time = self.after.time
         return (earliest, min(latest, time)) if self.newest_first else (max(earliest, time), latest)
 
-    def first_of(self, *found: Sequence[Place]) -> list[Place]:
+    def first_of(self, *found: Sequence[TimeAndGame]) -> list[TimeAndGame]:
         return sorted(set().union(*found), reverse=self.newest_first)[: self.size]
 
 
@@ -50,7 +53,7 @@ class Search:
     since: int | None = None
     until: int | None = None
 
-    @property
+    @cached_property
     def statuses(self) -> list[str]:
         """Those that a game which is found may have."""
         asked = [status for status in STATUSES if status in self.status or not self.status]
@@ -66,6 +69,6 @@ class Search:
             and self.variant in (None, row["variant"])
             and self.reference in (None, row["reference"])
             and (row["reference"] or "").startswith(self.reference_prefix or "")
-            and self.player in (None, *player_ids_in(row))
-            and self.waiting_on in (None, *waiting_ids_in(row))
+            and (self.player is None or self.player in player_ids_in(row))
+            and (self.waiting_on is None or self.waiting_on in waiting_ids_in(row))
         )

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import orjson
 
 from rummy.rules.events import Event
-from rummy.store.entries import unpack_events, unpack_head
+from rummy.store.entries import seq_of_head, unpack_events
 from rummy.store.log import EventLog, head_key
 from rummy.store.projections.index import summary_key
 from rummy.store.projections.rows import Row, filled_in
+from rummy.store.redis.connection import Store, in_pairs
 
 # The event that began the turn is never further back: after it come at most a reshuffle and a draw.
 _LATEST_EVENTS = 3
@@ -25,21 +26,24 @@ class Summary(NamedTuple):
 
 def read_summaries(log: EventLog, games: Sequence[str]) -> list[Summary | None]:
     """None for a game whose summary is missing or cannot be read."""
-    replies = log.store.batch([("MGET", summary_key(game), head_key(game)) for game in games])
-    summaries = [_summary(*reply) for reply in replies]
+    summaries = _stored_summaries(log.store, games)
     behind = []
     for game, summary in zip(games, summaries, strict=True):
-        if summary and summary.version and summary.row.get("turn"):
-            head = unpack_head(game, summary.stored_head)
-            if head and head["seq"] > summary.version:
-                behind.append((game, max(summary.version, head["seq"] - _LATEST_EVENTS), head["seq"], summary.row))
-    pages = log.read_all([(game, after) for game, after, _, _ in behind])
-    for (_, after, seq, row), page in zip(behind, pages, strict=True):
-        if isinstance(page, Exception):
-            raise page
+        seq = seq_of_head(summary.stored_head) if summary else 0
+        if summary and summary.version and summary.version < seq and summary.row.get("turn"):
+            behind.append((summary.row, (game, max(summary.version, seq - _LATEST_EVENTS) + 1, seq)))
+    for (row, (_, first, _)), entries in zip(behind, log.entries_between([span for _, span in behind]), strict=True):
         with suppress(LookupError, TypeError):  # a damaged log
-            _follow_turn(row, unpack_events(page.entries[: seq - after], after + 1))
+            _follow_turn(row, unpack_events(entries, first))
     return summaries
+
+
+def _stored_summaries(store: Store, games: Sequence[str]) -> list[Summary | None]:
+    keys: dict[str, list[str]] = {}  # by shard, since one command cannot span them
+    for game in games:
+        keys.setdefault(game[0], []).extend((summary_key(game), head_key(game)))
+    replies = dict(zip(keys, map(in_pairs, store.batch([("MGET", *each) for each in keys.values()])), strict=True))
+    return [_summary(*next(replies[game[0]])) for game in games]
 
 
 def _follow_turn(row: Row, events: Sequence[Event]) -> None:
