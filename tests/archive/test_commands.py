@@ -30,7 +30,7 @@ def test_a_game_waits_until_its_webhooks_are_queued(site):
     site.store.call("ZADD", due.due_key(due.WEBHOOKS, table.id[0]), 0, table.id)
     result = site.run("archive")
     assert result.exit_code == 0 and "Left 1 game for later" in result.output
-    due.forget(site.store, due.WEBHOOKS, table.id)
+    site.store.call("DEL", due.due_key(due.WEBHOOKS, table.id[0]))
     assert "Archived 1 game." in site.run("archive").output
 
 

@@ -11,7 +11,7 @@ def test_work_on_a_game_that_has_left_redis_is_not_due_again(site):
     loaded, key = site.game(id), due.due_key(due.TALLIES, id[0])
     assert site.archive(id) == {id: Fate.ARCHIVED}
 
-    due.settle(site.log, due.TALLIES, loaded, None, site.referee.clock())
+    due.settle(site.log, due.TALLIES, loaded, site.referee.clock())
     assert site.store.call("ZCARD", key) == 0
 
     site.store.call("ZADD", key, 0, id)

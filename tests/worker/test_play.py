@@ -93,7 +93,7 @@ def test_a_job_that_read_an_older_log_cannot_settle_what_fell_due_since(referee,
     game = LocalGame(referee)
     older = referee.games.load(game.id)
     game.move(0, "drop")
-    due.settle(referee.log, due.TALLIES, older, None, clock.now)
+    due.settle(referee.log, due.TALLIES, older, clock.now)
     assert int(referee.store.call("ZSCORE", due.due_key(due.TALLIES, game.id[0]), game.id)) == clock.now
 
 

@@ -54,7 +54,7 @@ def play_writes(game: Game, now: int, not_before: int = 0) -> list[Write]:
         writes.append(Write("ZADD", [due_key(kind, shard, app)], [when, id]))
         writes.append(Write("ZADD", [_apps_key(kind, shard)], ["LT", when, app]))
         if when < now + NOTICE_MS:
-            writes.append(_notice_write(kind, shard))
+            writes.append(Write("PUBLISH", [], [keyspace.DUE_CHANNEL, notice(kind, shard)]))
     return writes
 
 
@@ -99,19 +99,19 @@ def claim(
     ]
 
 
-def settle(log: EventLog, kind: str, game: Game, next_due: int | None, now: int) -> None:
-    """Ends a lease in a shared set. The game is next due at `next_due`, or now if its log has grown meanwhile."""
+def settle(log: EventLog, kind: str, game: Game, now: int) -> None:
+    """Ends a lease in a shared set. If the game's log has grown meanwhile, it is due again now."""
     shard, key = game.id[0], due_key(kind, game.id[0])
-    if next_due is None:
-        writes = [Write("ZREM", [key], [game.id])]
-    else:
-        writes = [Write("ZADD", [key], [next_due, game.id]), _notice_write(kind, shard)]
-    if log.write_if_unmoved(game.id, game.stored_head, writes):
-        return
+    done = [Write("ZREM", [key], [game.id])]
     # A game that has left for the archive has no head in Redis, and its work was done before it left.
-    if not log.write_if_unmoved(game.id, b"", [Write("ZREM", [key], [game.id])]):
+    if not (log.write_if_unmoved(game.id, game.stored_head, done) or log.write_if_unmoved(game.id, b"", done)):
         log.store.call("ZADD", key, now, game.id)
-        log.store.call("PUBLISH", keyspace.DUE_CHANNEL, notice(kind, shard))
+        announce(log.store, kind, shard)
+
+
+def announce(store: Store, kind: str, shard: str) -> None:
+    """Wakes the dispatchers for work that is due now."""
+    store.call("PUBLISH", keyspace.DUE_CHANNEL, notice(kind, shard))
 
 
 def forget(store: Store, kind: str, game: str) -> None:
@@ -121,10 +121,6 @@ def forget(store: Store, kind: str, game: str) -> None:
 def _apps_key(kind: str, shard: str) -> str:
     """Each app that has a set, with a time no later than that of its first entry. A claim makes the time exact."""
     return keyspace.in_shard(shard, f"due:{kind}:apps")
-
-
-def _notice_write(kind: str, shard: str) -> Write:
-    return Write("PUBLISH", [], [keyspace.DUE_CHANNEL, notice(kind, shard)])
 
 
 def _time(score: bytes) -> int:

@@ -12,6 +12,7 @@ from rummy.store.archive import waiting
 from rummy.store.archive.leaving import BATCH, Fate, archive_games
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.scripts import even_if_full
+from rummy_worker.jobs.due_game import GameGone
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +44,8 @@ def _schedule(referee: Referee) -> None:
 
 def archive(referee: Referee, name: str) -> None:
     if name not in (_SCAN, *keyspace.SHARDS):
-        referee.store.call("ZREM", _due_key(name), name)
-    elif name == _SCAN:
+        raise GameGone
+    if name == _SCAN:
         waiting.add_from_indexes(referee.store)
         for shard in keyspace.SHARDS:
             _set_due(referee, shard, referee.clock())
@@ -73,7 +74,7 @@ def _set_due(referee: Referee, name: str, when: int) -> None:
     # A worker does this as it starts, which it must be able to do while Redis is full.
     referee.store.call(*even_if_full("ZADD", _due_key(name), when, name))
     if when <= referee.clock():
-        referee.store.call("PUBLISH", keyspace.DUE_CHANNEL, due.notice(ARCHIVE, _shard(name)))
+        due.announce(referee.store, ARCHIVE, _shard(name))
 
 
 def _due_key(name: str) -> str:
@@ -81,4 +82,4 @@ def _due_key(name: str) -> str:
 
 
 def _shard(name: str) -> str:
-    return name if name in tuple(keyspace.SHARDS) else "0"
+    return keyspace.SHARDS[0] if name == _SCAN else name

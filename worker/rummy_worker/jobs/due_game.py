@@ -2,7 +2,6 @@
 
 from rummy.referee import Referee
 from rummy.rules.refusal import Refusal
-from rummy.store import due
 from rummy.store.game import Game
 
 
@@ -11,7 +10,7 @@ class DamagedLog(Exception):
 
 
 class GameGone(Exception):
-    """The job's game is no longer in the store, so its work is dropped."""
+    """The job names nothing that is in the store, so its work is dropped."""
 
 
 def load_sound_game(referee: Referee, id: str, *, whole: bool = False) -> Game:
@@ -22,12 +21,3 @@ def load_sound_game(referee: Referee, id: str, *, whole: bool = False) -> Game:
     if game.damage:
         raise DamagedLog
     return game
-
-
-def load_due_game(referee: Referee, due_set: str, id: str, *, whole: bool = False) -> Game | None:
-    """For work in a due set that all apps share. None if the game is gone, and its work is dropped."""
-    try:
-        return load_sound_game(referee, id, whole=whole)
-    except GameGone:
-        due.forget(referee.store, due_set, id)
-        return None

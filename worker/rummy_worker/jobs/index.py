@@ -11,4 +11,4 @@ def index_games(referee: Referee, app: str) -> None:
         store.call("ZREM", DUE_KEY, app)
     else:
         store.call("ZADD", DUE_KEY, referee.clock(), app)
-        store.call("PUBLISH", keyspace.DUE_CHANNEL, due.notice(INDEX, keyspace.SHARDS[0]))
+        due.announce(store, INDEX, keyspace.SHARDS[0])

@@ -4,13 +4,11 @@ from rummy.referee import Referee
 from rummy.store import due
 from rummy.store.projections.ledger.due_games import LEDGER
 from rummy.store.projections.ledger.entering import enter_game
-from rummy_worker.jobs.due_game import load_due_game
+from rummy_worker.jobs.due_game import load_sound_game
 
 
 def enter_in_ledger(referee: Referee, id: str) -> None:
-    game = load_due_game(referee, LEDGER, id, whole=True)
-    if game is None:
-        return
+    game = load_sound_game(referee, id, whole=True)
     if replicas := referee.settings.min_replicas:
         # An entry never changes, so it must not name an event that a failover could still lose.
         referee.log.await_replicas(id, game.events[-1], replicas)
@@ -18,4 +16,4 @@ def enter_in_ledger(referee: Referee, id: str) -> None:
     # Moves call for no entry, so those made meanwhile need not bring the job back.
     if not game.state.ended and not (latest := referee.games.load(id)).state.ended:
         game = latest
-    due.settle(referee.log, LEDGER, game, None, referee.clock())
+    due.settle(referee.log, LEDGER, game, referee.clock())

@@ -4,13 +4,12 @@ from rummy.referee import Referee
 from rummy.reports.leads.signs import can_show_signs
 from rummy.store import due
 from rummy.store.projections.counting import count_game
-from rummy_worker.jobs.due_game import load_due_game
+from rummy_worker.jobs.due_game import load_sound_game
 
 
 def tally(referee: Referee, id: str) -> None:
-    game = load_due_game(referee, due.TALLIES, id)
-    if game and (can_show_signs(game.state) or game.state.void) and game.events_after(0) is None:
-        game = load_due_game(referee, due.TALLIES, id, whole=True)
-    if game:
-        count_game(referee.store, game)
-        due.settle(referee.log, due.TALLIES, game, None, referee.clock())
+    game = load_sound_game(referee, id)
+    if (can_show_signs(game.state) or game.state.void) and game.events_after(0) is None:
+        game = load_sound_game(referee, id, whole=True)
+    count_game(referee.store, game)
+    due.settle(referee.log, due.TALLIES, game, referee.clock())

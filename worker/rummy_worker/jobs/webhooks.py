@@ -11,7 +11,7 @@ from rummy.store.webhooks.endpoints import Endpoints
 from rummy.store.webhooks.messages import messages_for
 from rummy.store.webhooks.outbox import Outbox
 from rummy.store.webhooks.payloads import needs_whole_log, payloads_of
-from rummy_worker.jobs.due_game import DamagedLog, load_due_game
+from rummy_worker.jobs.due_game import DamagedLog, load_sound_game
 from rummy_worker.webhooks import pool
 from rummy_worker.webhooks.delivery import DeliveryTask
 from rummy_worker.webhooks.sender import Sender
@@ -27,9 +27,7 @@ _sender = functools.cache(Sender)
 
 def fill_outboxes(referee: Referee, id: str) -> None:
     store, keyring = referee.store, referee.keyring
-    game = load_due_game(referee, due.WEBHOOKS, id)
-    if game is None:
-        return
+    game = load_sound_game(referee, id)
     cursor = read_cursor(store, id)
     game, events = referee.games.events_after(game, cursor)
     if needs_whole_log(events):
@@ -46,7 +44,7 @@ def fill_outboxes(referee: Referee, id: str) -> None:
                 logger.warning("A webhook has too many deliveries pending", extra={"fields": {"webhook": endpoint.id}})
     # Last, so that a crash repeats the events. An outbox skips what it already holds.
     move_cursor(store, id, game.state.version)
-    due.settle(referee.log, due.WEBHOOKS, game, None, referee.clock())
+    due.settle(referee.log, due.WEBHOOKS, game, referee.clock())
 
 
 def start_deliveries(referee: Referee, name: str) -> None:
