@@ -17,6 +17,9 @@ from benchmarks.wire import Load
 from rummy.metrics import QUEUES
 from rummy.referee import Referee
 from rummy.settings import Settings
+from rummy.store.due import due_key
+from rummy.store.keyspace import SHARDS
+from rummy.store.projections.ledger.due_games import LEDGER
 from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET, Api, Worker
 from tests.support.waiting import wait_until
@@ -27,12 +30,19 @@ _ENV = {"RUMMY_RATE_LIMIT": 1_000_000, "RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.
 class Rig:
     """A running server, and the load that is aimed at it."""
 
-    def __init__(self, api: Api, redis: RedisServer) -> None:
+    def __init__(self, api: Api, redis: RedisServer, *, has_workers: bool = False) -> None:
         with redis.client(decode_responses=True) as client:
             config = client.config_get("append*")
         expect((config["appendonly"], config["appendfsync"]) == ("yes", "always"), "Redis does not sync every write")
         self.redis, self.key, self.load = redis, api.key, Load(api.port)
+        self._has_workers = has_workers
         self.pid = wait_until(lambda: only_child(api.pid), what="gunicorn's worker")
+
+    def await_ledger(self) -> None:
+        """Entering a new game there is part of creating it, which must not fall into the round that follows."""
+        with self.redis.client() as client:
+            keys = [due_key(LEDGER, shard) for shard in SHARDS]
+            wait_until(lambda: not (self._has_workers and client.exists(*keys)), what="the ledger")
 
     def meter(self) -> Meter:
         return Meter(server=self.pid, redis=self.redis.pid, load=os.getpid())
@@ -67,7 +77,7 @@ def service(redis: RedisServer | None = None, *, workers: bool = True, sandbox: 
         if started:
             wait_until(lambda: api.answers("/readyz"), interval=0.2, what="the workers")
         try:
-            yield stack.enter_context(closing(Rig(api, redis)))
+            yield stack.enter_context(closing(Rig(api, redis, has_workers=workers)))
         except RuntimeError as failure:
             # The logs are about to be removed, and what went wrong first is the likeliest cause.
             for process in (api, *started):

@@ -101,6 +101,7 @@ def socket_round(rig: Rig, seconds: float, *, keyed: bool = False, second: Rig |
     """With `second`, each game's second seat is on that process, and `server_us` counts both."""
     tables = [SocketTable(rig.load, table, (None, second and second.load.port)) for table in new_tables(rig)]
     settle(rig.load, tables)
+    rig.await_ledger()
     waits: list[float] = []
     meter = Meter(server=rig.pid, redis=rig.redis.pid, load=os.getpid(), **({"second": second.pid} if second else {}))
     until = time.perf_counter() + seconds

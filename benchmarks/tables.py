@@ -127,6 +127,7 @@ def single_round(rig: Rig, seconds: float, *, keyed: bool = False, watched: bool
     for table in followed:
         rig.load.follow(table.stream(table.tokens["spectator"]), heard.append)
     rig.load.run([], all_heard)
+    rig.await_ledger()
     meter = rig.meter()
     rig.load.run([singly(tables, place, lasting(seconds), waits, keyed) for place in range(GAMES)], all_heard)
     figures = meter.figures(waits)
@@ -136,6 +137,7 @@ def single_round(rig: Rig, seconds: float, *, keyed: bool = False, watched: bool
 
 def batch_round(rig: Rig, seconds: float, *, keyed: bool = False) -> Figures:
     tables, waits = tables_for(rig, seconds), []
+    rig.await_ledger()
     meter = rig.meter()
     rig.load.run([in_batches(rig, tables, lasting(seconds), waits, keyed)])
     return meter.figures(waits, each=GAMES)

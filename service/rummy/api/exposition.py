@@ -9,11 +9,11 @@ from prometheus_client.registry import Collector
 
 from rummy.api.problems import STATUS_OF
 from rummy.metrics import BUCKETS, COUNTERS, HISTOGRAMS, QUEUES, WORK, Metric
-from rummy.pacing import give_way
+from rummy.pacing import give_way, paced
 from rummy.referee import Referee
 from rummy.rules.commands import MOVE_TYPES
 from rummy.store import due
-from rummy.store.heartbeat import is_served
+from rummy.store.heartbeat import is_served, ledger_swept_at
 from rummy.store.leases import count_failing
 from rummy.store.metrics import flush, overdue, read_totals
 from rummy.store.redis.connection import Store
@@ -46,6 +46,7 @@ class Totals(Collector):
                 counts = accumulate(self._totals.get((name, label, str(bucket)), 0) for bucket in range(len(bounds)))
                 buckets = list(zip(bounds, counts, strict=True))
                 histogram.add_metric([label] if label else [], buckets, self._totals.get((name, label, "sum"), 0))
+            histogram.samples = paced(histogram.samples)  # type: ignore[assignment]  # writing them out is slow too
             yield histogram
         yield from self._gauges
 
@@ -56,7 +57,10 @@ class Totals(Collector):
 
 
 def _gauges(store: Store, now: int) -> Iterator[Family]:
-    late = {kind: overdue(store, kind, now) for kind in WORK}
+    late, failing = {}, {}
+    for kind in WORK:
+        give_way()
+        late[kind], failing[kind] = overdue(store, kind, now), count_failing(store, kind, now)
     meaning = "Games whose scoring, clock or bot has waited over a second for a worker."
     yield GaugeMetricFamily("rummy_overdue_games", meaning, late[due.PLAY].names + late[due.BOTS].names)
     meaning = "Due work that has waited over a second for a worker."
@@ -64,9 +68,11 @@ def _gauges(store: Store, now: int) -> Iterator[Family]:
     meaning = "How long the oldest overdue work has waited."
     yield _gauge("overdue_seconds", meaning, "work", {kind: late[kind].longest_seconds for kind in WORK})
     meaning = "Due work that failed or timed out when it was last tried."
-    yield _gauge("failing_work", meaning, "work", {kind: count_failing(store, kind, now) for kind in WORK})
+    yield _gauge("failing_work", meaning, "work", failing)
     meaning = "1 if the queue has a worker that is running and not stuck."
     yield _gauge("worker_up", meaning, "queue", {queue: is_served(store, queue) for queue in QUEUES})
+    meaning = "When a worker last finished its daily search for games that the ledger lacks, or 0 if none has."
+    yield GaugeMetricFamily("rummy_ledger_swept_timestamp_seconds", meaning, ledger_swept_at(store) / 1000)
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Family:
