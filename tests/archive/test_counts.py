@@ -13,28 +13,13 @@ from rummy.store.redis.connection import StoreUnavailable
 from tests.support.backups import Site
 from tests.support.lists import counts
 from tests.support.redis_server import RedisServer
+from tests.support.signs import solve_each_game_once  # noqa: F401
 from tests.support.table import Table
 
 
 @pytest.fixture(scope="module")
 def played():
     return sorted((Table("points", 3, seed=seed).play_out() for seed in range(5)), key=lambda table: table.id)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _solve_each_game_once():
-    """The tests count the same few games again and again, and nearly all of that time goes on finding their signs."""
-    find_chances, found = counting.find_chances, {}
-
-    def remembered(events):
-        hashes = tuple(event["hash"] for event in events)
-        if hashes not in found:
-            found[hashes] = find_chances(events)
-        return found[hashes]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(counting, "find_chances", remembered)
-        yield
 
 
 @pytest.fixture
@@ -65,8 +50,8 @@ def damage(site, id):
 
 
 def traces(site, tables):
-    """The keys that still name one of the games, but for the ledger and the few events that leads cite."""
-    kept = {key: value for key, value in site.contents().items() if ":ledger" not in key and ":events:" not in key}
+    """The keys that still name one of the games, but for the ledger."""
+    kept = {key: value for key, value in site.contents().items() if ":ledger" not in key}
     return [key for key, value in kept.items() if any(table.id in f"{key} {value}" for table in tables)]
 
 

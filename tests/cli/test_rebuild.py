@@ -40,7 +40,7 @@ def site(redis_server, tables):
 def derived(site):
     found = {key: value for pattern in DERIVED for key, value in site.contents(pattern).items()}
     # A ranking's scores depend on the order of counting, and only choose which pairs to score.
-    return {key: set(value[::2]) if ":leads:ranking" in key else value for key, value in found.items()}
+    return {key: set(value[::2]) if ":leads:scores" in key else value for key, value in found.items()}
 
 
 def rebuild(site):

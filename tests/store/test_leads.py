@@ -1,13 +1,18 @@
+import copy
+from collections import Counter
+
 import pytest
 
 from benchmarks.leads import Club
-from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, score
-from rummy.reports.leads.signs import find_chances
-from rummy.store.projections import leads
+from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, favours_of, score
+from rummy.store.projections import counting
 from rummy.store.projections.counting import count_game
-from rummy.store.projections.leads import EVENTS_KEPT, find_leads
+from rummy.store.projections.leads import EVENTS_KEPT, find_leads, pairs, ranking
+from rummy.store.projections.leads.keys import scores_key
 from tests.support.backups import Site
 from tests.support.redis_server import RedisServer
+from tests.support.signs import remembered_chances, solve_each_game_once  # noqa: F401
+from tests.support.table import Table
 
 COLLUDERS = ("player-00", "player-01")
 
@@ -22,7 +27,7 @@ def games():
 
 @pytest.fixture(scope="module")
 def site(games):
-    with RedisServer() as server:
+    with RedisServer("--appendfsync", "no") as server:
         site = Site(server.url)
         for game in games:
             site.put(game)
@@ -41,7 +46,7 @@ def every_pair(store, app="default"):
 def test_the_store_scores_each_pair_as_the_analysis_does(store, games):
     sign_counts = SignCounts()
     for game in games:
-        sign_counts.add(find_chances(game.events))
+        sign_counts.add(remembered_chances(game.events))
     assert {lead["players"]: (lead["score"], lead["games"]) for lead in every_pair(store)} == {
         pair: (round(score(sign_counts.findings(pair)), 2), counts["games"])
         for pair, counts in sign_counts.pairs.items()
@@ -80,6 +85,66 @@ def test_leads_are_filtered_by_app_player_and_limit(store):
 
 
 def test_a_read_looks_only_at_the_shortlist_which_holds_the_lead(store, monkeypatch):
-    monkeypatch.setattr(leads, "SHORTLIST", 3)
+    monkeypatch.setattr(ranking, "SHORTLIST", 3)
     shortlist = every_pair(store)
     assert (len(shortlist), shortlist[0]["players"]) == (3, COLLUDERS)
+
+
+def test_dropping_pairs_that_score_0_from_the_ranking_changes_no_shortlist(games, redis_server, monkeypatch):
+    monkeypatch.setattr(ranking, "SHORTLIST", 6)
+    monkeypatch.setattr(ranking, "_drawn_at_random", lambda *_: [])
+    site, shortlists, sizes = Site(redis_server.url), [], []
+    for kept in (1000, 6):
+        monkeypatch.setattr(ranking, "ZEROS_KEPT", kept)
+        site.store.call("FLUSHALL")
+        for game in games:
+            site.put(game)
+        players = [None, *(f"player-{number:02}" for number in range(10))]
+        shortlists.append([ranking.shortlist(site.store, "default", player) for player in players])
+        sizes.append(site.store.call("ZCOUNT", scores_key("default"), 0, 0))
+    assert shortlists[0] == shortlists[1]
+    assert sizes[0] > sizes[1] == 6
+
+
+def test_a_pair_that_the_ranking_lacks_is_rescored_in_time(games, redis_server):
+    site = Site(redis_server.url)
+    site.put(next(game for game in games if len(game.state.players) == 2))
+    assert site.store.call("DEL", scores_key("default")) and every_pair(site.store) == []
+    ranking.rescore(site.store, "default", [])
+    assert len(every_pair(site.store)) == 1
+
+
+def test_a_void_game_takes_out_its_own_events_and_no_others(games, redis_server):
+    def fed(game):
+        return any(each.sighting and each.receivers == COLLUDERS[1:] for each in remembered_chances(game.events))
+
+    site, (void, kept, *_) = Site(redis_server.url), filter(fed, games)
+    site.put(kept)
+    before, void = every_pair(site.store), copy.deepcopy(void)
+    site.put(void)
+    void.rule("void")
+    site.put(void)
+    assert every_pair(site.store) == before
+
+
+def test_two_games_of_one_pair_that_are_counted_at_once_both_count(redis_server, monkeypatch):
+    site, write = Site(redis_server.url), counting.Record.write
+
+    def other_worker_first(*args):
+        monkeypatch.undo()
+        site.put(Table("points", seed=1).play_out())
+        return write(*args)
+
+    monkeypatch.setattr(counting.Record, "write", other_worker_first)
+    site.put(Table("points", seed=2).play_out())
+    assert [lead["games"] for lead in every_pair(site.store)] == [2]
+
+
+def test_a_stored_record_keeps_its_meaning_when_variants_or_signs_are_added():
+    names = ["games", "0:useful_discard:1-in-1:chances", "1:useful_discard:1-in-8:seen"]
+    names += ["0-all:passed_up_win:three_thirteen:seen", "1:passed_up_win_again:deals:chances"]
+    names += ["0:gave_up_strong_hand:points:chances", "1-all:gave_up_strong_hand:pool:seen"]
+    record = pairs.PairRecord(Counter(dict.fromkeys(names, 1)), {favour: set() for favour in favours_of(COLLUDERS)})
+    record.events["gave_up_strong_hand", *COLLUDERS].add(pairs.CitedEvent(5, "ab" * 12, 9))
+    stored = bytes.fromhex("92 87 0001 0101 3e01 4401 6501 cc8101 cca001 94 06 05 c40c" + "ab" * 12 + "09")
+    assert (pairs.pack(COLLUDERS, record), pairs.unpack(COLLUDERS, stored)) == (stored, record)

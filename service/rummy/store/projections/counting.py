@@ -18,9 +18,9 @@ from rummy.reports.leads.signs import can_show_signs, find_chances
 from rummy.rules.state import State
 from rummy.store import keyspace
 from rummy.store.game import Game
-from rummy.store.log import head_key
+from rummy.store.log import head_key, only_if
 from rummy.store.projections import leads, tallies
-from rummy.store.redis.connection import Argument, Store, StoreUnavailable
+from rummy.store.redis.connection import Store, StoreUnavailable
 from rummy.store.redis.scripts import Script, Write, with_writes
 
 ANY_NOTE = keyspace.of_any_game("counted")
@@ -52,9 +52,11 @@ class Record(NamedTuple):
     awaits_recount: bool
 
     def write(self, store: Store, writes: Sequence[Write]) -> bool:
-        """False if the record may be out of date."""
-        seen: list[Argument] = [self.rebuild, _bucket(self.game), self.revision]
-        return bool(store.call(*_COUNT(*with_writes([counting_key(self.app)], seen, writes))))
+        """False if the record may be out of date, or if a condition at the start of `writes` fails."""
+        key, bucket = counting_key(self.app), _bucket(self.game)
+        conditions = [only_if(self.rebuild, "HGET", key, "rebuild"), only_if(self.revision, "HGET", key, bucket)]
+        writes = [*conditions, *writes, Write("HINCRBY", [key], [bucket, 1])]
+        return bool(store.call(*_COUNT(*with_writes([], [], writes))))
 
 
 def count_game(store: Store, game: Game, rebuild: str | None = None) -> None:
@@ -71,10 +73,10 @@ def count_game(store: Store, game: Game, rebuild: str | None = None) -> None:
             return
         changes = old.version <= new.version and record.counted != new
         changes_signs = changes and old.has_signs != new.has_signs
+        if changes_signs:
+            writes += leads.change_writes(store, game, chances(), 1 if new.has_signs else -1)
         if changes:
             writes += tallies.change_writes(game.state, old.counts, new.counts) + mark_writes(app, game.id, new)
-        if changes_signs:
-            writes += leads.change_writes(game, chances(), 1 if new.has_signs else -1)
         if rebuild:
             writes += [] if record.in_redis or old.version > new.version else unmark_writes(app, game.id)
             writes.append(Write("HSET", [counting_key(app)], ["recounted_to", game.id]))
