@@ -32,7 +32,6 @@ MEASURES = (
     "ledger",
     "verify",
     "archive.left",
-    "archive.left_played",
     "archive.moving",
     "archive.scale",
     "archive.scale_postgres",

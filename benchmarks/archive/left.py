@@ -1,59 +1,113 @@
-"""The Redis memory that is left for each archived game, over 20,000 games among 200 players.
+"""The Redis memory that is left for each archived game, over 20,000 played games among 200 players.
 
-Each game is between two players drawn at random, and ends with a drop. Two processes count the games, enter them in the
-ledger and archive them, with the code that a worker uses. The figure is the growth of Redis's `used_memory`, so it
-holds everything.
+Each is a game of Points between two players drawn at random, who choose as the easy bot does. The rules play it to its
+end in memory, and its log is stored in one append. It is then counted, entered in the ledger and archived, with the
+code that a worker uses. To save time the games share 500 shuffles, and the answers of the bot and the solver, which
+follow from the cards alone, are remembered. What a game leaves does not name its cards.
 
-A drop gives the leads next to nothing to count, so this is the least that a game leaves. `archive.left_played` has
-games that are played to their end. A second figure here is for such a game between two new players.
+The figure is the growth of Redis's `used_memory`, so it holds everything. Its parts are sums of `MEMORY USAGE`, which
+leaves out Redis's own tables. The easy bot never feeds or throws, so these leads cite no events.
 """
 
 import multiprocessing
 import random
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from unittest.mock import patch
 
-from benchmarks.archive.stores import archive_all, new_archive, play_short_games, referee_with
-from benchmarks.memory import ONLY_DATA, play_out, used_memory
+from benchmarks.archive.stores import archive_all, new_archive, referee_with
+from benchmarks.machine import LOAD_CORE, SERVER_CORE, on_cores
+from benchmarks.memory import ONLY_DATA, used_memory
 from benchmarks.rig import redis_on_disk
 from benchmarks.rounds import Result, Row, expect, judged
-from rummy.proofs.outcomes import outcomes
+from rummy.bots import choose_move
+from rummy.proofs.chain import link
+from rummy.referee import Referee
+from rummy.reports.leads import signs
+from rummy.rules.commands import Command, CreateGame, ScoreRound
+from rummy.rules.decide import decision_on
+from rummy.rules.state import State
+from rummy.rules.views import view
+from rummy.rules.visibility import Visibility
 from rummy.store import keyspace
+from rummy.store.entries import pack_head
+from rummy.store.game import Game, empty_game
+from rummy.store.log import Append, AppendResult
 from rummy.store.projections.ledger.stored import Ledger
+from rummy.store.projections.on_append import projection_writes
+from rummy.store.projections.tallies import leaderboard
+from rummy.store.redis.connection import Store
 
-_PLAYERS = [f"player-{number}" for number in range(200)]
-_LOT = 500
+_SHUFFLES = 500
+_PARTS = {
+    ":ledger": "the ledger",
+    ":tally:": "tallies",
+    ":leads:partners:": "leads: each pair's record",
+    ":leads:scores": "leads: the ranking",
+    ":leads:": "leads: each player's counts",
+    "": "other keys",
+}
 
 
 def measure(quick: bool) -> Result:
-    games, pairs = (2000, 20) if quick else (20_000, 100)
+    games, players = (400, 28) if quick else (20_000, 200)
     with redis_on_disk(*ONLY_DATA) as redis, new_archive("SQLite") as url:
         referee = referee_with(redis.url, url)
         store, before = referee.store, used_memory(redis, referee.store)
-        with multiprocessing.get_context("fork").Pool(2) as pool:
-            pool.starmap(_play, [(redis.url, url, lot) for lot in range(games // _LOT)])
-            pool.starmap(_archive, [(redis.url, url, shard) for shard in keyspace.SHARDS])
+        with on_cores(SERVER_CORE, LOAD_CORE), ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
+            list(pool.map(partial(_play, redis.url, url, games, players), range(2)))
         expect(referee.log.archive.start_using("0").count() == games, "some games are not in the archive")
         expect(Ledger(store, referee.keyring, "default").size == 2 * games, "the ledger lacks some games")
-        after = used_memory(redis, store)
-        play_out(referee, "points", pairs)
-        archive_all(referee)
-        left, for_a_pair = (after - before) / games, (used_memory(redis, store) - after) / pairs
-    rows = [
-        judged(f"Redis memory left for each of {games:,} games that end in a drop", left, "under", 200, "bytes"),
-        Row("  for a game played out between two new players", f"{for_a_pair:,.0f} bytes"),
-    ]
-    return Result(rows, {"games": games, "bytes": round(left), "bytes_for_a_new_pair": round(for_a_pair)})
+        board = leaderboard(store, "default", None, players)
+        expect(sum(row["games"] for row in board) == 2 * games, "the tallies lack some games")
+        left = (used_memory(redis, store) - before) / games
+        parts = {name: round(size / games) for name, size in _sizes(store).most_common()}
+    name = f"Redis memory left for each of {games:,} played games among {players} players"
+    rows = [judged(name, left, "under", 200, "bytes")]
+    rows += [Row(f"  {part}", f"{size:,} bytes") for part, size in parts.items()]
+    return Result(rows, {"games": games, "players": players, "bytes": round(left), "parts": parts})
 
 
-def _play(redis_url: str, archive_url: str, lot: int) -> None:
-    dice = random.Random(lot)
-    referee = referee_with(redis_url, archive_url)
-    ids = play_short_games(referee, [dice.sample(_PLAYERS, 2) for _ in range(_LOT)])
-    # A lot at a time, which stores the same and is far quicker.
-    games = map(referee.games.cached, ids)
-    leaves = [leaf for game in games for leaf, _ in outcomes(game.id, game.events, game.state)]
-    while not Ledger(referee.store, referee.keyring, "default", ids).append(leaves):
-        continue
+@patch.multiple(signs, best_discard=cache(signs.best_discard), least_points=cache(signs.least_points))
+def _play(redis_url: str, archive_url: str, games: int, players: int, half: int) -> None:
+    """Each of the two processes has half of the shards, and half of the shuffles."""
+    dice, referee = random.Random(half), referee_with(redis_url, archive_url)
+    for place, shard in [*enumerate(keyspace.SHARDS)][half::2]:
+        for number in range(place, games, len(keyspace.SHARDS)):
+            table = [f"player-{each}" for each in dice.sample(range(players), 2)]
+            _store(referee, keyspace.new_game_id(shard), table, number % _SHUFFLES)
+        archive_all(referee, shard)
 
 
-def _archive(redis_url: str, archive_url: str, shard: str) -> None:
-    archive_all(referee_with(redis_url, archive_url), shard)
+def _store(referee: Referee, id: str, table: list[str], shuffle: int) -> None:
+    now, state, events = referee.clock(), State(), []
+    for command in (_creation(table, shuffle), *_commands(shuffle)):
+        decision = decision_on(state, command, now)
+        state, events = decision.state, events + decision.events
+    link(id, events, None, state.seed)
+    head = referee.keyring.sign_head(id, state.version, events[-1]["hash"])
+    before, after = empty_game(id), Game(id, state, head, pack_head(head, referee.keyring), events)
+    appended = referee.log.append(Append(before, after, projection_writes(before, after, now)))
+    expect(appended is AppendResult.APPENDED and state.status == "finished", "a game was not played and stored")
+
+
+@cache
+def _commands(shuffle: int) -> list[Command]:
+    state, commands = decision_on(State(), _creation(["one", "other"], shuffle), 0).state, []
+    while not state.ended:
+        scoring = state.status == "scoring"
+        commands.append(ScoreRound() if scoring else choose_move("easy", view(state, Visibility(state.turn.seat))))
+        state = decision_on(state, commands[-1], 0).state
+    return commands
+
+
+def _creation(table: list[str], shuffle: int) -> CreateGame:
+    return CreateGame("default", "points", [{"id": id} for id in table], f"{shuffle:064x}")
+
+
+def _sizes(store: Store) -> Counter[str]:
+    keys, sizes = list(set(store.scan("*"))), Counter[str]()
+    for key, size in zip(keys, store.batch([("MEMORY", "USAGE", key, "SAMPLES", 0) for key in keys]), strict=True):
+        sizes[next(name for mark, name in _PARTS.items() if mark in key)] += size or 0
+    return sizes
