@@ -75,6 +75,6 @@ def test_a_late_ruling_that_no_worker_was_told_of_is_found(site, app):
 
     table.rule("void")
     site.put(table)
-    due.forget(site.store, LEDGER, table.id)
+    site.store.call("ZREM", due.due_key(LEDGER, table.id[0]), table.id)
     sweep(site.referee)
     assert is_due(site, table)
