@@ -1,19 +1,21 @@
 """The ledger of games that have left Redis."""
 
 from rummy.store import keyspace
-from rummy.store.redis.connection import connect
+from tests.support.backups import Site
 from tests.support.http_game import HttpGame, ok
 from tests.support.ledgers import entries_once_there_are
-from tests.support.service import Service
+from tests.support.service import Api, Worker
 
 
-def test_pages_proofs_and_late_rulings_are_as_they_were():
-    with Service() as service, service.client() as client:
-        store, game = connect(service.redis_url), HttpGame(client, "points")
+def test_pages_proofs_and_late_rulings_are_as_they_were(redis_server, tmp_path):
+    env = {"RUMMY_ARCHIVE_URL": f"sqlite:///{tmp_path}/archive.sqlite3"}
+    site = Site(redis_server.url, env["RUMMY_ARCHIVE_URL"])
+    with Worker(site.url, env=env), Api(site.url, env=env) as api, api.client() as client:
+        game = HttpGame(client, "points")
 
         def archive():
-            ran = service.command("archive", env={"RUMMY_ARCHIVE_AFTER": "0"})
-            assert not list(store.scan(keyspace.of_game(game.id, "*"))), ran.stdout + ran.stderr
+            ran = site.run("archive")
+            assert not site.contents(keyspace.of_game(game.id, "*")), ran.output
 
         game.move(0, "drop")
         game.wait_for("finished")
@@ -26,5 +28,5 @@ def test_pages_proofs_and_late_rulings_are_as_they_were():
         *earlier, last = entries_once_there_are(client, 4)
         assert (earlier, last["type"], last["result"]) == (entries, "amended", result)
         archive()
-        assert service.command("rebuild").returncode == 0
+        assert site.run("rebuild").exit_code == 0
         assert entries_once_there_are(client, 4) == [*earlier, last]
