@@ -4,6 +4,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import orjson
@@ -106,11 +107,11 @@ def _faults(messages: object, path: str) -> Iterator[tuple[str, str]]:
 
 
 def _check_nesting(value: object) -> None:
-    level = [value]
-    for _ in range(MAX_NESTING):
-        parents = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
-        level = [child for children in parents for child in children]
-    if any(isinstance(each, dict | list) for each in level):
+    level: list[Any] = [[value]]
+    for _ in range(MAX_NESTING + 1):
+        children = chain.from_iterable(each.values() if type(each) is dict else each for each in level)
+        level = [child for child in children if isinstance(child, (dict, list))]
+    if level:
         raise Refusal("malformed_json", f"The body is nested more than {MAX_NESTING} deep.")
 
 

@@ -1,5 +1,6 @@
 """A seat's move, from its parsed JSON to its reply. Nothing here knows how the move arrived."""
 
+import time
 from contextlib import suppress
 
 from rummy.api.callers import SEAT, Caller, forbidden
@@ -23,6 +24,8 @@ _MOVE = requests.Move()
 
 def submit_move(service: Service, caller: Caller, game: str, sent: object, key: bytes | None) -> Game:
     """Returns once the move is stored, or raises its refusal. The caller has counted it against the rate limit."""
+    # Lets the other moves that have arrived be read first, so that they share this one's trip to Redis.
+    time.sleep(0)
     move = SeatMove(service.referee, caller, game, sent, key)
     try:
         with service.watchers.moving(game):

@@ -59,7 +59,7 @@ def make_moves(moves: list[object]) -> Response:
     service, operator, key = current_service(), current_caller(), read_idempotency_key(request)
     refused = BatchRefusals({"moves": moves})
     batch = [
-        refused.by_place.get(str(place)) or _read_item(service, operator, item, place)
+        refused.by_place.get(str(place)) or _read_item(service, operator, item, place, has_key=bool(key))
         for place, item in enumerate(moves)
     ]
     outcomes = iter(submit_all(service.referee, [move.request() for move in batch if isinstance(move, SeatMove)]))
@@ -69,14 +69,17 @@ def make_moves(moves: list[object]) -> Response:
     return jsonify({"results": results})
 
 
-def _read_item(service: Service, operator: Caller, sent: object, place: int) -> SeatMove | MoveResult:
+def _read_item(service: Service, operator: Caller, sent: object, place: int, *, has_key: bool) -> SeatMove | MoveResult:
     try:
         item = _BATCHED_MOVE.read(sent)
         caller = identify_token(service.referee, item["token"].strip())
         if caller is None:
             raise Refusal("unauthorized", "This is not a seat token. Check that it was copied whole.")
         service.rate_limit.spend(caller.budget)
-        key = item["idempotency_key"].encode() if item.get("idempotency_key") else move_key(caller, b"#%d" % place)
+        if own_key := item.get("idempotency_key"):
+            key = own_key.encode()
+        else:
+            key = move_key(caller, b"#%d" % place) if has_key else None
         return SeatMove(service.referee, caller, item["game"], item["move"], key, operator)
     except Refusal as refusal:
         return _failure(refusal)
