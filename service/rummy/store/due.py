@@ -114,10 +114,6 @@ def announce(store: Store, kind: str, shard: str) -> None:
     store.call("PUBLISH", keyspace.DUE_CHANNEL, notice(kind, shard))
 
 
-def forget(store: Store, kind: str, game: str) -> None:
-    store.call("ZREM", due_key(kind, game[0]), game)
-
-
 def _apps_key(kind: str, shard: str) -> str:
     """Each app that has a set, with a time no later than that of its first entry. A claim makes the time exact."""
     return keyspace.in_shard(shard, f"due:{kind}:apps")
