@@ -5,12 +5,12 @@ import os
 import threading
 import time
 
+from rummy.store.leases import LEASE_MS
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import play
 from rummy_worker.main import main
 
 CARD = "QH"
-LEASE_MS = 3000
 
 
 @functools.wraps(play)
@@ -28,7 +28,5 @@ def faulty_play(referee, id):
 
 
 if __name__ == "__main__":
-    JOBS[0] = JOBS[0]._replace(
-        function=faulty_play, timeout_seconds=int(os.environ.get("TIMEOUT", 1)), lease_ms=LEASE_MS
-    )
+    JOBS[0] = JOBS[0]._replace(function=faulty_play, timeout_seconds=int(os.environ.get("TIMEOUT", 1)))
     main()

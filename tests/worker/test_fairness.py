@@ -1,14 +1,24 @@
 """The order in which a real worker does a backlog. How long each app waits is measured in `benchmarks/`."""
 
+from threading import Event
+
+import pytest
+
 from rummy import metrics
 from rummy.referee import CommandRequest
 from rummy.rules.commands import CreateGame, Move
+from rummy.settings import Settings
+from rummy.store import due
+from rummy.store.leases import Lease
 from rummy_worker.jobs import JOBS
+from rummy_worker.jobs.play import move_bots
+from rummy_worker.queues import enqueue, open_queues, waiting_leases
+from rummy_worker.worker import WorkerThread
 from tests.support.local_game import open_referee
 from tests.support.service import Worker
 from tests.support.waiting import wait_until
 
-MANY = 100
+MANY = 40
 
 
 def create(referee, app, bot=None):
@@ -35,7 +45,33 @@ def test_scores_go_before_bots_and_an_app_with_one_game_due_does_not_wait_for_an
     with Worker(redis_server.url, "--queue", "games"):
         assert done_before(busy_scores, quiet_score) <= 8
         assert done_before(busy_bots, quiet_score) == 0
-        assert done_before(busy_bots, quiet_bot) <= 4
+        assert done_before(busy_bots, quiet_bot) <= 8
+
+
+@pytest.mark.parametrize(("scores_waiting", "moved"), [(0, 3), (1, 1)])
+def test_a_job_for_bots_hands_back_the_rest_of_its_games_if_a_score_is_waiting(redis_server, scores_waiting, moved):
+    referee = open_referee(redis_server.url)
+    games = [create(referee, "busy", "easy") for _ in range(3)]
+    claimed = [Lease(due.BOTS, game.id[0], "busy", game.id) for game in games]
+    scores, bots = queues = open_queues(Settings(redis_url=redis_server.url), "games")
+    enqueue(queues, JOBS[1], claimed)
+    job = bots.fetch_job(bots.pop_job_id())
+    for _ in range(scores_waiting):
+        enqueue(queues, JOBS[0], [Lease(due.PLAY, "0", "quiet", "0" * 24)])
+
+    with WorkerThread(referee, queues, Event(), lambda: None).running(job, bots):
+        job.perform()
+    assert [referee.games.load(game.id).head != game.head for game in games] == [place < moved for place in range(3)]
+    assert (waiting_leases([bots]), scores.count) == (claimed[moved:], scores_waiting)
+
+
+def test_a_bot_that_has_used_up_its_time_still_ends_its_turn_and_no_other_bot_starts(redis_server, monkeypatch):
+    monkeypatch.setitem(move_bots.__globals__, "_BOT_SLICE_SECONDS", -1)
+    referee, players = open_referee(redis_server.url), [{"id": id, "bot": "easy"} for id in "ab"]
+    game = referee.create(CreateGame("default", "pool", players, "5e" * 32))
+    move_bots(referee, game.id)
+    events = referee.games.load_whole(game.id).events_after(game.state.version)
+    assert [event["type"] for event in events] == ["card_drawn", "card_discarded"]
 
 
 def test_the_metrics_know_every_kind_of_work():

@@ -92,6 +92,7 @@ class AllowListedJob(Job):
     # Set by the worker that takes the job.
     referee: Referee
     queue: Queue
+    queues_ahead: Sequence[Queue]  # those that the worker reads before this job's own
     unfinished: Sequence[Lease] = ()  # the first is the one in hand
 
     def restore(self, raw_data: dict[bytes, Any]) -> None:
@@ -105,17 +106,23 @@ class AllowListedJob(Job):
             return []
 
     def perform(self) -> None:
-        """Calls the function for each name. One that fails does not stop the others, but it fails the job."""
+        """Calls the function for each name. One that fails does not stop the others, but it fails the job.
+
+        If the job's time is up, or more urgent work is waiting, the names that are left go into another job.
+        """
         kind, failure = self._allowed_kind(), None
         self.unfinished = self.stored_leases()
-        while self.unfinished and not isinstance(failure, JobTimeoutException):
+        while self.unfinished:
             failure = _attempt(self.referee, kind, self.unfinished[0]) or failure
             self.unfinished = self.unfinished[1:]
-        if self.unfinished:
-            # This job's time is up, so the rest need another.
-            enqueue([self.queue], kind, self.unfinished)
+            if self.unfinished and (isinstance(failure, JobTimeoutException) or self._must_give_way()):
+                enqueue([self.queue], kind, self.unfinished)
+                break
         if failure:
             raise failure
+
+    def _must_give_way(self) -> bool:
+        return any(queue.count for queue in self.queues_ahead)
 
     def _allowed_kind(self) -> JobKind:
         for kind in JOBS:

@@ -5,7 +5,7 @@ import time
 
 from rummy.store import due
 from rummy.store.keyspace import SHARDS
-from rummy.store.leases import Lease
+from rummy.store.leases import LEASE_MS, Lease
 from rummy.store.redis.connection import Store
 from rummy_worker.jobs import JobKind
 
@@ -48,7 +48,7 @@ class Schedule:
         oldest = sorted((apps[app], shard) for shard, apps in self._due.items() if apps.get(app, math.inf) <= now)
         shards = [shard for _, shard in oldest[:most]]
         claimed = []
-        claims = due.claim(self._store, due_set, shards, now, self.kind.lease_ms, most // len(shards), app)
+        claims = due.claim(self._store, due_set, shards, now, LEASE_MS, most // len(shards), app)
         for shard, claim in zip(shards, claims, strict=True):
             del self._due[shard][app]
             if claim and claim.next_due is not None:

@@ -50,6 +50,7 @@ class WorkerThread(threading.Thread):
     @contextmanager
     def running(self, job: AllowListedJob, queue: Queue) -> Iterator[None]:
         job.referee, job.queue = self._referee, queue
+        job.queues_ahead = self._queues[: self._queues.index(queue)]
         self._job, self._job_deadline = job, time.monotonic() + (job.timeout or queue.DEFAULT_TIMEOUT)
         self._on_job_taken()
         try:

@@ -7,8 +7,9 @@ from rummy.store import due, keyspace
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Script
 
-LEASE_MS = 5000
-MAX_DELAY_MS = 300_000
+# Long enough to outlast a renewal that comes late. One that ends too soon costs only a job that finds nothing to do.
+LEASE_MS = 3000
+MIN_DELAY_MS, MAX_DELAY_MS = 5000, 300_000
 # Work that hangs waits this many times as long as it ran, so that the worker's time goes to the rest.
 _DELAY_FOR_EACH_MS_SPENT = 10
 
@@ -33,9 +34,9 @@ def renew(store: Store, leases: Iterable[Lease], now: int) -> None:
 
 def put_off(store: Store, lease: Lease, now: int, spent_ms: int) -> None:
     failures = keyspace.in_shard(lease.shard, f"failures:{lease.kind}:{keyspace.digest(lease.name)}")
-    first_delay = max(LEASE_MS, _DELAY_FOR_EACH_MS_SPENT * spent_ms)
+    first_delay = max(MIN_DELAY_MS, _DELAY_FOR_EACH_MS_SPENT * spent_ms)
     keys = [lease.due_key, failures, _failing_key(lease.kind, lease.shard)]
-    store.call(*_PUT_OFF(keys, [lease.name, now, first_delay, MAX_DELAY_MS, spent_ms + LEASE_MS]))
+    store.call(*_PUT_OFF(keys, [lease.name, now, first_delay, MAX_DELAY_MS, spent_ms + MIN_DELAY_MS]))
 
 
 def drop(store: Store, lease: Lease) -> None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from rummy.referee import Referee
 from rummy.store import due
-from rummy.store.leases import LEASE_MS
 from rummy.store.projections.backfill import INDEX
 from rummy.store.projections.ledger.due_games import LEDGER
 from rummy.store.webhooks.outbox import DELIVERIES
@@ -24,8 +23,7 @@ class JobKind(NamedTuple):
     timeout_seconds: int
     # rq spends far longer on a job than most work takes, so one job carries several. Other apps wait while it runs.
     ids_per_job: int = 8
-    is_low_priority: bool = False  # it runs only when nothing else on its queue is waiting
-    lease_ms: int = LEASE_MS
+    is_low_priority: bool = False  # it runs only while nothing else on its queue is waiting
 
     @property
     def func_name(self) -> str:
@@ -39,9 +37,9 @@ QUEUES = {"games": 1, "tallies": 1, "webhooks": 2, "archive": 1}
 # Also the allow-list: a worker runs no other function.
 JOBS = [
     JobKind(play, due.PLAY, queue="games", timeout_seconds=10, ids_per_job=4),
-    JobKind(move_bots, due.BOTS, queue="games", timeout_seconds=10, ids_per_job=2, is_low_priority=True),
+    JobKind(move_bots, due.BOTS, queue="games", timeout_seconds=10, is_low_priority=True),
     JobKind(tally, due.TALLIES, queue="tallies", timeout_seconds=300),
-    JobKind(enter_in_ledger, LEDGER, queue="tallies", timeout_seconds=60),
+    JobKind(enter_in_ledger, LEDGER, queue="tallies", timeout_seconds=60, ids_per_job=32),
     JobKind(index_games, INDEX, queue="tallies", timeout_seconds=300, ids_per_job=1),
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
     JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),

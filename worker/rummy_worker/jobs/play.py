@@ -19,7 +19,7 @@ from rummy.store.game import Game
 from rummy_worker.jobs.clocks import Wait, when_time_is_up
 from rummy_worker.jobs.due_game import load_sound_game
 
-# After this long, a table of bots goes back in the queue like any other.
+# After this long, a table of bots goes back in the queue as soon as a turn ends.
 _BOT_SLICE_SECONDS = 0.005
 
 
@@ -54,7 +54,7 @@ def move_bots(referee: Referee, id: str) -> None:
         player = game.state.players[game.state.turn.seat]
         assert player.bot
         game = _submit(referee, game, choose_move(player.bot, view(game.state, Visibility(player.seat))))
-        if time.monotonic() > stop_at:
+        if game and game.state.turn.seat != player.seat and time.monotonic() > stop_at:
             return
 
 
