@@ -27,11 +27,11 @@ def running(request, tmp_path_factory):
     env = {"RUMMY_ARCHIVE_URL": url}
     with (
         RedisServer("--appendfsync", "no") as redis,
-        Worker(redis.url, env=env),
+        Worker(redis.url, env=env) as worker,
         Api(redis.url, env=env) as api,
         api.client() as client,
     ):
-        yield Site(redis.url, url), api, client
+        yield Site(redis.url, url), api, client, worker
 
 
 def played(client):
@@ -58,7 +58,7 @@ def without_the_time(response):
 
 
 def test_every_route_gives_every_credential_the_same_answer(running):
-    site, _, client = running
+    site, _, client, _ = running
     game = played(client)
     wait_until(
         lambda: len(game.get("/proof").json().get("entries", ())) == 2 and client.get("/v1/players/p0").is_success
@@ -82,7 +82,7 @@ def test_every_route_gives_every_credential_the_same_answer(running):
 
 
 def test_an_archived_game_takes_a_refused_move_a_ruling_and_a_new_token(running):
-    site, _, client = running
+    site, _, client, _ = running
     game = archived(site, client)
     assert refused(game.send(0, "draw_stock")) == (409, "game_over")
     codes = ["not_your_turn", "game_over"]
@@ -114,10 +114,12 @@ def locked(site):
             yield
 
 
-def test_a_slow_query_holds_up_no_move(running):
-    site, api, client = running
+def test_a_slow_query_holds_up_no_move(running, request):
+    site, api, client, worker = running
     game, live = archived(site, client), HttpGame(client)
-    if site.log.archive.file:  # which cannot be locked against a reader that has it open
+    if site.log.archive.file:  # which cannot be locked against a process that has it open
+        worker.kill()
+        request.addfinalizer(worker.start)
         api.kill()
         api.start()
     with api.client() as another, ThreadPoolExecutor() as pool:
@@ -133,7 +135,7 @@ def test_a_slow_query_holds_up_no_move(running):
 
 
 def test_with_the_database_away_play_goes_on_and_what_needs_it_gets_503(running, request):
-    site, api, client = running
+    site, api, client, _ = running
     game, file = archived(site, client), site.log.archive.file
     with contextlib.ExitStack() as outage:
         if file:

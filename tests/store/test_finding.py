@@ -13,7 +13,7 @@ from rummy.store.projections.search import Search
 from rummy_worker.jobs.index import index_games
 from tests.support.backups import Site
 from tests.support.lists import SEARCHES, expected, listed, mixed_tables, row
-from tests.support.local_game import open_referee
+from tests.support.local_game import LocalGame, open_referee
 from tests.support.redis_server import RedisServer
 from tests.support.table import Table
 
@@ -96,11 +96,10 @@ def test_a_row_and_its_indexes_follow_every_step_of_a_game(site):
 
 
 def test_a_row_has_the_turn_after_every_move_and_reshuffle(site):
-    table = Table("three_thirteen", 3)
-    while table.state.round.reshuffles < 2:
-        table.move("discard", table.state.drawn) if table.state.drawn else table.move("draw_stock")
-        site.put(table)
-        assert listed(site.referee, Search()) == [row(table)]
+    game = LocalGame(site.referee, "three_thirteen", 3)
+    while (state := game.state).round.reshuffles < 2:
+        game.move(state.turn.seat, "discard" if state.drawn else "draw_stock", state.drawn)
+        assert listed(site.referee, Search()) == [row(game)]
 
 
 def test_games_stored_by_1_0_are_found_before_during_and_after_the_backfill(site, monkeypatch):

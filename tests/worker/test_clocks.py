@@ -12,7 +12,7 @@ from rummy.store.clock import RedisClock
 from rummy.store.outages import read_heartbeat, read_outages, send_api_heartbeat
 from rummy_worker.jobs.play import play
 from tests.support.local_game import LocalGame, open_referee
-from tests.support.waiting import now_ms
+from tests.support.waiting import now_ms, wait_until
 
 HEARTBEAT, OUTAGES = (keyspace.in_shard("0", name) for name in ("heartbeat", "outages"))
 
@@ -109,16 +109,23 @@ def test_a_gap_of_a_second_is_an_outage_and_so_is_any_restart_that_no_other_proc
     redis_server, steps, gap_ms, outages, is_steady
 ):
     store = open_referee(redis_server.url).store
-    for step in steps[:-1]:
-        send_api_heartbeat(store, step)
-    store.call("DEL", OUTAGES)
-    store.call("HSET", HEARTBEAT, "at", now_ms() - gap_ms, "steady_since", 1)
-    send_api_heartbeat(store, steps[-1])
+
+    def leave_the_gap():
+        """False if the machine was so slow that the gap came out much longer."""
+        for step in steps[:-1]:
+            send_api_heartbeat(store, step)
+        store.call("DEL", OUTAGES)
+        store.call("HSET", HEARTBEAT, "at", (now := now_ms()) - gap_ms, "steady_since", 1)
+        send_api_heartbeat(store, steps[-1])
+        return read_heartbeat(store, "0").at - now < 400
+
+    wait_until(leave_the_gap)
     assert len(read_outages(store, "0", 0)) == outages
     assert (read_heartbeat(store, "0").steady_since == 1) == is_steady
 
 
 def test_a_process_whose_clock_was_wrong_from_the_start_has_redis_time_and_asks_for_it_once(redis_server, monkeypatch):
+    monkeypatch.setattr("rummy.store.clock._MAX_AGE_MS", 60_000)
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: 0)
         clock = RedisClock(open_referee(redis_server.url).store)

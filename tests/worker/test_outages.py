@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import httpx
@@ -12,7 +12,7 @@ import pytest
 
 from rummy.rules.commands import CreateGame
 from rummy.rules.times import read_time
-from rummy.store import keyspace
+from rummy.store import due, keyspace
 from rummy.store.outages import read_heartbeat
 from tests.support.http_game import HttpGame, bearer
 from tests.support.local_game import LocalGame, once_available, open_referee
@@ -34,10 +34,17 @@ def site():
         yield SimpleNamespace(redis=redis, url=redis.url, referee=open_referee(redis.url))
 
 
-def timed_games(referee, seconds=1):
+@pytest.fixture(autouse=True)
+def no_clocks_left_running(site):
+    """With no API, the worker would look at each of them five times a second."""
+    yield
+    site.referee.store.batch([("DEL", key) for key in site.referee.store.scan(due.due_key(due.PLAY, "?", "*"))])
+
+
+def timed_games(referee):
     """A turn under each version of the rules, and a wait for `ready`."""
-    players, turn = [{"id": "a"}, {"id": "b"}], {"turn_seconds": seconds, "round_break_seconds": 0}
-    kinds = [(turn, 1), (turn, 2), ({"wait_for_ready": True, "ready_seconds": seconds}, 2)]
+    players, turn = [{"id": "a"}, {"id": "b"}], {"turn_seconds": 1, "round_break_seconds": 0}
+    kinds = [(turn, 1), (turn, 2), ({"wait_for_ready": True, "ready_seconds": 1}, 2)]
     return [
         referee.create(CreateGame("default", "pool", players, "5e" * 32, options, rules_version=version))
         for options, version in kinds
@@ -53,13 +60,23 @@ def assert_clocks_stand(referee, games):
     assert [events_since(referee, game) for game in games] == [[]] * len(games)
 
 
-def assert_full_time_then_timeout(referee, games, back_at, seconds=1):
+def assert_full_time_then_timeout(referee, games, back_at):
     for game in games:
         timeout = wait_until(lambda game=game: [e for e in events_since(referee, game) if e["type"] in TIMEOUTS])[0]
         note = events_since(referee, game)[0]
         assert (note["type"], note["actor"], note["data"]["kind"]) == ("ruling_made", "referee", "note")
         assert read_time(note["data"]["outage"]["until"]) >= back_at
-        assert read_time(timeout["at"]) >= back_at + 1000 * seconds
+        assert read_time(timeout["at"]) >= back_at + 1000
+
+
+@contextmanager
+def turns_begun_before_a_pause(api, redis, begin):
+    """The API is frozen until Redis is paused, so that a slow machine cannot let a deadline pass in between."""
+    with ExitStack() as pause:
+        with frozen(api):
+            games = begin()
+            pause.enter_context(paused(redis))
+        yield games
 
 
 def test_before_any_api_has_sent_a_heartbeat_as_after_1_0_and_while_it_is_frozen_no_time_is_called(site):
@@ -77,12 +94,11 @@ def test_before_any_api_has_sent_a_heartbeat_as_after_1_0_and_while_it_is_frozen
 
 
 def test_a_turn_in_which_redis_was_frozen_gets_its_full_time_again(site):
-    with Api(site.url):
-        games = timed_games(site.referee, seconds=2)
-        with paused(site.redis):
-            time.sleep(2.2)
+    with Api(site.url) as api:
+        with turns_begun_before_a_pause(api, site.redis, lambda: timed_games(site.referee)) as games:
+            time.sleep(2.2)  # longer than the API waits for Redis
             back_at = now_ms()
-        assert_full_time_then_timeout(site.referee, games, back_at, seconds=2)
+        assert_full_time_then_timeout(site.referee, games, back_at)
 
 
 @contextmanager
@@ -129,15 +145,18 @@ def test_while_one_cluster_node_is_away_its_games_clocks_stand_and_the_others_ru
     with (
         ClusterSet() as cluster,
         Worker(cluster.url, "--queue", "games", env={"RUMMY_QUEUE_URL": redis_server.url}),
-        Api(cluster.url),
+        Api(cluster.url) as api,
     ):
         for node in cluster.nodes:
             ask(node, "CONFIG", "SET", "cluster-require-full-coverage", "no")
         referee, away = open_referee(cluster.url), cluster.owner(keyspace.in_shard("0", ""))
         other_shard = next(each for each in keyspace.SHARDS if cluster.owner(keyspace.in_shard(each, "")) is not away)
-        spared, other = (LocalGame(referee, "pool", shard=each, turn_seconds=2) for each in ("0", other_shard))
-        spared = referee.games.load(spared.id)
-        with paused(away):
+
+        def begin():
+            spared, other = (LocalGame(referee, "pool", shard=each, turn_seconds=1) for each in ("0", other_shard))
+            return referee.games.load(spared.id), other
+
+        with turns_begun_before_a_pause(api, away, begin) as (spared, other):
             wait_until(lambda: once_available(lambda: other.events("turn_missed")), interval=0.1)
             back_at = now_ms()
-        assert_full_time_then_timeout(referee, [spared], back_at, seconds=2)
+        assert_full_time_then_timeout(referee, [spared], back_at)

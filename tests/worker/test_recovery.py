@@ -73,11 +73,12 @@ def test_a_restart_of_everything_in_a_timed_turn_gives_exactly_one_note_and_no_m
 
     with Worker(redis_server.url) as one, Worker(redis_server.url) as two, Api(redis_server.url) as api:
         first_two = await_two_more_workers(set())
-        # The turn began almost an hour ago, so its full time outlasts the test.
-        game = LocalGame(open_referee(redis_server.url, lambda: now_ms() - 3_599_000), turn_seconds=3600)
-        deadline = game.state.turn.deadline
-        for process in (redis_server, one, two, api):
+        for process in (one, two, api):
             process.kill()
+        # The turn began almost an hour ago, so its full time outlasts the test.
+        game = LocalGame(open_referee(redis_server.url, lambda: now_ms() - 3_599_500), turn_seconds=3600)
+        deadline = game.state.turn.deadline
+        redis_server.kill()
         wait_until(lambda: now_ms() > read_time(deadline))
 
         api.env["RUMMY_PORT"] = "0"
