@@ -21,7 +21,7 @@ def submit_all(referee: Referee, requests: Sequence[CommandRequest]) -> list[Gam
         cached = [(item, game) for item in group if (game := referee.games.cached(item.request.game))]
         _decide_and_append(referee, cached, is_cached=True)
         _decide_and_append(referee, _load(referee, _unanswered(group)), is_cached=False)
-        for item in _unanswered(group):  # another writer is busy with these games
+        for item in _unanswered(group):  # These may be repeats, or another writer is busy with their games.
             try:
                 item.result = referee.submit(item.request)
             except Exception as failure:
@@ -44,34 +44,23 @@ def _unanswered(items: list[_Item]) -> list[_Item]:
 
 
 def _load(referee: Referee, items: list[_Item]) -> list[tuple[_Item, Game]]:
-    """The items to decide, with their games. A repeat, or one whose game cannot be loaded, is answered here."""
+    """The items to decide, with their games. One whose game cannot be loaded is answered here."""
     loaded: list[tuple[_Item, Game]] = []
     for item, game in zip(items, referee.games.load_all([item.request.game for item in items]), strict=True):
         if isinstance(game, Exception):
             item.result = game
         else:
             loaded.append((item, game))
-
-    keyed = [(item, game, key) for item, game in loaded if (key := item.request.idempotency_key)]
-    records = referee.store.try_batch([("GET", key.record_key(game.id)) for _, game, key in keyed])
-    for (item, game, key), record in zip(keyed, records, strict=True):
-        if isinstance(record, Exception):
-            item.result = record
-        elif record:
-            try:
-                item.request.check_access(game)
-                item.result = referee.repeat(key.events_in(record))
-            except Exception as failure:
-                item.result = failure
-    return [(item, game) for item, game in loaded if item.result is None]
+    return loaded
 
 
 def _decide_and_append(referee: Referee, items: list[tuple[_Item, Game]], *, is_cached: bool) -> None:
-    """An item whose game turns out to have moved on is left unanswered."""
+    """An item is left unanswered if its game turns out to have moved on, or if it may be a repeat."""
     proposed: list[tuple[_Item, Proposal]] = []
     for item, game in items:
+        may_refuse = not (is_cached or item.request.idempotency_key)
         try:
-            if proposal := referee.decide(game, item.request, is_cached=is_cached):
+            if proposal := referee.decide(game, item.request, may_refuse=may_refuse):
                 proposed.append((item, proposal))
         except Exception as failure:
             item.result = failure

@@ -74,7 +74,7 @@ class Referee:
             if key and not cached and (record := key.read_record(self.store, game.id)):
                 request.check_access(game)
                 return self.repeat(key.events_in(record))
-            proposal = self.decide(game, request, is_cached=cached is not None)
+            proposal = self.decide(game, request, may_refuse=cached is None)
             if proposal and (after := self.conclude(proposal, self.log.append(proposal.append))):
                 return after
         raise StoreUnavailable("Too many writers want this game at once")
@@ -90,16 +90,16 @@ class Referee:
             return self.repeat(idempotency_key.events_in(record))
         raise StoreUnavailable("The new game could not be stored")
 
-    def decide(self, game: Game, request: CommandRequest, *, is_cached: bool) -> Proposal | None:
-        """Asks the rules. A cached game may be out of date, so a refusal on one gives None: load it and ask again."""
+    def decide(self, game: Game, request: CommandRequest, *, may_refuse: bool) -> Proposal | None:
+        """Asks the rules. A refusal that may not be final, as on a cached game, gives None: load it and ask again."""
         try:
             request.check_access(game)
             command = request.command(game)
             return Proposal(command, self._append_for(game, command, request.idempotency_key))
         except Refusal:
-            if is_cached:
-                return None
-            raise
+            if may_refuse:
+                raise
+            return None
 
     def conclude(self, proposal: Proposal, result: AppendResult) -> Game | None:
         """The new game, or None if another writer got there first."""
