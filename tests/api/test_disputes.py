@@ -1,6 +1,7 @@
 """The complaints of docs/support/disputes.md. Each is staged, and then answered in one or two calls."""
 
 from contextlib import contextmanager
+from itertools import count
 
 import pytest
 
@@ -12,6 +13,7 @@ from rummy.rules.variants import VARIANTS
 from tests.support.backups import write_records
 from tests.support.commands import invoke
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok, refused
+from tests.support.seeded_game import SeededGame
 from tests.support.spec import faults
 from tests.support.staging import won_by_seat
 from tests.support.waiting import wait_until
@@ -87,16 +89,17 @@ def test_the_score_is_wrong(client, answering):
 
 def test_i_moved_in_time(client, answering):
     game = HttpGame(client, "three_thirteen", 3, turn_seconds=1)
-    wait_until(lambda: events_of(game, "turn_missed"))
+    deadline = wait_until(lambda: events_of(game, "turn_missed"))[0]["data"]["deadline"]
     assert refused(game.send(0, "draw_stock", expected_turn=1))[0] == 409
 
     with answering():
         miss = next(line for line in ok(game.get("/transcript", format="json"))["lines"] if line["actor"] == "clock")
         reply = ok(game.get("/attempts", seat=0))
     assert faults(reply, "Attempts") == []
-    [late], deadline = reply["attempts"], game.created["turn"]["deadline"]
+    [late] = reply["attempts"]
     assert f"The clock calls time on p0, who had not drawn by {deadline}." in miss["text"]
-    assert deadline <= miss["at"] <= late["at"]
+    # A machine that stalls for a second has had an outage, which moves the deadline.
+    assert game.created["turn"]["deadline"] <= deadline <= miss["at"] <= late["at"]
     assert (late["type"], late["version"] >= miss["seq"]) == ("draw_stock", True)
 
 
@@ -140,10 +143,10 @@ def test_you_edited_the_record(service, client, answering, tmp_path):
     assert (verify(), verify("--receipt", receipt)) == (0, 1)
 
 
-def feed_once(client):
+def feed_once(service, client, seeds):
     """A finished game in which p0 gives up points to discard a card that melds for p1. Gives the game and discard."""
     while True:
-        game = HttpGame(client, "points", wild_joker=False, jokers_per_deck=0)
+        game = SeededGame(service, client, "points", seed=next(seeds), wild_joker=False, jokers_per_deck=0)
         rules = VARIANTS["points"].hand_rules(game.created["options"], None)
         giver, receiver = game.move(0, "draw_stock")["players"][0]["hand"], game.view(1)["players"][1]["hand"]
         left = {card: least_points(without(tuple(giver), card), rules) for card in giver}
@@ -156,11 +159,12 @@ def feed_once(client):
             return game.id, seq
 
 
-def test_those_two_are_colluding(client, answering):
+def test_those_two_are_colluding(service, client, answering):
     def leads():
         return ok(client.get("/v1/leads", params={"player": "p0", "min_score": 0}))
 
-    fed = {feed_once(client) for _ in range(3)}
+    seeds = count()
+    fed = {feed_once(service, client, seeds) for _ in range(3)}
     wait_until(lambda: [lead["games"] for lead in leads()["leads"]] == [3])
 
     with answering():

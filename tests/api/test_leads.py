@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.http_game import HttpGame, ok, refused
+from tests.support.seeded_game import SeededGame
 from tests.support.waiting import wait_until
 
 IDS = ["lead {a}:é", 'lead "b" *']
@@ -16,8 +17,12 @@ def leads(client, **query):
     return ok(client.get("/v1/leads", params=query))["leads"]
 
 
-def test_a_worker_counts_a_finished_game_and_each_event_can_be_found_in_its_log(client):
-    game = HttpGame(client, "deals", [{"id": id} for id in IDS], deals=3)
+def test_a_worker_counts_a_finished_game_and_each_event_can_be_found_in_its_log(service, client):
+    game = SeededGame(service, client, "deals", [{"id": id} for id in IDS], deals=3, seed=7)
+    # In this deal, that card costs seat 0 points and melds for seat 1.
+    game.move(0, "draw_stock")
+    game.move(0, "discard", card="8C")
+    game.move(1, "draw_discard")
     game.play_out()
     [pair] = wait_until(lambda: leads(client, player=IDS[0], min_score=0))
     assert (pair["players"], pair["games"]) == (sorted(IDS), 1)
@@ -27,7 +32,7 @@ def test_a_worker_counts_a_finished_game_and_each_event_can_be_found_in_its_log(
 
     log = game.events()
     cited = [(sign, event) for sign in pair["signs"] for event in sign["events"]]
-    assert cited or not any(sign["seen"] for sign in pair["signs"])
+    assert cited
     for sign, event in cited:
         logged = log[event["seq"] - 1]
         assert (event["game"], event["at"], sign["kind"]) == (game.id, logged["at"], "useful_discard")

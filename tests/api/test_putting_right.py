@@ -1,48 +1,23 @@
 """Voiding, pausing, extending and substituting, and the preview of a ruling, on games of each rules version."""
 
-import secrets
-from functools import partial
-
 import pytest
 
-from rummy.api.tokens import issue_token
-from rummy.rules.commands import CreateGame
 from rummy.rules.times import read_time
-from tests.support.apps import referee_of
 from tests.support.http_game import HttpGame, ok, refused
+from tests.support.seeded_game import SeededGame
 from tests.support.spec import faults
 from tests.support.waiting import wait_until
 
 STAND_IN = {"id": "p1", "bot": "easy"}
 
 
-class GameOfRules1(HttpGame):
-    """No request can ask for the old rules, so it is written straight to the store."""
-
-    def __init__(self, referee, *args, **options):
-        self.referee = referee
-        super().__init__(*args, **options)
-
-    def create(self, body):
-        app = ok(self.client.get("/v1/credential"))["app"]
-        game = self.referee.create(CreateGame(app=app, seed=secrets.token_hex(32), rules_version=1, **body))
-        token = partial(issue_token, self.referee.keyring, game.id, game.state)
-        tokens = {"seats": [token(player.seat) for player in game.state.players], "spectator": token(None)}
-        return {**ok(self.client.get(f"/v1/games/{game.id}")), "tokens": tokens}
-
-
-@pytest.fixture(scope="module")
-def referee(service):
-    return referee_of(service)
-
-
 @pytest.fixture(params=[1, 2], ids=["rules 1", "rules 2"])
-def new_game(request, client, referee):
+def new_game(request, service, client):
     """Whatever a test does to its games, they still verify and fit the spec."""
     games = []
 
     def create(*args, **options):
-        games.append((partial(GameOfRules1, referee) if request.param == 1 else HttpGame)(client, *args, **options))
+        games.append(SeededGame(service, client, *args, rules=request.param, **options))
         return games[-1]
 
     yield create

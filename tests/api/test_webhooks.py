@@ -11,6 +11,7 @@ from rummy.store.webhooks.payloads import MESSAGE_TYPES
 from tests.support.apps import api_keys, new_app
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok, refused
 from tests.support.receiver import Receiver
+from tests.support.seeded_game import SeededGame
 from tests.support.service import Api
 from tests.support.waiting import wait_until
 
@@ -69,7 +70,7 @@ def test_the_further_types_are_sent_only_when_named(client, receiver):
     named = add(client, receiver, *further)
     with Receiver() as other:
         unnamed = add(client, other)
-        game = HttpGame(client, "points", turn_seconds=1)
+        game = HttpGame(client, "points", turn_seconds=1, pause_when_idle=True)
         wait_until(lambda: any(each.message["type"] == "turn_missed" for each in receiver.received))
         ok(game.rule("pause"))
         ok(game.rule("remove", seat=0))
@@ -114,9 +115,9 @@ def test_a_webhook_hears_only_its_types_its_app_and_what_follows_its_creation(se
     assert told == [("game_aborted", None), ("ruling_made", "abort")]
 
 
-def test_every_turn_of_a_game_between_bots_is_told_once_and_can_be_paged_through(client, receiver):
+def test_every_turn_of_a_game_between_bots_is_told_once_and_can_be_paged_through(service, client, receiver):
     hook = add(client, receiver, "turn_started")
-    game = HttpGame(client, "deals", [{"id": name, "bot": "easy"} for name in "ab"])
+    game = SeededGame(service, client, "deals", [{"id": name, "bot": "easy"} for name in "ab"])
     game.wait_for("finished")
     turns = [event["data"]["turn"]["number"] for event in game.events() if "turn" in event["data"]]
     assert sorted(each.message["data"]["turn"] for each in receiver.wait_for(len(turns))) == turns

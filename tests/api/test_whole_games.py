@@ -4,12 +4,13 @@ import pytest
 
 from rummy.proofs.keyring import Keyring
 from rummy.verify.verifier import verify
-from tests.support.http_game import HttpGame, ok
+from tests.support.http_game import ok
+from tests.support.seeded_game import SeededGame
 
 
 def played_out(service, variant, players, **options):
     with service.client() as client:
-        game = HttpGame(client, variant, players, **options)
+        game = SeededGame(service, client, variant, players, **options)
         end, sheet = game.play_out(), ok(game.get("/scores"))
         report = verify(ok(game.get("/evidence")), Keyring(service.secret).public_keys)
     assert (end["status"], report.valid, report.complete) == ("finished", True, True)

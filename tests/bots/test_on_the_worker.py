@@ -5,6 +5,7 @@ import pytest
 from rummy.rules.times import read_time
 from rummy.rules.variants import VARIANTS
 from tests.support.http_game import HttpGame
+from tests.support.seeded_game import SeededGame
 from tests.support.waiting import wait_until
 
 BOTS = [{"id": "easy", "bot": "easy"}, {"id": "hard", "bot": "hard"}, {"id": "easier", "bot": "easy"}]
@@ -17,8 +18,8 @@ def client(service):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_a_table_of_bots_plays_itself_out_as_bots(client, variant):
-    game = HttpGame(client, variant, BOTS, **({"rounds": 3} if variant == "three_thirteen" else {}))
+def test_a_table_of_bots_plays_itself_out_as_bots(service, client, variant):
+    game = SeededGame(service, client, variant, BOTS, **({"rounds": 3} if variant == "three_thirteen" else {}))
     assert game.wait_for("finished", "aborted")["status"] == "finished"
     assert {event["actor"] for event in game.events() if event["type"] == "card_drawn"} == {"bot"}
 

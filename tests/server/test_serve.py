@@ -4,6 +4,7 @@ import re
 import signal
 import stat
 import subprocess
+from functools import partial
 
 import pytest
 import redis
@@ -91,7 +92,9 @@ def test_ctrl_c_leaves_no_process_and_the_games_are_there_after_a_restart(first_
         assert client.get(f"/v1/games/{game['id']}").json()["version"] == game["version"]
 
 
-def test_with_a_redis_url_no_private_redis_runs_and_unsafe_settings_get_warnings():
+def test_with_a_redis_url_no_private_redis_runs_and_unsafe_settings_get_warnings(request):
+    # Under nohup the service would inherit an ignored SIGHUP, and rightly go on ignoring it.
+    request.addfinalizer(partial(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL)))
     with RedisServer("--maxmemory-policy", "allkeys-lru", tcp=True, password="hunter2") as server:
         env = {"RUMMY_REDIS_URL": server.url, "RUMMY_API_KEY": "abc", "RUMMY_SECRET": "xyz"}
         with Service("--workers", "2", env=env) as service:

@@ -1,7 +1,7 @@
 """Games with something to dispute, and the steps that several tests take on their replays."""
 
 from rummy.referee import CommandRequest
-from rummy.rules.commands import NoteOutage
+from rummy.rules.commands import CallTime, NoteOutage
 from rummy.rules.times import read_time
 from tests.support.apps import referee_of
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok
@@ -36,6 +36,13 @@ def note_outage(service, game):
     referee = referee_of(service)
     since = read_time(game.view()["at"])
     referee.submit(CommandRequest(game.id, lambda _: NoteOutage(since, referee.clock())))
+
+
+def run_out_the_clock(service, game):
+    """As a worker would at the turn's deadline. A test that gives turns minutes and calls this races no clock."""
+    referee, deadline = referee_of(service), read_time(game.view()["turn"]["deadline"])
+    referee.clock = lambda: deadline
+    referee.submit(CommandRequest(game.id, lambda _: CallTime()))
 
 
 def fill(tab, form, **fields):

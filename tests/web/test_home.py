@@ -7,7 +7,7 @@ from rummy.api.schemas.leads import LeadList
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok
 from tests.support.waiting import wait_until
-from tests.web.staged import DEAL, fill, named, note_outage, rows
+from tests.web.staged import DEAL, fill, named, note_outage, rows, run_out_the_clock
 from tests.web.tab import MARKUP, PHONE
 
 
@@ -17,6 +17,12 @@ def test_the_printed_link_signs_in_and_one_click_starts_a_game_against_a_bot(ser
     expect(tab("#quick strong")).to_have_text(titles)
     assert tab.page.url == f"{service.url}/"
 
+    def let_the_bot_deal(route):
+        """Or it could move first, and declare."""
+        body = route.request.post_data_json
+        route.continue_(post_data=body | {"options": body["options"] | {"first_dealer": 1}})
+
+    tab.page.route("**/v1/games", let_the_bot_deal)
     tab.button("Points Rummy").click()
     tab.sees("#status", "Your turn")
     assert not any(service.key in request.url or "rt_" in request.url for request in tab.requests)
@@ -113,14 +119,15 @@ def test_the_set_up_form_keeps_shared_options_names_a_bad_field_and_makes_one_ga
 def test_games_are_found_by_id_variant_and_day_in_either_zone_and_rows_mark_incidents(service, visit):
     key = api_keys(service).create(f"app-{secrets.token_hex(4)}", "operator")
     with service.client(key) as client:
-        missed = HttpGame(client, "pool", turn_seconds=1, pause_when_idle=True)
+        missed = HttpGame(client, "pool", turn_seconds=600, pause_when_idle=True)
         game = HttpGame(client, "deals", named("asha", "ben"), stacked=[DEAL], turn_seconds=600)
         note_outage(service, game)
         game.draw_and_throw(0)
         game.move(1, "draw_stock")
         game.move(1, "declare", card="JD")
         ok(game.rule("note"))
-        wait_until(lambda: missed.view()["paused"], what="two misses")
+        for _ in range(2):
+            run_out_the_clock(service, missed)
     began = datetime.fromisoformat(game.created["created_at"])
     # Whichever of these is on another day than UTC is.
     zone, hours = ("Pacific/Kiritimati", 14) if began.hour >= 11 else ("Etc/GMT+12", -12)

@@ -113,7 +113,8 @@ def test_the_replay_of_a_live_game_is_sent_no_other_hand(client, visit, who, own
 
 def test_a_move_after_the_miss_is_shown_with_the_deadline_and_how_late_it_was(service, client, visit):
     game = HttpGame(client, turn_seconds=1, pause_when_idle=True)
-    [miss, *_] = wait_until(lambda: [each for each in game.events() if each["type"] == "turn_missed"], what="a miss")
+    wait_until(lambda: game.view()["paused"], what="a miss at each seat")
+    miss = next(each for each in game.events() if each["type"] == "turn_missed")
     late = game.send(0, "draw_stock", expected_turn=1)
     game.rule("abort")
     [attempt] = ok(game.get("/attempts"))["attempts"]

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from rummy.rules.variants import VARIANTS
 from tests.support.http_game import LOSING_HAND, HttpGame, ok
 from tests.support.waiting import wait_until
+from tests.web.staged import run_out_the_clock
 from tests.web.tab import MARKUP
 from tests.web.table import STOCK, THIRTEEN_CARDS, UPRIGHT, staged
 
@@ -168,25 +169,19 @@ def test_a_discard_from_a_winning_hand_is_questioned_and_can_become_the_declarat
     tab.sees("#result", "p0 won the game")
 
 
-def test_the_warning_shows_the_clock_and_closes_when_time_runs_out_and_the_clock_is_said_to_throw(client, sit):
-    players = [{"id": "house", "bot": "easy"}, {"id": "p1"}]
-    game = HttpGame(client, "deals", players, first_dealer=0, turn_seconds=3, pause_when_idle=True)
-    tab = sit(game, 1)
-    # A miss pauses the game, so a machine that is too slow for one turn tries again in the next.
-    tab.page.wait_for_function(
-        """() => {
-          const $ = (selector) => document.querySelector(selector);
-          $("#resume:not([hidden])")?.click();
-          $("#stock[data-open]")?.click();
-          $("[data-drawn][aria-pressed=false]")?.click();
-          $("#declare").click();
-          return $("#question").open && $("#question .clock").checkVisibility();
-        }""",
-        polling=20,
-    )
+def test_the_warning_shows_the_clock_and_closes_when_time_runs_out_and_the_clock_is_said_to_throw(service, client, sit):
+    game = staged(client, first_dealer=0, turn_seconds=600)
+    tab = sit(game, 1).connected()
+    tab.draw()
+    tab.select("QD")
+    tab("#declare").click()
+    tab.sees("#question .clock", re.compile(r"\d:\d\d"))
+
+    run_out_the_clock(service, game)
     expect(tab("#question")).to_be_hidden()
-    tab.sees("#activity", re.compile("The clock threw the .* for p1"))
+    tab.sees("#activity", "The clock threw the queen of diamonds for p1")
     tab.sees("[data-seat='1'] .last", "The clock threw")
+    assert [frame["move"]["type"] for frame in tab.sent] == ["draw_stock"]
     assert "hand_declared" not in [event["type"] for event in game.events()]
 
 

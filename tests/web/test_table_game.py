@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.http_game import HttpGame, ok
-from tests.support.waiting import wait_until
+from tests.web.staged import run_out_the_clock
 from tests.web.tab import MARKUP
 from tests.web.table import THIRTEEN_CARDS, staged
 
@@ -63,28 +63,24 @@ def test_a_player_who_is_out_of_a_deal_is_told_what_they_owe(client, sit, how, p
     expect(tab("#points")).to_be_empty()
 
 
-def test_after_two_misses_the_cost_of_a_third_is_said(client, sit):
-    game = HttpGame(client, "points", turn_seconds=1, pause_when_idle=True)
+def test_after_two_misses_the_cost_of_a_third_is_said(service, client, sit):
+    game = HttpGame(client, "points", turn_seconds=600, pause_when_idle=True)
     tab = sit(game, 0)
+    for _ in range(2):
+        run_out_the_clock(service, game)
     tab.sees("#status", "Paused, because nobody was playing")
     game.move(1, "ready")
-    # Each pause holds the game still, however slow the machine is, until the second miss.
-    wait_until(lambda: (seen := game.view())["paused"] and seen["players"][0]["misses"] == 2, what="two misses")
-    tab("#warning").evaluate(
-        """warning => {
-          window.warnings = [];
-          const note = () => warnings.push(warning.textContent);
-          new MutationObserver(note).observe(warning, { childList: true, characterData: true, subtree: true });
-        }"""
-    )
+    for _ in range(2):
+        run_out_the_clock(service, game)
     game.move(1, "ready")
-    said = "If you miss your next turn, you are removed from the game, for 80 points."
-    tab.until(lambda: said in tab.page.evaluate("warnings"))
+    tab.sees("#warning", "If you miss your next turn, you are removed from the game, for 80 points.")
 
 
-def test_pauses_and_stand_ins_are_shown_and_an_idle_pause_is_ended_from_the_table(client, sit):
-    game = HttpGame(client, "points", turn_seconds=1, pause_when_idle=True, bot_delay_ms=60_000)
+def test_pauses_and_stand_ins_are_shown_and_an_idle_pause_is_ended_from_the_table(service, client, sit):
+    game = HttpGame(client, "points", turn_seconds=600, pause_when_idle=True)
     tab = sit(game, 0).connected()
+    for _ in range(2):
+        run_out_the_clock(service, game)
     tab.button("I am back").click()
     tab.sees("#activity", "The game was resumed")
 
