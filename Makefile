@@ -6,13 +6,22 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint openapi drill bench
+# Tests start hundreds of processes, each of which would otherwise compile the service again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run tools test lint openapi drill bench
 
 run: $(VENV)/.has-service
 	@exec $(BIN)/rummy serve $(ARGS)
 
+# One install for `test` and `lint`, which is quicker than one each.
+tools: $(VENV)/.made
+	@echo "Installing the test and lint tools into $(VENV)"
+	@$(INSTALL) --editable '.[test,lint]'
+	@touch $(VENV)/.has-test $(VENV)/.has-lint $(VENV)/.has-service
+
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n 4 --dist loadfile --no-loadscope-reorder -o tmp_path_retention_policy=none $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

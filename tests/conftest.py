@@ -1,7 +1,27 @@
+import gc
+
 import pytest
 
 from tests.support.redis_server import RedisServer
+from tests.support.scratch import keep_temporary_files_in_memory
 from tests.support.service import Service
+
+# The folders with the longest files start first, so that no process is left with one while the others stand idle.
+FIRST = ("drill", "worker", "web", "server", "example", "store", "archive", "cli", "ledger", "api")
+
+
+def pytest_configure():
+    keep_temporary_files_in_memory()
+
+
+def pytest_collection_modifyitems(items):
+    folders = {name: place for place, name in enumerate(FIRST)}
+    items.sort(key=lambda item: folders.get(item.path.parent.name, len(FIRST)))
+
+
+def pytest_collection_finish():
+    # Spares every later garbage collection a walk over all the modules and tests.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

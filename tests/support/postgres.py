@@ -7,7 +7,6 @@ import pwd
 import shutil
 import signal
 import subprocess
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +15,7 @@ import psycopg
 
 from rummy.server import conda_forge
 from tests.support.running import Running
+from tests.support.scratch import new_folder
 from tests.support.waiting import free_port, wait_until
 
 PASSWORD = "password-for-tests"
@@ -37,7 +37,7 @@ class PostgresServer(Running):
 
     def __init__(self, *args):
         self.args, self.port, self.process = args, free_port(), None
-        self.dir = Path(tempfile.mkdtemp(prefix="rummy-test-", dir="/tmp"))
+        self.dir = new_folder()
         self._names = (f"archive_{number}" for number in itertools.count())
         self._programs, self._as_user = programs(), {}
         if os.getuid() == 0:  # which PostgreSQL refuses

@@ -4,8 +4,6 @@ import functools
 import os
 import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 import redis
 from redis.backoff import NoBackoff
@@ -13,6 +11,7 @@ from redis.retry import Retry
 
 from rummy.server.private_redis import find_redis_server
 from tests.support.running import Running
+from tests.support.scratch import new_folder
 from tests.support.waiting import free_port, wait_until
 
 redis_program = functools.cache(find_redis_server)
@@ -29,8 +28,7 @@ class RedisServer(Running):
         self.args = [str(arg) for arg in args]
         self.password = password
         self.port = port or (free_port() if tcp else None)
-        # pytest's own folders are too long for a socket's path.
-        self.dir = Path(tempfile.mkdtemp(prefix="rummy-test-", dir="/tmp"))
+        self.dir = new_folder()
         self.socket = self.dir / "redis.sock"
         self.config = self.dir / "redis.conf"
         self.config.write_text(config or "")

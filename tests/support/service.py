@@ -12,7 +12,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -20,6 +19,7 @@ import httpx
 
 from rummy.server.data_dir import DataDir
 from tests.support.running import Running
+from tests.support.scratch import new_folder
 from tests.support.waiting import wait_until
 
 KEY = "operator-key-for-tests-0123456789abcdef"
@@ -46,7 +46,7 @@ class Process(Running):
         self.argv = [str(arg) for arg in argv]
         self.env = environment({"RUMMY_API_KEY": KEY, "RUMMY_SECRET": SECRET, "RUMMY_RATE_LIMIT": 0} | env)
         self.key, self.secret = self.env["RUMMY_API_KEY"], self.env["RUMMY_SECRET"]
-        self.dir = Path(tempfile.mkdtemp(prefix="rummy-test-", dir="/tmp"))
+        self.dir = new_folder()
         self.process = None
 
     @property

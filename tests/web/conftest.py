@@ -7,9 +7,12 @@ from playwright.sync_api import expect, sync_playwright
 from tests.web.tab import DESKTOP, PATIENCE_MS, Tab, link
 from tests.web.table import Table
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-NO_BROWSER = "No browser is on PATH. Install Chromium (apt install chromium), then run: make test ARGS=tests/web"
+# The headless shell is Chromium without its window, and opens a tab for far less work.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+NO_BROWSER = "No Chromium is on PATH. Install it (apt install chromium-headless-shell), then: make test ARGS=tests/web"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+# A process for each tab would start and compile the same scripts again in every test.
+ONE_RENDERER = ["--renderer-process-limit=1", "--disable-site-isolation-trials"]
 
 
 # Playwright runs an event loop for as long as it is open, so it is closed before other tests begin.
@@ -24,7 +27,7 @@ def browser(tmp_path_factory):
         yield playwright.chromium.launch_persistent_context(
             tmp_path_factory.mktemp("profile"),
             executable_path=program,
-            args=QUIET,
+            args=QUIET + ONE_RENDERER,
             has_touch=True,
             reduced_motion="reduce",
             permissions=["clipboard-read", "clipboard-write"],
