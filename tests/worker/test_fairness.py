@@ -48,7 +48,7 @@ def test_scores_go_before_bots_and_an_app_with_one_game_due_does_not_wait_for_an
         assert done_before(busy_bots, quiet_bot) <= 8
 
 
-@pytest.mark.parametrize(("scores_waiting", "moved"), [(0, 3), (1, 1)])
+@pytest.mark.parametrize(("scores_waiting", "moved"), [(0, 3), (1, 2)])
 def test_a_job_for_bots_hands_back_the_rest_of_its_games_if_a_score_is_waiting(redis_server, scores_waiting, moved):
     referee = open_referee(redis_server.url)
     games = [create(referee, "busy", "easy") for _ in range(3)]

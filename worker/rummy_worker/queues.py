@@ -28,6 +28,8 @@ logger = logging.getLogger(__name__)
 
 # rq's keys are shared by every program on the database.
 _PREFIX = "rummy-"
+# A job that gave way any sooner would spend most of its time in rq.
+_MIN_NAMES_DONE = 2
 _SAFE_FIELDS = {
     *(b"data", b"description", b"origin", b"status"),
     *(b"created_at", b"enqueued_at", b"started_at", b"ended_at"),
@@ -111,18 +113,18 @@ class AllowListedJob(Job):
         If the job's time is up, or more urgent work is waiting, the names that are left go into another job.
         """
         kind, failure = self._allowed_kind(), None
-        self.unfinished = self.stored_leases()
-        while self.unfinished:
-            failure = _attempt(self.referee, kind, self.unfinished[0]) or failure
-            self.unfinished = self.unfinished[1:]
-            if self.unfinished and (isinstance(failure, JobTimeoutException) or self._must_give_way()):
+        self.unfinished = claimed = self.stored_leases()
+        for done, lease in enumerate(claimed):
+            if isinstance(failure, JobTimeoutException) or self._must_give_way(done):
                 enqueue([self.queue], kind, self.unfinished)
                 break
+            failure = _attempt(self.referee, kind, lease) or failure
+            self.unfinished = claimed[done + 1 :]
         if failure:
             raise failure
 
-    def _must_give_way(self) -> bool:
-        return any(queue.count for queue in self.queues_ahead)
+    def _must_give_way(self, done: int) -> bool:
+        return done >= _MIN_NAMES_DONE and any(queue.count for queue in self.queues_ahead)
 
     def _allowed_kind(self) -> JobKind:
         for kind in JOBS:

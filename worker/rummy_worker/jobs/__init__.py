@@ -43,5 +43,5 @@ JOBS = [
     JobKind(index_games, INDEX, queue="tallies", timeout_seconds=300, ids_per_job=1),
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
     JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),
-    JobKind(archive, ARCHIVE, queue="archive", timeout_seconds=300, ids_per_job=1),
+    JobKind(archive, ARCHIVE, queue="archive", timeout_seconds=300),
 ]

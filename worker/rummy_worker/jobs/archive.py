@@ -67,7 +67,9 @@ def _archive_a_batch(referee: Referee, shard: str) -> None:
         if fate.is_fault:
             metrics.count("job_failures", ARCHIVE)
             logger.error("A game cannot be archived", extra={"fields": {"game": id, "cause": f"It {fate.value}."}})
-    _set_due(referee, shard, referee.clock() + (0 if len(ids) == BATCH else wait))
+    # Shards that have caught up fall due together, and so share a job.
+    now = referee.clock()
+    _set_due(referee, shard, now if len(ids) == BATCH else now - now % wait + wait)
 
 
 def _set_due(referee: Referee, name: str, when: int) -> None:
