@@ -10,7 +10,7 @@ from statistics import median
 import click
 
 from tests.drill.archive_checks import returns
-from tests.drill.drill import FullCrowd, check_everything, run_faults
+from tests.drill.drill import FullCrowd, check_everything, let_games_end, run_faults
 from tests.drill.faults import WORK_RESUMES
 from tests.drill.stack import Stack
 
@@ -35,6 +35,7 @@ def main(seed, faults, moves, minutes, archive):
             click.echo(f"{time.monotonic() - began:5.0f} s {crowd.moves:8,} moves   fault {number}: {kind}", err=True)
 
         timings = run_faults(stack, crowd, seed, faults, moves, announce)
+        let_games_end(stack, crowd)
         broken, events = check_everything(stack, crowd)
         came_back = returns(stack.referee.store)
 

@@ -25,6 +25,7 @@ class Bookkeeper(Member):
             elif was_complete:
                 self.balances = wallet.balances
             self.client.pause()
+            self._crowd.rest()
 
     def get(self, path, params, timeout):
         """What the wallet asks of an httpx client, with retries."""

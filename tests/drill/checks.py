@@ -92,12 +92,18 @@ def deadlines_in_outages(events, outages):
     return sum(since < ends < answered and ends < until for ends, answered in deadlines for since, until in outages)
 
 
+def count_events(events, outages):
+    """By actor and by type."""
+    counts = Counter(event[field] for event in events for field in ("actor", "type"))
+    return counts + Counter(deadlines_in_outages=deadlines_in_outages(events, outages))
+
+
 def public_keys(client):
     return {key["kid"]: from_base64url(key["x"]) for key in client.get("/.well-known/jwks.json", KEY)["keys"]}
 
 
 def check_games(crowd, store):
-    """For each check that fails, the games that fail it. Also counts the events, by actor and by type."""
+    """For each check that fails, the games that fail it. Also gives the sum of `count_events`."""
     broken, counts = defaultdict(list), Counter()
     keys = public_keys(crowd.client)
     for table in crowd.tables:
@@ -109,8 +115,7 @@ def check_games(crowd, store):
             broken["no_miss_is_charged_for_an_outage"].append(table.id)
         if events and not every_socket_got_each_event_once_and_in_order(table.heard, events):
             broken["every_socket_got_each_event_once_and_in_order"].append(table.id)
-        counts["deadlines_in_outages"] += deadlines_in_outages(events, crowd.outages)
-        counts.update(event[field] for event in events for field in ("actor", "type"))
+        counts += count_events(events, crowd.outages)
     if strays := set(EventLog(store).game_ids()) - {table.id for table in crowd.tables}:
         broken["no_game_is_doubled"] = sorted(strays)
     if crowd.failures:

@@ -1,20 +1,29 @@
 """Apps that play games on threads until they are told to finish."""
 
+import math
 import time
 from random import Random
 
 from tests.drill.client import Client
 from tests.drill.member import Member
-from tests.drill.table import Table, random_game
+from tests.drill.table import IN_A_HURRY, RESTLESS, STEADY, Table, random_game
 from tests.support.running import Running
 from tests.support.service import KEY
 from tests.support.waiting import wait_until
 
+# A light crowd stays at full speed for this many more, so that the harm which follows a wait meets requests in flight.
+_MOVES_AFTER_A_WAIT = 40
+_REST_SECONDS = 1
+
 
 class Crowd(Running):
-    """Each size is an app, and its number of open tables. An app with more than 4 sends its moves in batches."""
+    """Each size is an app, and its number of open tables. An app with more than 4 sends its moves in batches.
 
-    def __init__(self, ports, seed, sizes=(4, 4, 12), seconds=300):
+    A `light` crowd costs little. Its games are short, and it plays at full speed only while someone waits for it.
+    """
+
+    def __init__(self, ports, seed, sizes=(4, 4, 12), seconds=300, light=False):
+        self.is_light, self._rests_after_move = light, 0
         self.give_up_at = time.monotonic() + seconds
         self.ports, self.finishing = ports, False
         self.outages = []  # the spans in which no move could be made, in milliseconds
@@ -31,6 +40,10 @@ class Crowd(Running):
         return sum(app.moves for app in self.apps)
 
     @property
+    def habits(self):
+        return IN_A_HURRY if self.finishing else RESTLESS if self.is_light else STEADY
+
+    @property
     def failures(self):
         return [member.failure for member in self.apps + self.others if member.failure]
 
@@ -41,9 +54,18 @@ class Crowd(Running):
 
     def await_moves(self, more):
         goal = self.moves + more
-        seconds = self.give_up_at - time.monotonic()
-        wait_until(lambda: self.failures or self.moves >= goal, seconds, what=f"{more} more moves")
+        self.play_until(lambda: self.moves >= goal, f"{more} more moves")
+
+    def play_until(self, condition, what, interval=0.02):
+        self._rests_after_move = math.inf
+        wait_until(lambda: self.failures or condition(), self.give_up_at - time.monotonic(), interval, what)
+        self._rests_after_move = self.moves + _MOVES_AFTER_A_WAIT
         assert not self.failures, self.failures[0]
+
+    def rest(self):
+        until = time.monotonic() + (_REST_SECONDS if self.is_light else 0)
+        while time.monotonic() < until and self.moves > self._rests_after_move and not self.finishing:
+            time.sleep(0.02)
 
     def finish(self):
         """Starts no more games, and plays the open ones to their end."""
@@ -75,6 +97,7 @@ class App(Member):
             for table in [table for table in playing if table.ended]:
                 self._leave(table)
                 playing.remove(table)
+            self._crowd.rest()
 
     def _leave(self, table):
         """Over HTTP there is nothing to close."""
@@ -90,7 +113,7 @@ class App(Member):
         for table in tables:
             if 0 < table.look_again_at <= time.monotonic():
                 table.take_view(self.client.get(f"/v1/games/{table.id}", table.token or KEY))
-            if move := table.next_move(self._crowd.finishing):
+            if move := table.next_move(self._crowd.habits):
                 sent[table] = {"game": table.id, "token": table.token, "move": move}
                 sent[table]["idempotency_key"] = next(self._keys)
         if not sent or time.monotonic() > self._crowd.give_up_at:

@@ -29,7 +29,7 @@ def schedule(random, kinds, count):
 
 
 def run_faults(stack, crowd, seed, count, moves, announce=lambda number, kind: None):
-    """Spreads the faults evenly over at least that many moves, and lets the games end. Returns what was timed."""
+    """Spreads the faults evenly over at least that many moves. Returns what was timed."""
     random = Random(seed)
     faults = Faults(stack, crowd, random)
     for number, kind in enumerate(schedule(random, kinds_for(stack), count), 1):
@@ -38,13 +38,16 @@ def run_faults(stack, crowd, seed, count, moves, announce=lambda number, kind: N
         getattr(faults, kind)()
         assert not stack.deaths(), f"A process ended by itself during {kind}:\n{stack.deaths()[0]}"
         stack.revive()
+    return faults.seconds
+
+
+def let_games_end(stack, crowd):
     crowd.finish()
     crowd.agent.join()
     stack.give_time_to_archive()  # a game leaves Redis only after it is in the ledger
     crowd.bookkeeper.complete = True
     crowd.bookkeeper.join()
     assert not crowd.failures, crowd.failures[0]
-    return faults.seconds
 
 
 def check_everything(stack, crowd):

@@ -37,8 +37,9 @@ class Faults:
     def kill_worker(self):
         """Half the time both die, so that there is surely work in hand."""
         self._stack.kill(*self._random.sample(self._stack.workers, self._random.randint(1, 2)))
-        died, overdue = time.monotonic(), self._overdue_games()
+        died, died_at = time.monotonic(), now_ms()
         self._stack.revive()
+        overdue = self._overdue_games(died_at)
         for game in overdue:
             wait_until(lambda game=game: self._has_moved_on(game), interval=0.05, what=f"the work due to {game.id}")
         if overdue:
@@ -129,7 +130,7 @@ class Faults:
     def _kill_while_archiving(self, *processes):
         """A move to the archive is too quick to hit by chance, so the lock holds it up."""
         with self._stack.archive_locked():
-            wait_until(lambda: count_waiting(self._stack.referee.store, now_ms()), what="a game to archive")
+            self._crowd.play_until(lambda: count_waiting(self._stack.referee.store, now_ms()), "a game to archive")
             time.sleep(1.2)  # the workers look once a second
             self._stack.kill(*processes)
 
@@ -137,7 +138,7 @@ class Faults:
         def has_clock(table):
             return (turn := table.view["turn"]) and turn["deadline"]
 
-        wait_until(lambda: any(map(has_clock, self._crowd.tables)), what="a timed turn")
+        self._crowd.play_until(lambda: any(map(has_clock, self._crowd.tables)), "a timed turn")
 
     def _stay_away(self, seconds):
         since = now_ms()
@@ -146,7 +147,7 @@ class Faults:
 
     def _lose_replies(self, proxy):
         goal, proxy.lose = proxy.lost + self._random.randint(10, 30), 0.3
-        wait_until(lambda: proxy.lost >= goal, what="replies to lose")
+        self._crowd.play_until(lambda: proxy.lost >= goal, "replies to lose")
         proxy.lose = 0
 
     def _expect_503(self, state, seconds):
@@ -166,9 +167,9 @@ class Faults:
         self._crowd.await_moves(1)
         self.seconds["a move is acknowledged once Redis is back"].append(time.monotonic() - began)
 
-    def _overdue_games(self):
+    def _overdue_games(self, now):
         """Whether or not a worker had leased them."""
-        referee, now = self._stack.referee, now_ms()
+        referee = self._stack.referee
         keys = [due.due_key(kind, shard, "default") for kind in (due.PLAY, due.BOTS) for shard in SHARDS]
         listed = referee.store.batch([("ZRANGE", key, 0, -1) for key in keys])
         games = [referee.games.load(id.decode()) for ids in listed for id in ids]

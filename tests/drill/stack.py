@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from tempfile import TemporaryDirectory
 
@@ -45,6 +46,7 @@ class Stack(Running):
         self.apis = [Api(url, env=env, sandbox=False) for url in urls]
         for process in (*self.workers, *self.apis):
             self._running.callback(process.close)
+            self._running.callback(lambda process=process: process.process and process.kill())  # quicker than a stop
         self.revive()
         settings = Settings(redis_url=self.redis.url, secret=SECRET, archive_url=self.archive_url)
         self.referee = Referee.from_settings(settings)
@@ -79,10 +81,11 @@ class Stack(Running):
         for process in (self.redis, *self.databases, *self.workers):
             if not process.process or process.process.poll() is not None:
                 process.start()
-        for api in self.apis:
-            if api not in self._open_apis:
-                api.env["RUMMY_PORT"] = "0"  # its last port may have been taken
-                self._open_apis = [*self._open_apis, api.start()]
+        closed = [api for api in self.apis if api not in self._open_apis]
+        for api in closed:
+            api.env["RUMMY_PORT"] = "0"  # its last port may have been taken
+        with ThreadPoolExecutor() as threads:
+            self._open_apis = [*self._open_apis, *threads.map(Api.start, closed)]
         self.api_proxy.target = self.apis[0].port
 
     @contextmanager

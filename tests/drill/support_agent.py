@@ -25,11 +25,12 @@ class SupportAgent(Member):
                     self.broken[name].append(table.id)
                 self.reads += 1
             self.client.pause()
+            self._crowd.rest()
 
     def _rule(self, table):
         ruling = {"kind": "note", "reason": "A drill."}
         if table.view["status"] == "finished" and not table.is_void:
-            ruling["kind"] = self._random.choice(["note", "adjust", "adjust", "void"])
+            ruling["kind"] = self._random.choice(["note", "adjust", "adjust", *["void"] * may_be_voided(table)])
         if ruling["kind"] == "adjust":
             ruling |= {"seat": 0, "amount": self._random.randint(1, 50)}
             ruling |= {"from_seat": 1} if table.view["variant"] in ("points", "deals") else {}
@@ -40,6 +41,11 @@ class SupportAgent(Member):
         if self._random.random() < 0.2:
             again = self.client.send(*request)
             assert again == (status, body), f"A repeated ruling got another answer: {again}"
+
+
+def may_be_voided(table):
+    """Half of the games are spared, so that some results stand however long the agent works."""
+    return int(table.id, 16) % 2 == 1
 
 
 def broken_reads(client, table, tables):

@@ -15,6 +15,16 @@ class Receipt(NamedTuple):
     hash: str
 
 
+class Habits(NamedTuple):
+    """The chances, at each move, that a player leaves the game, and that they sleep through a timed turn."""
+
+    leaves: float
+    sleeps: float
+
+
+STEADY, RESTLESS, IN_A_HURRY = Habits(0.001, 0.01), Habits(0.06, 0.05), Habits(0.2, 0)
+
+
 def random_game(random):
     """The body that creates a short game of any variant."""
     variant = random.choice(sorted(VARIANTS))
@@ -64,7 +74,7 @@ class Table:
         """Of the seat to play. None while the game waits for a worker."""
         return self.view["turn"] and self.tokens[self.view["turn"]["seat"]]
 
-    def next_move(self, in_a_hurry):
+    def next_move(self, habits):
         """None if the game must be looked at again first."""
         view, luck = self.view, self._random.random()
         turn = view["turn"]
@@ -73,9 +83,9 @@ class Table:
         hand = view["players"][turn["seat"]]["hand"]
         if turn["phase"] == "discard" and not hand:
             return self.wait(0)
-        if turn["deadline"] and luck > 0.99 and not in_a_hurry:
+        if turn["deadline"] and luck > 1 - habits.sleeps:
             return self.wait(view["options"]["turn_seconds"] + 0.5)
-        if luck < (0.2 if in_a_hurry else 0.001):
+        if self._random.random() < habits.leaves:
             move = {"type": "leave"}
         elif turn["phase"] == "draw":
             move = {"type": "drop" if luck < 0.03 else "draw_discard" if luck < 0.1 else "draw_stock"}

@@ -1,6 +1,9 @@
 """One fault of each kind. The full drill judges the timings; a test machine may be too busy for that."""
 
+from collections import Counter
 from copy import copy, deepcopy
+from functools import cache
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -8,12 +11,12 @@ import pytest
 from rummy.rules.variants import VARIANTS
 from rummy.store import keyspace
 from tests.drill.archive_checks import check_archive, returns
-from tests.drill.checks import broken_checks, check_games, check_tallies, public_keys
-from tests.drill.drill import FullCrowd, check_everything, run_faults
-from tests.drill.faults import KINDS
+from tests.drill.checks import broken_checks, check_games, check_tallies, count_events, public_keys
+from tests.drill.drill import FullCrowd, check_everything, let_games_end, run_faults
+from tests.drill.faults import KINDS, Faults
 from tests.drill.ledger_checks import check_ledger
 from tests.drill.stack import Stack
-from tests.drill.support_agent import broken_reads
+from tests.drill.support_agent import broken_reads, may_be_voided
 from tests.support.archived import sql
 from tests.support.http_game import HttpGame
 from tests.support.service import KEY, frozen
@@ -22,9 +25,44 @@ from tests.support.waiting import now_ms
 
 @pytest.fixture(scope="module")
 def drilled():
-    with Stack(seed=1) as stack, FullCrowd(stack.ports, seed=1, seconds=400) as crowd:
+    with Stack(seed=1) as stack, FullCrowd(stack.ports, seed=1, seconds=600, light=True) as crowd:
         run_faults(stack, crowd, seed=1, count=len(KINDS), moves=1000)
+        # The cards and the timing differ from run to run, so play goes on until it has all that the tests look for.
+        while not counts_so_far(stack, crowd)["deadlines_in_outages"]:
+            Faults(stack, crowd, Random(1)).freeze_every_api()
+        crowd.play_until(lambda: has_one_of_everything(stack, crowd), "one of everything", interval=1)
+        let_games_end(stack, crowd)
         yield SimpleNamespace(stack=stack, crowd=crowd, store=stack.referee.store, api=stack.apis[0])
+
+
+def counts_so_far(stack, crowd):
+    logs = (stack.referee.games.load_whole(table.id).events for table in crowd.tables)
+    return sum((count_events(events, crowd.outages) for events in logs), Counter())
+
+
+def has_one_of_everything(stack, crowd):
+    return (
+        {table.view["variant"] for table in crowd.tables} == set(VARIANTS)
+        and any(table.is_void for table in crowd.tables)
+        and any(map(was_played_and_won, crowd.tables))
+        and len(set(crowd.bookkeeper.checkpoints)) > 1
+        and returns(stack.referee.store)
+        and {"bot", "turn_missed"} <= counts_so_far(stack, crowd).keys()
+    )
+
+
+def was_played_and_won(table):
+    is_played = table.view["status"] == "finished" and len(table.receipts) > 2
+    return is_played and not may_be_voided(table) and any(table.nets.values())
+
+
+@pytest.fixture(scope="module")
+def crowd(drilled):
+    """For the tests that change no game. It fetches each game's evidence only once."""
+    crowd, send = copy(drilled.crowd), drilled.crowd.client.send
+    crowd.client, remembered = copy(crowd.client), cache(send)
+    crowd.client.send = lambda method, path, key: (remembered if "/evidence" in path else send)(method, path, key)
+    return crowd
 
 
 def with_answer(crowd, prefix, body):
@@ -35,8 +73,8 @@ def with_answer(crowd, prefix, body):
     return doctored
 
 
-def test_every_kind_of_fault_loses_nothing_doubles_nothing_and_stops_no_game(drilled):
-    broken, events = check_everything(drilled.stack, drilled.crowd)
+def test_every_kind_of_fault_loses_nothing_doubles_nothing_and_stops_no_game(drilled, crowd):
+    broken, events = check_everything(drilled.stack, crowd)
     assert broken == {}
     assert {table.view["variant"] for table in drilled.crowd.tables} == set(VARIANTS)
     assert events["bot"]
@@ -49,14 +87,14 @@ def test_every_kind_of_fault_loses_nothing_doubles_nothing_and_stops_no_game(dri
     assert returns(drilled.store)
 
 
-def test_the_check_of_misses_fails_on_one_whose_turn_met_an_outage(drilled):
-    crowd = copy(drilled.crowd)
+def test_the_check_of_misses_fails_on_one_whose_turn_met_an_outage(drilled, crowd):
+    crowd = copy(crowd)
     crowd.outages = [(0, now_ms())]
     assert "no_miss_is_charged_for_an_outage" in check_games(crowd, drilled.store)[0]
 
 
 def test_each_check_of_a_game_fails_on_the_fault_that_it_is_for(drilled):
-    table = next(each for each in drilled.crowd.tables if each.view["status"] == "finished" and len(each.receipts) > 2)
+    table = next(filter(was_played_and_won, drilled.crowd.tables))
     evidence, keys = drilled.crowd.client.get(f"/v1/games/{table.id}/evidence", KEY), public_keys(drilled.crowd.client)
     events, receipts = evidence["events"], table.receipts
     ending = table.view["version"]
@@ -89,8 +127,7 @@ def test_the_check_of_sockets_fails_on_a_gap_a_repeat_a_swap_and_a_missing_end(d
         assert check_games(crowd, drilled.store)[0]["every_socket_got_each_event_once_and_in_order"] == [table.id]
 
 
-def test_the_checks_of_the_ledger_fail_on_an_entry_that_is_missing_repeated_or_out_of_order(drilled):
-    crowd = drilled.crowd
+def test_the_checks_of_the_ledger_fail_on_an_entry_that_is_missing_repeated_or_out_of_order(crowd):
     header, *lines = crowd.client.get("/v1/ledger/download", KEY).splitlines()
     game = crowd.bookkeeper.entries[0]["game"]
     created, ended = [line for line in lines if game in line][:2]
@@ -102,12 +139,12 @@ def test_the_checks_of_the_ledger_fail_on_an_entry_that_is_missing_repeated_or_o
         assert broken["no_entry_changed_after_it_was_read"][0] <= 2
 
 
-def test_the_check_of_balances_fails_on_a_ruling_that_the_wallet_missed(drilled):
-    table = next(each for each in drilled.crowd.tables if not each.is_void and any(each.nets.values()))
+def test_the_check_of_balances_fails_on_a_ruling_that_the_wallet_missed(crowd):
+    table = next(filter(was_played_and_won, crowd.tables))
     for missed in ({"kind": "adjust", "seat": 0, "amount": 1}, {"kind": "void"}):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(table, "rulings", [*table.rulings, missed])
-            assert list(check_ledger(drilled.crowd)) == ["every_balance_is_right"]
+            assert list(check_ledger(crowd)) == ["every_balance_is_right"]
 
 
 def test_the_check_of_lists_fails_on_a_repeated_game(drilled):
