@@ -11,17 +11,17 @@ from tests.support.table import Table
 
 
 @pytest.mark.parametrize(
-    ("variant", "options", "rounds", "stands"),
+    ("variant", "options", "rounds", "cost"),
     [
-        ("three_thirteen", {}, 11, False),
-        ("deals", {"deals": 3, "tie_break": True}, 3, True),
-        ("points", {}, 1, True),
-        ("pool", {}, None, True),
+        ("three_thirteen", {}, 11, None),
+        ("deals", {"deals": 3, "tie_break": True}, 3, 80),
+        ("points", {"max_points": 60}, 1, 60),
+        ("pool", {}, None, 80),
     ],
 )
-def test_the_number_of_rounds_and_whether_a_false_declaration_stands(variant, options, rounds, stands):
-    seen = Table(variant, 3, **options).view()
-    assert (seen["rounds"], seen["false_declaration_stands"]) == (rounds, stands)
+def test_the_number_of_rounds_and_the_cost_of_a_wrong_declaration(variant, options, rounds, cost):
+    seen = Table(variant, 3, **options).view(0)
+    assert (seen["rounds"], seen["wrong_declaration_points"]) == (rounds, cost)
 
 
 def test_a_log_whose_first_event_is_lost_still_has_a_view():

@@ -1,4 +1,4 @@
-"""What a player owes, and what a drop, a leave or a miss would cost them. A client needs no rules to say so."""
+"""What a player owes, and what a move or a miss would cost them. A client needs no rules to say so."""
 
 from typing import TypedDict
 
@@ -20,6 +20,11 @@ def owes(state: State, player: Player) -> int | None:
 
 def drop_points(state: State) -> int | None:
     return VARIANTS[state.variant].penalty(state, state.players[state.turn.seat], "dropped")
+
+
+def wrong_declaration_points(state: State, player: Player) -> int | None:
+    """None in a game that refuses one."""
+    return VARIANTS[state.variant].penalty(state, player, "wrong_declaration")
 
 
 def removal_points(state: State, player: Player) -> int | None:

@@ -49,6 +49,7 @@ class SheetRound(TypedDict):
 
 class ScoreSheet(TypedDict):
     totals_are: TotalsAre
+    losers_pay_winner: bool
     rounds: list[SheetRound]
     rulings: tuple[Ruling, ...]
     totals: list[int]
@@ -58,8 +59,10 @@ class ScoreSheet(TypedDict):
 
 
 def score_sheet(state: State, visibility: Visibility) -> ScoreSheet:
+    variant = VARIANTS[state.variant]
     return {
-        "totals_are": VARIANTS[state.variant].totals_are,
+        "totals_are": variant.totals_are,
+        "losers_pay_winner": variant.losers_pay_winner,
         "rounds": [
             {
                 "number": scored.data["round"],

@@ -66,7 +66,7 @@ class View(TypedDict):
     waiting_on: list[int]
     rounds: int | None
     final_turn: bool
-    false_declaration_stands: bool
+    wrong_declaration_points: int | None
     leave_points: int | None
     next_miss: costs.NextMiss | None
 
@@ -121,7 +121,7 @@ def view(state: State, visibility: Visibility) -> View:
         "waiting_on": waiting_on(state),
         "rounds": variant.rounds(state.options) if variant else None,
         "final_turn": state.status == "playing" and state.round.first_out is not None,
-        "false_declaration_stands": variant is not None and variant.false_declaration_stands,
+        "wrong_declaration_points": costs.wrong_declaration_points(state, you) if you else None,
         "leave_points": costs.removal_points(state, you) if you and "leave" in moves else None,
         "next_miss": costs.next_miss(state, you) if you else None,
     }

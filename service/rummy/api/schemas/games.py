@@ -124,7 +124,7 @@ class View(Schema):
     waiting_on = many(integer(), "The seats that must act now.")
     rounds = integer("How many the game has, not counting a tie-break. Null in Pool.", null=True)
     final_turn = boolean("Whether someone has gone out, so that this is the seat's last turn of the round.")
-    false_declaration_stands = boolean("Whether a wrong declaration is penalised, and not refused.")
+    wrong_declaration_points = integer("What one would cost `you`. Null in a game that refuses it.", null=True)
     leave_points = integer("What `leave` would cost. Null if not legal, or if the hand would be scored.", null=True)
     next_miss = nested(NextMiss, "What it would mean for `you` to miss a turn.", null=True)
     head = nested(Head, "Keep it as a receipt. Null only in a preview, or if the log is damaged.", null=True)

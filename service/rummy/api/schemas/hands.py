@@ -63,6 +63,7 @@ class RoundScore(Schema):
 
 class ScoreSheet(Schema):
     totals_are = one_of(("penalty_points", "chips", "net_points"))
+    losers_pay_winner = boolean("If so, the highest total is the best, and an adjustment needs a `from_seat`.")
     rounds = many(RoundScore)
     rulings = many(nested(Ruling))
     totals = many(integer(), "By seat, with every adjustment.")

@@ -75,8 +75,9 @@ const missedWin = (card) => ({
   ],
 });
 
-function falseDeclaration(verdict, { round, options, false_declaration_stands: stands }) {
-  const cost = stands && el("strong", {}, `A wrong declaration costs ${count(options.max_points, "point")}.`);
+function falseDeclaration(verdict, { round, wrong_declaration_points: points }) {
+  const stands = points !== null;
+  const cost = stands && el("strong", {}, `A wrong declaration costs ${count(points, "point")}.`);
   return {
     title: stands ? "This would be a wrong declaration" : "This hand cannot be declared",
     body: [cost, meldsOf(verdict, round.wild_rank), reasonsOf(verdict.reasons)],

@@ -49,7 +49,7 @@ function showFinal({ view, scores }) {
   show($("result-title"), outcomeOf(view));
   show(
     $("result-body"),
-    standingsOf(view, scores.totals_are),
+    standingsOf(view, scores),
     last && [el("h3", {}, "The last round: ", roundTitle(last, view.players)), roundOf(last, view.players)],
   );
 }

@@ -12,9 +12,9 @@ const REASONS = {
   abandoned: "Nobody was playing.",
 };
 
-export function standingsOf({ result, players, winners, you }, totalsAre) {
+export function standingsOf({ result, players, winners, you }, { totals_are: totalsAre, starting_total: start }) {
   // Where totals start from 0, the net would only repeat them.
-  const hasNet = totalsAre === "chips" && result.status === "finished";
+  const hasNet = start !== 0 && result.status === "finished";
   const rows = result.standings
     .toSorted((one, other) => one.place - other.place)
     .map(({ seat, place, total, net, state }) => {

@@ -26,7 +26,7 @@ const KINDS = {
 const NUMBERS = ["seat", "amount", "from_seat", "seconds"];
 
 const option = (value, text) => el("option", { value }, text);
-const hasPenalties = (record) => record.account.scores.totals_are === "penalty_points";
+const needsPayer = (record) => record.account.scores.losers_pay_winner;
 
 export function kindsFor(record) {
   const kinds = Object.entries(KINDS).filter(([, { when }]) => when !== (record.live ? "ended" : "live"));
@@ -35,9 +35,9 @@ export function kindsFor(record) {
 
 export function showFields(kind, record) {
   const { fields = [], effect } = KINDS[kind];
-  const adjusting = hasPenalties(record)
-    ? "These totals are penalty points, so a negative amount favours the player."
-    : "The amount is added to one player's total, and taken from another's.";
+  const adjusting = needsPayer(record)
+    ? "The amount is added to one player's total, and taken from another's."
+    : "These totals are penalty points, so a negative amount favours the player.";
   show($("ruling-effect"), effect ?? adjusting);
   $("ruling-fields").replaceChildren(...fields.map((field) => fieldOf(field, record)).filter(Boolean));
 }
@@ -52,7 +52,7 @@ function fieldOf(field, record) {
     seat: () => player("Player", "seat"),
     about: () => label("About", "select", { name: "seat" }, option("", "The whole game"), players),
     amount: () => number("Amount", "amount"),
-    from_seat: () => !hasPenalties(record) && player("Taken from", "from_seat"),
+    from_seat: () => needsPayer(record) && player("Taken from", "from_seat"),
     seconds: () => number("Seconds", "seconds"),
     id: () => label("New player's id", "input", { name: "player.id", required: true, autocomplete: "off" }),
     bot: () => label("Played by", "select", { name: "player.bot" }, levels),
