@@ -43,11 +43,11 @@ def errors(tmp_path_factory):
     folder, source = tmp_path_factory.mktemp("types"), Path(evolve.__file__)
     (folder / "mistakes.py").write_text(MISTAKES)
     (folder / "unhandled.py").write_text(re.sub(r' +case "turn_missed":\n.*\n', "", source.read_text()))
-    (folder / "mypy.ini").write_text(f"[mypy]\nstrict = True\nmypy_path = {source.parents[3]}\n")
-    command = [sys.executable, "-m", "mypy", "mistakes.py", "unhandled.py"]
-    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    # From the top of the checkout, so that it has the settings and the cache of `make lint`.
+    command = [sys.executable, "-m", "mypy", folder / "mistakes.py", folder / "unhandled.py"]
+    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert run.returncode == 1 and run.stdout, run.stdout + run.stderr
-    return re.findall(r"^(\w+)\.py:(\d+): error: (.*)", run.stdout, re.MULTILINE)
+    return re.findall(r"(\w+)\.py:(\d+): error: (.*)", run.stdout)
 
 
 def test_a_wrong_field_is_rejected_where_it_is_made_and_where_it_is_read(errors):
