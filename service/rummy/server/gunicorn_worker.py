@@ -58,7 +58,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
         from rummy.api.app import end_streams
 
         # gunicorn reads some twenty settings for each request, and finds each only after a failed look-up.
-        vars(self.cfg).update({name: setting.get() for name, setting in self.cfg.settings.items()})
+        self.cfg.__dict__.update({name: setting.get() for name, setting in self.cfg.settings.items()})
         (listener,) = self.sockets
         connections = Pool(self.worker_connections)
         server = StreamServer(listener, partial(self.handle, listener), spawn=connections)
