@@ -28,19 +28,20 @@ def create(referee, app, bot=None):
     return game if bot else referee.submit(CommandRequest(game.id, lambda _: Move(0, "drop")))
 
 
+def done_at(referee, game):
+    [event, *_] = wait_until(lambda: referee.games.load_whole(game.id).events_after(game.state.version))
+    return event["at"]
+
+
 def test_scores_go_before_bots_and_an_app_with_one_game_due_does_not_wait_for_anothers_backlog(redis_server):
     referee = open_referee(redis_server.url)
     busy_bots = [create(referee, "busy", "easy") for _ in range(MANY)]
     busy_scores = [create(referee, "busy") for _ in range(MANY)]
     quiet_bot, quiet_score = create(referee, "quiet", "easy"), create(referee, "quiet")
 
-    def done_at(game):
-        [event, *_] = wait_until(lambda: referee.games.load_whole(game.id).events_after(game.state.version))
-        return event["at"]
-
     def done_before(games, game):
-        limit = done_at(game)
-        return sum(done_at(each) < limit for each in games)
+        limit = done_at(referee, game)
+        return sum(done_at(referee, each) < limit for each in games)
 
     with Worker(redis_server.url, "--queue", "games"):
         assert done_before(busy_scores, quiet_score) <= 8
@@ -63,6 +64,21 @@ def test_a_job_for_bots_hands_back_the_rest_of_its_games_if_a_score_is_waiting(r
         job.perform()
     assert [referee.games.load(game.id).head != game.head for game in games] == [place < moved for place in range(3)]
     assert (waiting_leases([bots]), scores.count) == (claimed[moved:], scores_waiting)
+
+
+@pytest.mark.parametrize(("games_per_job", "jobs_before_the_bots"), [(1, 3), (4, 6)])
+def test_bots_wait_for_a_backlog_of_scores_but_not_for_a_trickle(redis_server, games_per_job, jobs_before_the_bots):
+    referee, queues = open_referee(redis_server.url), open_queues(Settings(redis_url=redis_server.url), "games")
+    jobs = [(JOBS[0], [create(referee, "busy") for _ in range(games_per_job)]) for _ in range(6)]
+    jobs.append((JOBS[1], [create(referee, "busy", "easy") for _ in range(3)]))
+    referee.store.batch([("DEL", key) for key in referee.store.scan("*:due:*")])  # so that no other job is made
+    for kind, games in jobs:
+        enqueue(queues, kind, [Lease(kind.due_set, game.id[0], "busy", game.id) for game in games])
+
+    with Worker(redis_server.url, "--queue", "games"):
+        *scores, bots = ([done_at(referee, game) for game in games] for _, games in jobs)
+    assert max(scores[jobs_before_the_bots - 1]) <= min(bots)
+    assert all(max(bots) <= min(later) for later in scores[jobs_before_the_bots:])
 
 
 def test_a_bot_that_has_used_up_its_time_still_ends_its_turn_and_no_other_bot_starts(redis_server, monkeypatch):

@@ -94,8 +94,9 @@ class AllowListedJob(Job):
     # Set by the worker that takes the job.
     referee: Referee
     queue: Queue
-    queues_ahead: Sequence[Queue]  # those that the worker reads before this job's own
+    queues_ahead: Sequence[Queue]  # those whose jobs this one gives way to
     unfinished: Sequence[Lease] = ()  # the first is the one in hand
+    is_full = False
 
     def restore(self, raw_data: dict[bytes, Any]) -> None:
         super().restore({field: value for field, value in raw_data.items() if field in _SAFE_FIELDS})
@@ -114,6 +115,7 @@ class AllowListedJob(Job):
         """
         kind, failure = self._allowed_kind(), None
         self.unfinished = claimed = self.stored_leases()
+        self.is_full = len(claimed) >= kind.ids_per_job
         for done, lease in enumerate(claimed):
             if isinstance(failure, JobTimeoutException) or self._must_give_way(done):
                 enqueue([self.queue], kind, self.unfinished)

@@ -22,6 +22,10 @@ from rummy_worker.queues import AllowListedJob
 
 logger = logging.getLogger(__name__)
 
+# A job that is not full shows that there is no backlog. Yet a steady trickle of such jobs can take all of a busy
+# worker's time, most of it in rq. So after this many, one job of low priority goes first, and does all of its work.
+MAX_SMALL_JOBS_IN_A_ROW = 3
+
 
 class WorkerThread(threading.Thread):
     def __init__(
@@ -31,6 +35,11 @@ class WorkerThread(threading.Thread):
         self._referee, self._queues, self._stopping, self._on_job_taken = referee, queues, stop, on_job_taken
         self._job: AllowListedJob | None = None
         self._job_deadline = math.inf
+        self._small_jobs_in_a_row = 0
+
+    @property
+    def queues_in_order(self) -> list[Queue]:
+        return list(self._queues[::-1] if self._small_jobs_in_a_row >= MAX_SMALL_JOBS_IN_A_ROW else self._queues)
 
     @property
     def is_busy(self) -> bool:
@@ -50,13 +59,15 @@ class WorkerThread(threading.Thread):
     @contextmanager
     def running(self, job: AllowListedJob, queue: Queue) -> Iterator[None]:
         job.referee, job.queue = self._referee, queue
-        job.queues_ahead = self._queues[: self._queues.index(queue)]
+        is_low_priority = queue != self._queues[0]
+        job.queues_ahead = self._queues[:1] if is_low_priority and queue != self.queues_in_order[0] else []
         self._job, self._job_deadline = job, time.monotonic() + (job.timeout or queue.DEFAULT_TIMEOUT)
         self._on_job_taken()
         try:
             yield
         finally:
             self._job, self._job_deadline = None, math.inf
+            self._small_jobs_in_a_row = 0 if is_low_priority else self._small_jobs_in_a_row + (not job.is_full)
 
     def run(self) -> None:
         # An rq worker quits when Redis goes away at the wrong moment, so another takes its place.
@@ -87,6 +98,7 @@ class _Worker(SimpleWorker):
         assert isinstance(job, AllowListedJob)
         with self._thread.running(job, queue):
             super().execute_job(job, queue)
+        self._ordered_queues = self._thread.queues_in_order
 
     def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
         """rq would spend six round trips on this for each job, beside the heartbeat that it sends as the job starts."""

@@ -23,7 +23,7 @@ class JobKind(NamedTuple):
     timeout_seconds: int
     # rq spends far longer on a job than most work takes, so one job carries several. Other apps wait while it runs.
     ids_per_job: int = 8
-    is_low_priority: bool = False  # it runs only while nothing else on its queue is waiting
+    is_low_priority: bool = False  # it gives way to the other work of its queue
 
     @property
     def func_name(self) -> str:
