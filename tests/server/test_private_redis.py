@@ -7,6 +7,7 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
+from redis import RedisError
 
 from rummy.server import conda_forge
 from rummy.server.data_dir import DataDir, Owner
@@ -76,6 +77,12 @@ def fill(disk, name, leaving):
     (disk / name).write_bytes(bytes(space.f_bavail * space.f_frsize - leaving))
 
 
+def write_past_the_guard(service):
+    """The few writes that are still let through may take minutes to need another block. This is more than is left."""
+    with client_for(DataDir(service.data_dir).socket) as redis, pytest.raises(RedisError):
+        redis.eval("#!lua flags=allow-oom\nreturn redis.call('SET', KEYS[1], ARGV[1])", 1, "filler", bytes(2_000_000))
+
+
 def test_a_disk_that_fills_refuses_writes_names_itself_loses_nothing_and_recovers(small_disk):
     with Service(data_dir=small_disk / "data") as service, service.client() as client:
         game = HttpGame(client, "points")
@@ -92,6 +99,7 @@ def test_a_disk_that_fills_refuses_writes_names_itself_loses_nothing_and_recover
         assert "The redis process" not in service.output
 
         fill(small_disk, "rest", leaving=0)
+        write_past_the_guard(service)
         service.wait_for_output("The redis process")
         assert "disk is nearly full" in client.get("/readyz").json()["detail"]
 
