@@ -12,6 +12,7 @@ from alembic.script import ScriptDirectory
 from rummy.settings import Settings, SetupError
 from rummy.store.archive import migrations, tables
 from rummy.store.archive.starting import check_archive
+from rummy.store.leases import count_failing
 from rummy.store.projections.ledger.stored import Ledger
 from rummy.store.projections.search import Search
 from rummy.store.projections.tallies import player_tallies
@@ -24,6 +25,7 @@ from tests.support.postgres import PASSWORD
 from tests.support.proxy import Proxy
 from tests.support.redis_server import RedisServer
 from tests.support.service import Api, Worker
+from tests.support.waiting import now_ms, wait_until
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(site):
@@ -118,6 +120,15 @@ def test_a_database_that_is_away_or_refuses_gets_a_warning_with_no_password(redi
         for url in (postgres.url(port=closed.port), postgres.url().replace(PASSWORD, f"{PASSWORD}-mistyped")):
             [warning] = check_archive(Site(redis_server.url, url).log)
             assert "The archive is unavailable" in warning and PASSWORD not in warning
+
+
+def test_archiving_that_waits_for_the_database_is_counted_as_failing(redis_server):
+    site = Site(redis_server.url)
+    finished(site)
+    with Proxy(None) as closed:
+        env = {"RUMMY_ARCHIVE_URL": f"postgresql://rummy@127.0.0.1:{closed.port}/rummy"}
+        with Worker(site.url, "--queue", "tallies", env=env):
+            wait_until(lambda: count_failing(site.store, "archive", now_ms()) == 1)
 
 
 @pytest.mark.parametrize(

@@ -146,6 +146,8 @@ def _attempt(referee: Referee, kind: JobKind, lease: Lease) -> Exception | None:
         leases.drop(referee.store, lease)
     except StoreUnavailable as error:
         logger.warning("A job must wait for the store", extra={"fields": {**fields, "cause": str(error)}})
+        with suppress(StoreUnavailable):  # Redis may well be up, if it is the archive or a replica that is away
+            leases.note_held_up(referee.store, lease, referee.clock())
         return error
     except Exception as error:
         metrics.count("job_failures", kind.due_set)

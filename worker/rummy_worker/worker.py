@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 # A job that is not full shows that there is no backlog. Yet a steady trickle of such jobs can take all of a busy
 # worker's time, most of it in rq. So after this many, one job of low priority goes first, and does all of its work.
-MAX_SMALL_JOBS_IN_A_ROW = 3
+_MAX_SMALL_JOBS_IN_A_ROW = 3
 
 
 class WorkerThread(threading.Thread):
@@ -39,7 +39,7 @@ class WorkerThread(threading.Thread):
 
     @property
     def queues_in_order(self) -> list[Queue]:
-        return list(self._queues[::-1] if self._small_jobs_in_a_row >= MAX_SMALL_JOBS_IN_A_ROW else self._queues)
+        return list(self._queues[::-1] if self._small_jobs_in_a_row >= _MAX_SMALL_JOBS_IN_A_ROW else self._queues)
 
     @property
     def is_busy(self) -> bool:

@@ -39,6 +39,13 @@ def put_off(store: Store, lease: Lease, now: int, spent_ms: int) -> None:
     store.call(*_PUT_OFF(keys, [lease.name, now, first_delay, MAX_DELAY_MS, spent_ms + MIN_DELAY_MS]))
 
 
+def note_held_up(store: Store, lease: Lease, now: int) -> None:
+    """Counts the work as failing, with no delay: an outage is not its fault, so it comes back when its lease ends."""
+    key, until = _failing_key(lease.kind, lease.shard), now + LEASE_MS + MIN_DELAY_MS
+    store.batch([("ZADD", key, "GT", until, lease.name), ("ZREMRANGEBYSCORE", key, "-inf", now)])
+    store.call("PEXPIRE", key, 2 * MAX_DELAY_MS)
+
+
 def drop(store: Store, lease: Lease) -> None:
     store.call("ZREM", lease.due_key, lease.name)
 
