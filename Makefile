@@ -14,14 +14,14 @@ unexport PYTHONDONTWRITEBYTECODE
 run: $(VENV)/.has-service
 	@exec $(BIN)/rummy serve $(ARGS)
 
-# One install for `test` and `lint`, which is quicker than one each.
+# One install for `test` and `lint`, which is quicker than one each. Only what they import gets compiled.
 tools: $(VENV)/.made
 	@echo "Installing the test and lint tools into $(VENV)"
-	@$(INSTALL) --editable '.[test,lint]'
+	@$(INSTALL) --no-compile --editable '.[test,lint]'
 	@touch $(VENV)/.has-test $(VENV)/.has-lint $(VENV)/.has-service
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n 4 --dist loadfile --no-loadscope-reorder -o tmp_path_retention_policy=none $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder -o tmp_path_retention_policy=none $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
