@@ -57,15 +57,18 @@ def _load(referee: Referee, items: list[_Item]) -> list[tuple[_Item, Game]]:
 def _decide_and_append(referee: Referee, items: list[tuple[_Item, Game]], *, is_cached: bool) -> None:
     """An item is left unanswered if its game turns out to have moved on, or if it may be a repeat."""
     proposed: list[tuple[_Item, Proposal]] = []
-    for item, game in items:
-        may_refuse = not (is_cached or item.request.idempotency_key)
-        try:
-            if proposal := referee.decide(game, item.request, may_refuse=may_refuse):
+    with referee.log.appending() as appends:
+        for item, game in items:
+            may_refuse = not (is_cached or item.request.idempotency_key)
+            try:
+                proposal = referee.decide(game, item.request, may_refuse=may_refuse)
+            except Exception as failure:
+                item.result, proposal = failure, None
+            if proposal:
                 proposed.append((item, proposal))
-        except Exception as failure:
-            item.result = failure
+                appends.append(proposal.append)
+        results = appends.results()
 
-    results = referee.log.append_all([proposal.append for _, proposal in proposed])
     for (item, proposal), result in zip(proposed, results, strict=True):
         try:
             item.result = result if isinstance(result, Exception) else referee.conclude(proposal, result)

@@ -14,6 +14,7 @@ from rummy.store.projections.search import Search
 from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.redis_sets import paused
 from tests.support.staging import refusal
+from tests.support.waiting import wait_until
 
 
 def referee_on(server, **settings):
@@ -65,6 +66,18 @@ def test_a_batch_keeps_each_result_in_its_place(redis_server):
     assert [getattr(result, "code", None) or (result.id, result.state.version) for result in results] == [
         "not_your_turn" if place % 3 == 2 else (game.id, 5) for place, game in enumerate(games)
     ]
+
+
+def test_redis_stores_the_first_moves_of_a_batch_while_the_last_are_decided(redis_server):
+    referee, stranger = referee_on(redis_server), referee_on(redis_server)
+    *games, last = [create(referee) for _ in range(12)]
+
+    def once_the_first_is_stored(_):
+        wait_until(lambda: stranger.games.load(games[0].id).state.drawn)
+        return Move(0, "draw_stock")
+
+    results = submit_all(referee, [*draws(games), CommandRequest(last.id, once_the_first_is_stored)])
+    assert [result.state.version for result in results] == [5] * 12
 
 
 def test_every_request_of_a_batch_is_answered_when_redis_is_silent_or_gone(redis_server):

@@ -4,6 +4,7 @@ A game that Redis does not have is read from the archive. Everything else here i
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from enum import Enum
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from rummy.store.archive.handle import Archive
 from rummy.store.entries import pack_event, unpack_head
 from rummy.store.game import Game
 from rummy.store.redis.connection import Argument, RedisCommand, Store, StoreUnavailable
+from rummy.store.redis.open_batch import OpenBatch
 from rummy.store.redis.scripts import Script, Write, with_writes
 
 _APPEND = Script("append")
@@ -54,6 +56,14 @@ class AppendResult(Enum):
     APPENDED = 1
     CONFLICT = 0  # the log has moved on, or the idempotency record exists
     TRUNCATED = -1  # events were deleted from the log's end
+
+
+class Appends(OpenBatch):
+    def append(self, append: Append) -> None:
+        self.add(_append_command(append))
+
+    def results(self) -> list[AppendResult | Exception]:
+        return [reply if isinstance(reply, Exception) else AppendResult(reply) for reply in self.replies()]
 
 
 class EventLog:
@@ -98,10 +108,9 @@ class EventLog:
     def append(self, append: Append) -> AppendResult:
         return AppendResult(self.store.call(*_append_command(append)))
 
-    def append_all(self, appends: Sequence[Append]) -> list[AppendResult | Exception]:
-        """In one round trip. Each succeeds or fails alone."""
-        replies = self.store.try_batch([_append_command(append) for append in appends])
-        return [reply if isinstance(reply, Exception) else AppendResult(reply) for reply in replies]
+    def appending(self) -> "closing[Appends]":
+        """For many appends in one round trip. Each succeeds or fails alone."""
+        return closing(Appends(self.store))
 
     def await_replicas(self, game: str, event: Event, replicas: int) -> None:
         # The primary may have changed since the append, so the wait counts only on a server that has the event.

@@ -43,7 +43,7 @@ class Store:
         reply = pipeline.send(command)
         if isinstance(reply, StoreUnavailable):
             self.topology.forget()
-        return _or_raise([self._retry_if_not_run(pool, command, reply)])[0]
+        return _or_raise([self.retry_if_not_run(pool, command, reply)])[0]
 
     def batch(self, commands: Sequence[RedisCommand]) -> list[Any]:
         """One round trip for each server. It is not a transaction, and its commands may run in any order."""
@@ -60,7 +60,7 @@ class Store:
             return [outage] * len(commands)
         for pool, chosen in places.items():
             for place, reply in zip(chosen, self._exchange(pool, [commands[at] for at in chosen]), strict=True):
-                replies[place] = self._retry_if_not_run(pool, commands[place], reply)
+                replies[place] = self.retry_if_not_run(pool, commands[place], reply)
         return replies
 
     def call_and_replicate(self, command: RedisCommand, replicas: int) -> Any:
@@ -88,11 +88,11 @@ class Store:
         if self.topology.layout() != layout:
             raise StoreUnavailable("A Redis Cluster slot was moved meanwhile, so games may be missing. Try again")
 
+    def retry_if_not_run(self, pool: ConnectionPool, command: RedisCommand, reply: Any) -> Any:
+        return self._send_until_run(pool, command)[0] if isinstance(reply, _NOT_RUN) else reply
+
     def _on(self, pool: ConnectionPool, command: RedisCommand) -> Any:
         return _or_raise(self._exchange(pool, [command]))[0]
-
-    def _retry_if_not_run(self, pool: ConnectionPool, command: RedisCommand, reply: Any) -> Any:
-        return self._send_until_run(pool, command)[0] if isinstance(reply, _NOT_RUN) else reply
 
     def _send_until_run(self, pool: ConnectionPool, command: RedisCommand, *after: RedisCommand) -> list[Any]:
         """The slow way: with a script's source, and following a Cluster's redirections."""

@@ -2,11 +2,12 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import Any, TypeAlias
 
 from hiredis import pack_command
-from redis import ConnectionPool
+from redis import Connection, ConnectionPool
 from redis import exceptions as errors
 
 Argument: TypeAlias = str | bytes | int
@@ -32,17 +33,69 @@ class StoreUnavailable(Exception):
     """Redis is away or cannot take writes. A write that ends this way may or may not have happened."""
 
 
-def exchange(pool: ConnectionPool, commands: Sequence[RedisCommand], encoded: bytes = b"") -> list[Any]:
-    """The replies, with each failure in its place. Callers do not queue up behind a server that has gone silent.
+class Exchange:
+    """Its commands may be sent in several parts. It holds a connection from the first until it is closed."""
 
-    `encoded` is the same commands, from a caller that has had to encode them already.
-    """
-    if (answered := _silent.get(pool)) and not answered.wait(_GRACE_SECONDS):
-        return [StoreUnavailable("Redis has stopped answering") for _ in commands]
-    replies, timed_out = _send(pool, commands, encoded)
-    if timed_out and _silent.setdefault(pool, answered := threading.Event()) is answered:
-        threading.Thread(target=_await_answer, args=(pool,), name="silence", daemon=True).start()
-    return replies
+    def __init__(self, pool: ConnectionPool, *, is_probe: bool = False) -> None:
+        self.pool, self.timed_out = pool, False
+        self.commands: list[RedisCommand] = []
+        self._connection: Connection | None = None
+        self._outage: StoreUnavailable | None = None
+        self._may_reuse = False
+        # Callers do not queue up behind a server that has gone silent.
+        if not is_probe and (answered := _silent.get(pool)) and not answered.wait(_GRACE_SECONDS):
+            self._outage = StoreUnavailable("Redis has stopped answering")
+
+    def send(self, commands: Sequence[RedisCommand], encoded: bytes = b"") -> None:
+        """`encoded` is the same commands, from a caller that has had to encode them already."""
+        self.commands += commands
+        if commands and not self._outage:
+            with self._noting_outage():
+                self._connection = connection = self._connection or self.pool.get_connection()
+                connection.send_packed_command([encoded or b"".join(map(encode, commands))], check_health=False)
+
+    def read(self) -> list[Any]:
+        """The replies to all that was sent, with each failure in its place."""
+        replies: list[Any] = []
+        if self._connection and not self._outage:
+            with self._noting_outage():
+                is_primary = True
+                for command in self.commands:
+                    try:
+                        replies.append(self._connection.read_response())
+                        is_primary &= command[0] != "WAIT" or replies[-1] >= command[1]
+                    except errors.ResponseError as error:
+                        replies.append(_refusal(error))
+                        is_primary &= not _may_no_longer_be_primary(error)
+                self._may_reuse = is_primary
+        return replies + [self._outage] * (len(self.commands) - len(replies))
+
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            if not self._may_reuse:  # A new connection asks the Sentinels, or looks the name up, again.
+                connection.disconnect()
+            self.pool.release(connection)
+
+    @contextmanager
+    def _noting_outage(self) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        except (errors.RedisError, OSError) as error:
+            if str(error) == _POOL_IS_BUSY:
+                self._outage = StoreUnavailable("This process is overloaded: all its Redis connections are busy")
+                return
+            self._outage = StoreUnavailable(f"Redis did not answer: {str(error).rstrip('.')}")
+            self.timed_out = time.monotonic() - began > TIMEOUT_SECONDS / 2
+            if self.timed_out and _silent.setdefault(self.pool, answered := threading.Event()) is answered:
+                threading.Thread(target=_await_answer, args=(self.pool,), name="silence", daemon=True).start()
+
+
+def exchange(pool: ConnectionPool, commands: Sequence[RedisCommand], encoded: bytes = b"") -> list[Any]:
+    with closing(Exchange(pool)) as trip:
+        trip.send(commands, encoded)
+        return trip.read()
 
 
 def encode(command: RedisCommand) -> bytes:
@@ -56,43 +109,14 @@ def is_silent(pool: ConnectionPool) -> bool:
 
 def _await_answer(pool: ConnectionPool) -> None:
     try:
-        while _send(pool, [("PING",)])[1]:
-            pass
+        while True:
+            with closing(Exchange(pool, is_probe=True)) as probe:
+                probe.send([("PING",)])
+                probe.read()
+            if not probe.timed_out:
+                return
     finally:
         _silent.pop(pool).set()
-
-
-def _send(pool: ConnectionPool, commands: Sequence[RedisCommand], encoded: bytes = b"") -> tuple[list[Any], bool]:
-    """The replies, and whether the server timed out."""
-    replies: list[Any] = []
-    began = time.monotonic()
-    try:
-        connection = pool.get_connection()
-        may_reuse = False
-        try:
-            connection.send_packed_command([encoded or b"".join(map(encode, commands))], check_health=False)
-            is_primary = True
-            for command in commands:
-                try:
-                    replies.append(connection.read_response())
-                    is_primary &= command[0] != "WAIT" or replies[-1] >= command[1]
-                except errors.ResponseError as error:
-                    replies.append(_refusal(error))
-                    is_primary &= not _may_no_longer_be_primary(error)
-            may_reuse = is_primary
-        finally:
-            # A new connection asks the Sentinels, or looks the name up, again.
-            if not may_reuse:
-                connection.disconnect()
-            pool.release(connection)
-    except (errors.RedisError, OSError) as error:
-        if str(error) == _POOL_IS_BUSY:
-            return [StoreUnavailable("This process is overloaded: all its Redis connections are busy")] * len(
-                commands
-            ), False
-        outage = StoreUnavailable(f"Redis did not answer: {str(error).rstrip('.')}")
-        return replies + [outage] * (len(commands) - len(replies)), time.monotonic() - began > TIMEOUT_SECONDS / 2
-    return replies, False
 
 
 def _refusal(error: errors.ResponseError) -> Exception:
