@@ -15,8 +15,9 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from itertools import takewhile
 from typing import NamedTuple
@@ -28,7 +29,7 @@ from benchmarks.machine import processor_seconds
 from benchmarks.rig import Rig, redis_on_disk, referee_on, service
 from benchmarks.rounds import Figures, Result, expect, judged, percentile
 from benchmarks.tables import Table, at_random, creation, singly
-from benchmarks.wire import get
+from benchmarks.wire import get, post
 from rummy.api.tokens import issue_token
 from rummy.referee import Referee
 from rummy.rules.commands import CreateGame, ScoreRound
@@ -71,10 +72,9 @@ def measure(quick: bool) -> Result:
             wait_until(
                 lambda: rig.load.ask([get("/v1/leaderboard", key)])[0]["players"], interval=0.2, what="the tally"
             )
-            unloaded, seen = _moves(rig, _tables(rig), _after(_SECONDS)), {}
+            unloaded, seen = _unloaded(rig, _SECONDS), {}
             for route in _routes(referee, game, key):
-                wait_until(lambda: _is_idle(rig), timeout=120, what="the last flood's reads to end")
-                unloaded += _moves(rig, _tables(rig), _after(0.2))
+                unloaded += _unloaded(rig, 0.2)
                 name = route.path.replace(game.id, "ID") + ("" if route.status == 200 else f" ({route.status})")
                 seen[name] = _flooded(rig, route)
     base = _figures(unloaded)
@@ -110,10 +110,14 @@ def _routes(referee: Referee, game: Game, key: str) -> list[_Route]:
     ]
 
 
+def _unloaded(rig: Rig, seconds: float) -> list[float]:
+    with _tables(rig) as tables:
+        return _moves(rig, tables, _after(seconds))
+
+
 def _flooded(rig: Rig, route: _Route) -> Figures:
-    tables = _tables(rig)
     # The end of the process closes its connections.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+    with _tables(rig) as tables, ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
         flood = process.submit(_flood, rig.load.port, route)
         figures = _figures(_moves(rig, tables, flood.done))
         statuses = flood.result()
@@ -151,8 +155,16 @@ def _flood(port: int, route: _Route) -> Counter[int]:
     return Counter(statuses.copy())
 
 
-def _tables(rig: Rig) -> list[Table]:
-    return [Table(each) for each in rig.load.ask(creation(rig, options={"turn_seconds": 2}) for _ in range(_TABLES))]
+@contextmanager
+def _tables(rig: Rig) -> Iterator[list[Table]]:
+    """They are aborted afterwards. Left to run out, they would have the workers on the core during later floods."""
+    wait_until(lambda: _is_idle(rig), timeout=120, what="the last flood's reads to end")
+    tables = [Table(each) for each in rig.load.ask(creation(rig, options={"turn_seconds": 2}) for _ in range(_TABLES))]
+    rig.await_ledger()
+    yield tables
+    abort = {"kind": "abort", "reason": "The measure is over."}
+    rig.load.ask(post(f"/v1/games/{table.id}/rulings", rig.key, abort) for table in tables)
+    rig.await_ledger()
 
 
 def _moves(rig: Rig, tables: list[Table], is_over: Callable[[], bool]) -> list[float]:
