@@ -21,9 +21,7 @@ from rummy.store.games import Games
 
 HEAVY_SECONDS = 0.01
 # For the server's own work on a request. It is charged at once, so that reads which come together take turns.
-_ARRIVAL_SECONDS = 0.00025
-# A bad credential is found out after most of its request's work, and nobody is owed a quick answer to one.
-_STRANGER_SECONDS = 0.002
+_ARRIVAL_SECONDS = 0.0005
 _RETRY_SECONDS = 1
 
 _reads: WeakSet["Read"] = WeakSet()
@@ -139,9 +137,7 @@ def _start(account: Account, cold_game: str | None = None) -> None:
 def _finish(response: Response) -> Response:
     if 400 <= response.status_code < 500 and not isinstance(current_pace.get(), Read):
         # A refused move or a bad credential is answered in its turn, so that a loop of them slows no one else.
-        _start(account := Account("(refused)", g.caller.budget if "caller" in g else ""))
-        if not account.credential:
-            current_app.extensions["shares"].turns.charge(account, _STRANGER_SECONDS)
+        _start(Account("(refused)", g.caller.budget if "caller" in g else ""))
     if isinstance(read := current_pace.get(), Read) and read.needs_place:
         read.settle()
         current_pace.set(None)

@@ -12,6 +12,7 @@ from cachetools import LRUCache
 from rummy.pacing import SLICE_SECONDS
 
 _MAX_DEBT_SECONDS = 0.05
+_MAX_RESTS = 3
 PLACES, PLACES_FOR_APP, MAX_WAITING = 4, 2, 32
 
 
@@ -75,7 +76,7 @@ class Turns:
         # About as long as reads have worked. A sleep is rounded up to a whole millisecond, so it asks for less.
         if (rest := self._unrested - SLICE_SECONDS / 2) > 0:
             self._unrested = 0
-            time.sleep(rest)
+            _rest(rest)
         with self._lock:
             self._call_next()
 
@@ -90,6 +91,15 @@ class Turns:
                 credentials[credential] = reads
             if credentials:
                 self._waiting[app] = credentials
+
+
+def _rest(seconds: float) -> None:
+    """Other work that fills most of a rest gets another, so reads take less of a process that is busy with moves."""
+    for _ in range(_MAX_RESTS):
+        began, worked = time.monotonic(), time.process_time()
+        time.sleep(seconds)
+        if time.process_time() - worked < (time.monotonic() - began) / 2:
+            return
 
 
 class Places:
