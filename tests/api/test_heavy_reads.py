@@ -1,5 +1,6 @@
 """Reads share a process with moves, and with each other. Nothing here is timed."""
 
+import re
 import secrets
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -186,6 +187,18 @@ def test_damage_shows_though_the_log_was_sound_a_moment_ago(table):
 def test_a_log_that_is_read_in_parts_comes_whole(long_table):
     stored = StoredLog(long_table.referee.store, long_table.game.id)
     assert long_table.referee.log.read(long_table.game.id).entries == stored.entries
+
+
+def test_a_long_page_is_read_from_redis_only_as_it_is_used(long_table):
+    log, id = long_table.referee.log, long_table.game.id
+
+    def reads():
+        return int(re.search(rb"cmdstat_xrange:calls=(\d+)", log.store.call("INFO", "commandstats"))[1])
+
+    whole, before = log.read(id).entries, reads()
+    entries = log.entries_after(id, 10, 590)
+    assert (next(entries), reads() - before) == (whole[10], 1)
+    assert (list(entries), reads() - before) == (whole[11:590], 3)
 
 
 def test_turns_go_round_the_apps_and_then_their_credentials():

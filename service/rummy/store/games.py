@@ -164,6 +164,6 @@ class Games:
         checkpoint = game.checkpoints.first_from(seq + limit) if limit else None
         last_seq, last_hash = checkpoint or (game.state.version, game.head["hash"])
         after = max(seq - 1, 0)  # event `seq` is read too, for the hash that the next one covers
-        events = unpack_events(self._log.read(game.id, after, limit=last_seq - after).entries, after + 1)
+        events = unpack_events(self._log.entries_after(game.id, after, last_seq), after + 1)
         prev = events.pop(0)["hash"] if seq and events else None
         return events if events and leads_to(game.id, prev, events, last_hash) else None

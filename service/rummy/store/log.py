@@ -26,7 +26,7 @@ _IF_UNMOVED = Script("if_unmoved")
 _LAST_SEQ = Script("last_seq")
 _SET_ASIDE = Script("set_aside")
 
-_ENTRIES_IN_A_PART = 500  # Redis does nothing else while it reads one
+_ENTRIES_IN_A_PART = 250  # Redis does nothing else while it reads one
 
 
 class LogPage(NamedTuple):
@@ -91,6 +91,15 @@ class EventLog:
             except StoreUnavailable as outage:
                 pages.append(outage)
         return pages
+
+    def entries_after(self, game: str, after: int, through: int) -> Iterator[bytes]:
+        """With no head. Each part is read when it is reached, so a caller that gives way paces Redis's work too."""
+        for start in range(after, through, _ENTRIES_IN_A_PART):
+            [part] = self.entries_between([(game, start + 1, min(start + _ENTRIES_IN_A_PART, through))])
+            if not part:  # the game may be in the archive
+                yield from self.read(game, start, limit=through - start).entries
+                return
+            yield from part
 
     def entries_between(self, spans: Sequence[tuple[str, int, int]]) -> list[list[bytes]]:
         """For each game, what Redis has from the first seq through the last. Quicker than `read_all`, with no head."""
