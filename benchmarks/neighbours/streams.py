@@ -7,7 +7,8 @@ which is timed to its own stream.
 The 1,000 streams that never read each ask for all of a 20,000-event log. Memory is the peak growth of the server's
 resident set, plus what the kernel holds unsent for them. The write timeout is cut to 6 seconds, to keep the run short.
 
-Paging reads that log in pages of 100, against one of 2,000 events. Cost is the processor time of the server and Redis.
+Paging reads that log in pages of 100, against one of 2,000 events, and gives the medians of 11 interleaved rounds. Cost
+is the processor time of the server and Redis.
 """
 
 import select
@@ -46,7 +47,7 @@ def measure(quick: bool) -> Result:
         with on_cores(SERVER_CORE):
             api = stack.enter_context(Api(redis.url, env={"RUMMY_WRITE_TIMEOUT": _WRITE_TIMEOUT}))
         rig = stack.enter_context(closing(Rig(api, redis)))
-        paging = interleave({"short": lambda: _page(rig, short), "long": lambda: _page(rig, long)}, 3)
+        paging = interleave({"short": lambda: _page(rig, short), "long": lambda: _page(rig, long)}, 11)
         # Before the crowd, whose freed memory these would reuse.
         held = _never_read(rig, _stream(referee, long), stalled)
         few, many = _watch(rig, referee, 10), _watch(rig, referee, crowd)
