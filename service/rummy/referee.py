@@ -56,6 +56,7 @@ class Referee:
         self.keyring = Keyring(settings.secret, settings.retired_secrets)
         self.log = EventLog(store, Archive(store, settings.archive_url, self.keyring))
         self.games = Games(self.log, self.keyring, settings.cached_games)
+        self.appends = 0  # to existing games, by this process
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Referee":
@@ -112,6 +113,7 @@ class Referee:
             detail = "Events were deleted from the end of this game's log. Restore it from a backup."
             raise Refusal("log_damaged", detail, first_bad_seq=before.state.version + 1)
         self.games.remember(after, before)
+        self.appends += 1
         if isinstance(proposal.command, Move):
             metrics.count("moves", proposal.command.type)
         return self._replicated(after)

@@ -4,6 +4,7 @@ import re
 import secrets
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -202,7 +203,7 @@ def test_a_long_page_is_read_from_redis_only_as_it_is_used(long_table):
 
 
 def test_turns_go_round_the_apps_and_then_their_credentials():
-    turns, order = Turns(), []
+    turns, order = Turns(lambda: 0), []
     waiting = [(name, turns.ask(Account(*name))) for name in ("a1", "a1", "a1", "a1", "a2", "b1", "b1")]
     while waiting:
         [called] = [each for each in waiting if each[1].is_set()]
@@ -214,11 +215,20 @@ def test_turns_go_round_the_apps_and_then_their_credentials():
 
 def test_cost_uses_up_the_allowance_of_a_credential_and_then_of_its_app(monkeypatch):
     monkeypatch.setattr(shares.time, "monotonic", lambda: 100.0)
-    turns, accounts = Turns(), [Account(*name) for name in ("a1", "a2", "b1")]
+    turns, accounts = Turns(lambda: 0), [Account(*name) for name in ("a1", "a2", "b1")]
     turns.charge(accounts[0], 0.005)
     assert [turns.may_skip(each) for each in accounts] == [False, True, True]
     turns.charge(accounts[0], 0.02)
     assert [turns.may_skip(each) for each in accounts] == [False, False, True]
+
+
+@pytest.mark.parametrize(("appends", "rests"), [([0, 0], 1), ([0, 1, 1], 2), (range(9), 4)])
+def test_the_rest_before_a_turn_goes_on_while_moves_are_stored_but_not_for_ever(monkeypatch, appends, rests):
+    turns, slept = Turns(iter(appends).__next__), []
+    monkeypatch.setattr(shares, "time", SimpleNamespace(sleep=slept.append, monotonic=lambda: 100.0))
+    turns.charge(Account("a", "1"), 0.002)
+    turns.begin()
+    assert len(slept) == rests
 
 
 def test_places_are_bounded_for_a_credential_an_app_and_the_process():

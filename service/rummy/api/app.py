@@ -32,7 +32,7 @@ def create_app(settings: Settings) -> Flask:
     app.extensions["rummy"] = Service(referee)
     app.register_error_handler(Exception, problem_response)
     log_requests(app)
-    pace_requests(app)
+    pace_requests(app, referee)
     allow_origins(app, settings.cors_origins)
     api = register_routes(app)
     app.register_blueprint(pages.blueprint)

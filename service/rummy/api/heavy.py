@@ -16,12 +16,13 @@ from rummy.api.problems import problem_response
 from rummy.api.service import current_referee
 from rummy.api.shares import Account, Shares
 from rummy.pacing import SLICE_SECONDS, Pace, current_pace
+from rummy.referee import Referee
 from rummy.rules.refusal import Refusal
 from rummy.store.games import Games
 
 HEAVY_SECONDS = 0.01
 # For the server's own work on a request. It is charged at once, so that reads which come together take turns.
-_ARRIVAL_SECONDS = 0.0005
+_ARRIVAL_SECONDS = 0.00025
 _RETRY_SECONDS = 1
 
 _reads: WeakSet["Read"] = WeakSet()
@@ -89,8 +90,8 @@ class Read(Pace):
         self._paid = self._spent
 
 
-def pace_requests(app: Flask) -> None:
-    app.extensions["shares"] = Shares()
+def pace_requests(app: Flask, referee: Referee) -> None:
+    app.extensions["shares"] = Shares(referee)
     app.before_request(_begin)
     app.after_request(_finish)
     app.teardown_request(_settle)

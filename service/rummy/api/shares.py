@@ -3,16 +3,17 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import ExitStack
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from rummy.pacing import SLICE_SECONDS
+from rummy.referee import Referee
 
 _MAX_DEBT_SECONDS = 0.05
-_MAX_RESTS = 3
+_MAX_RESTS = 4
 PLACES, PLACES_FOR_APP, MAX_WAITING = 4, 2, 32
 
 
@@ -44,7 +45,8 @@ class Turns:
     for Redis delays no other.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, count_appends: Callable[[], int]) -> None:
+        self._count_appends, self._appends = count_appends, count_appends()
         self._lock = threading.Lock()
         self._waiting: dict[str, dict[str, deque[threading.Event]]] = {}
         self._is_anyone_next = False
@@ -76,9 +78,17 @@ class Turns:
         # About as long as reads have worked. A sleep is rounded up to a whole millisecond, so it asks for less.
         if (rest := self._unrested - SLICE_SECONDS / 2) > 0:
             self._unrested = 0
-            _rest(rest)
+            self._rest(rest)
         with self._lock:
             self._call_next()
+
+    def _rest(self, seconds: float) -> None:
+        """It goes on while moves keep being stored, so reads take less of a process that is busy with them."""
+        for _ in range(_MAX_RESTS):
+            time.sleep(seconds)
+            before, self._appends = self._appends, self._count_appends()
+            if self._appends == before:
+                return
 
     def _call_next(self) -> None:
         self._is_anyone_next = bool(self._waiting)
@@ -91,15 +101,6 @@ class Turns:
                 credentials[credential] = reads
             if credentials:
                 self._waiting[app] = credentials
-
-
-def _rest(seconds: float) -> None:
-    """Other work that fills most of a rest gets another, so reads take less of a process that is busy with moves."""
-    for _ in range(_MAX_RESTS):
-        began, worked = time.monotonic(), time.process_time()
-        time.sleep(seconds)
-        if time.process_time() - worked < (time.monotonic() - began) / 2:
-            return
 
 
 class Places:
@@ -144,8 +145,8 @@ class Places:
 
 
 class Shares:
-    def __init__(self) -> None:
-        self.turns, self.places = Turns(), Places()
+    def __init__(self, referee: Referee) -> None:
+        self.turns, self.places = Turns(lambda: referee.appends), Places()
         self._loading: dict[tuple[Account, str], threading.Event] = {}
 
     def let_one_load(self, key: tuple[Account, str], held: ExitStack) -> bool:
