@@ -30,7 +30,7 @@ lint: $(VENV)/.has-lint
 	$(BIN)/lint-imports
 
 openapi: $(VENV)/.has-service
-	$(BIN)/python -m rummy.api.spec > $(VENV)/openapi.json
+	$(BIN)/python -m rummy.api.openapi.spec > $(VENV)/openapi.json
 	mv $(VENV)/openapi.json openapi/openapi.json
 
 drill: $(VENV)/.has-test

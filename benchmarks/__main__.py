@@ -13,7 +13,7 @@ import click
 from benchmarks import chart, machine, neighbours
 from benchmarks.profile import LOADS, profile
 from benchmarks.rounds import Row
-from rummy.text.columns import in_columns
+from rummy.text import in_columns
 
 MEASURES = (
     "moves",

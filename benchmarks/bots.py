@@ -13,8 +13,8 @@ from time import thread_time_ns
 from typing import Any
 
 from rummy.bots import choose_move
-from rummy.rules.commands import Move
-from rummy.rules.events import Json
+from rummy.rules.table.commands import Move
+from rummy.rules.table.events import Json
 from tests.support.table import Table
 
 NO_WILDS = {"wild_joker": False, "jokers_per_deck": 0, "max_set_size": 3}

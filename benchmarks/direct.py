@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from rummy.batching import submit_all
 from rummy.referee import CommandRequest, Referee
-from rummy.rules.commands import Command, CreateGame, Move
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import Command, CreateGame, Move
 from rummy.store.game import Game
 from rummy.store.idempotency import IdempotencyKey
 

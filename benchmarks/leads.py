@@ -14,11 +14,11 @@ from time import thread_time
 from rummy.bots import choose_move
 from rummy.reports.leads.scoring import LEAD_SCORE, Pair, SignCounts, score
 from rummy.reports.leads.signs import find_chances
-from rummy.rules.commands import Move
-from rummy.rules.events import Json
-from rummy.rules.hands import best_discard, least_points
-from rummy.rules.variants import VARIANTS
-from rummy.rules.views import View
+from rummy.rules.cards import best_discard, least_points
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import Move
+from rummy.rules.table.events import Json
+from rummy.rules.table.views import View
 from tests.support.table import Table
 
 # For each colluding pair: the share of its chances at which it feeds, and of its rounds that it is ready to throw.

@@ -15,8 +15,8 @@ from functools import partial
 
 from benchmarks.rig import redis_on_disk, referee_on
 from benchmarks.rounds import Figures, Result, cost_row, expect, interleave, judged
+from rummy.ledger.stored import Ledger, ledger_key
 from rummy.referee import Referee
-from rummy.store.projections.ledger.stored import Ledger, ledger_key
 from tests.support.ledgers import add_leaves, made_up_leaf
 
 _LOT = 10_000

@@ -16,10 +16,10 @@ from benchmarks.rig import redis_on_disk, referee_on
 from benchmarks.rounds import Result, Row, judged
 from rummy.bots import choose_move
 from rummy.referee import Referee
-from rummy.rules.commands import Command, ScoreRound
-from rummy.rules.variants import VARIANTS
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import Command, ScoreRound
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 from rummy.store.idempotency import KEEP_SECONDS
 from rummy.store.redis.connection import Store

@@ -20,7 +20,7 @@ from benchmarks.direct import create, draw_or_throw, step
 from benchmarks.machine import SERVER_CORE, on_cores
 from benchmarks.rig import disk_folder, redis_on_disk, referee_on
 from benchmarks.rounds import Figures, Result, expect, interleave, judged
-from rummy.rules.cards import DECK
+from rummy.rules.cards.notation import DECK
 from rummy.store.games import Games
 
 EVENTS = 1000

@@ -14,12 +14,12 @@ from contextlib import ExitStack, closing, contextmanager
 from benchmarks.machine import CACHE, LOAD_CORE, SERVER_CORE, file_system, on_cores, only_child
 from benchmarks.rounds import Meter, expect
 from benchmarks.wire import Load
+from rummy.ledger.due_games import LEDGER
 from rummy.metrics import QUEUES
 from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.due import due_key
 from rummy.store.keyspace import SHARDS
-from rummy.store.projections.ledger.due_games import LEDGER
 from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET, Api, Worker
 from tests.support.waiting import wait_until

@@ -25,7 +25,7 @@ from benchmarks.rig import Rig, redis_on_disk, referee_on, service
 from benchmarks.rounds import Figures, Result, cost_row, expect, interleave
 from benchmarks.tables import GAMES, lasting, single_round
 from benchmarks.wire import Script, get
-from rummy.rules.commands import CreateGame, Move, ScoreRound
+from rummy.rules.table.commands import CreateGame, Move, ScoreRound
 from rummy_worker.jobs.index import index_games
 from rummy_worker.jobs.tally import tally
 from tests.support.redis_server import RedisServer

@@ -15,8 +15,8 @@ from statistics import fmean, median
 from time import thread_time_ns
 from typing import Any
 
-from rummy.rules.cards import DECK, RANKS, SUITS, Card
-from rummy.rules.hands import best_arrangement, best_discard, least_points
+from rummy.rules.cards import best_arrangement, best_discard, least_points
+from rummy.rules.cards.notation import DECK, RANKS, SUITS, Card
 from tests.support.hands import GAMES, SHAPES, deal_hand, three_thirteen, with_any_wild_rank
 
 # How to turn a hand into a contender's own form, which is not timed, and how it finds the least points from that.

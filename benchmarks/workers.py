@@ -20,8 +20,8 @@ from benchmarks.rig import Rig, service
 from benchmarks.rounds import Figures, Result, Row, expect, judged, medians, percentile
 from benchmarks.tables import GAMES, Table, at_random, creation, lasting, single_round, singly, tables_for
 from benchmarks.wire import Reply, Script, get
-from rummy.rules.cards import DECK
-from rummy.rules.times import read_time
+from rummy.rules.cards.notation import DECK
+from rummy.rules.table.times import read_time
 from tests.support.http_game import WINNING_HAND
 
 _A_SECOND = 10

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from rummy.reports.transcript import transcript
-from rummy.rules.evolve import replay
-from rummy.rules.result import result_of
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.evolve import replay
+from rummy.rules.table.result import result_of
+from rummy.rules.table.visibility import Visibility
 from tests.support.forging import verified
 from tests.support.service import run_rummy
 

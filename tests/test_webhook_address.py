@@ -4,7 +4,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from rummy.webhook_address import BadTarget, Target, checked_addresses, read_url
+from rummy.webhooks.address import BadTarget, Target, checked_addresses, read_url
 
 PUBLIC = "11.22.33.44"
 NOT_PUBLIC = """

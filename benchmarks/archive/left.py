@@ -22,21 +22,21 @@ from benchmarks.memory import ONLY_DATA, used_memory
 from benchmarks.rig import redis_on_disk
 from benchmarks.rounds import Result, Row, expect, judged
 from rummy.bots import choose_move
+from rummy.ledger.stored import Ledger
+from rummy.on_append import projection_writes
 from rummy.proofs.chain import link
 from rummy.referee import Referee
 from rummy.reports.leads import signs
-from rummy.rules.commands import Command, CreateGame, ScoreRound
-from rummy.rules.decide import decision_on
-from rummy.rules.state import State
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.commands import Command, CreateGame, ScoreRound
+from rummy.rules.table.decider import decision_on
+from rummy.rules.table.state import State
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
+from rummy.stats.tallies import leaderboard
 from rummy.store import keyspace
 from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.log import Append, AppendResult
-from rummy.store.projections.ledger.stored import Ledger
-from rummy.store.projections.on_append import projection_writes
-from rummy.store.projections.tallies import leaderboard
 from rummy.store.redis.connection import Store
 
 _SHUFFLES = 500

@@ -17,12 +17,12 @@ from sqlalchemy import Connection, text
 from benchmarks.archive.stores import archive_all, new_archive, play_short_games, referee_with
 from benchmarks.rig import redis_on_disk
 from benchmarks.rounds import Figures, Result, expect, interleave, judged
+from rummy.archive import tables
+from rummy.archive.packing import unpack_entries
+from rummy.listing.query import find_games
+from rummy.listing.search import Search
 from rummy.referee import Referee
-from rummy.store.archive import tables
-from rummy.store.archive.packing import unpack_entries
 from rummy.store.games import read_game
-from rummy.store.projections.finding import find_games
-from rummy.store.projections.search import Search
 
 _REAL, _PAGE, _PLAYER = 200, 50, "player-100-real"
 # For each database: the number `n` as an id, and a table of the numbers from 1 to :count.

@@ -9,12 +9,12 @@ from sqlalchemy import text
 from benchmarks.direct import create, step
 from benchmarks.rig import disk_folder
 from benchmarks.rounds import expect
+from rummy.archive.archive_game import BATCH, Fate, archive_games
+from rummy.archive.waiting import waiting_since
 from rummy.referee import Referee
-from rummy.rules.commands import Move, ScoreRound
+from rummy.rules.table.commands import Move, ScoreRound
 from rummy.settings import Settings
 from rummy.store import keyspace
-from rummy.store.archive.leaving import BATCH, Fate, archive_games
-from rummy.store.archive.waiting import waiting_since
 from tests.support.postgres import PostgresServer
 from tests.support.service import SECRET
 

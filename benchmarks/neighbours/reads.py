@@ -30,9 +30,9 @@ from benchmarks.rig import Rig, redis_on_disk, referee_on, service
 from benchmarks.rounds import Figures, Result, expect, judged, percentile
 from benchmarks.tables import Table, at_random, creation, singly
 from benchmarks.wire import get, post
-from rummy.api.tokens import issue_token
+from rummy.api.auth.tokens import issue_token
 from rummy.referee import Referee
-from rummy.rules.commands import CreateGame, ScoreRound
+from rummy.rules.table.commands import CreateGame, ScoreRound
 from rummy.store.api_keys import ApiKeys
 from rummy.store.game import Game
 from tests.support.waiting import wait_until

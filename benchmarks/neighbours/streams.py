@@ -22,9 +22,9 @@ from benchmarks.machine import SERVER_CORE, on_cores, resident_bytes
 from benchmarks.rig import Rig, redis_on_disk, referee_on
 from benchmarks.rounds import Figures, Result, Row, expect, interleave, judged
 from benchmarks.wire import Connection, get
-from rummy.api.tokens import issue_token
+from rummy.api.auth.tokens import issue_token
 from rummy.referee import Referee
-from rummy.rules.commands import CreateGame, ScoreRound
+from rummy.rules.table.commands import CreateGame, ScoreRound
 from rummy.server.gunicorn_master import allow_open_files
 from rummy.store.game import Game
 from tests.support.service import Api

@@ -14,7 +14,7 @@ from benchmarks.rig import Rig, service
 from benchmarks.rounds import Figures, Result, Row, expect, judged, percentile
 from benchmarks.tables import GAMES, at_random, new_tables, singly
 from benchmarks.wire import post
-from rummy.rules.times import read_time
+from rummy.rules.table.times import read_time
 from tests.support.receiver import Receiver, reply
 
 _TURNS_A_SECOND = 100

@@ -18,7 +18,7 @@ from benchmarks.rig import Rig, referee_on, service
 from benchmarks.rounds import Figures, Result, expect, judged, percentile
 from benchmarks.workers import scores_and_misses
 from rummy.referee import Referee
-from rummy.rules.commands import CreateGame
+from rummy.rules.table.commands import CreateGame
 from rummy.store import due
 from rummy.store.heartbeat import is_served
 from rummy.store.keyspace import SHARDS, worker_heartbeat

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 
 import orjson
 
-from rummy.rules.times import write_time
+from rummy.rules.table.times import write_time
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 

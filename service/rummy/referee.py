@@ -5,22 +5,22 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rummy import metrics
+from rummy.archive.handle import Archive
+from rummy.archive.restore_game import bring_back
+from rummy.on_append import projection_writes
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
-from rummy.rules.commands import Command, CreateGame, Move
-from rummy.rules.decide import decision_on
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.commands import Command, CreateGame, Move
+from rummy.rules.table.decider import decision_on
+from rummy.rules.table.refusal import Refusal
 from rummy.settings import Settings, SetupError
 from rummy.store import keyspace
-from rummy.store.archive.handle import Archive
-from rummy.store.archive.returning import bring_back
 from rummy.store.clock import RedisClock
 from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import Games, require_sound
 from rummy.store.idempotency import EventRange, IdempotencyKey
 from rummy.store.log import Append, AppendResult, EventLog
-from rummy.store.projections.on_append import projection_writes
 from rummy.store.redis.connection import Store, StoreUnavailable, connect
 
 MAX_ATTEMPTS = 25

@@ -7,9 +7,9 @@ import pytest
 
 from rummy.proofs.chain import link, seal_of
 from rummy.proofs.keyring import Keyring
-from rummy.rules.cards import without
-from rummy.rules.hands import least_points
-from rummy.rules.variants import VARIANTS
+from rummy.rules.cards import least_points
+from rummy.rules.cards.notation import without
+from rummy.rules.games import VARIANTS
 from tests.support.backups import write_records
 from tests.support.commands import invoke
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok, refused

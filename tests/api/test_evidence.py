@@ -7,7 +7,7 @@ import rfc8785
 from rummy.api.app import create_app
 from rummy.proofs.signatures import from_base64url, is_signed
 from rummy.referee import CommandRequest
-from rummy.rules.commands import MakeRuling
+from rummy.rules.table.commands import MakeRuling
 from tests.support.apps import api_keys, new_app
 from tests.support.forging import verified
 from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok, refused

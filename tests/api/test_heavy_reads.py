@@ -9,15 +9,15 @@ from types import SimpleNamespace
 import pytest
 
 from rummy import pacing
-from rummy.api import heavy, shares
 from rummy.api.app import create_app, end_streams
-from rummy.api.rate_limit import RateLimit
+from rummy.api.auth.rate_limit import RateLimit
+from rummy.api.auth.tokens import issue_token
+from rummy.api.fairness import heavy, shares
+from rummy.api.fairness.shares import Account, Places, Turns
 from rummy.api.routes import evidence
 from rummy.api.service import service_of
-from rummy.api.shares import Account, Places, Turns
-from rummy.api.tokens import issue_token
 from rummy.referee import CommandRequest
-from rummy.rules.commands import CreateGame, Move, ReissueToken
+from rummy.rules.table.commands import CreateGame, Move, ReissueToken
 from rummy.settings import Settings
 from rummy.store.api_keys import ApiKeys
 from tests.support.forged_store import StoredLog

@@ -4,9 +4,9 @@ import secrets
 
 import pytest
 
-from rummy.api.examples.game import NEW_GAME
+from rummy.api.openapi.examples.game import NEW_GAME
 from rummy.referee import CommandRequest
-from rummy.rules.commands import CreateGame, MakeRuling, Move
+from rummy.rules.table.commands import CreateGame, MakeRuling, Move
 from rummy.store.idempotency import IdempotencyKey
 from tests.support.apps import api_keys, referee_of
 from tests.support.http_game import HttpGame, bearer, ok, refused

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from rummy.rules.decide.rulings import MAX_RULINGS
+from rummy.rules.table.rulings import MAX_RULINGS
 from rummy.store.attempts import MAX_FOR_A_SEAT
 from tests.support.apps import new_app
 from tests.support.http_game import HttpGame, bearer, ok, refused

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rummy.rules.times import read_time
+from rummy.rules.table.times import read_time
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.seeded_game import SeededGame
 from tests.support.spec import faults

@@ -13,7 +13,7 @@ from tests.support.http_game import HttpGame, bearer, ok
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(seconds=0, monotonic=lambda: clock.seconds)
-    monkeypatch.setattr("rummy.api.rate_limit.time", clock)
+    monkeypatch.setattr("rummy.api.auth.rate_limit.time", clock)
     return clock
 
 

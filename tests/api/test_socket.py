@@ -10,7 +10,7 @@ import pytest
 from websockets import ClientProtocol, ConnectionClosed, InvalidStatus, State
 from websockets.uri import parse_uri
 
-from rummy.api.callers import identify
+from rummy.api.auth.callers import identify
 from rummy.api.live import follower
 from rummy.api.live.socket_session import SocketSession
 from rummy.api.service import Service

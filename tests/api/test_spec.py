@@ -8,17 +8,17 @@ import pytest
 import schemathesis
 
 from rummy import metrics
-from rummy.api.examples.game import ExampleGame
-from rummy.api.examples.problems import general_examples
+from rummy.api.openapi.examples.game import ExampleGame
+from rummy.api.openapi.examples.problems import general_examples
+from rummy.api.openapi.spec import spec_json
 from rummy.api.problems import STATUS_OF
-from rummy.api.spec import spec_json
-from rummy.rules.commands import CallTime, NoteOutage, ReissueToken
-from rummy.rules.events import EVENT_TYPES
-from rummy.rules.score_sheet import score_sheet
-from rummy.rules.variants import VARIANTS
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
-from rummy.store.webhooks.payloads import MESSAGE_TYPES
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import CallTime, NoteOutage, ReissueToken
+from rummy.rules.table.events import EVENT_TYPES
+from rummy.rules.table.score_sheet import score_sheet
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
+from rummy.webhooks.payloads import MESSAGE_TYPES
 from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok
 from tests.support.random_play import random_steps, random_table
 from tests.support.spec import OPERATIONS, SPEC, faults

@@ -15,7 +15,7 @@ from pathlib import Path
 import attrs
 import pytest
 
-from rummy.api.spec import spec_json
+from rummy.api.openapi.spec import spec_json
 from tests.support.http_game import HttpGame, ok
 from tests.support.waiting import wait_until
 

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from rummy.api.examples.webhooks import message_examples
+from rummy.api.openapi.examples.webhooks import message_examples
 from rummy.api.schemas.webhook_messages import MESSAGES
-from rummy.store.webhooks.payloads import MESSAGE_TYPES
+from rummy.webhooks.payloads import MESSAGE_TYPES
 from tests.support.apps import api_keys, new_app
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok, refused
 from tests.support.receiver import Receiver

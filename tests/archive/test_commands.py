@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from rummy.archive.archive_game import Fate
+from rummy.archive.restore_game import giving_up
+from rummy.archive.starting import check_archive
 from rummy.store import due
-from rummy.store.archive.leaving import Fate
-from rummy.store.archive.returning import giving_up
-from rummy.store.archive.starting import check_archive
 from rummy.store.attempts import attempts_of
 from rummy.store.scan import every_game
 from tests.support.archived import finished, refuse_a_move, rule, sql

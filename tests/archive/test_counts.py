@@ -4,11 +4,11 @@ import random
 import pytest
 from sqlalchemy import update
 
-from rummy.store.archive.returning import bring_back
-from rummy.store.archive.tables import logs
-from rummy.store.projections import counting
-from rummy.store.projections.counting import count_game
-from rummy.store.projections.rebuild.recounting import Recount
+from rummy.archive.restore_game import bring_back
+from rummy.archive.tables import logs
+from rummy.backup.rebuild.recounting import Recount
+from rummy.stats import counting
+from rummy.stats.counting import count_game
 from rummy.store.redis.connection import StoreUnavailable
 from tests.support.backups import Site
 from tests.support.lists import counts

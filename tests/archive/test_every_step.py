@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 from sqlalchemy import Engine, event
 
-from rummy.store.archive.leaving import Fate
+from rummy.archive.archive_game import Fate
+from rummy.ledger.stored import Ledger
+from rummy.listing.query import find_games
+from rummy.listing.search import Search
+from rummy.stats.tallies import player_tallies
 from rummy.store.attempts import attempts_of
-from rummy.store.projections.finding import find_games
-from rummy.store.projections.ledger.stored import Ledger
-from rummy.store.projections.search import Search
-from rummy.store.projections.tallies import player_tallies
 from rummy.store.redis.connection import StoreUnavailable
 from rummy_worker.jobs.tally import tally
 from tests.support.archived import finished, refuse_a_move, rule, sql

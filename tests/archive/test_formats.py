@@ -14,9 +14,9 @@ import pytest
 import redis
 from sqlalchemy import delete, insert
 
+from rummy.archive import tables
 from rummy.server.data_dir import DataDir
 from rummy.server.private_redis import private_redis
-from rummy.store.archive import tables
 from tests.support.archived import sql
 from tests.support.http_game import bearer, ok
 from tests.support.service import Api, Service

@@ -1,7 +1,7 @@
 """A job may still be at work on a game when another worker archives it."""
 
+from rummy.archive.archive_game import Fate
 from rummy.store import due
-from rummy.store.archive.leaving import Fate
 from rummy_worker.jobs.tally import tally
 from tests.support.archived import finished
 

@@ -3,12 +3,12 @@ import random
 import pytest
 from sqlalchemy import update
 
-from rummy.store.archive import search as archive_search
-from rummy.store.archive.returning import bring_back
-from rummy.store.archive.tables import games
-from rummy.store.projections import finding
-from rummy.store.projections.finding import ended_games
-from rummy.store.projections.search import Search
+from rummy.archive import search as archive_search
+from rummy.archive.restore_game import bring_back
+from rummy.archive.tables import games
+from rummy.listing import query
+from rummy.listing.query import ended_games
+from rummy.listing.search import Search
 from rummy.store.redis.connection import StoreUnavailable
 from tests.support.lists import LIVE, SEARCHES, expected, listed, mixed_tables
 from tests.support.local_game import open_referee
@@ -17,7 +17,7 @@ from tests.support.table import START
 
 @pytest.fixture
 def tables(site, monkeypatch):
-    monkeypatch.setattr(finding, "_BATCH", 4)
+    monkeypatch.setattr(query, "_BATCH", 4)
     monkeypatch.setattr(archive_search, "MAX_SORTED", 5)
     return mixed_tables(site, 48)
 
@@ -50,7 +50,7 @@ def test_games_that_move_between_any_two_reads_are_listed_once(site, tables, mon
         return moved_and_read
 
     for name in ("places_in", "archived_games", "read_summaries"):
-        monkeypatch.setattr(finding, name, after_a_move(getattr(finding, name)))
+        monkeypatch.setattr(query, name, after_a_move(getattr(query, name)))
     search = Search(status=["finished", "aborted"])
     assert listed(site.referee, search) == expected(tables, search)
     assert [*ended_games(site.log, "default", None, None)] == movers

@@ -9,13 +9,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from rummy.archive import migrations, tables
+from rummy.archive.starting import check_archive
+from rummy.ledger.stored import Ledger
+from rummy.listing.search import Search
 from rummy.settings import Settings, SetupError
-from rummy.store.archive import migrations, tables
-from rummy.store.archive.starting import check_archive
+from rummy.stats.tallies import player_tallies
 from rummy.store.leases import count_failing
-from rummy.store.projections.ledger.stored import Ledger
-from rummy.store.projections.search import Search
-from rummy.store.projections.tallies import player_tallies
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.scan import every_game
 from tests.support.archived import finished, sql

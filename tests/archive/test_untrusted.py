@@ -5,11 +5,11 @@ import zlib
 
 import pytest
 
+from rummy.archive.archive_game import Fate
+from rummy.listing.query import find_games
+from rummy.listing.search import Search
+from rummy.stats.tallies import player_tallies
 from rummy.store import keyspace
-from rummy.store.archive.leaving import Fate
-from rummy.store.projections.finding import find_games
-from rummy.store.projections.search import Search
-from rummy.store.projections.tallies import player_tallies
 from rummy.store.redis.connection import StoreUnavailable
 from tests.support.archived import finished, rule, sql
 from tests.support.backups import Site

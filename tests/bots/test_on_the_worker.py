@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from rummy.rules.times import read_time
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.times import read_time
 from tests.support.http_game import HttpGame
 from tests.support.seeded_game import SeededGame
 from tests.support.waiting import wait_until

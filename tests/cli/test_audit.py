@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from rummy.referee import CommandRequest
-from rummy.rules.commands import CreateGame, MakeRuling
+from rummy.rules.table.commands import CreateGame, MakeRuling
 from rummy.store import keyspace
 from tests.support.commands import invoke
 from tests.support.forged_store import StoredLog

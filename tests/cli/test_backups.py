@@ -5,15 +5,15 @@ import stat
 
 import pytest
 
+from rummy.backup.records import with_mac
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
 from rummy.store.attempts import attempts_key, attempts_of, record_attempt
-from rummy.store.backup.records import with_mac
 from rummy.store.redis.connection import StoreUnavailable
-from rummy.store.webhooks.endpoints import Endpoint, Endpoints
+from rummy.webhooks.endpoints import Endpoint, Endpoints
 from tests.support.backups import Site, read_records, write_records
 from tests.support.local_game import LocalGame
 from tests.support.redis_server import RedisServer
@@ -226,7 +226,7 @@ def test_an_export_that_fails_leaves_the_old_backup_and_nothing_else(old, backup
 
     before = backup.read_bytes()
     assert "--overwrite" in old.run("export", backup).stderr
-    monkeypatch.setattr("rummy.store.backup.exporting.attempts_of", fail)
+    monkeypatch.setattr("rummy.backup.exporting.attempts_of", fail)
     assert old.run("export", backup, "--overwrite").exit_code == 1
     assert "No such file or directory" in old.run("export", backup.parent / "missing" / "file").stderr
     assert (list(backup.parent.iterdir()), backup.read_bytes()) == ([backup], before)

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
 from tests.support.http_game import ok
 from tests.support.service import KEY, RUMMY, Api, run_rummy
 from tests.support.waiting import free_port

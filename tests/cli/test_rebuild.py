@@ -2,13 +2,13 @@ import threading
 
 import pytest
 
-from rummy.rules.times import read_time
+from rummy.backup.rebuild import deriving
+from rummy.listing.query import find_games
+from rummy.listing.search import Search
+from rummy.rules.table.times import read_time
+from rummy.stats.tallies import player_tallies
 from rummy.store import due, keyspace
-from rummy.store.projections.finding import find_games
-from rummy.store.projections.rebuild import deriving
-from rummy.store.projections.search import Search
-from rummy.store.projections.tallies import player_tallies
-from rummy.store.webhooks.cursors import move_cursor
+from rummy.webhooks.cursors import move_cursor
 from tests.support.backups import Site
 from tests.support.redis_sets import ClusterSet
 from tests.support.table import Table

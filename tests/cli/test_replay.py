@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from rummy.proofs.keyring import Keyring
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.visibility import Visibility
 from tests.support.backups import write_records
 from tests.support.commands import invoke
 from tests.support.service import SECRET, environment

@@ -4,12 +4,12 @@ from contextlib import closing
 
 from standardwebhooks import Webhook
 
-from rummy.api.tokens import issue_token
+from rummy.api.auth.tokens import issue_token
 from rummy.referee import CommandRequest
-from rummy.rules.commands import ReissueToken, ScoreRound
-from rummy.rules.times import write_time
+from rummy.rules.table.commands import ReissueToken, ScoreRound
+from rummy.rules.table.times import write_time
 from rummy.store.api_keys import ApiKeys
-from rummy.store.webhooks.endpoints import Endpoint, Endpoints
+from rummy.webhooks.endpoints import Endpoint, Endpoints
 from tests.support.http_game import bearer, ok, refused
 from tests.support.local_game import LocalGame, open_referee
 from tests.support.receiver import Receiver

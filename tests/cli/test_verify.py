@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 
 from rummy.proofs.keyring import Keyring
-from rummy.rules.times import write_time
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.times import write_time
+from rummy.rules.table.visibility import Visibility
 from tests.support.auditing import says, verify_files
 from tests.support.forging import KEYRING, period_lines, resign, saved, short_game
 from tests.support.table import START, Table

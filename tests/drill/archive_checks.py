@@ -1,7 +1,7 @@
 """What must hold of the archive once the workers have had time to move every game."""
 
+from rummy.archive.handle import returns_key
 from rummy.store import keyspace
-from rummy.store.archive.handle import returns_key
 from rummy.store.scan import games_in_redis
 from tests.support.archived import sql
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 
 from rummy.proofs.signatures import from_base64url
-from rummy.rules.times import read_time
+from rummy.rules.table.times import read_time
 from rummy.store import due
 from rummy.store.keyspace import SHARDS
 from rummy.store.log import EventLog

@@ -3,9 +3,9 @@
 import time
 from collections import defaultdict
 
-from rummy.rules.due_work import next_due_work
+from rummy.archive.waiting import count_waiting
+from rummy.rules.table.clock import next_due_work
 from rummy.store import due
-from rummy.store.archive.waiting import count_waiting
 from rummy.store.keyspace import SHARDS
 from tests.support.redis_sets import paused
 from tests.support.service import KEY, frozen

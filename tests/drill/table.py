@@ -3,8 +3,8 @@
 import time
 from typing import NamedTuple
 
-from rummy.rules.hands import best_discard
-from rummy.rules.variants import VARIANTS
+from rummy.rules.cards import best_discard
+from rummy.rules.games import VARIANTS
 
 PLAYER_IDS = [f"player-{number}" for number in range(12)]
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
 from rummy.store import keyspace
 from tests.drill.archive_checks import check_archive, returns
 from tests.drill.checks import broken_checks, check_games, check_tallies, count_events, public_keys

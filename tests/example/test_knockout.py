@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rummy.api.spec import spec_json
+from rummy.api.openapi.spec import spec_json
 from tests.support.apps import api_keys
 from tests.support.http_game import ok
 from tests.support.processes import require

@@ -4,8 +4,8 @@ import os
 import signal
 import sys
 
-from rummy.store.projections.ledger import entering
-from rummy.store.projections.ledger.stored import Ledger
+from rummy.ledger import entering
+from rummy.ledger.stored import Ledger
 from rummy_worker.main import main
 
 STEPS = {

@@ -2,10 +2,10 @@
 
 import itertools
 
+from rummy.ledger.due_games import LEDGER
+from rummy.ledger.results import with_results
+from rummy.ledger.stored import Ledger
 from rummy.store import due
-from rummy.store.projections.ledger.due_games import LEDGER
-from rummy.store.projections.ledger.results import with_results
-from rummy.store.projections.ledger.stored import Ledger
 from rummy_worker.jobs.ledger import enter_in_ledger
 from tests.support.table import Table
 

@@ -1,7 +1,7 @@
 """An auditor's own files, fetched from a real service that was restored from a backup under a new secret."""
 
-from rummy.rules.times import write_time
-from rummy.store.backup.records import GAME
+from rummy.backup.records import GAME
+from rummy.rules.table.times import write_time
 from rummy.verify.listings import may_have_missed
 from tests.support.auditing import says, verify_files
 from tests.support.backups import Site, read_records, write_records

@@ -2,9 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from rummy.ledger.due_games import LEDGER
+from rummy.ledger.results import results_key
 from rummy.store import due, keyspace
-from rummy.store.projections.ledger.due_games import LEDGER
-from rummy.store.projections.ledger.results import results_key
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.ledger_sweep import sweep
 from tests.ledger.games import enter, finished, is_due, served

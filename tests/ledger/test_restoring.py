@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from rummy.store.projections.ledger.entering import enter_game
-from rummy.store.projections.ledger.stored import Ledger, ledger_key
+from rummy.ledger.entering import enter_game
+from rummy.ledger.stored import Ledger, ledger_key
 from tests.ledger.games import enter, finished, served
 from tests.support.backups import Site, read_records
 from tests.support.service import Worker

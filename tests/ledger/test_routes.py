@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from rummy.ledger.stored import ledger_key
 from rummy.proofs.keyring import Keyring
-from rummy.store.projections.ledger.stored import ledger_key
 from rummy.store.redis.connection import connect
 from tests.support.apps import api_keys
 from tests.support.auditing import says, verify_files

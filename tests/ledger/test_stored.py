@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from rummy.ledger import positions
+from rummy.ledger.backup import export_ledgers, import_ledger
+from rummy.ledger.damage import LedgerDamaged
+from rummy.ledger.stored import Ledger, ledger_key
 from rummy.proofs.keyring import Keyring
-from rummy.store.projections.ledger import positions
-from rummy.store.projections.ledger.backup import export_ledgers, import_ledger
-from rummy.store.projections.ledger.damage import LedgerDamaged
-from rummy.store.projections.ledger.stored import Ledger, ledger_key
 from tests.support.ledgers import add_leaves, made_up_leaf, their_checkpoint, their_tree
 from tests.support.service import SECRET
 

@@ -6,8 +6,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from rummy.ledger.due_games import LEDGER
 from rummy.store import due, keyspace
-from rummy.store.projections.ledger.due_games import LEDGER
 from rummy.store.redis.connection import connect
 from tests.ledger.dying_worker import STEPS
 from tests.support.http_game import HttpGame, ok

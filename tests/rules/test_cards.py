@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from rummy.rules.cards import DECK, JOKER, RANKS, UnreadableCard, full_pack, read_card, read_rank, without
+from rummy.rules.cards.notation import DECK, JOKER, RANKS, UnreadableCard, full_pack, read_card, read_rank, without
 
 SUIT_SPELLINGS = {"S": "Ss♠♤", "H": "Hh♥♡❤", "D": "Dd♦♢", "C": "Cc♣♧"}
 ODDITIES = "AaTtJjKk0123910SsHhdc♠♥♢ \t\n\x00\x1b\ufe0f\u200b\u202e\ud800ßﬆ１０Ｋ🃏,-_'\"\\%{}"

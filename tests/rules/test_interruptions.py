@@ -6,14 +6,14 @@ from collections import Counter
 import orjson
 import pytest
 
-from rummy.rules.commands import CallTime, MakeRuling, Move, ScoreRound
-from rummy.rules.decide import decision_on
-from rummy.rules.due_work import next_due_work
-from rummy.rules.refusal import Refusal
-from rummy.rules.result import result_of
-from rummy.rules.variants import VARIANTS
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.clock import next_due_work
+from rummy.rules.table.commands import CallTime, MakeRuling, Move, ScoreRound
+from rummy.rules.table.decider import decision_on
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.result import result_of
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
 from tests.support.random_play import random_steps, random_table
 
 CARD = re.compile(r'"([A2-9TJQK][SHDC]|JK)"')

@@ -7,15 +7,15 @@ from collections import Counter
 import orjson
 import pytest
 
-from rummy.rules.commands import MOVE_TYPES, Move
-from rummy.rules.decide import decide
-from rummy.rules.evolve import evolve, replay
-from rummy.rules.refusal import Refusal
-from rummy.rules.score_sheet import score_sheet
-from rummy.rules.state import State
-from rummy.rules.variants import VARIANTS
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility, visibility_of
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import MOVE_TYPES, Move
+from rummy.rules.table.decider import decide
+from rummy.rules.table.evolve import evolve, replay
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.score_sheet import score_sheet
+from rummy.rules.table.state import State
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility, visibility_of
 from tests.support.random_play import random_steps, random_table
 
 games = pytest.mark.parametrize(("variant", "seed"), [(variant, seed) for variant in VARIANTS for seed in range(8)])

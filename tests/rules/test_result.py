@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.rules.result import result_of
+from rummy.rules.table.result import result_of
 from tests.support.staging import go_out, refusal, thirteen_card, win_round
 
 

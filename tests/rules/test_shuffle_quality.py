@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from rummy.rules.shuffle import Shuffler
+from rummy.rules.cards.shuffle import Shuffler
 
 CARDS, SHUFFLES = 106, 2000
 CHANCE = 3.3  # standard deviations: p = 0.001 over both tails

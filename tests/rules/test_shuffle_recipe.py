@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rummy.rules.commands import Move
-from rummy.rules.shuffle import Shuffler
+from rummy.rules.cards.shuffle import Shuffler
+from rummy.rules.table.commands import Move
 from tests.support.forging import KEYRING, eventful_game, find
 from tests.support.table import Table
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rummy.rules import evolve
+from rummy.rules.table import evolve
 
 MISTAKES = """
 from rummy.rules.decide.decision import Decision

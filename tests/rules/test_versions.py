@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from rummy.rules import versions
-from rummy.rules.commands import CreateGame
-from rummy.rules.decide import decision_on
-from rummy.rules.options import Option, Options, between
-from rummy.rules.state import State
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
+from rummy.rules.table import commands
+from rummy.rules.table.commands import CreateGame
+from rummy.rules.table.decider import decision_on
+from rummy.rules.table.options import Option, Options, between
+from rummy.rules.table.state import State
 from tests.support.staging import refusal
 from tests.support.table import START
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
-CURRENT, NEXT = versions.RULES_VERSION, versions.RULES_VERSION + 1
+CURRENT, NEXT = commands.RULES_VERSION, commands.RULES_VERSION + 1
 # The `rummy` command, with the version raised before any other module can read it.
 NEXT_RELEASE = """
 from rummy.rules import versions
@@ -34,7 +34,7 @@ main()
 
 @pytest.fixture
 def next_release(monkeypatch):
-    monkeypatch.setattr(versions, "RULES_VERSION", NEXT)
+    monkeypatch.setattr(commands, "RULES_VERSION", NEXT)
     added = (
         Option("lucky", False, "A new boolean.", since=NEXT),
         Option("bonus", lambda options, seats: options["decks"] * seats, "A new number.", between(0, 99), since=NEXT),
@@ -82,10 +82,10 @@ def test_a_new_game_stores_a_new_option(next_release):
 
 @pytest.mark.parametrize("version", [0, NEXT, True, "1", None])
 def test_other_versions_are_unknown(version):
-    assert not versions.is_known_version(version)
+    assert not commands.is_known_version(version)
 
 
 def test_every_option_is_typed_and_belongs_to_a_known_version():
     options = [option for variant in VARIANTS.values() for option in variant.options]
     assert {option.name for option in options} == set(Options.__annotations__)
-    assert all(versions.is_known_version(option.since) for option in options)
+    assert all(commands.is_known_version(option.since) for option in options)

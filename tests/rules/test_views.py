@@ -2,10 +2,10 @@
 
 import pytest
 
-from rummy.rules.score_sheet import score_sheet
-from rummy.rules.state import State
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.score_sheet import score_sheet
+from rummy.rules.table.state import State
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
 from tests.support.staging import go_out, staged, thirteen_card, win_round
 from tests.support.table import Table
 

@@ -1,7 +1,7 @@
 import pytest
 
-from rummy.store.projections import counting
-from rummy.store.projections.counting import count_game
+from rummy.stats import counting
+from rummy.stats.counting import count_game
 from tests.support.backups import Site
 from tests.support.lists import counts
 from tests.support.table import Table

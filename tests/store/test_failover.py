@@ -3,7 +3,7 @@
 import pytest
 
 from rummy.batching import submit_all
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from rummy.store.redis.connection import StoreUnavailable
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_sets import ReplicatedPair, ask, await_replica

@@ -5,11 +5,11 @@ from pathlib import Path
 import orjson
 import pytest
 
-from rummy.rules.times import read_time
+from rummy.listing import backfill, query
+from rummy.listing.query import find_games
+from rummy.listing.search import Search
+from rummy.rules.table.times import read_time
 from rummy.store import keyspace
-from rummy.store.projections import backfill, finding
-from rummy.store.projections.finding import find_games
-from rummy.store.projections.search import Search
 from rummy_worker.jobs.index import index_games
 from tests.support.backups import Site
 from tests.support.lists import SEARCHES, expected, listed, mixed_tables, row
@@ -51,7 +51,7 @@ def check_every_search(site, tables):
 
 
 def test_every_search_finds_what_a_look_at_each_game_finds(site, monkeypatch):
-    monkeypatch.setattr(finding, "_BATCH", 4)
+    monkeypatch.setattr(query, "_BATCH", 4)
     finish_backfill(site)
     tables = mixed_tables(site, 60)
     assert all(expected(tables, search) for search in SEARCHES)
@@ -158,7 +158,7 @@ def test_a_full_redis_still_lists_games_from_1_0(site):
     [Search(waiting_on="p0"), Search(player="p0", status=["waiting", "playing"]), Search(reference_prefix="cup")],
 )
 def test_a_rare_game_is_on_the_first_page_however_many_came_later(site, monkeypatch, search):
-    monkeypatch.setattr(finding, "_MAX_BATCHES", 1)
+    monkeypatch.setattr(query, "_MAX_BATCHES", 1)
     finish_backfill(site)
     [rare] = mixed_tables(site, 1)
     for seed in range(1, 20):

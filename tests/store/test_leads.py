@@ -5,10 +5,10 @@ import pytest
 
 from benchmarks.leads import Club
 from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, favours_of, score
-from rummy.store.projections import counting
-from rummy.store.projections.counting import count_game
-from rummy.store.projections.leads import EVENTS_KEPT, find_leads, pairs, ranking
-from rummy.store.projections.leads.keys import scores_key
+from rummy.stats import counting
+from rummy.stats.counting import count_game
+from rummy.stats.leads import EVENTS_KEPT, find_leads, pairs, ranking
+from rummy.stats.leads.keys import scores_key
 from tests.support.backups import Site
 from tests.support.redis_server import RedisServer
 from tests.support.signs import remembered_chances, solve_each_game_once  # noqa: F401

@@ -9,13 +9,13 @@ import json
 import orjson
 import pytest
 
+from rummy.backup.rebuild.recounting import Recount
 from rummy.referee import CommandRequest, Referee
 from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, score
 from rummy.reports.leads.signs import find_chances
-from rummy.rules.commands import MakeRuling
+from rummy.rules.table.commands import MakeRuling
 from rummy.settings import Settings
-from rummy.store.projections.leads import carrying_over, find_leads, ranking
-from rummy.store.projections.rebuild.recounting import Recount
+from rummy.stats.leads import carrying_over, find_leads, ranking
 from rummy_worker.jobs.tally import tally
 from tests.support.backups import Site
 from tests.support.table import Table

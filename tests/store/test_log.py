@@ -3,14 +3,14 @@
 import pytest
 
 from rummy.batching import submit_all
+from rummy.listing.query import find_games
+from rummy.listing.search import Search
 from rummy.referee import CommandRequest, Referee
-from rummy.rules.commands import CreateGame, Move
+from rummy.rules.table.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import keyspace
 from rummy.store.idempotency import IdempotencyKey
 from rummy.store.log import LogPage
-from rummy.store.projections.finding import find_games
-from rummy.store.projections.search import Search
 from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.redis_sets import paused
 from tests.support.staging import refusal

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
 from tests.support.forged_store import StoredLog
 from tests.support.local_game import LocalGame, open_referee
 

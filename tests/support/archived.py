@@ -5,7 +5,7 @@ import itertools
 from sqlalchemy import create_engine, make_url, text
 
 from rummy.referee import CommandRequest
-from rummy.rules.commands import MakeRuling
+from rummy.rules.table.commands import MakeRuling
 from rummy.store.attempts import record_attempt
 from rummy.store.idempotency import IdempotencyKey
 from tests.support.table import Table

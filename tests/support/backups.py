@@ -4,16 +4,16 @@ from itertools import groupby
 
 import orjson
 
-from rummy.rules.evolve import replay
+from rummy.archive.archive_game import archive_games
+from rummy.archive.waiting import waiting_since
+from rummy.on_append import projection_writes
+from rummy.rules.table.evolve import replay
+from rummy.stats.counting import count_game
 from rummy.store import keyspace
-from rummy.store.archive.leaving import archive_games
-from rummy.store.archive.waiting import waiting_since
 from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import read_game
 from rummy.store.log import Append, AppendResult
-from rummy.store.projections.counting import count_game
-from rummy.store.projections.on_append import projection_writes
 from tests.support.commands import invoke
 from tests.support.local_game import open_referee
 from tests.support.service import SECRET

@@ -5,7 +5,7 @@ from functools import cache
 
 from rummy.proofs.chain import hash_of, seal_of
 from rummy.proofs.keyring import Keyring
-from rummy.rules.commands import ReissueToken
+from rummy.rules.table.commands import ReissueToken
 from rummy.verify.bundles import read_bundle
 from rummy.verify.manifest import Entry, Period, write_manifest
 from rummy.verify.spool import Spool

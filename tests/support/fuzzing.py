@@ -3,9 +3,9 @@
 import random
 from contextlib import suppress
 
-from rummy.rules.cards import full_pack
-from rummy.rules.commands import MOVE_TYPES
-from rummy.rules.variants import VARIANTS
+from rummy.rules.cards.notation import full_pack
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import MOVE_TYPES
 from tests.support.apps import api_keys
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok
 from tests.support.waiting import wait_until

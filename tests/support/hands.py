@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from rummy.rules.cards import JOKER, RANKS, SUITS, full_pack
-from rummy.rules.hands import HandRules
+from rummy.rules.cards import HandRules
+from rummy.rules.cards.notation import JOKER, RANKS, SUITS, full_pack
 
 SHAPES = ("random", "wild_heavy", "one_suit", "one_suit_with_wilds", "duplicates", "overlapping", "nearly_out")
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from pymerkle import InmemoryTree
 from tlog_scales import signing, tlog
 
-from rummy.rules.times import write_time
-from rummy.store.projections.ledger.stored import Ledger
+from rummy.ledger.stored import Ledger
+from rummy.rules.table.times import write_time
 from tests.support.http_game import ok
 from tests.support.waiting import wait_until
 

@@ -5,14 +5,14 @@ import random
 
 import orjson
 
-from rummy.rules.commands import CreateGame
-from rummy.rules.state import State
-from rummy.rules.times import read_time
-from rummy.store.projections.finding import find_games
-from rummy.store.projections.leads import find_leads
-from rummy.store.projections.rows import row_of
-from rummy.store.projections.search import Search
-from rummy.store.projections.tallies import leaderboard, player_tallies
+from rummy.listing.query import find_games
+from rummy.listing.rows import row_of
+from rummy.listing.search import Search
+from rummy.rules.table.commands import CreateGame
+from rummy.rules.table.state import State
+from rummy.rules.table.times import read_time
+from rummy.stats.leads import find_leads
+from rummy.stats.tallies import leaderboard, player_tallies
 from tests.support.table import START, Table
 
 LIVE = ["waiting", "playing", "scoring"]

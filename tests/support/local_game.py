@@ -4,7 +4,7 @@ from contextlib import suppress
 from secrets import token_hex
 
 from rummy.referee import CommandRequest, Referee
-from rummy.rules.commands import CreateGame, Move
+from rummy.rules.table.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import due
 from rummy.store.idempotency import IdempotencyKey

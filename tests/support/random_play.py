@@ -4,8 +4,8 @@ import random
 from contextlib import suppress
 
 from rummy.bots import choose_move
-from rummy.rules.refusal import Refusal
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.refusal import Refusal
 from tests.support.table import Table, commitment_to
 
 _HOUSE_RULES = ("limit_wilds", "ace_high", "wild_rank_always_wild", "wild_joker", "take_discarded_wilds", "tie_break")

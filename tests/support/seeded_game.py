@@ -3,9 +3,8 @@
 from functools import partial
 from hashlib import sha256
 
-from rummy.api.tokens import issue_token
-from rummy.rules.commands import CreateGame
-from rummy.rules.versions import RULES_VERSION
+from rummy.api.auth.tokens import issue_token
+from rummy.rules.table.commands import RULES_VERSION, CreateGame
 from tests.support.apps import referee_of
 from tests.support.http_game import HttpGame, ok
 

@@ -3,7 +3,7 @@
 import pytest
 
 from rummy.reports.leads.signs import find_chances
-from rummy.store.projections import counting
+from rummy.stats import counting
 
 _found = {}
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import jsonschema_rs
 
-from rummy.api.spec import spec_json
+from rummy.api.openapi.spec import spec_json
 
 SPEC = json.loads(spec_json())
 OPERATIONS = {operation["operationId"]: operation for item in SPEC["paths"].values() for operation in item.values()}

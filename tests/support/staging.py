@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from tests.support.http_game import LOSING_HAND, WINNING_HAND
 from tests.support.table import Table
 

@@ -4,14 +4,13 @@ import hashlib
 
 from rummy.bots import choose_move
 from rummy.proofs.chain import link
-from rummy.rules.commands import CallTime, CreateGame, MakeRuling, Move, NoteOutage, ScoreRound
-from rummy.rules.decide import decision_on
-from rummy.rules.due_work import next_due_work
-from rummy.rules.evolve import evolve
-from rummy.rules.state import State
-from rummy.rules.versions import RULES_VERSION
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.clock import next_due_work
+from rummy.rules.table.commands import RULES_VERSION, CallTime, CreateGame, MakeRuling, Move, NoteOutage, ScoreRound
+from rummy.rules.table.decider import decision_on
+from rummy.rules.table.evolve import evolve
+from rummy.rules.table.state import State
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
 
 START = 1_900_000_000_000
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.text.safe_text import for_spreadsheet, for_terminal
+from rummy.text import for_spreadsheet, for_terminal
 
 
 @pytest.mark.parametrize(

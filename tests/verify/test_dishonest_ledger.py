@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from rummy.proofs.keyring import Keyring
-from rummy.rules.times import write_time
+from rummy.rules.table.times import write_time
 from tests.support.auditing import checkpoint_of, download_of, leaves_of, proof_of, says, verify_files
 from tests.support.forging import KEYRING, find, period_lines, resign, saved, short_game
 from tests.support.table import START, Table, commitment_to

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from rummy.rules.cards import DECK
-from rummy.rules.versions import RULES_VERSION
-from rummy.rules.visibility import Visibility
+from rummy.rules.cards.notation import DECK
+from rummy.rules.table.commands import RULES_VERSION
+from rummy.rules.table.visibility import Visibility
 from tests.support.forging import KEYRING, eventful_game, find, resign, results, saved, verified
 from tests.support.staging import go_out, staged, thirteen_card
 from tests.support.table import Table

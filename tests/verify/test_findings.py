@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rummy.rules.commands import ReissueToken
+from rummy.rules.table.commands import ReissueToken
 from rummy.verify.findings import findings_in
 from tests.support.auditing import says, verify_files
 from tests.support.forging import KEYRING, period_lines, short_game

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rummy.rules.times import write_time
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.times import write_time
+from rummy.rules.table.visibility import Visibility
 from tests.support.forging import KEYRING, find, resign, saved, verified
 from tests.support.table import START, Table, commitment_to
 

@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from rummy.proofs.keyring import Keyring
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.visibility import Visibility
 from tests.support.forging import KEYRING, find, rehash, resign, results, saved, short_game, verified
 
 LAST = len(short_game().events)

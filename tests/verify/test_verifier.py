@@ -5,9 +5,9 @@ import copy
 import pytest
 
 from rummy.proofs.keyring import Keyring
-from rummy.rules.events import EVENT_TYPES
-from rummy.rules.variants import VARIANTS
-from rummy.rules.visibility import Visibility
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.events import EVENT_TYPES
+from rummy.rules.table.visibility import Visibility
 from tests.support.forging import KEYRING, eventful_game, find, resign, results, saved, short_game, verified
 from tests.support.http_game import LOSING_HAND
 from tests.support.random_play import random_steps, random_table

@@ -1,8 +1,8 @@
 """Games with something to dispute, and the steps that several tests take on their replays."""
 
 from rummy.referee import CommandRequest
-from rummy.rules.commands import CallTime, NoteOutage
-from rummy.rules.times import read_time
+from rummy.rules.table.commands import CallTime, NoteOutage
+from rummy.rules.table.times import read_time
 from tests.support.apps import referee_of
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok
 from tests.support.waiting import wait_until

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from rummy.rules.times import read_time
+from rummy.rules.table.times import read_time
 from rummy.store.redis.connection import connect
 from tests.support.forged_store import StoredLog
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok

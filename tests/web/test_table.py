@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
 from tests.support.http_game import LOSING_HAND, HttpGame, ok
 from tests.support.waiting import wait_until
 from tests.web.staged import run_out_the_clock

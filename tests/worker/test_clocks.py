@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from rummy.rules.outages import MAX_FRESH_STARTS
-from rummy.rules.times import read_time
+from rummy.backup.restoring import Repair, restore_log
+from rummy.rules.table.clock import MAX_FRESH_STARTS
+from rummy.rules.table.times import read_time
 from rummy.store import keyspace
-from rummy.store.backup.restoring import Repair, restore_log
 from rummy.store.clock import RedisClock
 from rummy.store.outages import read_heartbeat, read_outages, send_api_heartbeat
 from rummy_worker.jobs.play import play

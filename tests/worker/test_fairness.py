@@ -6,7 +6,7 @@ import pytest
 
 from rummy import metrics
 from rummy.referee import CommandRequest
-from rummy.rules.commands import CreateGame, Move
+from rummy.rules.table.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import due
 from rummy.store.leases import Lease

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from rummy.rules.commands import CreateGame
-from rummy.rules.times import read_time
+from rummy.rules.table.commands import CreateGame
+from rummy.rules.table.times import read_time
 from rummy.store import due, keyspace
 from rummy.store.outages import read_heartbeat
 from tests.support.http_game import HttpGame, bearer

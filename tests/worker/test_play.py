@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rummy import metrics
-from rummy.rules.commands import CreateGame
-from rummy.rules.times import read_time
+from rummy.rules.table.commands import CreateGame
+from rummy.rules.table.times import read_time
 from rummy.store import due, keyspace, leases
 from rummy_worker.jobs.play import move_bots, play
 from tests.support.local_game import LocalGame, open_referee

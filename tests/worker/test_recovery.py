@@ -1,6 +1,6 @@
 """Real workers that are absent, killed, restarted or robbed of their jobs."""
 
-from rummy.rules.times import read_time
+from rummy.rules.table.times import read_time
 from rummy.settings import Settings
 from rummy.store import due
 from rummy.store.leases import Lease

@@ -13,17 +13,17 @@ from standardwebhooks import Webhook
 
 from rummy import metrics
 from rummy.referee import CommandRequest, Referee
-from rummy.rules.commands import CreateGame, MakeRuling
-from rummy.rules.times import write_time
+from rummy.rules.table.commands import CreateGame, MakeRuling
+from rummy.rules.table.times import write_time
 from rummy.settings import Settings
 from rummy.store import due, keyspace, leases
 from rummy.store.redis.connection import connect
-from rummy.store.webhooks import outbox as outboxes
-from rummy.store.webhooks.cursors import all_queued, drop_cursor, move_cursor, restore_cursor
-from rummy.store.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
-from rummy.store.webhooks.messages import Message
-from rummy.store.webhooks.outbox import DELIVERIES, STATUSES, Outbox
-from rummy.store.webhooks.payloads import DEFAULT_TYPES
+from rummy.webhooks import outbox as outboxes
+from rummy.webhooks.cursors import all_queued, drop_cursor, move_cursor, restore_cursor
+from rummy.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
+from rummy.webhooks.messages import Message
+from rummy.webhooks.outbox import DELIVERIES, STATUSES, Outbox
+from rummy.webhooks.payloads import DEFAULT_TYPES
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.due_game import DamagedLog
 from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries

@@ -11,10 +11,10 @@ import click
 from redis import RedisError
 from rq import Queue
 
+from rummy.archive.starting import check_archive
 from rummy.logs import configure_logging
 from rummy.referee import Referee
 from rummy.settings import Settings, SetupError
-from rummy.store.archive.starting import check_archive
 from rummy.store.metrics import start_flushing
 from rummy.store.redis.health import check_queue_server, check_server
 from rummy.store.scan import secret_warnings

@@ -8,10 +8,10 @@ from flask import Request
 from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
-from rummy.api.reading import as_refusal, read_json
+from rummy.api.request_body import as_refusal, read_json
 from rummy.api.schemas.fields import Moment
 from rummy.api.schemas.times import is_ambiguous
-from rummy.rules.refusal import invalid
+from rummy.rules.table.refusal import invalid
 
 View: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[View], View]

@@ -11,7 +11,7 @@ from rummy.api.problems import STATUS_OF
 from rummy.metrics import BUCKETS, COUNTERS, HISTOGRAMS, QUEUES, WORK, Metric
 from rummy.pacing import give_way, paced
 from rummy.referee import Referee
-from rummy.rules.commands import MOVE_TYPES
+from rummy.rules.table.commands import MOVE_TYPES
 from rummy.store import due
 from rummy.store.heartbeat import is_served, ledger_swept_at
 from rummy.store.leases import count_failing

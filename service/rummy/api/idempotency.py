@@ -12,15 +12,15 @@ from itertools import count
 import orjson
 from flask import g, request
 
-from rummy.api.auth import current_caller
-from rummy.api.callers import Caller
-from rummy.api.reading import read_idempotency_key
+from rummy.api.auth.callers import Caller
+from rummy.api.auth.guard import current_caller
 from rummy.api.rendering import MoveResult
+from rummy.api.request_body import read_idempotency_key
 from rummy.api.service import current_referee
 from rummy.proofs.chain import canonical
 from rummy.referee import CommandRequest
-from rummy.rules.commands import Command
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.commands import Command
+from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
 from rummy.store.idempotency import IdempotencyKey
 from rummy.store.keyspace import is_game_id

@@ -1,11 +1,11 @@
 """What a ruling would do, worked out without appending it."""
 
-from rummy.rules.commands import MakeRuling, ScoreRound
-from rummy.rules.decide import decision_on
-from rummy.rules.state import State
-from rummy.rules.variants import VARIANTS
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import MakeRuling, ScoreRound
+from rummy.rules.table.decider import decision_on
+from rummy.rules.table.state import State
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 
 

@@ -9,8 +9,8 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from werkzeug.routing.exceptions import WebsocketMismatch
 
 from rummy import metrics
-from rummy.rules.events import Json
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.events import Json
+from rummy.rules.table.refusal import Refusal
 from rummy.store.redis.connection import StoreUnavailable
 
 logger = logging.getLogger(__name__)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
-from rummy.api.tokens import issue_token
+from rummy.api.auth.tokens import issue_token
 from rummy.proofs.keyring import Keyring
-from rummy.rules.commands import MakeRuling
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.commands import MakeRuling
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 
 

@@ -3,16 +3,16 @@
 import time
 from contextlib import suppress
 
-from rummy.api.callers import SEAT, Caller, forbidden
-from rummy.api.reading import load
+from rummy.api.auth.callers import SEAT, Caller, forbidden
 from rummy.api.rendering import render_outcome
+from rummy.api.request_body import load
 from rummy.api.schemas import requests
 from rummy.api.service import Service
 from rummy.referee import CommandRequest, Referee
-from rummy.rules.commands import Move
-from rummy.rules.events import Json
-from rummy.rules.refusal import Refusal
-from rummy.rules.times import write_time
+from rummy.rules.table.commands import Move
+from rummy.rules.table.events import Json
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.times import write_time
 from rummy.store.attempts import Attempt, record_attempt
 from rummy.store.game import Game
 from rummy.store.games import no_such_game

@@ -2,8 +2,8 @@
 
 from flask import Flask, current_app
 
+from rummy.api.auth.rate_limit import RateLimit
 from rummy.api.live.watchers import Watchers
-from rummy.api.rate_limit import RateLimit
 from rummy.referee import Referee
 
 

@@ -3,8 +3,8 @@
 from rummy.bots import easy, hard
 from rummy.bots.discards import cheapest_discard
 from rummy.bots.position import Position
-from rummy.rules.commands import BotLevel, Move
-from rummy.rules.views import View
+from rummy.rules.table.commands import BotLevel, Move
+from rummy.rules.table.views import View
 
 _LEVELS = {"easy": easy, "hard": hard}
 

@@ -1,8 +1,8 @@
 """Which cards a bot will part with. A wild counts most in a lost hand, but is worth more than that until the end."""
 
 from rummy.bots.position import Position
-from rummy.rules.cards import Card, without
-from rummy.rules.hands import Arrangement, best_arrangement, best_discard
+from rummy.rules.cards import Arrangement, best_arrangement, best_discard
+from rummy.rules.cards.notation import Card, without
 
 
 def cheapest_discard(position: Position, hand: tuple[Card, ...]) -> tuple[Card, Arrangement]:

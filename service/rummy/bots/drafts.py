@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from rummy.rules.cards import JOKER, RANKS, SUITS, Card
-from rummy.rules.hands import HandRules
-from rummy.rules.hands.hand_rules import LARGEST_HAND, SHORTEST_MELD
+from rummy.rules.cards import HandRules
+from rummy.rules.cards.melds import LARGEST_HAND, SHORTEST_MELD
+from rummy.rules.cards.notation import JOKER, RANKS, SUITS, Card
 
 # Anything longer is two melds.
 _LONGEST = 2 * SHORTEST_MELD - 1

@@ -3,7 +3,7 @@
 from math import exp
 
 from rummy.bots.position import Position
-from rummy.rules.hands import least_points
+from rummy.rules.cards import least_points
 
 # Par is the effort that a usual hand still needs: this much when dealt with no wild, less for each wild and each turn.
 _PAR = 4.5

@@ -2,9 +2,9 @@
 
 from rummy.bots.discards import cheapest_discard, wants_wild_on_top
 from rummy.bots.position import Position
-from rummy.rules.cards import Card
-from rummy.rules.commands import MoveType
-from rummy.rules.hands import least_points
+from rummy.rules.cards import least_points
+from rummy.rules.cards.notation import Card
+from rummy.rules.table.commands import MoveType
 
 
 def choose_draw(position: Position) -> MoveType:

@@ -6,9 +6,9 @@ from rummy.bots.discards import wants_wild_on_top
 from rummy.bots.dropping import should_drop
 from rummy.bots.plans import Plan, Planner
 from rummy.bots.position import Position
-from rummy.rules.cards import JOKER, RANKS, Card
-from rummy.rules.commands import MoveType
-from rummy.rules.hands import best_discard
+from rummy.rules.cards import best_discard
+from rummy.rules.cards.notation import JOKER, RANKS, Card
+from rummy.rules.table.commands import MoveType
 
 # The effort that a discard must save to be worth more than a draw from the stock.
 _WORTH_TAKING = 0.5

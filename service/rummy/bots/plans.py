@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from rummy.bots.drafts import Draft, draft_sequences, draft_sets
 from rummy.bots.position import Position
-from rummy.rules.cards import DECK, JOKER, Card
-from rummy.rules.hands.hand_rules import SHORTEST_MELD
+from rummy.rules.cards.melds import SHORTEST_MELD
+from rummy.rules.cards.notation import DECK, JOKER, Card
 
 _BEAM = 12
 _DRAFTS = 40

@@ -3,10 +3,10 @@
 from collections import Counter
 from functools import cached_property
 
-from rummy.rules.cards import Card, full_pack
-from rummy.rules.commands import MoveType
-from rummy.rules.variants import VARIANTS
-from rummy.rules.views import PlayerView, View
+from rummy.rules.cards.notation import Card, full_pack
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import MoveType
+from rummy.rules.table.views import PlayerView, View
 
 # Counted in one player's own turns. Nearly every round is over well before this many.
 LONG_ROUND_TURNS = 30

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import click
 
+from rummy.archive import waiting
+from rummy.archive.archive_game import BATCH, Fate, archive_games, has_diverged
+from rummy.archive.restore_game import bring_back, giving_up
 from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store import keyspace
-from rummy.store.archive import waiting
-from rummy.store.archive.leaving import BATCH, Fate, archive_games, has_diverged
-from rummy.store.archive.returning import bring_back, giving_up
 from rummy.store.games import read_game
 from rummy.store.scan import require_the_stores_secret
-from rummy.text.plurals import counted
-from rummy.text.progress import complain, progress_bar
+from rummy.text import complain, counted, progress_bar
 
 
 @click.command("archive")

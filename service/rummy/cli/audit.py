@@ -11,12 +11,11 @@ from typing import Any, TextIO, TypeAlias
 import click
 
 from rummy.referee import Referee
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.visibility import Visibility
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.evidence import bundle_of
 from rummy.store.scan import every_game, listed_without_log
-from rummy.text.progress import progress_bar
-from rummy.text.safe_text import for_spreadsheet, for_terminal
+from rummy.text import for_spreadsheet, for_terminal, progress_bar
 from rummy.verify.findings import Summary, findings_in, game_json
 from rummy.verify.report import NOT_SOUND, sum_up
 from rummy.verify.verifier import verify

@@ -8,15 +8,14 @@ import click
 
 from rummy.bots import choose_move
 from rummy.reports.transcript import Teller
-from rummy.rules.score_sheet import ScoreSheet
-from rummy.rules.variants import VARIANTS
-from rummy.rules.views import View
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.score_sheet import ScoreSheet
+from rummy.rules.table.views import View
 from rummy.server.address import local_url
 from rummy.server.api_client import ApiClient
 from rummy.server.store_access import data_dir_option, find_service
 from rummy.settings import Settings, SetupError
-from rummy.text.columns import in_columns
-from rummy.text.safe_text import for_terminal
+from rummy.text import for_terminal, in_columns
 
 # The command plays seat 0 itself, since only a seat's token opens every hand of a finished game.
 _PLAYERS = [{"id": "demo-ada"}, {"id": "demo-ben", "bot": "easy"}, {"id": "demo-cy", "bot": "hard"}]

@@ -9,15 +9,14 @@ from typing import IO
 import click
 import orjson
 
+from rummy.backup import records
+from rummy.backup.exporting import export_records, unreadable_keys
+from rummy.ledger.backup import DAMAGED_LEDGER
 from rummy.referee import Referee
 from rummy.server.private_file import atomic_write
 from rummy.server.store_access import data_dir_option, open_referee
-from rummy.store.backup import records
-from rummy.store.backup.exporting import export_records, unreadable_keys
-from rummy.store.projections.ledger.backup import DAMAGED_LEDGER
 from rummy.store.scan import every_game, require_the_stores_secret
-from rummy.text.plurals import counted
-from rummy.text.progress import complain, progress_bar
+from rummy.text import complain, counted, progress_bar
 
 
 @click.command("export")

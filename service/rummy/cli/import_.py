@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
+from rummy.backup import records
+from rummy.backup.importing import import_record
+from rummy.backup.restoring import NotRestored, Repair
+from rummy.ledger.backup import DAMAGED_LEDGER, LEDGER
 from rummy.referee import Referee
-from rummy.rules.events import Json
+from rummy.rules.table.events import Json
 from rummy.server.store_access import data_dir_option, open_referee
-from rummy.store.backup import records
-from rummy.store.backup.importing import import_record
-from rummy.store.backup.restoring import NotRestored, Repair
-from rummy.store.projections.ledger.backup import DAMAGED_LEDGER, LEDGER
-from rummy.text.progress import complain, progress_bar
+from rummy.text import complain, progress_bar
 from rummy.verify.documents import Unreadable, read_documents
 
 _LEFT_OUT = "left_out"

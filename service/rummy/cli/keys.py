@@ -10,7 +10,7 @@ from rummy.server.data_dir import DataDir
 from rummy.server.store_access import data_dir_option, open_referee, start_data_dir
 from rummy.settings import Settings
 from rummy.store.api_keys import ROLES, ApiKeys
-from rummy.text.columns import in_columns
+from rummy.text import in_columns
 
 
 @contextmanager

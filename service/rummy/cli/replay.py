@@ -6,12 +6,12 @@ from itertools import islice
 
 import click
 
+from rummy.backup import records
 from rummy.reports.transcript import Line, Teller, as_csv, as_text, csv_rows
 from rummy.reports.transcript.table import TABLE_COLUMNS, table_as_text, table_rows
-from rummy.rules.events import Event, secret_owner
-from rummy.rules.visibility import Visibility
-from rummy.store.backup import records
-from rummy.text.safe_text import for_terminal
+from rummy.rules.table.events import Event, secret_owner
+from rummy.rules.table.visibility import Visibility
+from rummy.text import for_terminal
 from rummy.verify.bundles import Bundle, read_bundle
 from rummy.verify.documents import Unreadable, read_documents
 from rummy.verify.integrity import check_chain, check_seals, is_well_formed

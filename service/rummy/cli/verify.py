@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import click
 
-from rummy.text.safe_text import for_terminal
+from rummy.text import for_terminal
 from rummy.verify.bundles import read_keys
 from rummy.verify.documents import Unreadable, read_documents
 from rummy.verify.file_verifier import FileVerifier

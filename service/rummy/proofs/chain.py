@@ -5,8 +5,8 @@ from hashlib import sha256
 
 import orjson
 
-from rummy.rules.events import Event
-from rummy.rules.events.secrets import Secret
+from rummy.rules.table.events import Event
+from rummy.rules.table.payloads import Secret
 
 
 def canonical(value: object) -> bytes:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rummy.pacing import paced
 from rummy.proofs.leaves import EntryType, Leaf
-from rummy.rules.events import ENDINGS, Event
-from rummy.rules.evolve import evolve, replay
-from rummy.rules.result import Result, result_of
-from rummy.rules.state import State
+from rummy.rules.table.events import ENDINGS, Event
+from rummy.rules.table.evolve import evolve, replay
+from rummy.rules.table.result import Result, result_of
+from rummy.rules.table.state import State
 
 
 def outcomes(game: str, events: Sequence[Event], final: State) -> Iterator[tuple[Leaf, Result | None]]:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from rummy.pacing import paced
-from rummy.rules.cards import Card, without
-from rummy.rules.events import Event, HandDeclared
-from rummy.rules.evolve import evolve
-from rummy.rules.hands import JudgedMeld, best_arrangement, best_discard, judge_groups
-from rummy.rules.state import State
-from rummy.rules.variants import hand_rules_of
-from rummy.rules.visibility import Visibility
+from rummy.rules.cards import JudgedMeld, best_arrangement, best_discard, judge_groups
+from rummy.rules.cards.notation import Card, without
+from rummy.rules.games import hand_rules_of
+from rummy.rules.table.events import Event, HandDeclared
+from rummy.rules.table.evolve import evolve
+from rummy.rules.table.state import State
+from rummy.rules.table.visibility import Visibility
 
 # A declaration that was refused for any other reason, such as being out of turn, was never judged.
 _JUDGED = ("invalid_declaration", "card_not_in_hand")

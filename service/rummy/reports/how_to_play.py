@@ -2,12 +2,12 @@
 
 from typing import TypedDict
 
-from rummy.rules.hands import HandRules
-from rummy.rules.misses import MAX_MISSES
-from rummy.rules.options import Options
-from rummy.rules.state import State
-from rummy.rules.variants import VARIANTS
-from rummy.rules.variants.variant import Variant
+from rummy.rules.cards import HandRules
+from rummy.rules.games import VARIANTS
+from rummy.rules.games.variant import Variant
+from rummy.rules.table.costs import MAX_MISSES
+from rummy.rules.table.options import Options
+from rummy.rules.table.state import State
 
 
 class Section(TypedDict):

@@ -6,7 +6,7 @@ import click
 import orjson
 import urllib3
 
-from rummy.text.safe_text import for_terminal
+from rummy.text import for_terminal
 
 _TIMEOUT = urllib3.Timeout(connect=5, read=30)
 

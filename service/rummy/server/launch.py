@@ -10,10 +10,10 @@ from typing import Any
 import click
 from redis import RedisError
 
+from rummy.archive.handle import Archive
+from rummy.archive.starting import check_archive
 from rummy.proofs.keyring import Keyring
 from rummy.settings import Settings, SetupError
-from rummy.store.archive.handle import Archive
-from rummy.store.archive.starting import check_archive
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import connect
 from rummy.store.redis.health import check_queue_server, check_server

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import click
 
+from rummy.archive.handle import sqlite_url
+from rummy.archive.starting import check_archive
 from rummy.referee import Referee
 from rummy.server.address import local_url
 from rummy.server.child import end_orphans
 from rummy.server.data_dir import AlreadyServed, DataDir, Owner
 from rummy.server.private_redis import answers, private_redis
 from rummy.settings import Settings, SetupError
-from rummy.store.archive.handle import sqlite_url
-from rummy.store.archive.starting import check_archive
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.health import check_server
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import orjson
 
 from rummy.proofs.keyring import Keyring
-from rummy.rules.times import write_time
+from rummy.rules.table.times import write_time
 from rummy.store.keyspace import API_KEYS
 from rummy.store.macs import add_mac, checked_body
 from rummy.store.redis.connection import Store

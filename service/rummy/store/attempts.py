@@ -7,11 +7,11 @@ from typing import TypedDict, cast
 
 import orjson
 
+from rummy.archive.waiting import waiting_key
 from rummy.proofs.chain import canonical
-from rummy.rules.commands import MoveType
-from rummy.rules.times import read_time
+from rummy.rules.table.commands import MoveType
+from rummy.rules.table.times import read_time
 from rummy.store import keyspace
-from rummy.store.archive.waiting import waiting_key
 from rummy.store.log import EventLog, head_key
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Script

@@ -5,8 +5,8 @@ from dataclasses import replace
 from rummy.pacing import paced
 from rummy.proofs.chain import hash_of
 from rummy.proofs.keyring import Keyring
-from rummy.rules.events import Event
-from rummy.rules.evolve import evolve
+from rummy.rules.table.events import Event
+from rummy.rules.table.evolve import evolve
 from rummy.store.entries import head_is_ours, unpack_events, unpack_head
 from rummy.store.game import CHECKPOINT_EVERY, Game
 from rummy.store.log import LogPage

@@ -7,9 +7,9 @@ from rummy.pacing import paced
 from rummy.proofs.chain import hash_of
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import Head
-from rummy.rules.events import ENDINGS, Event
-from rummy.rules.evolve import evolve
-from rummy.rules.state import State
+from rummy.rules.table.events import ENDINGS, Event
+from rummy.rules.table.evolve import evolve
+from rummy.rules.table.state import State
 from rummy.store.entries import head_is_ours, unpack_events, unpack_head
 from rummy.store.game import Damage, Game
 from rummy.verify.integrity import is_well_formed

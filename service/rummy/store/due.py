@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rummy.rules.due_work import next_due_work
+from rummy.rules.table.clock import next_due_work
 from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.log import EventLog

@@ -13,7 +13,7 @@ from rummy.pacing import paced
 from rummy.proofs.chain import seal_of
 from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.proofs.signatures import Head, from_base64url, to_base64url
-from rummy.rules.events import Event
+from rummy.rules.table.events import Event
 
 HASH_BYTES = 32
 _HEAD = struct.Struct(">I32s8s64s")

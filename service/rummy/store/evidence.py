@@ -1,7 +1,7 @@
 """A stored game as evidence."""
 
 from rummy.pacing import paced
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 from rummy.verify.bundles import BUNDLE_FORMAT, Bundle
 

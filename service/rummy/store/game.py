@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rummy.proofs.signatures import Head
-from rummy.rules.events import Event
-from rummy.rules.state import State
+from rummy.rules.table.events import Event
+from rummy.rules.table.state import State
 from rummy.store.entries import HASH_BYTES
 
 

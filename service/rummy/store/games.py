@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rummy import metrics
+from rummy.listing import index
 from rummy.pacing import paced
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import Head
-from rummy.rules.events import Event
-from rummy.rules.evolve import evolve, replay
-from rummy.rules.refusal import Refusal
-from rummy.rules.state import State
+from rummy.rules.table.events import Event
+from rummy.rules.table.evolve import evolve, replay
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.state import State
 from rummy.store import keyspace
 from rummy.store.checking import caught_up, leads_to
 from rummy.store.damage import damaged_game
 from rummy.store.entries import unpack_events
 from rummy.store.game import Checkpoints, Damage, Game, empty_game
 from rummy.store.log import EventLog, LogPage
-from rummy.store.projections import index
 
 logger = logging.getLogger(__name__)
 

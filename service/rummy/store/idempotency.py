@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import MAC_BYTES, Keyring
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.macs import add_mac, checked_body

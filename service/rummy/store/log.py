@@ -8,11 +8,11 @@ from contextlib import closing
 from enum import Enum
 from typing import NamedTuple
 
+from rummy.archive.copies import Copy
+from rummy.archive.handle import Archive
 from rummy.pacing import give_way
-from rummy.rules.events import Event
+from rummy.rules.table.events import Event
 from rummy.store import keyspace
-from rummy.store.archive.copies import Copy
-from rummy.store.archive.handle import Archive
 from rummy.store.entries import pack_event, unpack_head
 from rummy.store.game import Game
 from rummy.store.redis.connection import Argument, RedisCommand, Store, StoreUnavailable

@@ -6,9 +6,9 @@ A heartbeat is a write, so it stops as moves do: when the API is away, and when 
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from rummy.rules.options import WEEK
-from rummy.rules.times import read_time
-from rummy.rules.waiting import deadline
+from rummy.rules.table.clock import deadline
+from rummy.rules.table.options import WEEK
+from rummy.rules.table.times import read_time
 from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.redis.cluster import Cluster

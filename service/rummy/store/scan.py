@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from rummy.archive.handle import returns_key
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import Head
 from rummy.settings import SetupError
 from rummy.store import keyspace
-from rummy.store.archive.handle import returns_key
 from rummy.store.entries import unpack_head
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import StoreUnavailable

@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict, TypeGuard
 
 from rummy.proofs.leaves import LEDGER_KIND
 from rummy.proofs.signatures import Head, from_base64url
-from rummy.rules.events import Event, Json
+from rummy.rules.table.events import Event, Json
 from rummy.verify.documents import Unreadable, read_documents
 from rummy.verify.fields import NAME, SEQ, TEXT, Field, has_fields, is_name, require_fields
 

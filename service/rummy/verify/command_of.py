@@ -3,10 +3,12 @@
 import re
 from typing import assert_never
 
-from rummy.rules import events
-from rummy.rules.cards import Card, without
-from rummy.rules.commands import (
+from rummy.rules.cards.notation import Card, without
+from rummy.rules.games import VARIANTS
+from rummy.rules.table import events
+from rummy.rules.table.commands import (
     BOT_LEVELS,
+    RULES_VERSION,
     RULING_KINDS,
     CallTime,
     Command,
@@ -17,13 +19,12 @@ from rummy.rules.commands import (
     NoteOutage,
     ReissueToken,
     ScoreRound,
+    is_known_version,
 )
-from rummy.rules.events import EVENT_TYPES, FORMAT_VERSION, Event
-from rummy.rules.events.data import SeatedPlayer
-from rummy.rules.state import State
-from rummy.rules.times import read_time
-from rummy.rules.variants import VARIANTS
-from rummy.rules.versions import RULES_VERSION, is_known_version
+from rummy.rules.table.events import EVENT_TYPES, FORMAT_VERSION, Event
+from rummy.rules.table.payloads import SeatedPlayer
+from rummy.rules.table.state import State
+from rummy.rules.table.times import read_time
 from rummy.verify.fields import is_seq
 from rummy.verify.report import InvalidEvent
 

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 
 from rummy.proofs.chain import canonical
-from rummy.rules.events import ACTORS, Event
-from rummy.rules.events.data import ScoreRow
-from rummy.rules.events.secrets import WrongHand
-from rummy.rules.hands import HandRules, ShownMeld, judge_groups
-from rummy.rules.state import State
-from rummy.rules.variants import hand_rules_of
+from rummy.rules.cards import HandRules, ShownMeld, judge_groups
+from rummy.rules.games import hand_rules_of
+from rummy.rules.table.events import ACTORS, Event
+from rummy.rules.table.payloads import ScoreRow, WrongHand
+from rummy.rules.table.state import State
 from rummy.verify.redacted import cards_in
 from rummy.verify.report import InvalidEvent
 

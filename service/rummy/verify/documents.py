@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import IO, Any
 
-from rummy.rules.events import Json
+from rummy.rules.table.events import Json
 from rummy.verify.spool import Spool
 
 MAX_CHARACTERS = 2**29

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeGuard
 
-from rummy.rules.events import Json
-from rummy.rules.times import read_time, write_time
+from rummy.rules.table.events import Json
+from rummy.rules.table.times import read_time, write_time
 from rummy.verify.documents import Unreadable
 
 

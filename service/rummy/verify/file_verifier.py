@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rummy.rules.events import Json
+from rummy.rules.table.events import Json
 from rummy.verify.bundles import Bundle, read_bundle
 from rummy.verify.documents import Unreadable
 from rummy.verify.findings import Finding, findings_in

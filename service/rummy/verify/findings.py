@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from rummy.rules.events import Event, RulingMade
+from rummy.rules.table.events import Event, RulingMade
 from rummy.verify.report import Report
 
 Kind: TypeAlias = Literal[

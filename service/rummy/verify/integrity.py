@@ -7,8 +7,8 @@ from typing import TypeGuard
 from rummy.pacing import paced
 from rummy.proofs.chain import canonical, hash_of, seal_of
 from rummy.proofs.signatures import Head, head_message, is_signed
-from rummy.rules.events import Event
-from rummy.text.plurals import counted
+from rummy.rules.table.events import Event
+from rummy.text import counted
 from rummy.verify.bundles import Bundle, is_head
 from rummy.verify.fields import is_seq
 from rummy.verify.report import Check

@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 
 from rummy.proofs.outcomes import outcomes
-from rummy.rules.evolve import replay
-from rummy.rules.times import read_time
-from rummy.text.plurals import counted
+from rummy.rules.table.evolve import replay
+from rummy.rules.table.times import read_time
+from rummy.text import counted
 from rummy.verify.bundles import Bundle
 from rummy.verify.findings import Finding
 from rummy.verify.ledger_files import Download, LedgerEntry, Proof

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 from rummy.proofs.checkpoints import NotACheckpoint, Note, read_note
 from rummy.proofs.leaves import ENTRY_TYPES, LEDGER_FORMAT, LEDGER_KIND, Leaf
-from rummy.rules.events import Json
+from rummy.rules.table.events import Json
 from rummy.verify.bundles import is_problem, require_format, what_is
 from rummy.verify.documents import Unreadable, opened, read_documents
 from rummy.verify.fields import NAME, SEQ, TEXT, TIME, Field, require_fields

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
-from rummy.rules.times import read_time
+from rummy.rules.table.times import read_time
 from rummy.verify.bundles import Bundle
 from rummy.verify.integrity import find_mismatch
 from rummy.verify.report import Check

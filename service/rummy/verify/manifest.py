@@ -11,7 +11,7 @@ import orjson
 
 from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import Keyring
-from rummy.rules.events import Json
+from rummy.rules.table.events import Json
 from rummy.verify.bundles import require_format
 from rummy.verify.documents import Unreadable, read_documents
 from rummy.verify.fields import NAME, SEQ, TEXT, TIME, Field, is_seq, or_null, require_fields

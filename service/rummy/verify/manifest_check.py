@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Iterator
 
-from rummy.rules.events import ENDINGS
-from rummy.text.plurals import counted
+from rummy.rules.table.events import ENDINGS
+from rummy.text import counted
 from rummy.verify.bundles import Bundle
 from rummy.verify.listings import check_heads, may_have_missed
 from rummy.verify.manifest import Manifest, Period

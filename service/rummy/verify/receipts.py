@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple, cast
 
 from rummy.proofs.signatures import Head
-from rummy.rules.events import Json
+from rummy.rules.table.events import Json
 from rummy.verify.bundles import HEAD_FIELDS, what_is
 from rummy.verify.documents import Unreadable, read_documents
 from rummy.verify.fields import require_fields

@@ -8,14 +8,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from rummy.rules.cards import DECK, JOKER, Card
-from rummy.rules.decide.decision import Decision
-from rummy.rules.events import Event
-from rummy.rules.events.data import RoundScored, ScoreRow
-from rummy.rules.events.secrets import WrongHand
-from rummy.rules.evolve import HIDDEN
-from rummy.rules.shuffle import Shuffler
-from rummy.rules.state import State
+from rummy.rules.cards.notation import DECK, JOKER, Card
+from rummy.rules.cards.shuffle import Shuffler
+from rummy.rules.table.decision import Decision
+from rummy.rules.table.events import Event
+from rummy.rules.table.evolve import HIDDEN
+from rummy.rules.table.payloads import RoundScored, ScoreRow, WrongHand
+from rummy.rules.table.state import State
 
 _PLACEHOLDER = JOKER
 _CARDS = (*DECK, JOKER)

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rummy.pacing import give_way
-from rummy.rules.decide import apply
-from rummy.rules.decide.decision import Decision
-from rummy.rules.events import EVENT_TYPES, Event
-from rummy.rules.evolve import evolve
-from rummy.rules.refusal import Refusal
-from rummy.rules.state import State
-from rummy.rules.times import read_time, write_time
-from rummy.text.plurals import counted
+from rummy.rules.table.decider import apply
+from rummy.rules.table.decision import Decision
+from rummy.rules.table.events import EVENT_TYPES, Event
+from rummy.rules.table.evolve import evolve
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.state import State
+from rummy.rules.table.times import read_time, write_time
+from rummy.text import counted
 from rummy.verify.command_of import command_of
 from rummy.verify.comparing import DEALING, compare
 from rummy.verify.redacted import MAX_EVENTS_PER_COMMAND, RedactedDecision, exceeds_the_pack

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, TypedDict, get_args
 
-from rummy.text.plurals import counted
+from rummy.text import counted
 
 CheckResult: TypeAlias = Literal["passed", "failed", "skipped"]
 RESULTS: tuple[CheckResult, ...] = get_args(CheckResult)

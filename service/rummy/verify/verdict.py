@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from rummy.text.plurals import counted
-from rummy.text.safe_text import for_terminal
+from rummy.text import counted, for_terminal
 from rummy.verify.file_verifier import FileVerifier, Verified
 from rummy.verify.findings import Finding, Summary, game_json
 from rummy.verify.report import NOT_SOUND, SOUND, SOUND_SO_FAR, VERDICTS, sum_up

@@ -1,6 +1,6 @@
-from rummy.rules.commands import CallTime
-from rummy.rules.due_work import next_due_work
-from rummy.rules.times import write_time
+from rummy.rules.table.clock import next_due_work
+from rummy.rules.table.commands import CallTime
+from rummy.rules.table.times import write_time
 from tests.support.staging import go_out, refusal, rows, staged, thirteen_card, types, win_round
 from tests.support.table import START, Table
 

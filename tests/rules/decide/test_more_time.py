@@ -3,11 +3,10 @@
 import pytest
 
 from rummy.reports.transcript import transcript
-from rummy.rules.commands import NoteOutage
-from rummy.rules.decide.rulings import MAX_RULINGS
-from rummy.rules.due_work import next_due_work
-from rummy.rules.outages import MAX_FRESH_STARTS, deadline_after
-from rummy.rules.times import write_time
+from rummy.rules.table.clock import MAX_FRESH_STARTS, deadline_after, next_due_work
+from rummy.rules.table.commands import NoteOutage
+from rummy.rules.table.rulings import MAX_RULINGS
+from rummy.rules.table.times import write_time
 from tests.support.staging import go_out, refusal, thirteen_card
 from tests.support.table import START, Table
 

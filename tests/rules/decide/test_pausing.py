@@ -1,9 +1,9 @@
 import pytest
 
-from rummy.rules.commands import CallTime
-from rummy.rules.decide.rulings import MAX_RULINGS
-from rummy.rules.due_work import next_due_work
-from rummy.rules.times import write_time
+from rummy.rules.table.clock import next_due_work
+from rummy.rules.table.commands import CallTime
+from rummy.rules.table.rulings import MAX_RULINGS
+from rummy.rules.table.times import write_time
 from tests.support.staging import go_out, refusal, thirteen_card, types
 from tests.support.table import Table
 

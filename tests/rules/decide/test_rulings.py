@@ -1,7 +1,7 @@
 import pytest
 
-from rummy.rules.commands import ReissueToken
-from rummy.rules.decide.rulings import MAX_REISSUES, MAX_RULINGS
+from rummy.rules.table.commands import ReissueToken
+from rummy.rules.table.rulings import MAX_REISSUES, MAX_RULINGS
 from tests.support.staging import refusal, thirteen_card, types, win_round
 from tests.support.table import Table
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.rules.due_work import next_due_work
+from rummy.rules.table.clock import next_due_work
 from tests.support.staging import refusal, types
 from tests.support.table import Table, commitment_to
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.rules.commands import CallTime
+from rummy.rules.table.commands import CallTime
 from tests.support.staging import refusal, types
 from tests.support.table import Table
 

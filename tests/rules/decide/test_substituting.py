@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.rules.due_work import next_due_work
+from rummy.rules.table.clock import next_due_work
 from tests.support.staging import go_out, refusal, thirteen_card, types, win_round
 from tests.support.table import START, Table, commitment_to
 

@@ -1,4 +1,4 @@
-from rummy.rules.shuffle import Shuffler
+from rummy.rules.cards.shuffle import Shuffler
 from tests.support.staging import go_out, refusal, rows, staged, thirteen_card, types
 from tests.support.table import Table
 

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from rummy.rules.hands import best_arrangement, best_discard, judge_groups, judge_meld, least_points
+from rummy.rules.cards import best_arrangement, best_discard, judge_groups, judge_meld, least_points
 from tests.support import brute_force
 from tests.support.hands import GAMES, SHAPES, any_rules, deal_hand, with_any_wild_rank
 

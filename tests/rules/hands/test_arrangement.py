@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.rules.hands import best_arrangement, judge_groups
+from rummy.rules.cards import best_arrangement, judge_groups
 from tests.support.hands import deals, three_thirteen
 
 

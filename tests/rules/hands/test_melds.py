@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.rules.hands import judge_meld
+from rummy.rules.cards import judge_meld
 from tests.support.hands import deals, three_thirteen
 
 SPADES = "AS 2S 3S 4S 5S 6S 7S 8S 9S TS JS QS KS"

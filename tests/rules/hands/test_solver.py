@@ -1,6 +1,6 @@
 import pytest
 
-from rummy.rules.hands import best_arrangement, best_discard, least_points
+from rummy.rules.cards import best_arrangement, best_discard, least_points
 from tests.support.hands import deals, three_thirteen
 
 TWELVE_WILDS = "KS KS KH KH KD KD KC KC JK JK JK JK"

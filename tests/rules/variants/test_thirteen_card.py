@@ -1,7 +1,7 @@
 import pytest
 
-from rummy.rules.score_sheet import score_sheet
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.score_sheet import score_sheet
+from rummy.rules.table.visibility import Visibility
 from tests.support.http_game import WINNING_HAND
 from tests.support.staging import go_out, refusal, rows, staged, thirteen_card, win_round
 from tests.support.table import Table

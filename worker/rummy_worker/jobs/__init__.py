@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rummy.ledger.due_games import LEDGER
+from rummy.listing.backfill import INDEX
 from rummy.referee import Referee
 from rummy.store import due
-from rummy.store.projections.backfill import INDEX
-from rummy.store.projections.ledger.due_games import LEDGER
-from rummy.store.webhooks.outbox import DELIVERIES
+from rummy.webhooks.outbox import DELIVERIES
 from rummy_worker.jobs.archive import ARCHIVE, archive
 from rummy_worker.jobs.index import index_games
 from rummy_worker.jobs.ledger import enter_in_ledger

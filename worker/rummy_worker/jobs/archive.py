@@ -5,11 +5,11 @@ import time
 from contextlib import suppress
 
 from rummy import metrics
+from rummy.archive import waiting
+from rummy.archive.archive_game import BATCH, Fate, archive_games
 from rummy.disk import disk_problem
 from rummy.referee import Referee
 from rummy.store import due, keyspace
-from rummy.store.archive import waiting
-from rummy.store.archive.leaving import BATCH, Fate, archive_games
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.scripts import even_if_full
 from rummy_worker.jobs.due_game import GameGone

@@ -4,10 +4,9 @@ import time
 from typing import NamedTuple
 
 from rummy.referee import Referee
-from rummy.rules.commands import CallTime, NoteOutage
-from rummy.rules.due_work import next_due_work
-from rummy.rules.outages import deadline_after, starts_afresh
-from rummy.rules.times import read_time
+from rummy.rules.table.clock import deadline_after, next_due_work, starts_afresh
+from rummy.rules.table.commands import CallTime, NoteOutage
+from rummy.rules.table.times import read_time
 from rummy.store.game import Game
 from rummy.store.outages import (
     HEARTBEAT_MS,

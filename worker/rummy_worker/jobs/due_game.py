@@ -1,7 +1,7 @@
 """Loads the game that a job is for."""
 
 from rummy.referee import Referee
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
 
 

@@ -1,8 +1,8 @@
 """Indexes the games that release 1.0 stored, a few in each job, so that tallies get their turn."""
 
+from rummy.listing.backfill import DUE_KEY, INDEX, backfill_some
 from rummy.referee import Referee
 from rummy.store import due, keyspace
-from rummy.store.projections.backfill import DUE_KEY, INDEX, backfill_some
 
 
 def index_games(referee: Referee, app: str) -> None:

@@ -5,11 +5,11 @@ import threading
 import time
 from itertools import islice
 
+from rummy.ledger.due_games import LEDGER, make_due
+from rummy.ledger.results import not_cached
 from rummy.referee import Referee
 from rummy.store import due, keyspace
 from rummy.store.heartbeat import note_ledger_sweep
-from rummy.store.projections.ledger.due_games import LEDGER, make_due
-from rummy.store.projections.ledger.results import not_cached
 from rummy.store.redis.connection import StoreUnavailable
 
 logger = logging.getLogger(__name__)

@@ -8,12 +8,12 @@ import time
 from rummy import metrics
 from rummy.bots import choose_move
 from rummy.referee import CommandRequest, Referee
-from rummy.rules.commands import Command, ScoreRound
-from rummy.rules.due_work import next_due_work
-from rummy.rules.refusal import Refusal
-from rummy.rules.times import read_time
-from rummy.rules.views import view
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.clock import next_due_work
+from rummy.rules.table.commands import Command, ScoreRound
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.times import read_time
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
 from rummy.store import due
 from rummy.store.game import Game
 from rummy_worker.jobs.clocks import Wait, when_time_is_up

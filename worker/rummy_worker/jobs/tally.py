@@ -2,8 +2,8 @@
 
 from rummy.referee import Referee
 from rummy.reports.leads.signs import can_show_signs
+from rummy.stats.counting import count_game
 from rummy.store import due
-from rummy.store.projections.counting import count_game
 from rummy_worker.jobs.due_game import load_sound_game
 
 

@@ -11,10 +11,10 @@ import orjson
 
 from rummy import metrics
 from rummy.referee import Referee
-from rummy.rules.times import read_time, write_time
+from rummy.rules.table.times import read_time, write_time
 from rummy.store.redis.connection import StoreUnavailable
-from rummy.store.webhooks.endpoints import Endpoint, Endpoints
-from rummy.store.webhooks.outbox import STARTABLE, AttemptResult, Delivery, Outbox
+from rummy.webhooks.endpoints import Endpoint, Endpoints
+from rummy.webhooks.outbox import STARTABLE, AttemptResult, Delivery, Outbox
 from rummy_worker.webhooks import pool
 from rummy_worker.webhooks.sender import Sender, SendResult
 

@@ -4,7 +4,7 @@ import resource
 import threading
 from collections.abc import Callable
 
-from rummy.store.webhooks.outbox import STARTABLE
+from rummy.webhooks.outbox import STARTABLE
 
 MAX_THREADS = 400
 _FILES_PER_THREAD = 2

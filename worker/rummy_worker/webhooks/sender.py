@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from rummy.webhook_address import BadTarget, Network, Resolver, Target, checked_addresses, look_up, read_url
+from rummy.webhooks.address import BadTarget, Network, Resolver, Target, checked_addresses, look_up, read_url
 
 DEADLINE_SECONDS = 15
 MAX_REPLY_BYTES = 32 * 1024  # of the head, and again of the body

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from rummy.api.callers import Caller, identify
+from rummy.api.auth.callers import Caller, identify
 from rummy.api.live.feed import Message, Snapshot
 from rummy.api.live.watchers import Watch
 from rummy.api.service import Service
-from rummy.rules.events import Event
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.events import Event
+from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 from rummy.store.games import require_sound
 

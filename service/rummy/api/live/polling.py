@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from flask import request
 
-from rummy.api.auth import current_caller, current_credential
-from rummy.api.callers import identify
-from rummy.api.heavy import start_following
+from rummy.api.auth.callers import identify
+from rummy.api.auth.guard import current_caller, current_credential
+from rummy.api.fairness.heavy import start_following
 from rummy.api.live.follower import Follower
 from rummy.api.live.watchers import Watch
 from rummy.api.service import current_service

@@ -12,20 +12,20 @@ import orjson
 from websockets import CloseCode
 
 from rummy import metrics
-from rummy.api.callers import SEAT, forbidden
+from rummy.api.auth.callers import SEAT, forbidden
 from rummy.api.live.feed import RETRY_SECONDS
 from rummy.api.live.follower import MAX_EVENTS_IN_A_MESSAGE, Follower
 from rummy.api.live.slow_readers import write_timeout
 from rummy.api.live.websocket import WebSocket
 from rummy.api.problems import STATUS_OF, problem
-from rummy.api.reading import parse_json
 from rummy.api.rendering import render_outcome, render_view
+from rummy.api.request_body import parse_json
 from rummy.api.schemas.socket import MoveFrame
 from rummy.api.seat_move import submit_move
 from rummy.pacing import Pace, current_pace, give_way
-from rummy.rules.events import Event
-from rummy.rules.refusal import Refusal
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.events import Event
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 from rummy.store.games import require_sound
 from rummy.store.redis.connection import StoreUnavailable

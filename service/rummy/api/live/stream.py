@@ -9,9 +9,9 @@ from rummy.api.live.feed import RETRY_SECONDS
 from rummy.api.live.follower import Follower
 from rummy.api.rendering import render_view
 from rummy.pacing import give_way
-from rummy.rules.events import Event
-from rummy.rules.refusal import Refusal
-from rummy.rules.visibility import Visibility
+from rummy.rules.table.events import Event
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 from rummy.store.games import require_sound
 from rummy.store.redis.connection import StoreUnavailable

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 
 import gevent
 
-from rummy.api.callers import Caller
+from rummy.api.auth.callers import Caller
 from rummy.api.live.feed import Feed
 from rummy.api.live.waiting import GreenletWaiter, ThreadWaiter, Waiter, uses_gevent
 from rummy.referee import Referee
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from rummy.store.keyspace import APPENDED_CHANNEL
 from rummy.store.redis.subscription import listen
 

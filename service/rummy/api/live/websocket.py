@@ -9,8 +9,8 @@ from contextlib import suppress
 from websockets import CloseCode, Headers, InvalidHandshake, Opcode, Request, ServerProtocol, State
 from websockets.frames import Frame
 
-from rummy.api.reading import MAX_BODY_BYTES
-from rummy.rules.refusal import Refusal
+from rummy.api.request_body import MAX_BODY_BYTES
+from rummy.rules.table.refusal import Refusal
 
 # At its debug level the library would log every frame, with the cards in it.
 _library_logger = logging.getLogger("websockets.server")

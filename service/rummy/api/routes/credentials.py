@@ -1,8 +1,8 @@
 """Tells a caller what their own key or token is."""
 
-from rummy.api.auth import current_caller, requires
+from rummy.api.auth.callers import ANYONE, Caller
+from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE, Caller
 from rummy.api.schemas.credentials import Credential
 
 blp = Blueprint("credentials", __name__, description="Find out what a key or a token is.")

@@ -2,18 +2,18 @@
 
 from flask import Response, jsonify
 
-from rummy.api.auth import current_caller, load_game, requires
+from rummy.api.auth.callers import ANYONE, KEYS, SEAT
+from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE, KEYS, SEAT
-from rummy.api.reading import check_seat, narrowed_to
-from rummy.api.reuse import reply_from_log
+from rummy.api.fairness.reuse import reply_from_log
+from rummy.api.request_body import check_seat, narrowed_to
 from rummy.api.schemas.disputes import AsSeatQuery, Attempts, AttemptsQuery, Declarations, Transcript, TranscriptQuery
 from rummy.api.schemas.shapes import plain_text
 from rummy.api.service import current_referee
 from rummy.pacing import paced
 from rummy.reports.declarations import declarations
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from rummy.store.attempts import attempts_of
 from rummy.store.game import Game
 from rummy.store.games import require_sound

@@ -5,23 +5,23 @@ from contextlib import ExitStack
 
 from flask import Response, jsonify, request
 
-from rummy.api.auth import current_caller, load_game, requires
+from rummy.api.auth.callers import ANYONE
+from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE
 from rummy.api.live.polling import follow, wait_for_events
 from rummy.api.live.slow_readers import write_timeout
 from rummy.api.live.socket_session import SocketSession
 from rummy.api.live.stream import stream
 from rummy.api.live.websocket import accept_handshake
-from rummy.api.parameters import LAST_EVENT_ID
-from rummy.api.reading import check_seat
+from rummy.api.openapi.parameters import LAST_EVENT_ID
 from rummy.api.rendering import render_damage
+from rummy.api.request_body import check_seat
 from rummy.api.schemas.games import EventPage
 from rummy.api.schemas.live import EventsQuery, SocketQuery, StreamQuery
 from rummy.api.schemas.shapes import plain_text, reference
 from rummy.api.service import current_referee
 from rummy.pacing import paced
-from rummy.rules.refusal import Refusal, invalid
+from rummy.rules.table.refusal import Refusal, invalid
 from rummy.store.game import Game
 from rummy.store.games import require_sound
 

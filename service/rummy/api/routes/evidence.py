@@ -9,21 +9,21 @@ from typing import TypeVar
 import orjson
 from flask import Response, jsonify, request
 
-from rummy.api.auth import current_caller, requires
+from rummy.api.auth.callers import ANYONE, KEYS, Caller
+from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE, KEYS, Caller
+from rummy.api.fairness.reuse import reply_from_log
 from rummy.api.problems import problem
-from rummy.api.reuse import reply_from_log
 from rummy.api.schemas.evidence import Evidence, EvidenceQuery, Verification
 from rummy.api.schemas.shapes import plain_text
 from rummy.api.service import Service, current_referee, current_service
+from rummy.listing.query import ended_games
 from rummy.pacing import give_way, paced
-from rummy.rules.refusal import invalid
-from rummy.rules.times import write_time
+from rummy.rules.table.refusal import invalid
+from rummy.rules.table.times import write_time
 from rummy.store.evidence import bundle_of
 from rummy.store.game import Game
 from rummy.store.keyspace import is_game_id
-from rummy.store.projections.finding import ended_games
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.verify.bundles import Bundle
 from rummy.verify.manifest import Entry, Period, write_manifest

@@ -5,23 +5,23 @@ import secrets
 
 from flask import Response, jsonify
 
-from rummy.api.auth import current_caller, load_game, requires
+from rummy.api.auth.callers import ANYONE, OPERATOR
+from rummy.api.auth.guard import current_caller, load_game, requires
+from rummy.api.auth.tokens import issue_token
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE, OPERATOR
+from rummy.api.fairness.reuse import reply_from_log
 from rummy.api.idempotency import request_key, submit_once
-from rummy.api.parameters import IDEMPOTENCY_KEY
-from rummy.api.reading import narrowed_to
+from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.rendering import render_view
-from rummy.api.reuse import reply_from_log
+from rummy.api.request_body import narrowed_to
 from rummy.api.schemas.disputes import AsSeatQuery
 from rummy.api.schemas.games import CreatedGame, NewToken, View
 from rummy.api.schemas.hands import ScoreSheet
 from rummy.api.schemas.requests import Draft, NewGame, ViewQuery
 from rummy.api.service import current_referee
-from rummy.api.tokens import issue_token
-from rummy.rules.commands import CreateGame, ReissueToken
-from rummy.rules.refusal import Refusal, invalid
-from rummy.rules.score_sheet import score_sheet
+from rummy.rules.table.commands import CreateGame, ReissueToken
+from rummy.rules.table.refusal import Refusal, invalid
+from rummy.rules.table.score_sheet import score_sheet
 from rummy.store.game import Game
 from rummy.store.games import require_sound
 

@@ -11,7 +11,7 @@ from rummy.api.schemas.health import Health, PublicKeys
 from rummy.api.schemas.shapes import plain_text
 from rummy.api.service import current_referee
 from rummy.disk import disk_problem
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from rummy.store.heartbeat import worker_problem
 
 blp = Blueprint("service", __name__, description="Health, metrics and public keys. These take no credential.")

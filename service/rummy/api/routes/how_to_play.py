@@ -2,9 +2,9 @@
 
 from flask import Response, jsonify
 
-from rummy.api.auth import load_game, requires
+from rummy.api.auth.callers import ANYONE
+from rummy.api.auth.guard import load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE
 from rummy.api.schemas.how_to_play import HowToPlay
 from rummy.reports.how_to_play import how_to_play
 from rummy.store.games import require_sound

@@ -1,11 +1,11 @@
 """Leads on collusion."""
 
-from rummy.api.auth import current_caller, requires
+from rummy.api.auth.callers import KEYS
+from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import KEYS
 from rummy.api.schemas.leads import LeadList, LeadsQuery
 from rummy.api.service import current_referee
-from rummy.store.projections.leads import find_leads
+from rummy.stats.leads import find_leads
 
 blp = Blueprint("leads", __name__, description="Pairs of players whose games deserve a look.")
 

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 import orjson
 from flask import Response, jsonify, request
 
-from rummy.api.auth import current_caller, load_game, requires
+from rummy.api.auth.callers import ANYONE, KEYS
+from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE, KEYS
 from rummy.api.live.polling import long_poll
 from rummy.api.problems import problem
 from rummy.api.schemas.ledger import LedgerPage, LedgerProof, LedgerQuery
 from rummy.api.schemas.shapes import plain_text
 from rummy.api.service import Service, current_referee, current_service
+from rummy.ledger.damage import LedgerDamaged
+from rummy.ledger.results import with_results
+from rummy.ledger.stored import Entry, Ledger, growth_notice
 from rummy.proofs.leaves import LEDGER_FORMAT, LEDGER_KIND
-from rummy.store.projections.ledger.damage import LedgerDamaged
-from rummy.store.projections.ledger.results import with_results
-from rummy.store.projections.ledger.stored import Entry, Ledger, growth_notice
 from rummy.store.redis.connection import StoreUnavailable
 
 blp = Blueprint("ledger", __name__, description="What became of every game of an app, in order and signed.")

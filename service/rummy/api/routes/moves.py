@@ -2,20 +2,20 @@
 
 from flask import Response, jsonify, request
 
-from rummy.api.auth import current_caller, requires
+from rummy.api.auth.callers import OPERATOR, SEAT, Caller, identify_token
+from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import OPERATOR, SEAT, Caller, identify_token
 from rummy.api.idempotency import BatchRefusals, move_key
-from rummy.api.parameters import IDEMPOTENCY_KEY
+from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.problems import problem
-from rummy.api.reading import read_idempotency_key, read_json
 from rummy.api.rendering import MoveResult, render_outcome
+from rummy.api.request_body import read_idempotency_key, read_json
 from rummy.api.schemas import requests
 from rummy.api.schemas.games import MoveResults, ViewWithEvents
 from rummy.api.seat_move import SeatMove, submit_move
 from rummy.api.service import Service, current_service
 from rummy.batching import submit_all
-from rummy.rules.refusal import Refusal
+from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
 
 blp = Blueprint("moves", __name__, description="Play.")

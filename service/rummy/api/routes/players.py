@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from rummy.api.auth import current_caller, requires
+from rummy.api.auth.callers import KEYS
+from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import KEYS
 from rummy.api.schemas.players import Leaderboard, PlayerTallies
 from rummy.api.schemas.requests import LeaderboardQuery, PlayerQuery
 from rummy.api.service import current_referee
-from rummy.rules.refusal import Refusal
-from rummy.store.projections.tallies import leaderboard, player_tallies
+from rummy.rules.table.refusal import Refusal
+from rummy.stats.tallies import leaderboard, player_tallies
 
 blp = Blueprint("players", __name__, description="Tallies across an app's ended games.")
 

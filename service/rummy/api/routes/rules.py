@@ -1,18 +1,18 @@
 """The rules, with no game: the variants, and judging any hand."""
 
-from rummy.api.auth import requires
+from rummy.api.auth.callers import ANYONE
+from rummy.api.auth.guard import requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import ANYONE
 from rummy.api.schemas.hands import Evaluation
 from rummy.api.schemas.requests import Hand
 from rummy.api.schemas.variants import VariantList
-from rummy.rules.decide.stacking import check_pack_holds
-from rummy.rules.events import Json
-from rummy.rules.hands import best_arrangement, best_discard, judge_groups
-from rummy.rules.options import Option, fill_options
-from rummy.rules.refusal import invalid
-from rummy.rules.score_sheet import counted_because, counted_cards, points_by_meld
-from rummy.rules.variants import VARIANTS
+from rummy.rules.cards import best_arrangement, best_discard, judge_groups
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.dealing import check_pack_holds
+from rummy.rules.table.events import Json
+from rummy.rules.table.options import Option, fill_options
+from rummy.rules.table.refusal import invalid
+from rummy.rules.table.score_sheet import counted_because, counted_cards, points_by_meld
 
 blp = Blueprint("rules", __name__, description="Ask about the rules, with no game.")
 

@@ -2,18 +2,18 @@
 
 from flask import Response, jsonify
 
-from rummy.api.auth import current_caller, load_game, requires
+from rummy.api.auth.callers import OPERATOR
+from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import OPERATOR
 from rummy.api.idempotency import submit_once
-from rummy.api.parameters import IDEMPOTENCY_KEY
+from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.preview import render_preview
 from rummy.api.rendering import render_ruling
 from rummy.api.schemas.games import View, ViewWithEvents
 from rummy.api.schemas.requests import Draft
 from rummy.api.schemas.rulings import NewRuling
 from rummy.api.service import current_referee
-from rummy.rules.commands import MakeRuling
+from rummy.rules.table.commands import MakeRuling
 from rummy.store.games import require_sound
 
 blp = Blueprint("rulings", __name__, description="Put a game right without rewriting it.")

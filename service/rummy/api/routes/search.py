@@ -5,14 +5,14 @@ from typing import Any
 
 from flask import Response, jsonify
 
-from rummy.api.auth import current_caller, requires
+from rummy.api.auth.callers import KEYS
+from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import KEYS
 from rummy.api.schemas.search import GamePage, GameSearch
 from rummy.api.service import current_referee
-from rummy.rules.refusal import invalid
-from rummy.store.projections.finding import find_games
-from rummy.store.projections.search import Place, Search
+from rummy.listing.query import find_games
+from rummy.listing.search import Place, Search
+from rummy.rules.table.refusal import invalid
 
 blp = Blueprint("search", __name__)
 

@@ -6,20 +6,20 @@ from contextlib import suppress
 import orjson
 from flask import Response, jsonify
 
-from rummy.api.auth import current_caller, requires
+from rummy.api.auth.callers import KEYS, OPERATOR
+from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.callers import KEYS, OPERATOR
 from rummy.api.idempotency import remember
-from rummy.api.parameters import IDEMPOTENCY_KEY
+from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.schemas import webhooks as schemas
 from rummy.api.service import current_referee
-from rummy.rules.events import Json
-from rummy.rules.refusal import Refusal, invalid
-from rummy.rules.times import write_time
-from rummy.store.webhooks.endpoints import Endpoint, Endpoints
-from rummy.store.webhooks.outbox import MAX_PENDING, STATUSES, Delivery, Outbox
-from rummy.store.webhooks.payloads import DEFAULT_TYPES, MESSAGE_TYPES
-from rummy.webhook_address import BadTarget, checked_addresses, read_url
+from rummy.rules.table.events import Json
+from rummy.rules.table.refusal import Refusal, invalid
+from rummy.rules.table.times import write_time
+from rummy.webhooks.address import BadTarget, checked_addresses, read_url
+from rummy.webhooks.endpoints import Endpoint, Endpoints
+from rummy.webhooks.outbox import MAX_PENDING, STATUSES, Delivery, Outbox
+from rummy.webhooks.payloads import DEFAULT_TYPES, MESSAGE_TYPES
 
 blp = Blueprint("webhooks", __name__, description="Have the service call the app when something happens.")
 

@@ -2,7 +2,7 @@
 
 from marshmallow import Schema
 
-from rummy.api.callers import ANYONE
+from rummy.api.auth.callers import ANYONE
 from rummy.api.schemas.shapes import integer, one_of, string
 
 

@@ -5,7 +5,7 @@ from marshmallow import Schema
 from rummy.api.schemas.fields import Choice, Request, counting
 from rummy.api.schemas.hands import Meld
 from rummy.api.schemas.shapes import boolean, card, integer, many, mapping, moment, nested, one_of, string
-from rummy.rules.events import ACTORS, EVENT_TYPES
+from rummy.rules.table.events import ACTORS, EVENT_TYPES
 
 
 class AttemptsQuery(Request):

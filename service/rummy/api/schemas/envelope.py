@@ -4,9 +4,9 @@ from typing import Any, TypeGuard
 
 from marshmallow import fields, missing, validate
 
-from rummy.api.reading import load
+from rummy.api.request_body import load
 from rummy.api.schemas.fields import Request
-from rummy.rules.events import Json
+from rummy.rules.table.events import Json
 
 
 class Unread(fields.Nested):

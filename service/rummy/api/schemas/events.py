@@ -7,7 +7,7 @@ from rummy.api.schemas.hands import Meld, ScoredHand
 from rummy.api.schemas.options import Options
 from rummy.api.schemas.rulings import RulingMade
 from rummy.api.schemas.shapes import boolean, card, integer, many, moment, nested, one_of, string
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
 
 
 class GameCreated(Schema):

@@ -6,8 +6,8 @@ from typing import Any
 from marshmallow import Schema, ValidationError, fields, validate
 
 from rummy.api.schemas.times import read_moment
-from rummy.rules.cards import UnreadableCard, read_card, read_rank
-from rummy.rules.variants import VARIANTS
+from rummy.rules.cards.notation import UnreadableCard, read_card, read_rank
+from rummy.rules.games import VARIANTS
 
 
 class Request(Schema):

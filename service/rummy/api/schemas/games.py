@@ -4,11 +4,11 @@ from marshmallow import Schema
 
 from rummy.api.schemas.options import Options
 from rummy.api.schemas.shapes import boolean, card, either, integer, many, mapping, moment, nested, one_of, string
-from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES
-from rummy.rules.events import ACTORS, EVENT_TYPES
-from rummy.rules.result import RESULT_REASONS, RESULT_STATUSES
-from rummy.rules.state import PLAYER_STATES, STATUSES
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES
+from rummy.rules.table.events import ACTORS, EVENT_TYPES
+from rummy.rules.table.result import RESULT_REASONS, RESULT_STATUSES
+from rummy.rules.table.state import PLAYER_STATES, STATUSES
 
 
 class Head(Schema):

@@ -5,7 +5,7 @@ from marshmallow import Schema
 from rummy.api.schemas.games import Result
 from rummy.api.schemas.rulings import Ruling
 from rummy.api.schemas.shapes import boolean, card, integer, many, nested, one_of, string
-from rummy.rules.state import OUTCOMES
+from rummy.rules.table.state import OUTCOMES
 
 COUNTED_BECAUSE = ("no_pure_sequence", "no_second_sequence", "not_melded")
 

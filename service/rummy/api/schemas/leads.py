@@ -6,7 +6,7 @@ from rummy.api.schemas.fields import Request, about, counting, text
 from rummy.api.schemas.shapes import integer, many, moment, number, one_of, string
 from rummy.reports.leads.scoring import LEAD_SCORE
 from rummy.reports.leads.signs import KINDS, SIGNS
-from rummy.store.projections.leads import EVENTS_KEPT
+from rummy.stats.leads import EVENTS_KEPT
 
 
 class LeadsQuery(Request):

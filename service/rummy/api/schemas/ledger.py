@@ -5,8 +5,8 @@ from marshmallow import Schema, fields, validate
 from rummy.api.schemas.fields import Request, about, counting
 from rummy.api.schemas.games import Result
 from rummy.api.schemas.shapes import boolean, integer, many, moment, nested, one_of, string
+from rummy.ledger.stored import PAGE_ENTRIES
 from rummy.proofs.leaves import ENTRY_TYPES
-from rummy.store.projections.ledger.stored import PAGE_ENTRIES
 
 _LAST_POSITION = 2**63 - 1
 

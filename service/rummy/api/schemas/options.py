@@ -5,8 +5,8 @@ from typing import Any
 from marshmallow import Schema, fields, validate
 
 from rummy.api.schemas.fields import Request, about, as_whole
-from rummy.rules.options import Option
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.options import Option
 
 
 def _fields(filled: bool) -> dict[str, fields.Field[Any]]:

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeGuard, TypeVar
 
 from marshmallow import ValidationError, fields, post_load, validates_schema
 
-from rummy.api.reading import MAX_IDEMPOTENCY_KEY_LENGTH
+from rummy.api.request_body import MAX_IDEMPOTENCY_KEY_LENGTH
 from rummy.api.schemas.envelope import Envelope, Unread
 from rummy.api.schemas.fields import (
     Bounded,
@@ -23,10 +23,10 @@ from rummy.api.schemas.fields import (
     whole,
 )
 from rummy.api.schemas.options import OptionsField
-from rummy.rules import commands
-from rummy.rules.cards import DECK
-from rummy.rules.commands import BOT_LEVELS, MOVE_TYPES
-from rummy.rules.events import Json
+from rummy.rules.cards.notation import DECK
+from rummy.rules.table import commands
+from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES
+from rummy.rules.table.events import Json
 
 MAX_CARDS = 14
 MAX_MOVES_IN_A_BATCH = 100

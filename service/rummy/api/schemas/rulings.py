@@ -6,9 +6,9 @@ from rummy.api.schemas.fields import Choice, Request, about, text, whole
 from rummy.api.schemas.games import Entrant, Turn
 from rummy.api.schemas.requests import Draft, KindFields, NewPlayer
 from rummy.api.schemas.shapes import integer, many, moment, nested, one_of, string
-from rummy.rules.commands import RULING_KINDS, MakeRuling
-from rummy.rules.events import ACTORS, Json
-from rummy.rules.options import WEEK
+from rummy.rules.table.commands import RULING_KINDS, MakeRuling
+from rummy.rules.table.events import ACTORS, Json
+from rummy.rules.table.options import WEEK
 
 # Only for the spec. The rules check a ruling's fields, since some depend on the variant.
 FIELDS_OF_RULING: dict[str, KindFields] = dict.fromkeys(RULING_KINDS, KindFields()) | {

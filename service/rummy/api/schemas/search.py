@@ -7,9 +7,9 @@ from marshmallow import Schema, fields
 from rummy.api.schemas.fields import Choice, Moment, Request, about, counting, text, variant_name
 from rummy.api.schemas.games import Result, Turn
 from rummy.api.schemas.shapes import boolean, integer, many, moment, nested, one_of, string
-from rummy.rules.commands import BOT_LEVELS
-from rummy.rules.state import PLAYER_STATES, STATUSES
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import BOT_LEVELS
+from rummy.rules.table.state import PLAYER_STATES, STATUSES
 
 
 class Statuses(fields.List[str]):

@@ -2,7 +2,7 @@
 
 from marshmallow import Schema
 
-from rummy.api.reading import MAX_IDEMPOTENCY_KEY_LENGTH
+from rummy.api.request_body import MAX_IDEMPOTENCY_KEY_LENGTH
 from rummy.api.schemas.envelope import Envelope, Unread
 from rummy.api.schemas.fields import text
 from rummy.api.schemas.games import Event, View

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from rummy.rules.times import read_time
+from rummy.rules.table.times import read_time
 
 # Python alone would take any character for the "T", and so read an offset, or a count of milliseconds, as a time.
 _FORM = re.compile(

@@ -3,7 +3,7 @@
 from marshmallow import Schema, fields
 
 from rummy.api.schemas.shapes import integer, many, one_of, string
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
 
 
 class VariantOption(Schema):

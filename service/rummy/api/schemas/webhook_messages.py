@@ -6,9 +6,9 @@ from marshmallow import Schema, fields, validate
 
 from rummy.api.schemas.games import Entrant, Result
 from rummy.api.schemas.shapes import boolean, integer, many, moment, nested, one_of, string
-from rummy.rules.commands import BOT_LEVELS, RULING_KINDS
-from rummy.rules.events.data import AbortReason, RemovalReason
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import BOT_LEVELS, RULING_KINDS
+from rummy.rules.table.payloads import AbortReason, RemovalReason
 
 
 class _AboutAGame(Schema):

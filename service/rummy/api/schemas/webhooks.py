@@ -6,8 +6,8 @@ from marshmallow import Schema, fields, validate
 
 from rummy.api.schemas.fields import Bounded, Choice, Request, about, counting
 from rummy.api.schemas.shapes import integer, many, mapping, moment, nested, one_of, string
-from rummy.store.webhooks.outbox import STATUSES
-from rummy.store.webhooks.payloads import DEFAULT_TYPES, MESSAGE_TYPES
+from rummy.webhooks.outbox import STATUSES
+from rummy.webhooks.payloads import DEFAULT_TYPES, MESSAGE_TYPES
 
 
 class _Pasted(fields.String):

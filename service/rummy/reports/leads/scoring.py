@@ -11,7 +11,7 @@ from math import exp, factorial, lgamma, log
 from typing import NamedTuple, TypeAlias
 
 from rummy.reports.leads.signs import GAVE_UP, KINDS, ODDS, PASSED_UP_AGAIN, PASSED_UP_WIN, USEFUL_DISCARD, Chance
-from rummy.rules.variants import VARIANTS
+from rummy.rules.games import VARIANTS
 
 # Counts named "ROLE:KIND:SETTING:chances" and "ROLE:KIND:SETTING:seen". A player has the roles "gave" and "got", and
 # the app "all". In a pair, "0" and "1" are what the first or second gave the other, and "0-all" and "1-all" what they

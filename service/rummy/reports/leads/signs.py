@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from rummy.rules.cards import Card, without
-from rummy.rules.events import CardDiscarded, CardDrawn, Event
-from rummy.rules.evolve import evolve
-from rummy.rules.hands import HandRules, best_discard, least_points
-from rummy.rules.state import Player, State
-from rummy.rules.variants import VARIANTS
+from rummy.rules.cards import HandRules, best_discard, least_points
+from rummy.rules.cards.notation import Card, without
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.events import CardDiscarded, CardDrawn, Event
+from rummy.rules.table.evolve import evolve
+from rummy.rules.table.state import Player, State
 
 USEFUL_DISCARD, PASSED_UP_WIN, PASSED_UP_AGAIN, GAVE_UP = KINDS = (
     "useful_discard",

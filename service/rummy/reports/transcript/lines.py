@@ -7,10 +7,10 @@ from typing import NamedTuple, cast
 
 from rummy.pacing import paced
 from rummy.reports.transcript.sentences import sentences
-from rummy.rules.events import Actor, Event
-from rummy.rules.evolve import evolve
-from rummy.rules.state import State
-from rummy.text.safe_text import for_spreadsheet, for_terminal
+from rummy.rules.table.events import Actor, Event
+from rummy.rules.table.evolve import evolve
+from rummy.rules.table.state import State
+from rummy.text import for_spreadsheet, for_terminal
 
 CSV_COLUMNS = ("game", "seq", "at", "round", "actor", "type", "seat", "player", "text")
 

@@ -1,18 +1,109 @@
-"""What a transcript says of each kind of event. `state` is the game just after the event."""
+"""What a transcript says of each kind of event. `state` is always the game just after the event."""
 
 import json
+from dataclasses import replace
 from typing import assert_never, cast
 
 from rummy.reports.transcript import words
-from rummy.reports.transcript.rulings import ruling_made
-from rummy.reports.transcript.scores import round_result, scored_hands
 from rummy.reports.transcript.words import cards, name
-from rummy.rules import events
-from rummy.rules.events import Event
-from rummy.rules.events.data import AbortReason, RemovalReason, RoundOverReason, TurnMissed
-from rummy.rules.state import State
-from rummy.rules.variants import VARIANTS
-from rummy.text.plurals import counted
+from rummy.rules.games import VARIANTS
+from rummy.rules.table import events
+from rummy.rules.table.clock import MAX_FRESH_STARTS
+from rummy.rules.table.events import Event
+from rummy.rules.table.evolve import HIDDEN
+from rummy.rules.table.payloads import AbortReason, Outcome, RemovalReason, RoundOverReason, RulingMade, TurnMissed
+from rummy.rules.table.score_sheet import EXPLANATIONS, SheetRow, score_sheet
+from rummy.rules.table.state import State
+from rummy.rules.table.visibility import Visibility
+from rummy.text import counted
+
+
+def ruling_made(state: State, who: str, event: events.RulingMade) -> str:
+    data = event["data"]
+    if data["kind"] in ("adjust", "remove", "substitute") and data["seat"] is None:
+        raise ValueError("The ruling names no seat.")
+    if outage := data.get("outage"):
+        effect = "starts again" if state.turn.outages <= MAX_FRESH_STARTS else "is given back that time"
+        return f"The service was away from {outage['since']} to {outage['until']}, so the clock {effect}."
+    if (event["actor"], data["kind"]) == ("clock", "pause"):
+        return "The clock pauses the game: every human is on a run of misses."
+    if (event["actor"], data["kind"]) == ("player", "resume"):
+        return f"{who} is back, and the game resumes."
+    if (event["actor"], data["kind"]) == ("referee", "resume"):
+        return "The referee resumes the game: no human is left to wait for."
+    said = f'The operator (key {data["key_id"]}) {_act(state, who, data)}: "{data["reason"]}"'
+    if data["kind"] == "adjust":
+        said += f" Totals: {words.totals(state)}." + (f" Now {words.winners(state)}" if state.winners else "")
+    return said
+
+
+def _act(state: State, who: str, data: RulingMade) -> str:
+    match data["kind"]:
+        case "note":
+            return "adds a note" if data["seat"] is None else f"adds a note about {who}"
+        case "adjust":
+            source = "" if data["from_seat"] is None else f", taken from {words.name(state, data['from_seat'])}"
+            return f"adjusts the total of {who} by {data['amount']:+}{source}"
+        case "remove":
+            return f"rules that {who} be removed"
+        case "abort":
+            return "rules that the game be aborted"
+        case "void":
+            return "rules that the game is void, so that nobody wins"
+        case "pause":
+            return "pauses the game"
+        case "resume":
+            return "resumes the game"
+        case "extend":
+            return f"extends the turn by {counted(data['seconds'], 'second')}"
+        case "substitute":
+            return f"gives seat {data['seat']} to {who}, in place of {words.name_of(**data['previous'])}"
+        case _:
+            assert_never(data["kind"])
+
+
+_OUTCOMES: dict[Outcome, str] = {
+    "declared": "declared",
+    "last_left": "was the last one left",
+    "shown": "shows the hand",
+    "dropped": "dropped",
+    "wrong_declaration": "declared wrongly",
+    "removed": "was removed",
+}
+
+
+def round_result(state: State) -> str:
+    """Of the round that was scored last."""
+    scored = state.scored[-1].data
+    said = f"The referee scores round {scored['round']}, which {words.name(state, scored['winner'])} wins."
+    if out := scored["eliminated"]:
+        said += f" {words.names(state, out)} {'is' if len(out) == 1 else 'are'} eliminated."
+    return said
+
+
+def scored_hands(state: State) -> list[str]:
+    """A paragraph for each hand of the round that was scored last."""
+    visibility = Visibility(everything=not any(HIDDEN in hand for hand in state.scored[-1].hands))
+    [sheet] = score_sheet(replace(state, scored=state.scored[-1:]), visibility)["rounds"]
+    return [_hand(state, row) for row in sheet["players"]]
+
+
+def _hand(state: State, row: SheetRow) -> str:
+    points = counted(row["points"], "point")
+    cost = f"a penalty of {points}" if row["basis"] == "penalty" else points
+    said = f"{words.name(state, row['seat'])} {_OUTCOMES[row['outcome']]}: {cost}, total {row['total']}."
+    if row["melds"]:
+        said += f" Melds: {words.melds(row['melds'])}."
+    if row["loose"]:
+        said += f" Loose: {words.cards(row['loose'])}."
+    if row["counted"]:
+        each = " + ".join(f"{card['card']} {card['points']}" for card in row["counted"])
+        cap = f", capped at {row['points']}" if row["basis"] == "cap" else ""
+        said += f" Counted: {each} = {row['uncapped_points']}{cap}."
+    if row["counted_because"] in ("no_pure_sequence", "no_second_sequence"):
+        said += f" {EXPLANATIONS[row['counted_because']]}"
+    return said
+
 
 _ROUND_OVER: dict[RoundOverReason, str] = {
     "declared": "The round is over.",

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from rummy.reports.transcript import words
-from rummy.rules.evolve import HIDDEN
-from rummy.rules.state import State
-from rummy.rules.views import PlayerView, view
-from rummy.rules.visibility import Visibility
-from rummy.text.plurals import counted
-from rummy.text.safe_text import for_terminal
+from rummy.rules.table.evolve import HIDDEN
+from rummy.rules.table.state import State
+from rummy.rules.table.views import PlayerView, view
+from rummy.rules.table.visibility import Visibility
+from rummy.text import counted, for_terminal
 
 TABLE_COLUMNS = ("game", "seq", "place", "seat", "player", "state", "total", "count", "cards")
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from rummy.rules.hands import ShownMeld
-from rummy.rules.state import State
-from rummy.rules.variants import VARIANTS
+from rummy.rules.cards import ShownMeld
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.state import State
 
 _WILD_RANKS = {"A": "Aces", "T": "10s", "J": "Jacks", "Q": "Queens", "K": "Kings"}
 

@@ -1,0 +1,99 @@
+"""Who is calling, and whether a game exists for them."""
+
+import hmac
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, TypeAlias
+
+from rummy.api.auth.tokens import MAX_TOKEN_LENGTH, Token, read_token
+from rummy.proofs.keyring import Keyring
+from rummy.referee import Referee
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.visibility import Visibility, visibility_of
+from rummy.store.api_keys import ApiKeys
+from rummy.store.game import Game
+from rummy.store.games import no_such_game, require_sound
+
+Role: TypeAlias = Literal["operator", "auditor", "seat", "spectator"]
+
+OPERATOR: tuple[Role, ...] = ("operator",)
+KEYS: tuple[Role, ...] = ("operator", "auditor")
+SEAT: tuple[Role, ...] = ("seat",)
+ANYONE: tuple[Role, ...] = ("operator", "auditor", "seat", "spectator")
+
+_CREDENTIALS = {
+    "operator": "an operator key",
+    "auditor": "an auditor key",
+    "seat": "a seat token",
+    "spectator": "a spectator token",
+}
+
+
+@dataclass(frozen=True)
+class Caller:
+    role: str
+    id: str  # safe to log: a key's id, or a token's game and seat
+    app: str = ""
+    token: Token | None = None
+
+    @cached_property
+    def seat(self) -> int | None:
+        return self.token.seat if self.token else None
+
+    @cached_property
+    def budget(self) -> str:
+        """Whose limits a request counts against. A replaced token must not use up its successor's."""
+        return f"{self.id}:{self.token.generation}" if self.token and self.token.generation else self.id
+
+    def admit(self, game: Game) -> None:
+        if self.token is None:
+            if game.state.app != self.app:
+                raise no_such_game()
+            return
+        if game.id != self.token.game:
+            raise no_such_game()
+        require_sound(game)
+        if game.state.reissues.count(self.token.seat) != self.token.generation:
+            raise Refusal("unauthorized", "This token has been replaced. Get the new one from the app.")
+
+    def visibility(self, now: Game) -> Visibility:
+        if now.damage:
+            return Visibility(everything=now.damage.ending_is_signed)
+        return visibility_of(self.role, self.seat, now.state)
+
+
+def identify(referee: Referee, credential: str) -> Caller:
+    """A token is not yet known to be current: `admit` checks that against its game."""
+    if caller := identify_token(referee, credential):
+        return caller
+    default_key = referee.settings.api_key
+    if default_key and hmac.compare_digest(credential.encode(), default_key.encode()):
+        return Caller("operator", "default", "default")
+    if key := ApiKeys(referee.store, referee.keyring).find(credential):
+        return Caller(key.role, key.id, key.app)
+    raise Refusal("unauthorized", "This key or token is unknown or revoked. Check that it was copied whole.")
+
+
+def identify_token(referee: Referee, credential: str) -> Caller | None:
+    return _token_holder(referee.keyring, credential) if len(credential) <= MAX_TOKEN_LENGTH else None
+
+
+@lru_cache(maxsize=32_768)
+def _token_holder(keyring: Keyring, credential: str) -> Caller | None:
+    if token := read_token(keyring, credential):
+        if token.seat is None:
+            return Caller("spectator", f"{token.game}:spectator", token=token)
+        return Caller("seat", f"{token.game}:{token.seat}", token=token)
+    return None
+
+
+def bearer(authorization: str) -> str:
+    scheme, _, credential = authorization.strip().partition(" ")
+    if scheme.lower() != "bearer" or not credential:
+        raise Refusal("unauthorized", "Send the header Authorization: Bearer, with a key or a token.")
+    return credential.strip()
+
+
+def forbidden(caller: Caller, roles: tuple[Role, ...]) -> Refusal:
+    needed = " or ".join(_CREDENTIALS[role] for role in roles)
+    return Refusal("forbidden", f"This takes {needed}, not {_CREDENTIALS[caller.role]}.")

@@ -1,0 +1,1 @@
+"""Keeps one caller's reads from holding up another's game."""

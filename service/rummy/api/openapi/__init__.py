@@ -1,0 +1,1 @@
+"""Completes the OpenAPI spec that flask-smorest builds from the routes."""

@@ -1,0 +1,64 @@
+"""Examples of looking into a game afterwards."""
+
+import orjson
+
+from rummy.api.openapi.examples.example import Example, Examples
+from rummy.api.openapi.examples.game import GAME_ID, KEYRING, ExampleGame
+from rummy.api.openapi.examples.problems import general_examples
+from rummy.reports.declarations import declarations
+from rummy.reports.leads.signs import FEEDING, USEFUL_DISCARD
+from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
+from rummy.rules.table.visibility import Visibility
+from rummy.store.evidence import bundle_of
+from rummy.store.game import Game
+from rummy.verify.manifest import Entry, Period, write_manifest
+from rummy.verify.spool import Spool
+from rummy.verify.verifier import verify
+
+
+def examples() -> Examples:
+    game, visibility = ExampleGame().play_out(), Visibility(everything=True)
+    lines, deal = transcript(map(Visibility(0).redact, game.events)), game.events[3]
+    refusal = general_examples()["not_your_turn"]["value"]
+    attempt = {
+        "at": deal["at"],
+        "seat": 1,
+        "code": refusal["code"],
+        "version": deal["seq"],
+        "type": "draw_stock",
+        "move": {"type": "draw_stock"},
+        "detail": refusal["detail"],
+    }
+    favour = {"sign": FEEDING, "kind": USEFUL_DISCARD, "giver": "bo", "receiver": "asha"}
+    sign = {**favour, "chances": 90, "seen": 51, "expected": 21.3}
+    sighting = {"game": GAME_ID, "seq": 8, "at": game.events[7]["at"]}
+    lead = {"players": ["asha", "bo"], "score": 5.2, "games": 24, "signs": [{**sign, "events": [sighting]}]}
+    return _evidence(game) | {
+        "list_attempts": [Example("A move out of turn", {"attempts": [attempt]})],
+        "list_declarations": [
+            Example("A valid declaration", {"declarations": declarations(game.events, [], visibility)})
+        ],
+        "get_transcript": [
+            Example("As seat 0 saw it", {"lines": [line.as_json() for line in lines]}),
+            Example("As seat 0 saw it", as_text(GAME_ID, lines), media="text/plain"),
+            Example("As seat 0 saw it", as_csv(csv_rows(GAME_ID, lines)), media="text/csv"),
+        ],
+        "list_leads": [
+            Example("A made-up pair", {"notice": "Each of these is a lead, not a verdict.", "leads": [lead]})
+        ],
+    }
+
+
+def _evidence(game: Game) -> Examples:
+    bundle, entries = bundle_of(game, Visibility(everything=True)), Spool()
+    entries.append(Entry(game.id, game.state.version, game.events[-1]["hash"], game.state.ended_at))
+    manifest = write_manifest(KEYRING, game.state.app, Period(None, None), game.state.at, entries)
+    period = b"".join([orjson.dumps(bundle), b"\n", *manifest]).decode()
+    return {
+        "get_evidence": [Example("A finished game", dict(bundle))],
+        "verify_game": [Example("A finished game", verify(bundle, KEYRING.public_keys).as_json())],
+        "stream_evidence": [
+            Example("One game and the manifest", period, media=media)
+            for media in ("application/x-ndjson", "text/plain")
+        ],
+    }

@@ -1,0 +1,69 @@
+"""A game played in memory, the same every time."""
+
+from hashlib import sha256
+
+from rummy.proofs.chain import link
+from rummy.proofs.keyring import Keyring
+from rummy.rules.cards import best_discard
+from rummy.rules.games import hand_rules_of
+from rummy.rules.table.commands import Command, CreateGame, Move, ScoreRound
+from rummy.rules.table.decider import decide
+from rummy.rules.table.events import Event, Json
+from rummy.rules.table.evolve import evolve
+from rummy.rules.table.state import State
+from rummy.rules.table.times import read_time
+from rummy.store.game import Game
+
+GAME_ID = "7c1e5a90b3d24f68a1c0e9d2"
+KEY_ID = "default"
+# No service runs under this secret, so the tokens in the examples open nothing.
+KEYRING = Keyring("examples")
+NEW_GAME: Json = {
+    "variant": "deals",
+    "players": [{"id": "asha"}, {"id": "bo"}],
+    "options": {"deals": 1, "turn_seconds": 30, "first_dealer": 1},
+    "reference": "table-17",
+}
+
+# Under this seed seat 0 can declare on its second turn, which keeps the examples short.
+_SEED = sha256(b"example 15").hexdigest()
+_SECONDS_A_COMMAND = 4
+
+
+class ExampleGame:
+    """`changes` replace fields of `NEW_GAME`."""
+
+    def __init__(self, **changes: object) -> None:
+        self.state, self._now = State(), read_time("2030-01-31T18:00:00.000Z")
+        self.events: list[Event] = []
+        self.created = self.do(CreateGame(app="default", seed=_SEED, **{**NEW_GAME, **changes}))
+
+    def do(self, command: Command | CreateGame) -> Game:
+        """The game just after the command, with the events that it led to."""
+        events = decide(self.state, command, self._now)
+        self.state, self._now = self.state.copy(), self._now + 1000 * _SECONDS_A_COMMAND
+        for event in events:
+            evolve(self.state, event)
+        link(GAME_ID, events, self.events[-1]["hash"] if self.events else None, self.state.seed)
+        self.events += events
+        return self._holding(events)
+
+    def play_out(self) -> Game:
+        """The finished game, with its whole log."""
+        while not self.state.ended:
+            self.do(ScoreRound() if self.state.status == "scoring" else self.next_move())
+        return self._holding(list(self.events))
+
+    def next_move(self) -> Move:
+        state, seat = self.state, self.state.turn.seat
+        if not state.drawn:
+            return Move(seat, "draw_stock")
+        rules = hand_rules_of(state)
+        card, kept = best_discard(state.players[seat].hand, rules)
+        if kept.can_declare:
+            return Move(seat, "declare", card, [meld.cards for meld in kept.melds])
+        return Move(seat, "discard", card)
+
+    def _holding(self, events: list[Event]) -> Game:
+        head = KEYRING.sign_head(GAME_ID, self.state.version, events[-1]["hash"])
+        return Game(GAME_ID, self.state, head, b"", events)

@@ -1,0 +1,111 @@
+"""The archive's queries. A database that fails, or is not the one that Redis names, raises `StoreUnavailable`."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from sqlalchemy import BindParameter, Connection, Executable, Row, bindparam, delete, func, insert, select, union
+from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
+
+from rummy.archive import migrations
+from rummy.archive.copies import Columns, Copy
+from rummy.archive.engines import Postgres, Sqlite
+from rummy.archive.handle import WrittenMeanwhile
+from rummy.archive.tables import games, identity, logs, seats
+from rummy.store.redis.connection import StoreUnavailable
+
+T = TypeVar("T")
+
+_IDS: BindParameter[Sequence[str]] = bindparam("ids", expanding=True)
+_IDENTITY = select(identity.c.id)
+_GAMES = select(games).where(games.c.id.in_(_IDS))
+_SEATS = select(seats).where(seats.c.game.in_(_IDS))
+_LOGS = select(logs).where(logs.c.game.in_(_IDS))
+_IDS_A_QUERY = 1000
+
+
+class Database:
+    def __init__(self, engine: Sqlite | Postgres) -> None:
+        self.engine = engine
+        self.id = ""  # the one that every transaction must find
+
+    def upgrade(self, *, create: bool) -> str | None:
+        """Brings the tables up to date, and gives the archive's id. None if there are none, unless it makes them."""
+        with _as_outage():
+            if create:
+                return self.engine.run_alone(migrations.upgrade)
+            revision = self.engine.run(migrations.stored_revision, writes=False)
+            if revision == migrations.LATEST:
+                return str(self.engine.run(lambda connection: connection.scalar(_IDENTITY), writes=False))
+            return self.engine.run_alone(migrations.upgrade) if revision else None
+
+    def rows(self, statement: Executable) -> Sequence[Row[Any]]:
+        return self._run(lambda connection: connection.execute(statement).all())
+
+    def read(self, ids: Sequence[str]) -> dict[str, Copy]:
+        """Those of the games that have a row, as they stood at one moment."""
+
+        def read(connection: Connection) -> list[Sequence[Columns]]:
+            return [connection.execute(query, {"ids": ids}).mappings().all() for query in (_GAMES, _SEATS, _LOGS)]
+
+        game_rows, seat_rows, log_rows = self._run(read)
+        game_of, log_of = {row["id"]: row for row in game_rows}, {row["game"]: row for row in log_rows}
+        seats_of = defaultdict(list)
+        for row in seat_rows:
+            seats_of[row["game"]].append(row)
+        return {id: Copy(id, game_of.get(id, {}), seats_of[id], log_of.get(id, {})) for id in game_of | log_of}
+
+    def write(self, copies: Sequence[Copy], seen: dict[str, Copy]) -> None:
+        """All or none, and only over the copies that `read` gave."""
+
+        def write(connection: Connection) -> None:
+            ids = [copy.id for copy in copies]
+            for id in ids:
+                if id in seen and (old := seen[id].log):
+                    connection.execute(delete(logs).where(logs.c.game == id, logs.c.revision == old["revision"]))
+            try:
+                connection.execute(insert(logs), [copy.log for copy in copies])
+            except IntegrityError:
+                raise WrittenMeanwhile from None
+            connection.execute(delete(games).where(games.c.id.in_(ids)))
+            connection.execute(delete(seats).where(seats.c.game.in_(ids)))
+            connection.execute(insert(games), [copy.game for copy in copies])
+            connection.execute(insert(seats), [seat for copy in copies for seat in copy.seats])
+
+        self._run(write, writes=True)
+
+    def game_ids(self) -> Iterator[list[str]]:
+        """Every game that has a row, in order and in batches."""
+        after = ""
+        while True:
+            pages = (
+                select(id.label("id")).where(id > after).order_by(id).limit(_IDS_A_QUERY).subquery().select()
+                for id in (games.c.id, logs.c.game)
+            )
+            if not (ids := [id for (id,) in self.rows(union(*pages).order_by("id").limit(_IDS_A_QUERY))]):
+                return
+            yield ids
+            after = ids[-1]
+
+    def count(self) -> int:
+        return int(self.rows(select(func.count()).select_from(games))[0][0])
+
+    def _run(self, work: Callable[[Connection], T], *, writes: bool = False) -> T:
+        def checked(connection: Connection) -> T:
+            if connection.scalar(_IDENTITY) != self.id:
+                raise StoreUnavailable("RUMMY_ARCHIVE_URL names another archive than the one that this Redis uses")
+            return work(connection)
+
+        with _as_outage():
+            return self.engine.run(checked, writes=writes)
+
+
+@contextmanager
+def _as_outage() -> Iterator[None]:
+    try:
+        yield
+    except (SQLAlchemyError, OSError) as error:
+        # Only the driver's first line: the rest may quote the statement's values.
+        cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+        raise StoreUnavailable(f"The archive is unavailable: {cause}") from None

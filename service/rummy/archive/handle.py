@@ -1,0 +1,127 @@
+"""A process's way to the archive. Redis says whether there is one to ask, and which.
+
+Each shard holds the archive's id from the first time that a game is archived. After that, a process that lacks the
+database fails, where it would have said that a game does not exist. A Redis that holds no id may be a new one, in place
+of one that was lost, so the database is then asked from time to time whether it has games that Redis lacks.
+"""
+
+import math
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rummy.archive.copies import Copy, game_is_ours
+from rummy.proofs.keyring import Keyring
+from rummy.store import keyspace
+from rummy.store.redis.connection import Store, StoreUnavailable
+
+if TYPE_CHECKING:
+    from sqlalchemy import Row
+
+    from rummy.archive.database import Database
+
+_SQLITE = "sqlite:///"
+_RECHECK_SECONDS = 10
+# Follows the id while `rummy archive --restore` runs. The archive is then read, and nothing leaves Redis.
+RESTORING = " restoring"
+
+
+class WrittenMeanwhile(Exception):
+    """Another process has archived one of these games, perhaps from a later log."""
+
+
+def id_key(shard: str) -> str:
+    return keyspace.in_shard(shard, "archive:id")
+
+
+def returns_key(shard: str) -> str:
+    """Counts the games that have come back to Redis."""
+    return keyspace.in_shard(shard, "archive:returns")
+
+
+def sqlite_url(path: Path) -> str:
+    return f"{_SQLITE}{path}"
+
+
+class Archive:
+    def __init__(self, store: Store, url: str = "", keyring: Keyring | None = None) -> None:
+        self._store, self._url, self._keyring = store, url, keyring
+        self.is_configured = bool(url)
+        self.file = Path(url.removeprefix(_SQLITE)).expanduser().absolute() if url.startswith(_SQLITE) else None
+        self._unused_until = -math.inf
+
+    @cached_property
+    def database(self) -> "Database":
+        # Imported only now: SQLAlchemy takes longer to load than the rest of the store.
+        from rummy.archive.database import Database
+        from rummy.archive.engines import Postgres, Sqlite
+
+        return Database(Sqlite(self.file) if self.file else Postgres(self._url))
+
+    def id_in_redis(self, shard: str = "0") -> str | None:
+        stored: bytes | None = self._store.call("GET", id_key(shard))
+        return stored.decode(errors="replace").removesuffix(RESTORING) if stored else None
+
+    def id_in_database(self) -> str | None:
+        """The id in the database, whose tables it brings up to date. None if it has none."""
+        if not self.is_configured or (self.file and not self.file.exists()):
+            return None
+        return self.database.upgrade(create=False)
+
+    def in_use(self, shard: str = "0") -> "Database | None":
+        """None if Redis has every game. Ask after reading Redis, so that a game on its way is not missed."""
+        if (database := self._named_in_redis(shard)) or time.monotonic() < self._unused_until:
+            return database
+        if self._has_games_that_redis_lacks():
+            return self.start_using(shard)
+        self._unused_until = time.monotonic() + _RECHECK_SECONDS
+        return None
+
+    def start_using(self, shard: str) -> "Database":
+        """Makes the tables and names the archive in Redis, unless Redis names one already."""
+        while (database := self._named_in_redis(shard)) is None:
+            id = self.database.upgrade(create=True)
+            assert id
+            # Of two archives that are started at once, the first shard settles which one stands.
+            id = self._store.call("SET", id_key("0"), id, "NX", "GET") or id
+            self._store.batch([("SET", id_key(each), id, "NX") for each in keyspace.SHARDS])
+        return database
+
+    def read(self, game: str) -> Copy | None:
+        database = self.in_use(game[0])
+        return database.read([game]).get(game) if database else None
+
+    def is_ours(self, row: "Row[Any]") -> bool:
+        """Whether a row of `games` is as we wrote it."""
+        return self._keyring is not None and game_is_ours(row._mapping, self._keyring)
+
+    def fault_in(self, copy: Copy) -> str | None:
+        if self._keyring and copy.is_ours(self._keyring) and copy.ends_at_head:
+            return None
+        return "The archive's rows for this game were changed after they were written."
+
+    def app_of(self, game: str) -> str | None:
+        """Asked about damaged games, whose row may be damaged too."""
+        copy = self.read(game)
+        return copy.game["app"] if copy and self._keyring and game_is_ours(copy.game, self._keyring) else None
+
+    def close(self) -> None:
+        if "database" in vars(self):
+            self.database.engine.close()
+
+    def _named_in_redis(self, shard: str) -> "Database | None":
+        if (id := self.id_in_redis(shard)) is None:
+            return None
+        if not self.is_configured:
+            raise StoreUnavailable("This Redis has an archive, and this process lacks RUMMY_ARCHIVE_URL")
+        self.database.id, self._unused_until = id, -math.inf
+        return self.database
+
+    def _has_games_that_redis_lacks(self) -> bool:
+        """Going by a sample. After `rummy archive --restore` it has games, but Redis has them too."""
+        if (id := self.id_in_database()) is None:
+            return False
+        self.database.id = id
+        sample = filter(keyspace.is_game_id, next(self.database.game_ids(), []))
+        return not all(self._store.batch([("EXISTS", keyspace.of_game(game, "log")) for game in sample]))

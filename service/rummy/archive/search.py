@@ -1,0 +1,79 @@
+"""The archive's part of a list of games. Every query walks an index, from the place where the last page ended."""
+
+from collections.abc import Sequence
+from itertools import starmap
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, func, select, tuple_
+
+from rummy.archive.database import Database
+from rummy.archive.packing import column_text
+from rummy.archive.tables import games, seats
+from rummy.listing.rows import row_of, unpacked_row
+from rummy.listing.search import ENDED, Place, Search, Window
+from rummy.listing.summaries import Summary
+from rummy.proofs.keyring import Keyring
+from rummy.store.games import read_game
+from rummy.store.log import EventLog
+
+# A prefix with more matches than this is found by going through the games, and not by sorting its matches.
+MAX_SORTED = 2000
+# No reference has more characters, or a later one.
+_LAST_ENDING = chr(0x10FFFF) * 128
+
+
+class ArchivedGames:
+    def __init__(self, log: EventLog, database: Database) -> None:
+        self._log, self._database = log, database
+
+    def places(self, app: str, search: Search, window: Window) -> list[Place]:
+        """They include every game that matches. The caller checks each against its row."""
+        if search.reference is not None:
+            return self._sorted(app, games.c.reference == column_text(search.reference), window)
+        if search.player is not None:
+            is_theirs = (seats.c.app == app) & (seats.c.player == column_text(search.player))
+            return self._page(select(seats.c.created_at, seats.c.game).where(is_theirs), window)
+
+        query = select(games.c.created_at, games.c.id).where(games.c.app == app)
+        if search.reference_prefix:
+            prefix = column_text(search.reference_prefix)
+            starts = (games.c.reference >= prefix) & (games.c.reference <= prefix + _LAST_ENDING)
+            matches = select(games.c.reference).where(games.c.app == app, starts).order_by(games.c.reference)
+            if not self._database.rows(matches.offset(MAX_SORTED).limit(1)):
+                return self._sorted(app, starts, window)
+            query = query.where(func.substr(games.c.reference, 1, len(prefix)) == prefix)
+        statuses = [status for status in ENDED if status in search.statuses]
+        if search.variant and "finished" in statuses:
+            query = query.where(games.c.variant == search.variant)
+        elif len(statuses) == 1:
+            query = query.where(games.c.status == statuses[0])
+        return self._page(query, window)
+
+    def ended(self, app: str, window: Window) -> list[Place]:
+        return self._page(select(games.c.ended_at, games.c.id).where(games.c.app == app), window)
+
+    def summaries(self, keyring: Keyring, ids: Sequence[str]) -> dict[str, Summary]:
+        found = {}
+        for stored in self._database.rows(select(games).where(games.c.id.in_(ids))):
+            if self._log.archive.is_ours(stored):
+                found[stored.id] = Summary(stored.app, unpacked_row(stored.summary), stored.events)
+            elif (game := read_game(self._log, keyring, stored.id)) and game.state.created_at:
+                found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
+        return found
+
+    def apps(self) -> list[str]:
+        return [app for (app,) in self._database.rows(select(games.c.app).distinct())]
+
+    def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Place]:
+        # The sum keeps the database from walking all of the app's games just because they are in order.
+        return self._page(select(games.c.created_at + 0, games.c.id).where(games.c.app == app, has_reference), window)
+
+    def _page(self, query: Select[Any], window: Window) -> list[Place]:
+        """The query selects a time and an id."""
+        time, id = place = list(query.selected_columns)
+        query = query.where(time.between(*window.times))
+        if window.after:
+            both, after = tuple_(time, id), tuple_(*window.after)
+            query = query.where(both < after if window.newest_first else both > after)
+        order = [column.desc() for column in place] if window.newest_first else place
+        return list(starmap(Place, self._database.rows(query.order_by(*order).limit(window.size))))

@@ -1,0 +1,69 @@
+"""Ledgers as a backup's records. They hold no results, which come from the games."""
+
+from collections.abc import Iterator
+
+from rummy.ledger.damage import LedgerDamaged
+from rummy.ledger.stored import Ledger, apps_with_ledger, ledger_key
+from rummy.proofs.keyring import Keyring
+from rummy.proofs.leaves import hash_entry
+from rummy.proofs.merkle import Frontier
+from rummy.rules.table.events import Json
+from rummy.store.redis.connection import Store
+
+LEDGER, DAMAGED_LEDGER = "ledger", "damaged_ledger"
+
+
+def export_ledgers(store: Store, keyring: Keyring) -> Iterator[Json]:
+    """These go before the games, or a worker would give restored games new positions."""
+    for app in apps_with_ledger(store):
+        try:
+            yield from _records(Ledger(store, keyring, app))
+        except LedgerDamaged as damage:
+            yield {"kind": DAMAGED_LEDGER, "app": app, "reason": damage.reason}
+
+
+def import_ledger(store: Store, keyring: Keyring, record: Json) -> str:
+    """Says what became of the record, or raises `ValueError`. An entry goes to its own position or nowhere."""
+    app = record["app"]
+    if record["kind"] == DAMAGED_LEDGER:
+        raise ValueError(f"The ledger of app {app} was already damaged. {record['reason']} Import an earlier backup.")
+    try:
+        ledger = Ledger(store, keyring, app, {entry["game"] for entry in record["entries"]})
+        return _extend(ledger, record)
+    except LedgerDamaged as damage:
+        raise ValueError(f"The stored ledger of app {app} is damaged. {damage.reason} {_advice(app)}") from None
+
+
+def _records(ledger: Ledger) -> Iterator[Json]:
+    """Each has the root as of its last entry, so that it cannot be added to another history."""
+    tree = Frontier()
+    for entries in ledger.pages():
+        after = tree.size
+        for entry in entries:
+            tree.append(hash_entry(entry))
+        yield {"kind": LEDGER, "app": ledger.app, "after": after, "entries": entries, "root": tree.root().hex()}
+
+
+def _extend(ledger: Ledger, record: Json) -> str:
+    app, after, entries = ledger.app, record["after"], record["entries"]
+    if after > ledger.size:
+        raise ValueError(f"The ledger of app {app} lacks the entries before position {after + 1:,}.")
+    stored = ledger.page(after, len(entries))
+    for ours, theirs in zip(stored, entries, strict=False):
+        if ours != theirs:
+            raise ValueError(f"The ledger of app {app} has another entry {ours['position']:,}. {_advice(app)}")
+    missing = entries[len(stored) :]
+    if not missing:
+        return "present"
+    tree = ledger.frontier()
+    for entry in missing:
+        tree.append(hash_entry(entry))
+    if tree.root().hex() != record["root"]:
+        raise ValueError(f"The ledger of app {app} has other entries before position {after + 1:,}. {_advice(app)}")
+    if not ledger.append(missing):
+        raise ValueError(f"The ledger of app {app} changed meanwhile. Stop the workers, and import again.")
+    return "restored"
+
+
+def _advice(app: str) -> str:
+    return f"To set it aside, stop the workers, RENAME {ledger_key(app)}, import again and run `rummy rebuild`."

@@ -1,0 +1,32 @@
+"""Enters a game in its app's ledger, exactly once.
+
+The ledger itself says what is missing, and one script adds it only if the ledger has not changed since. So there is no
+cursor that a crash could leave behind or ahead.
+"""
+
+from rummy.ledger.results import cache_results
+from rummy.ledger.stored import Ledger
+from rummy.proofs.keyring import Keyring
+from rummy.proofs.outcomes import outcomes
+from rummy.store.game import Game
+from rummy.store.log import EventLog
+from rummy.store.redis.connection import StoreUnavailable
+
+_MAX_ATTEMPTS = 50
+
+
+def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int) -> None:
+    """Adds whatever entries a sound game lacks. With `replicas`, that many have all of them when it returns."""
+    found = list(outcomes(whole.id, whole.events, whole.state))
+    for _ in range(_MAX_ATTEMPTS):
+        ledger = Ledger(log.store, keyring, whole.state.app, [whole.id])
+        # By hash and not by seq: after a failover that lost events, one seq can stand for another event.
+        entered = {entry["hash"] for entry in ledger.entries_of(whole.id)}
+        missing = [leaf for leaf, _ in found if leaf["hash"] not in entered]
+        # An earlier try may have written them and then given up on the replicas, so even nothing is appended.
+        if not (missing or replicas) or ledger.append(missing, replicas):
+            break
+    else:
+        raise StoreUnavailable("Too many writers want this ledger at once")
+    if results := {leaf["hash"]: result for leaf, result in found if result}:
+        cache_results(log, keyring, whole, results)

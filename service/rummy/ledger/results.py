@@ -1,0 +1,84 @@
+"""Each entry's result. It is too big to keep for good, so it is cached beside the game's log and leaves Redis with it.
+
+A result that is not in the cache, or that fails its MAC, is worked out from the log again.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NotRequired, cast
+
+import orjson
+
+from rummy.ledger.stored import Entry
+from rummy.pacing import give_way, paced
+from rummy.proofs.keyring import Keyring
+from rummy.proofs.outcomes import outcomes
+from rummy.rules.table.result import Result
+from rummy.store import keyspace
+from rummy.store.entries import unpack_head
+from rummy.store.game import Game
+from rummy.store.games import read_game
+from rummy.store.log import EventLog
+from rummy.store.macs import add_mac, checked_body
+from rummy.store.redis.connection import Argument, Store, StoreUnavailable
+from rummy.store.redis.scripts import Write
+
+_USE = "ledger-result"
+_THROUGH = "through"  # the seq up to which the game was entered
+
+
+class EntryWithResult(Entry):
+    result: Result | None
+    result_lost: NotRequired[bool]
+
+
+def results_key(game: str) -> str:
+    return keyspace.of_game(game, "results")
+
+
+def cache_results(log: EventLog, keyring: Keyring, game: Game, by_hash: Mapping[str, Result]) -> None:
+    """Call it once the game's entries are in the ledger."""
+    key = results_key(game.id)
+    fields: list[Argument] = [_THROUGH, game.state.version]
+    for hash, result in by_hash.items():
+        fields += [hash, add_mac(keyring, _USE, orjson.dumps(result), hash.encode())]
+    log.write_if_unmoved(game.id, game.stored_head, [Write("DEL", [key]), Write("HSET", [key], fields)])
+
+
+def not_cached(log: EventLog, games: Sequence[str]) -> list[str]:
+    """Those of the games that may lack an entry. It reads no log."""
+    heads = map(unpack_head, games, log.stored_heads(games))
+    marks = _read(log.store, [(game, _THROUGH) for game in games])
+    return [head["game"] for head, mark in zip(heads, marks, strict=True) if head and mark != b"%d" % head["seq"]]
+
+
+def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> list[EntryWithResult]:
+    wanted = [(entry["game"], entry["hash"]) for entry in entries if entry["type"] != "created"]
+    by_hash: dict[str, Result | None] = {}
+    to_replay = set()
+    for (game, hash), stored in paced(zip(wanted, _read(log.store, wanted), strict=True)):
+        if body := checked_body(keyring, _USE, stored, hash.encode()):
+            by_hash[hash] = orjson.loads(body)
+        else:
+            to_replay.add(game)
+    for game in to_replay:
+        if (whole := read_game(log, keyring, game)) and not whole.damage:
+            by_hash |= {leaf["hash"]: result for leaf, result in outcomes(whole.id, whole.events, whole.state)}
+        give_way()
+    return [_with_result(entry, by_hash.get(entry["hash"])) for entry in entries]
+
+
+def _with_result(entry: Entry, result: Result | None) -> EntryWithResult:
+    whole = cast(EntryWithResult, {**entry, "result": result})
+    # One lost game must not stop a wallet from paying for all the others.
+    if result is None and entry["type"] != "created":
+        whole["result_lost"] = True
+    return whole
+
+
+def _read(store: Store, fields: Sequence[tuple[str, str]]) -> list[bytes | None]:
+    """A key of the wrong type counts as missing."""
+    replies = store.try_batch([("HGET", results_key(game), field) for game, field in fields])
+    for reply in replies:
+        if isinstance(reply, StoreUnavailable):
+            raise reply
+    return [reply if isinstance(reply, bytes) else None for reply in replies]

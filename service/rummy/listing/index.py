@@ -1,0 +1,102 @@
+"""What Redis keeps so that games can be found: each game's summary, and each shard's indexes."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import orjson
+from redis.exceptions import ResponseError
+
+from rummy.listing.rows import Row, player_ids_in, row_of, waiting_ids_in
+from rummy.rules.table.state import STATUSES, State
+from rummy.rules.table.times import read_time
+from rummy.store import keyspace
+from rummy.store.game import Game
+from rummy.store.redis.connection import Store
+from rummy.store.redis.scripts import Write
+
+# The one index that is sorted by text. Its members are a reference, a NUL, the time in 15 digits, and the game.
+REFERENCES = "references"
+
+
+class Entry(NamedTuple):
+    key: str
+    score: int
+    member: str
+
+
+def index_writes(game: Game, before: State | None = None) -> list[Write]:
+    """Brings the game's summary and indexes up to date. With no `before`, it assumes nothing of what they hold."""
+    id, app, row = game.id, game.state.app, row_of(game.state)
+    new = entries(id, app, row)
+    if before is None:
+        old = {Entry(index_key(id[0], app, f"status:{status}"), 0, id) for status in STATUSES}
+    else:
+        old = entries(id, app, row_of(before)) if before.version else set()
+    stored = Write("SET", [summary_key(id)], [orjson.dumps({"app": app, "version": game.state.version, **row})])
+    return [*_removing(old - new), *adding(new - old), stored]
+
+
+def turn_writes(game: Game, before: State) -> list[Write]:
+    """All that a plain draw or discard changes in the indexes."""
+    id, state = game.id, game.state
+    if state.turn.seat == before.turn.seat:
+        return []
+    done, next_up = (_waiting_key(id[0], state.app, each.players[each.turn.seat].id) for each in (before, state))
+    return [Write("ZREM", [done], [id]), Write("ZADD", [next_up], [read_time(state.created_at), id])]
+
+
+def removal_writes(game: Game) -> list[Write]:
+    return [*_removing(entries(game.id, game.state.app, row_of(game.state))), summary_removal(game.id)]
+
+
+def summary_removal(game: str) -> Write:
+    return Write("DEL", [summary_key(game)])
+
+
+def entries(game: str, app: str, row: Row) -> set[Entry]:
+    """Every entry that the indexes should have for the game."""
+    created, players, reference = read_time(row["created_at"]), player_ids_in(row), row["reference"]
+    names = ["all", f"status:{row['status']}", f"variant:{row['variant']}", *(named("player", id) for id in players)]
+    names += [named("waiting_on", id) for id in waiting_ids_in(row)]
+    found = set()
+    if row["ended_at"]:
+        found.add(Entry(index_key(game[0], app, "ended"), read_time(row["ended_at"]), game))
+    else:
+        names += [named("live", id) for id in players]
+    if reference is not None:
+        names.append(named("reference", reference))
+        found.add(Entry(index_key(game[0], app, REFERENCES), 0, f"{reference}\0{created:015}{game}"))
+    return found | {Entry(index_key(game[0], app, name), created, game) for name in names}
+
+
+def adding(entries: Iterable[Entry]) -> list[Write]:
+    return [Write("ZADD", [key], [score, member]) for key, score, member in entries]
+
+
+def app_of(store: Store, game: str) -> str | None:
+    """Asked about damaged games, whose summary may be damaged too."""
+    try:
+        return str(orjson.loads(store.call("GET", summary_key(game)))["app"])
+    except (ResponseError, ValueError, TypeError, KeyError):
+        return None
+
+
+def named(index: str, text: str) -> str:
+    """The name of the index for one player or reference."""
+    return f"{index}:{keyspace.digest(text)}"
+
+
+def index_key(shard: str, app: str, name: str) -> str:
+    return keyspace.in_shard(shard, f"index:{app}:{name}")
+
+
+def summary_key(game: str) -> str:
+    return keyspace.of_game(game, "summary")
+
+
+def _waiting_key(shard: str, app: str, player: str) -> str:
+    return index_key(shard, app, named("waiting_on", player))
+
+
+def _removing(entries: Iterable[Entry]) -> list[Write]:
+    return [Write("ZREM", [key], [member]) for key, _, member in entries]

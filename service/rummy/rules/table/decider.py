@@ -1,0 +1,52 @@
+"""Decides what a command leads to: events, or a `Refusal`. The state that is passed in never changes."""
+
+from typing import assert_never
+
+from rummy.rules.table import moves, rulings, scoring, seating, timeouts
+from rummy.rules.table.commands import (
+    CallTime,
+    Command,
+    CreateGame,
+    MakeRuling,
+    Move,
+    NoteOutage,
+    ReissueToken,
+    ScoreRound,
+)
+from rummy.rules.table.decision import Decision
+from rummy.rules.table.events import Event
+from rummy.rules.table.state import State
+
+
+def decide(state: State, command: Command | CreateGame, now: int) -> list[Event]:
+    """`now` is in milliseconds. `CreateGame` takes an empty `State()`."""
+    return decision_on(state, command, now).events
+
+
+def decision_on(state: State, command: Command | CreateGame, now: int) -> Decision:
+    """The events, and the state that they lead to."""
+    decision = Decision(state, now)
+    apply(decision, command)
+    return decision
+
+
+def apply(decision: Decision, command: Command | CreateGame) -> None:
+    """Adds the command's events to `decision`. The verifier calls this with a `Decision` of its own."""
+    match command:
+        case Move():
+            moves.play(decision, command)
+        case CreateGame():
+            seating.create_game(decision, command)
+        case CallTime():
+            timeouts.call_time(decision)
+        case NoteOutage():
+            timeouts.note_outage(decision, command)
+        case ScoreRound():
+            scoring.score_round(decision)
+        case MakeRuling():
+            rulings.make_ruling(decision, command)
+        case ReissueToken():
+            rulings.reissue_token(decision, command)
+        case _:
+            assert_never(command)
+    timeouts.resume_if_only_bots_are_left(decision)

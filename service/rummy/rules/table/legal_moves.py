@@ -1,0 +1,128 @@
+"""Which kinds of move a seat may make, and who still has a turn to come. Nothing here depends on a hidden card."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import MOVE_TYPES, Move, MoveType
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.state import Player, State
+from rummy.rules.table.times import read_time
+
+MAX_TURNS_IN_A_ROUND = 500
+
+
+def next_to_play(state: State) -> Iterator[Player]:
+    """Once round the table from this turn. Final turns stop at the player who went out first."""
+    for player in state.clockwise_from(state.turn.seat):
+        if player.seat == state.round.first_out:
+            return
+        if player.in_round:
+            yield player
+
+
+def has_play_left(state: State, player: Player) -> bool:
+    """False if the game may end, for this player, before they have another turn."""
+    if state.status == "waiting" or (state.status == "playing" and _has_turn_to_come(state, player)):
+        return True
+    return len(state.remaining) > 1 and VARIANTS[state.variant].is_sure_of_another_round(state, player)
+
+
+def _has_turn_to_come(state: State, player: Player) -> bool:
+    turns_left = max(0, MAX_TURNS_IN_A_ROUND - state.round.turns)
+    return player.seat == state.turn.seat or player in islice(next_to_play(state), turns_left)
+
+
+_TURN_MOVES = ("draw_stock", "draw_discard", "discard", "declare", "drop")
+
+
+def legal_moves(state: State, seat: int) -> list[MoveType]:
+    player = state.players[seat]
+    return [kind for kind in _candidates(state, player) if _why_not(state, player, kind) is None]
+
+
+def _candidates(state: State, player: Player) -> tuple[MoveType, ...]:
+    """Every view lists the legal moves, and most kinds can be ruled out at a glance."""
+    if state.status != "playing" or state.paused:
+        return MOVE_TYPES
+    if state.turn.seat != player.seat:
+        return ("leave",)
+    return ("discard", "declare", "leave") if state.drawn else ("draw_stock", "draw_discard", "drop", "leave")
+
+
+def refusal_of(state: State, move: Move, at: str) -> Refusal | None:
+    """None if that kind of move is legal. A move that came after its turn was missed is told how late it was."""
+    player, expected = state.players[move.seat], move.expected_turn
+    refused = _why_not(state, player, move.type)
+    stale = expected is not None and (state.status != "playing" or expected != state.turn.number)
+    if stale and not (refused and refused[0] in ("game_over", "game_paused")):
+        refused = "stale_turn", f"Turn {expected} is not being played. Fetch the game and decide again."
+    if refused is None:
+        return None
+    code, detail = refused
+    if (miss := player.last_miss) and _is_for_missed_turn(state, move, miss.turn):
+        late = read_time(at) - read_time(miss.deadline)
+        missed = f"Turn {miss.turn} was missed: this move came {late / 1000:.3f} s after its deadline, {miss.deadline}."
+        return Refusal(code, f"{missed} {detail}", deadline=miss.deadline, late_ms=late)
+    return Refusal(code, detail)
+
+
+def _is_for_missed_turn(state: State, move: Move, missed: int) -> bool:
+    if move.type not in _TURN_MOVES:
+        return False
+    if move.expected_turn is not None:
+        return move.expected_turn == missed
+    has_new_turn = state.status == "playing" and state.turn.seat == move.seat
+    return state.players[move.seat].misses > 0 and not has_new_turn
+
+
+def why_no_leave(state: State, player: Player) -> str | None:
+    """For a player who is still in a live game."""
+    if len(state.remaining) == 1:
+        return "The last player left has won, and stays."
+    if state.rules_version >= 2 and not has_play_left(state, player):  # version 1 let a winner leave, and so lose
+        return f"Seat {player.seat} may have no play left in this game, so it stays in until this round is scored."
+    return None
+
+
+def _why_not(state: State, player: Player, kind: MoveType) -> tuple[str, str] | None:
+    """The code and detail of the refusal, or None if the move is legal."""
+    if state.ended_at:
+        return "game_over", "This game has ended. Start a new one."
+    if player.gone:
+        return "not_your_turn", f"Seat {player.seat} was {player.gone} and has no more moves in this game."
+    if kind == "leave":
+        return ("wrong_phase", reason) if (reason := why_no_leave(state, player)) else None
+    if state.paused == "ruling":
+        return "game_paused", "The operator has paused this game. Wait until it is resumed."
+    if state.paused == "idle":
+        resumes = kind == "ready" and not player.bot
+        return (
+            None if resumes else ("game_paused", "This game paused because nobody was playing. Send ready to resume.")
+        )
+    if kind == "ready":
+        return ("wrong_phase", "This seat is already ready.") if player.ready else None
+    if kind == "reveal":
+        if not player.has_to_reveal:
+            return "wrong_phase", "This seat has no sealed entropy to reveal."
+        return None if all(each.ready for each in state.players) else ("wrong_phase", "Wait until everyone is ready.")
+    if state.status == "waiting":
+        return "wrong_phase", "Nothing is dealt until every player has sent ready, and revealed any sealed entropy."
+    if state.status == "scoring":
+        return "wrong_phase", "The round is being scored. Wait for the next deal."
+    if state.turn.seat != player.seat:
+        return "not_your_turn", "It is another seat's turn. Wait for yours."
+    return _why_not_in_own_turn(state, kind)
+
+
+def _why_not_in_own_turn(state: State, kind: MoveType) -> tuple[str, str] | None:
+    if kind in ("discard", "declare"):
+        return None if state.drawn else ("wrong_phase", "Draw a card first.")
+    variant = VARIANTS[state.variant]
+    if kind == "drop" and (reason := variant.why_no_drop(state)):
+        return "drop_not_allowed", f"{reason} Play on, or leave the game."
+    if state.drawn:
+        return "wrong_phase", "You have drawn this turn. Discard or declare."
+    if kind == "draw_discard" and not variant.may_take_discard(state):
+        return "discard_not_available", "A wild that a player discarded cannot be taken. Draw from the stock."
+    return None

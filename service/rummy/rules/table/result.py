@@ -1,0 +1,81 @@
+"""How a game came out: enough to settle it with no knowledge of the rules."""
+
+from typing import Literal, TypeAlias, TypedDict, get_args
+
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import BotLevel
+from rummy.rules.table.payloads import AbortReason
+from rummy.rules.table.state import Player, State
+
+ResultStatus: TypeAlias = Literal["finished", "aborted", "void"]
+ResultReason: TypeAlias = Literal["played_out", "last_left", AbortReason]
+
+RESULT_STATUSES: tuple[ResultStatus, ...] = get_args(ResultStatus)
+RESULT_REASONS: tuple[ResultReason, ...] = get_args(ResultReason)
+
+
+class Standing(TypedDict):
+    seat: int
+    id: str
+    bot: BotLevel | None
+    place: int | None
+    total: int
+    net: int
+    state: Literal["playing", "eliminated", "removed"]
+
+
+class Result(TypedDict):
+    revision: int
+    status: ResultStatus
+    reason: ResultReason
+    stacked: bool
+    standings: list[Standing]
+
+
+def result_of(state: State) -> Result | None:
+    """None while the game is live."""
+    if not state.ended:
+        return None
+    status, reason = _ending(state)
+    counts = status == "finished"
+    ranks = [_rank(state, player) for player in state.players]
+    standings: list[Standing] = [
+        {
+            "seat": player.seat,
+            "id": player.id,
+            "bot": player.bot,
+            "place": 1 + sum(other < rank for other in ranks) if counts else None,
+            "total": player.total,
+            "net": player.total - state.starting_total if counts else 0,
+            "state": player.gone or "playing",
+        }
+        for player, rank in zip(state.players, ranks, strict=True)
+    ]
+    return {
+        "revision": state.revision,
+        "status": status,
+        "reason": reason,
+        "stacked": state.stacked,
+        "standings": standings,
+    }
+
+
+def _ending(state: State) -> tuple[ResultStatus, ResultReason]:
+    if state.void:
+        return "void", "ruling"
+    if state.aborted_for:
+        return "aborted", state.aborted_for
+    # To outlast the others in Pool is to play it out.
+    outlasted = any(scored.data["eliminated"] for scored in state.scored[-1:])
+    return "finished", "last_left" if len(state.remaining) == 1 and not outlasted else "played_out"
+
+
+def _rank(state: State, player: Player) -> tuple[int, int]:
+    """The lower, the better."""
+    if player.seat in state.winners:
+        return 0, 0
+    if not player.gone:
+        return 1, -player.total if VARIANTS[state.variant].losers_pay_winner else player.total
+    if player.gone == "eliminated":
+        return 2, -next(scored.seq for scored in state.scored if player.seat in scored.data["eliminated"])
+    return 3, 0

@@ -1,0 +1,139 @@
+"""The score sheet, with the working behind each score."""
+
+from typing import Literal, TypeAlias, TypedDict
+
+from rummy.pacing import paced
+from rummy.rules.cards import Arrangement, HandRules, best_arrangement, judge_groups
+from rummy.rules.cards.melds import Meld
+from rummy.rules.cards.notation import Card
+from rummy.rules.games import VARIANTS, TotalsAre
+from rummy.rules.table.payloads import ScoreRow
+from rummy.rules.table.result import Result, result_of
+from rummy.rules.table.state import Ruling, ScoredRound, State
+from rummy.rules.table.visibility import Visibility
+
+CountedBecause: TypeAlias = Literal["no_pure_sequence", "no_second_sequence", "not_melded"]
+
+EXPLANATIONS: dict[str, str] = {
+    "no_pure_sequence": "The hand has no pure sequence, so every card counts, even those in melds.",
+    "no_second_sequence": "The hand has no second sequence, so every card counts but those of its pure sequence.",
+    "not_melded": "The cards that are in no meld count.",
+    "dropped": "A drop has a fixed cost, whatever the hand.",
+    "wrong_declaration": "A wrong declaration has a fixed cost, whatever the hand.",
+    "removed": "Leaving the game, or being removed from it, has a fixed cost, whatever the hand.",
+}
+
+
+class CountedCard(TypedDict):
+    card: Card
+    points: int
+
+
+class SheetRow(ScoreRow):
+    basis: Literal["cards", "cap", "penalty", "winner"]  # where the points come from
+    counted: list[CountedCard]
+    uncapped_points: int | None
+    change: int  # what the round added to the total, or took from it
+    counted_because: CountedBecause | None
+    explanation: str
+
+
+class SheetRound(TypedDict):
+    number: int
+    seq: int
+    wild_rank: str | None
+    winner: int
+    eliminated: list[int]
+    players: list[SheetRow]
+
+
+class ScoreSheet(TypedDict):
+    totals_are: TotalsAre
+    losers_pay_winner: bool
+    rounds: list[SheetRound]
+    rulings: tuple[Ruling, ...]
+    totals: list[int]
+    winners: tuple[int, ...]
+    starting_total: int
+    result: Result | None
+
+
+def score_sheet(state: State, visibility: Visibility) -> ScoreSheet:
+    variant = VARIANTS[state.variant]
+    return {
+        "totals_are": variant.totals_are,
+        "losers_pay_winner": variant.losers_pay_winner,
+        "rounds": [
+            {
+                "number": scored.data["round"],
+                "seq": scored.seq,
+                "wild_rank": scored.wild_rank,
+                "winner": scored.data["winner"],
+                "eliminated": scored.data["eliminated"],
+                "players": [_with_working(state, scored, row, visibility) for row in scored.data["players"]],
+            }
+            for scored in paced(iter(state.scored))
+        ],
+        "rulings": state.rulings,
+        "totals": state.totals,
+        "winners": state.winners,
+        "starting_total": state.starting_total,
+        "result": result_of(state),
+    }
+
+
+def counted_cards(arrangement: Arrangement) -> list[CountedCard]:
+    return [{"card": card, "points": points} for card, points in arrangement.counted]
+
+
+def points_by_meld(hand: Arrangement, rules: HandRules) -> list[int]:
+    """What each group adds to the hand, before any cap. A valid meld counts too while the hand lacks its sequences."""
+    because = counted_because(hand, rules)
+
+    def counts(meld: Meld) -> bool:
+        if because == "no_second_sequence":
+            return not meld.is_sequence
+        return because == "no_pure_sequence" or meld.kind == "invalid"
+
+    return [sum(map(rules.card_points, meld.cards)) if counts(meld) else 0 for meld in hand.melds]
+
+
+def _with_working(state: State, scored: ScoredRound, row: ScoreRow, visibility: Visibility) -> SheetRow:
+    variant, seat = VARIANTS[state.variant], row["seat"]
+    working: SheetRow = {
+        **row,
+        "basis": "cards",
+        "counted": [],
+        "uncapped_points": None,
+        "change": row["total"] - scored.totals_before[seat],
+        "counted_because": None,
+        "explanation": "The hand is scored as it stood, and is not shown.",
+    }
+    if variant.penalty(state, state.players[seat], row["outcome"]) is not None:
+        return {**working, "basis": "penalty", "explanation": EXPLANATIONS[row["outcome"]]}
+    if seat == scored.data["winner"] and not variant.winners_hand_counts:
+        return {**working, "basis": "winner", "explanation": "The winner of the round scores no points."}
+
+    rules = variant.hand_rules(state.options, scored.wild_rank)
+    if row["melds"] or row["loose"]:
+        hand = judge_groups([meld["cards"] for meld in row["melds"]], rules, row["loose"])
+    elif visibility.sees(seat, scored.seq):
+        hand = best_arrangement(scored.hands[seat], rules)
+        working["melds"], working["loose"] = hand.shown_melds(), list(hand.loose)
+    else:
+        return working
+    because = working["counted_because"] = counted_because(hand, rules)
+    working["explanation"] = EXPLANATIONS[because] if because else "Every card is in a meld."
+    if hand.points < hand.uncapped_points:
+        working["basis"] = "cap"
+        working["explanation"] += f" They come to {hand.uncapped_points}, which is capped at {hand.points}."
+    return {**working, "counted": counted_cards(hand), "uncapped_points": hand.uncapped_points}
+
+
+def counted_because(hand: Arrangement, rules: HandRules) -> CountedBecause | None:
+    if rules.needs_sequences:
+        if not any(meld.kind == "pure_sequence" for meld in hand.melds):
+            return "no_pure_sequence"
+        if sum(meld.is_sequence for meld in hand.melds) < 2:
+            return "no_second_sequence"
+    return "not_melded" if hand.counted else None

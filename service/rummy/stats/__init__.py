@@ -1,0 +1,1 @@
+"""Tallies and leads: what each app's ended games add up to."""

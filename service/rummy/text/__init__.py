@@ -1,1 +1,0 @@
-"""Writing text for terminals and spreadsheets."""

@@ -1,5 +1,0 @@
-"""A number with its noun."""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
