@@ -2,7 +2,7 @@
 
 import pytest
 
-from rummy.api.schemas.times import read_moment
+from rummy.api.schemas.fields import read_moment
 from rummy.rules.table.times import write_time
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, bearer, ok, refused

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from rummy.api.openapi.examples.webhooks import message_examples
-from rummy.api.schemas.webhook_messages import MESSAGES
+from rummy.api.openapi.examples.service import message_examples
+from rummy.api.schemas.webhooks import MESSAGES
 from rummy.webhooks.payloads import MESSAGE_TYPES
 from tests.support.apps import api_keys, new_app
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok, refused

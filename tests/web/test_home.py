@@ -3,7 +3,7 @@ from datetime import datetime, timedelta, timezone
 
 from playwright.sync_api import expect
 
-from rummy.api.schemas.leads import LeadList
+from rummy.api.schemas.players import LeadList
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok
 from tests.support.waiting import wait_until

@@ -6,7 +6,6 @@ from flask import Flask
 
 from rummy.api.blueprint import View
 from rummy.api.cors import allow_origins
-from rummy.api.docs_page import docs_blueprint
 from rummy.api.fairness.heavy import pace_requests
 from rummy.api.heartbeat import start_background_work, stop_heartbeat
 from rummy.api.json_provider import OrjsonProvider
@@ -14,6 +13,7 @@ from rummy.api.openapi.spec import write_spec
 from rummy.api.problems import problem_response
 from rummy.api.request_log import log_requests
 from rummy.api.routes import pages, register_routes
+from rummy.api.routes.pages import docs_blueprint
 from rummy.api.service import Service, service_of
 from rummy.referee import Referee
 from rummy.settings import Settings

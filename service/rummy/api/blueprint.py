@@ -9,8 +9,7 @@ from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
 from rummy.api.request_body import as_refusal, read_json
-from rummy.api.schemas.fields import Moment
-from rummy.api.schemas.times import is_ambiguous
+from rummy.api.schemas.fields import Moment, is_ambiguous
 from rummy.rules.table.refusal import invalid
 
 View: TypeAlias = Callable[..., Any]

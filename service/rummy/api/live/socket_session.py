@@ -20,7 +20,7 @@ from rummy.api.live.websocket import WebSocket
 from rummy.api.problems import STATUS_OF, problem
 from rummy.api.rendering import render_outcome, render_view
 from rummy.api.request_body import parse_json
-from rummy.api.schemas.socket import MoveFrame
+from rummy.api.schemas.live import MoveFrame
 from rummy.api.seat_move import submit_move
 from rummy.pacing import Pace, current_pace, give_way
 from rummy.rules.table.events import Event

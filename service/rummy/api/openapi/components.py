@@ -1,10 +1,13 @@
-"""Makes the schemas that come from marshmallow into ones that generate pleasant clients."""
+"""Reshapes the schemas that come from marshmallow, so that clients generated from them are pleasant to use."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from rummy.api.problems import STATUS_OF
 from rummy.api.schemas.events import EVENTS
-from rummy.api.schemas.shapes import reference
+from rummy.api.schemas.fields import reference
+from rummy.api.schemas.requests import FIELDS_OF_MOVE, KindFields
+from rummy.api.schemas.rulings import FIELDS_OF_RULING
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
 from rummy.rules.table.events import ACTORS, Json
@@ -58,3 +61,32 @@ def _choice(type: str | list[str], values: list[Any]) -> Json:
         return reference(name)
     allowed = {"enum": values} if len(values) > 1 else {"const": values[0]}
     return {"type": type if isinstance(type, str) else type[0], **allowed}
+
+
+def add_kinds(schemas: Json) -> None:
+    _add(schemas, "Move", "type", FIELDS_OF_MOVE, "Move")
+    _add(schemas, "NewRuling", "kind", FIELDS_OF_RULING, "Ruling")
+
+
+def _add(schemas: Json, name: str, tag: str, kinds: Mapping[str, KindFields], suffix: str) -> None:
+    properties = schemas[name]["properties"]
+    varying = [field for field in properties if any(field in (*each.needs, *each.takes) for each in kinds.values())]
+    choices = []
+    for kind, own in kinds.items():
+        typed = {field: {"type": "null"} for field in varying if field not in own.takes}
+        typed |= {field: _without_null(properties[field]) for field in own.needs}
+        component = kind.title().replace("_", "") + suffix
+        schemas[component] = {
+            "type": "object",
+            "description": f"What a `{name}` must also fit when its `{tag}` is `{kind}`.",
+            "properties": properties | {tag: {"type": "string", "const": kind}} | typed,
+            "required": [*schemas[name]["required"], *own.needs],
+        }
+        choices.append(reference(component))
+    schemas[name]["allOf"] = [{"oneOf": choices}]
+
+
+def _without_null(schema: Json) -> Json:
+    if "anyOf" in schema:
+        return {"description": schema["description"], **schema["anyOf"][0]}
+    return {**schema, "type": schema["type"][0]}

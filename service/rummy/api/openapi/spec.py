@@ -11,24 +11,32 @@ from flask import Flask
 from marshmallow import Schema
 
 from rummy.api.auth.callers import KEYS
-from rummy.api.openapi.components import event_union, name_enums
-from rummy.api.openapi.examples import disputes, ledger, players, playing, rulings, search, service, webhooks
-from rummy.api.openapi.examples.example import Example
+from rummy.api.openapi.components import add_kinds, event_union, name_enums
+from rummy.api.openapi.examples.game import Example
+from rummy.api.openapi.examples.playing import playing_examples, rulings_examples, search_examples
 from rummy.api.openapi.examples.problems import general_examples
-from rummy.api.openapi.kinds import add_kinds
-from rummy.api.openapi.messages import describe_webhooks
+from rummy.api.openapi.examples.records import disputes_examples, ledger_examples, players_examples
+from rummy.api.openapi.examples.service import service_examples, webhooks_examples
+from rummy.api.openapi.operations import describe_responses, describe_webhooks
 from rummy.api.openapi.parameters import header_components, path_parameters
-from rummy.api.openapi.responses import describe_responses
 from rummy.api.routes import Api, register_routes
 from rummy.api.schemas.events import EVENTS
-from rummy.api.schemas.fields import Request
-from rummy.api.schemas.shapes import reference
-from rummy.api.schemas.socket import FRAMES
-from rummy.api.schemas.webhook_messages import MESSAGES
+from rummy.api.schemas.fields import Request, reference
+from rummy.api.schemas.live import FRAMES
+from rummy.api.schemas.webhooks import MESSAGES
 from rummy.rules.table.events import Json
 
 _IN_NO_ROUTE: tuple[type[Schema], ...] = (*EVENTS.values(), *FRAMES, *MESSAGES.values())
-_EXAMPLES = (playing, search, rulings, players, disputes, ledger, webhooks, service)
+_EXAMPLES = (
+    playing_examples,
+    search_examples,
+    rulings_examples,
+    players_examples,
+    disputes_examples,
+    ledger_examples,
+    webhooks_examples,
+    service_examples,
+)
 
 
 @cache
@@ -49,16 +57,13 @@ def write_spec(app: Flask, api: Api) -> bytes:
     spec["info"] = {"description": (files("rummy.api.openapi") / "introduction.md").read_text("utf-8"), **spec["info"]}
     spec["components"] = _components(spec["components"]["schemas"], classes)
 
-    examples = {id: found for module in _EXAMPLES for id, found in module.examples().items()}
+    examples = {id: found for make in _EXAMPLES for id, found in make().items()}
     for id, path, operation in _operations(app, api, spec):
         operation["operationId"] = id
         _complete(path, operation, classes)
         for example in examples.get(id, ()):
             _add_example(operation, example)
 
-    # A blueprint may file its routes under another's tag.
-    used = {tag for item in spec["paths"].values() for operation in item.values() for tag in operation["tags"]}
-    spec["tags"] = [tag for tag in spec["tags"] if tag["name"] in used]
     spec["webhooks"] = describe_webhooks()
     in_order = {name: spec[name] for name in ("openapi", "info", "tags", "paths", "webhooks", "components")}
     return orjson.dumps(in_order, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)

@@ -15,21 +15,18 @@ from rummy.api.routes import (
     evidence,
     games,
     health,
-    how_to_play,
-    leads,
     ledger,
     moves,
     players,
     rules,
     rulings,
-    search,
     webhooks,
 )
-from rummy.api.schemas.problem import Problem
+from rummy.api.schemas.service import Problem
 
 _IN_ORDER_OF_THE_SPEC = (
-    *(games, search, moves, events, rules, how_to_play, players, disputes, evidence, ledger, rulings, leads),
-    *(webhooks, credentials, health),
+    *(games.blp, moves.blp, events.blp, rules.blp, rules.help_blp, players.blp, disputes.blp, evidence.blp),
+    *(ledger.blp, rulings.blp, players.leads_blp, webhooks.blp, credentials.blp, health.blp),
 )
 
 
@@ -53,6 +50,6 @@ def register_routes(app: Flask) -> Api:
     app.url_map.converters["text"] = _AnyText
     app.url_map.merge_slashes = False
     api = Api(app)
-    for module in _IN_ORDER_OF_THE_SPEC:
-        api.register_blueprint(module.blp)
+    for blueprint in _IN_ORDER_OF_THE_SPEC:
+        api.register_blueprint(blueprint)
     return api

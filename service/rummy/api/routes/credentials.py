@@ -3,7 +3,7 @@
 from rummy.api.auth.callers import ANYONE, Caller
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.schemas.credentials import Credential
+from rummy.api.schemas.service import Credential
 
 blp = Blueprint("credentials", __name__, description="Find out what a key or a token is.")
 

@@ -8,7 +8,7 @@ from rummy.api.blueprint import Blueprint
 from rummy.api.fairness.reuse import reply_from_log
 from rummy.api.request_body import check_seat, narrowed_to
 from rummy.api.schemas.disputes import AsSeatQuery, Attempts, AttemptsQuery, Declarations, Transcript, TranscriptQuery
-from rummy.api.schemas.shapes import plain_text
+from rummy.api.schemas.fields import plain_text
 from rummy.api.service import current_referee
 from rummy.pacing import paced
 from rummy.reports.declarations import declarations

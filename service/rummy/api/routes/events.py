@@ -16,9 +16,9 @@ from rummy.api.live.websocket import accept_handshake
 from rummy.api.openapi.parameters import LAST_EVENT_ID
 from rummy.api.rendering import render_damage
 from rummy.api.request_body import check_seat
+from rummy.api.schemas.fields import plain_text, reference
 from rummy.api.schemas.games import EventPage
 from rummy.api.schemas.live import EventsQuery, SocketQuery, StreamQuery
-from rummy.api.schemas.shapes import plain_text, reference
 from rummy.api.service import current_referee
 from rummy.pacing import paced
 from rummy.rules.table.refusal import Refusal, invalid

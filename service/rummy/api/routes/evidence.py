@@ -15,7 +15,7 @@ from rummy.api.blueprint import Blueprint
 from rummy.api.fairness.reuse import reply_from_log
 from rummy.api.problems import problem
 from rummy.api.schemas.evidence import Evidence, EvidenceQuery, Verification
-from rummy.api.schemas.shapes import plain_text
+from rummy.api.schemas.fields import plain_text
 from rummy.api.service import Service, current_referee, current_service
 from rummy.listing.query import ended_games
 from rummy.pacing import give_way, paced

@@ -1,11 +1,12 @@
-"""Creating and looking at games."""
+"""Routes that create, find and show games."""
 
 import re
 import secrets
+from typing import Any
 
 from flask import Response, jsonify
 
-from rummy.api.auth.callers import ANYONE, OPERATOR
+from rummy.api.auth.callers import ANYONE, KEYS, OPERATOR
 from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.auth.tokens import issue_token
 from rummy.api.blueprint import Blueprint
@@ -15,10 +16,12 @@ from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.rendering import render_view
 from rummy.api.request_body import narrowed_to
 from rummy.api.schemas.disputes import AsSeatQuery
-from rummy.api.schemas.games import CreatedGame, NewToken, View
-from rummy.api.schemas.hands import ScoreSheet
+from rummy.api.schemas.games import CreatedGame, GamePage, GameSearch, NewToken, View
 from rummy.api.schemas.requests import Draft, NewGame, ViewQuery
+from rummy.api.schemas.rules import ScoreSheet
 from rummy.api.service import current_referee
+from rummy.listing.query import find_games
+from rummy.listing.search import Place, Search
 from rummy.rules.table.commands import CreateGame, ReissueToken
 from rummy.rules.table.refusal import Refusal, invalid
 from rummy.rules.table.score_sheet import score_sheet
@@ -109,3 +112,24 @@ def reissue_token(id: str, seat: str) -> dict[str, str]:
     command = ReissueToken(None if seat == "spectator" else int(seat), current_caller().id)
     game = submit_once(id, command, body={})
     return {"token": issue_token(current_referee().keyring, id, game.state, command.seat)}
+
+
+@blp.route("/v1/games")
+@requires(KEYS)
+@blp.arguments(GameSearch, location="query", as_kwargs=True)
+@blp.response(200, GamePage)
+def list_games(limit: int, cursor: str | None = None, **filters: Any) -> Response:
+    """Find the app's games
+
+    Filters combine. Games come newest first; follow `next_cursor` until it is null.
+    """
+    filters["status"] = filters.get("status", []) + filters.pop("statuses", [])
+    referee, after = current_referee(), _read_cursor(cursor) if cursor else None
+    games, last = find_games(referee.log, referee.keyring, current_caller().app, Search(**filters), after, limit)
+    return jsonify({"games": games, "next_cursor": f"{last.time}-{last.game}" if last else None})
+
+
+def _read_cursor(cursor: str) -> Place:
+    if match := re.fullmatch(r"([0-9]{1,15})-([0-9a-f]{24})", cursor):
+        return Place(int(match[1]), match[2])
+    raise invalid("cursor", "Must be the next_cursor of an earlier page.")

@@ -7,8 +7,8 @@ from prometheus_client import generate_latest
 
 from rummy.api.blueprint import Blueprint
 from rummy.api.exposition import Totals
-from rummy.api.schemas.health import Health, PublicKeys
-from rummy.api.schemas.shapes import plain_text
+from rummy.api.schemas.fields import plain_text
+from rummy.api.schemas.service import Health, PublicKeys
 from rummy.api.service import current_referee
 from rummy.disk import disk_problem
 from rummy.rules.table.refusal import Refusal

@@ -12,8 +12,8 @@ from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.live.polling import long_poll
 from rummy.api.problems import problem
-from rummy.api.schemas.ledger import LedgerPage, LedgerProof, LedgerQuery
-from rummy.api.schemas.shapes import plain_text
+from rummy.api.schemas.evidence import LedgerPage, LedgerProof, LedgerQuery
+from rummy.api.schemas.fields import plain_text
 from rummy.api.service import Service, current_referee, current_service
 from rummy.ledger.damage import LedgerDamaged
 from rummy.ledger.results import with_results

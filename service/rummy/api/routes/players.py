@@ -1,14 +1,15 @@
-"""Tallies across games."""
+"""Routes for players' tallies across games, and for leads on collusion."""
 
 from collections.abc import Mapping
 
 from rummy.api.auth.callers import KEYS
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.schemas.players import Leaderboard, PlayerTallies
+from rummy.api.schemas.players import Leaderboard, LeadList, LeadsQuery, PlayerTallies
 from rummy.api.schemas.requests import LeaderboardQuery, PlayerQuery
 from rummy.api.service import current_referee
 from rummy.rules.table.refusal import Refusal
+from rummy.stats.leads import find_leads
 from rummy.stats.tallies import leaderboard, player_tallies
 
 blp = Blueprint("players", __name__, description="Tallies across an app's ended games.")
@@ -53,3 +54,23 @@ def get_leaderboard(limit: int, variant: str | None = None) -> dict[str, object]
     Over all variants, or one. A worker counts each game shortly after it ends.
     """
     return {"players": leaderboard(current_referee().store, current_caller().app, variant, limit)}
+
+
+leads_blp = Blueprint("leads", __name__, description="Pairs of players whose games deserve a look.")
+
+_NOTICE = "Each of these is a lead, not a verdict. Honest pairs can appear here by chance: replay the events first."
+
+
+@leads_blp.route("/v1/leads")
+@requires(KEYS)
+@leads_blp.arguments(LeadsQuery, location="query", as_kwargs=True)
+@leads_blp.response(200, LeadList)
+def list_leads(min_score: float, limit: int, player: str | None = None) -> dict[str, object]:
+    """List pairs who may be colluding
+
+    Each is a lead, not a verdict: one of the pair feeds the other useful discards, or throws rounds to them, more
+    often than their games with others explain. A worker counts each game shortly after it finishes. Stacked games,
+    bots and the clock's moves are left out.
+    """
+    leads = find_leads(current_referee().store, current_caller().app, player, min_score, limit)
+    return {"notice": _NOTICE, "leads": leads}

@@ -1,11 +1,13 @@
-"""The rules, with no game: the variants, and judging any hand."""
+"""Routes that explain the rules: the variants, the verdict on any hand, and how to play a game."""
+
+from flask import Response, jsonify
 
 from rummy.api.auth.callers import ANYONE
-from rummy.api.auth.guard import requires
+from rummy.api.auth.guard import load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.schemas.hands import Evaluation
 from rummy.api.schemas.requests import Hand
-from rummy.api.schemas.variants import VariantList
+from rummy.api.schemas.rules import Evaluation, HowToPlay, VariantList
+from rummy.reports.how_to_play import how_to_play
 from rummy.rules.cards import best_arrangement, best_discard, judge_groups
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.dealing import check_pack_holds
@@ -13,6 +15,7 @@ from rummy.rules.table.events import Json
 from rummy.rules.table.options import Option, fill_options
 from rummy.rules.table.refusal import invalid
 from rummy.rules.table.score_sheet import counted_because, counted_cards, points_by_meld
+from rummy.store.games import require_sound
 
 blp = Blueprint("rules", __name__, description="Ask about the rules, with no game.")
 
@@ -93,3 +96,19 @@ def _option(option: Option) -> dict[str, object]:
     if isinstance(option.allowed, range):
         return {**described, "minimum": option.allowed[0], "maximum": option.allowed[-1]}
     return {**described, "choices": option.allowed}
+
+
+help_blp = Blueprint("help", __name__, description="Explain a game to its players.")
+
+
+@help_blp.route("/v1/games/<id>/how-to-play")
+@requires(ANYONE)
+@help_blp.response(200, HowToPlay)
+def get_how_to_play(id: str) -> Response:
+    """Read how to play this game
+
+    The rules in a few short paragraphs, with this game's own options and costs, to show to a new player.
+    """
+    game = load_game(id)
+    require_sound(game)
+    return jsonify(how_to_play(game.state))

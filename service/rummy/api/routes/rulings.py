@@ -1,4 +1,4 @@
-"""An operator's rulings."""
+"""Routes that make an operator's ruling, or show what it would do."""
 
 from flask import Response, jsonify
 
@@ -7,13 +7,18 @@ from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.idempotency import submit_once
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
-from rummy.api.preview import render_preview
 from rummy.api.rendering import render_ruling
 from rummy.api.schemas.games import View, ViewWithEvents
 from rummy.api.schemas.requests import Draft
 from rummy.api.schemas.rulings import NewRuling
 from rummy.api.service import current_referee
-from rummy.rules.table.commands import MakeRuling
+from rummy.rules.games import VARIANTS
+from rummy.rules.table.commands import MakeRuling, ScoreRound
+from rummy.rules.table.decider import decision_on
+from rummy.rules.table.state import State
+from rummy.rules.table.views import view
+from rummy.rules.table.visibility import Visibility
+from rummy.store.game import Game
 from rummy.store.games import require_sound
 
 blp = Blueprint("rulings", __name__, description="Put a game right without rewriting it.")
@@ -54,3 +59,37 @@ def preview_ruling(draft: Draft[MakeRuling], id: str) -> Response:
     require_sound(game)
     ruling = draft.command(key_id=caller.id)
     return jsonify(render_preview(game, caller.visibility(game), ruling, current_referee().clock()))
+
+
+def render_preview(game: Game, visibility: Visibility, ruling: MakeRuling, now: int) -> dict[str, object]:
+    """The view as it is, with the standings that the ruling would give.
+
+    A ruling can open cards, discard one or deal. A preview leaves no trace in the log, so it must show none of that.
+    """
+    before, after = view(game.state, visibility), view(_state_after(game.state, ruling, now), Visibility())
+    players = [
+        {**old, "id": new["id"], "bot": new["bot"], "state": new["state"], "total": new["total"]}
+        for old, new in zip(before["players"], after["players"], strict=True)
+    ]
+    return {
+        "id": game.id,
+        **before,
+        "status": after["status"],
+        "paused": after["paused"],
+        "paused_for": after["paused_for"],
+        "turn": after["turn"] if before["round"] else None,
+        "players": players,
+        "winners": after["winners"],
+        "result": after["result"],
+        "head": None,
+    }
+
+
+def _state_after(before: State, ruling: MakeRuling, now: int) -> State:
+    """A round that the ruling ends is scored too, unless its points would tell of hidden cards."""
+    after = decision_on(before, ruling, now).state
+    ends_round = before.status == "playing" and after.status == "scoring"
+    is_walkover = sum(player.in_round for player in after.players) == 1
+    if ends_round and is_walkover and not VARIANTS[after.variant].winners_hand_counts:
+        return decision_on(after, ScoreRound(), now).state
+    return after

@@ -2,9 +2,21 @@
 
 from marshmallow import Schema
 
-from rummy.api.schemas.fields import Choice, Request, counting
-from rummy.api.schemas.hands import Meld
-from rummy.api.schemas.shapes import boolean, card, integer, many, mapping, moment, nested, one_of, string
+from rummy.api.schemas.fields import (
+    Choice,
+    Request,
+    boolean,
+    card,
+    counting,
+    integer,
+    many,
+    mapping,
+    moment,
+    nested,
+    one_of,
+    string,
+)
+from rummy.api.schemas.rules import Meld
 from rummy.rules.table.events import ACTORS, EVENT_TYPES
 
 

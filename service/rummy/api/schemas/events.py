@@ -2,11 +2,10 @@
 
 from marshmallow import Schema, fields, validate
 
-from rummy.api.schemas.games import Entrant, Event, Turn
-from rummy.api.schemas.hands import Meld, ScoredHand
-from rummy.api.schemas.options import Options
+from rummy.api.schemas.fields import boolean, card, integer, many, moment, nested, one_of, string
+from rummy.api.schemas.games import Entrant, Event, Options, Turn
+from rummy.api.schemas.rules import Meld, ScoredHand
 from rummy.api.schemas.rulings import RulingMade
-from rummy.api.schemas.shapes import boolean, card, integer, many, moment, nested, one_of, string
 from rummy.rules.games import VARIANTS
 
 

@@ -1,10 +1,23 @@
-"""Evidence, and what the verifier makes of it."""
+"""Evidence and its verification, and an app's ledger with its proofs."""
 
-from marshmallow import Schema
+from marshmallow import Schema, fields, validate
 
-from rummy.api.schemas.fields import Moment, Request
-from rummy.api.schemas.games import Damage, Event, Head
-from rummy.api.schemas.shapes import boolean, integer, many, nested, one_of, string
+from rummy.api.schemas.fields import (
+    Moment,
+    Request,
+    about,
+    boolean,
+    counting,
+    integer,
+    many,
+    moment,
+    nested,
+    one_of,
+    string,
+)
+from rummy.api.schemas.games import Damage, Event, Head, Result
+from rummy.ledger.stored import PAGE_ENTRIES
+from rummy.proofs.leaves import ENTRY_TYPES
 from rummy.verify.report import RESULTS
 
 
@@ -34,3 +47,41 @@ class Verification(Schema):
     first_bad_seq = integer(null=True)
     reason = string("What is wrong with that event.", null=True)
     stacked = boolean("The game was staged on a sandbox.")
+
+
+_LAST_POSITION = 2**63 - 1
+
+
+class LedgerQuery(Request):
+    after = counting(0, _LAST_POSITION, "Only entries with a higher `position`.", load_default=0)
+    limit = counting(1, PAGE_ENTRIES, "Entries on a page.", load_default=PAGE_ENTRIES)
+    wait = fields.Float(
+        validate=validate.Range(0, 60),
+        load_default=0,
+        metadata=about("If there is no entry yet, seconds to wait for one."),
+    )
+
+
+class LedgerEntry(Schema):
+    position = integer("Counts from 1, with no gap.")
+    type = one_of(ENTRY_TYPES, "`ended`: finished or aborted. `amended`: a later event changed the result.")
+    game = string()
+    seq = integer("Of the event in the game's log.")
+    hash = string("Of that event.")
+    at = moment("Of that event.")
+    result = nested(Result, "As it stood then. Null for `created`.", null=True)
+    result_lost = boolean("Present if `result` is null because the log no longer holds that event.", optional=True)
+
+
+class LedgerPage(Schema):
+    entries = many(LedgerEntry)
+    size = integer("Entries in the whole ledger.")
+
+
+class ProvenEntry(LedgerEntry):
+    proof = many(fields.String(), "The RFC 9162 inclusion proof: siblings from the leaf upward, in base64.")
+
+
+class LedgerProof(Schema):
+    checkpoint = string("The signed note that the proofs lead to.")
+    entries = many(ProvenEntry, "The game's entries so far.")

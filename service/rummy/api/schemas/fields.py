@@ -1,13 +1,41 @@
-"""Fields that read values as people write them, and refuse the wrong type."""
+"""The fields that schemas are made of: those of requests, which read what people write, and those of replies."""
 
+import re
 from collections.abc import Iterable
-from typing import Any
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeGuard
 
-from marshmallow import Schema, ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, missing, validate
 
-from rummy.api.schemas.times import read_moment
+from rummy.api.request_body import load
 from rummy.rules.cards.notation import UnreadableCard, read_card, read_rank
 from rummy.rules.games import VARIANTS
+from rummy.rules.table.events import Json
+from rummy.rules.table.times import read_time
+
+# Python alone would take any character for the "T", and so read an offset, or a count of milliseconds, as a time.
+_FORM = re.compile(
+    r"(?P<date>\d{4}-\d\d-\d\d|\d{8}|\d{4}-?W\d\d(?:-?\d)?)"
+    r"(?:[T _](?P<time>\d[\d:.,]*))?"
+    r" ?(?P<offset>Z|[ +-]\d[\d:]*)?",
+    re.ASCII,
+)
+
+
+def read_moment(typed: str) -> int:
+    """In milliseconds. A date alone is its midnight. Raises ValueError."""
+    form = _FORM.fullmatch(typed.strip().upper())
+    if form is None:
+        raise ValueError(typed)
+    time, leap_seconds = re.subn(r"^(\d\d:?\d\d:?)60([.,]\d+)?$", r"\g<1>59", form["time"] or "00")
+    # A "+" that was not escaped arrives as a space.
+    moment = datetime.fromisoformat(f"{form['date']}T{time}{(form['offset'] or '').replace(' ', '+')}")
+    return read_time((moment.replace(tzinfo=moment.tzinfo or UTC) + timedelta(seconds=leap_seconds)).isoformat())
+
+
+def is_ambiguous(query: str, name: str) -> bool:
+    """Whether a raw query has the like of `since=2030-01-31+05:30`, which is either an offset or a time of day."""
+    return bool(re.search(rf"(^|&){name}=[\d-]{{8,10}}\+(?!00:00)(0\d|1[0-4]):(00|30|45)(&|$)", query))
 
 
 class Request(Schema):
@@ -118,3 +146,95 @@ class Moment(fields.String):
             raise ValidationError(
                 "Must be a time such as 2030-01-31T18:00:00Z, or a date such as 2030-01-31."
             ) from None
+
+
+class Unread(fields.Nested):
+    """Shown in the spec, but read later and alone, so that one bad item does not spoil its batch."""
+
+    def deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return super().deserialize(value, *args, **kwargs) if value is missing else value
+
+
+class Envelope(Request):
+    """An unread `move`, and fields of text that have no rule but their length."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._required = {name for name, field in self.fields.items() if field.required}
+        self._longest = {
+            name: field.validate.max or 0
+            for name, field in self.fields.items()
+            if isinstance(field.validate, validate.Length)
+        }
+
+    def read(self, sent: object) -> Json:
+        envelope: Json = sent if self.is_plain(sent) else load(self, sent)
+        return envelope
+
+    def is_plain(self, sent: object) -> TypeGuard[Json]:
+        """Whether it would be loaded unchanged. Loading takes as long as the rules do."""
+        if not (isinstance(sent, dict) and sent.keys() >= self._required):
+            return False
+        for name, value in sent.items():
+            if name != "move" and not (isinstance(value, str) and 0 < len(value) <= self._longest.get(name, 0)):
+                return False
+        return True
+
+
+def _marks(description: str, null: bool = False, optional: bool = False, **spec: Any) -> dict[str, Any]:
+    metadata = {"description": description, **spec} if description else spec
+    return {"required": not optional, "allow_none": null, "metadata": metadata}
+
+
+def string(description: str = "", **marks: Any) -> fields.String:
+    return fields.String(**_marks(description, **marks))
+
+
+def integer(description: str = "", **marks: Any) -> fields.Integer:
+    return fields.Integer(**_marks(description, **marks))
+
+
+def number(description: str = "", **marks: Any) -> fields.Float:
+    return fields.Float(**_marks(description, **marks))
+
+
+def boolean(description: str = "", **marks: Any) -> fields.Boolean:
+    return fields.Boolean(**_marks(description, **marks))
+
+
+def moment(description: str = "", **marks: Any) -> fields.String:
+    return string(description, format="date-time", **marks)
+
+
+def card(description: str = "", **marks: Any) -> fields.String:
+    return string(description, pattern="^([A2-9TJQK][SHDC]|JK)$", **marks)
+
+
+def one_of(names: Iterable[str], description: str = "", **marks: Any) -> fields.String:
+    return fields.String(validate=validate.OneOf(list(names)), **_marks(description, **marks))
+
+
+def mapping(description: str = "", values: fields.Field[Any] | None = None, **marks: Any) -> fields.Dict:
+    return fields.Dict(values=values, **_marks(description, **marks))
+
+
+def nested(schema: type[Schema], description: str = "", **marks: Any) -> fields.Nested:
+    return fields.Nested(schema, **_marks(description, **marks))
+
+
+def many(item: fields.Field[Any] | type[Schema], description: str = "", **marks: Any) -> fields.List[Any]:
+    return fields.List(fields.Nested(item) if isinstance(item, type) else item, **_marks(description, **marks))
+
+
+def plain_text(description: str) -> dict[str, str]:
+    """A whole reply that is not JSON."""
+    return {"type": "string", "description": description}
+
+
+def reference(name: str) -> dict[str, str]:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def either(first: str, second: str, description: str) -> fields.Raw:
+    """One of two schemas that the spec has by name."""
+    return fields.Raw(**_marks(description, oneOf=[reference(first), reference(second)]))

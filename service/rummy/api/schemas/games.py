@@ -1,14 +1,84 @@
-"""Views, results and events."""
+"""A game's options, view and result, and lists of games."""
 
-from marshmallow import Schema
+from typing import Any
 
-from rummy.api.schemas.options import Options
-from rummy.api.schemas.shapes import boolean, card, either, integer, many, mapping, moment, nested, one_of, string
+from marshmallow import Schema, fields, validate
+
+from rummy.api.schemas.fields import (
+    Choice,
+    Moment,
+    Request,
+    about,
+    as_whole,
+    boolean,
+    card,
+    counting,
+    either,
+    integer,
+    many,
+    mapping,
+    moment,
+    nested,
+    one_of,
+    string,
+    text,
+    variant_name,
+)
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES
 from rummy.rules.table.events import ACTORS, EVENT_TYPES
+from rummy.rules.table.options import Option
 from rummy.rules.table.result import RESULT_REASONS, RESULT_STATUSES
 from rummy.rules.table.state import PLAYER_STATES, STATUSES
+
+
+def _fields(filled: bool) -> dict[str, fields.Field[Any]]:
+    by_name: dict[str, dict[str, Option]] = {}
+    for variant in VARIANTS.values():
+        for option in variant.options:
+            by_name.setdefault(option.name, {})[variant.name] = option
+    # A generated client takes them by position too, so newer ones go last.
+    oldest_first = sorted(by_name, key=lambda name: min(option.since for option in by_name[name].values()))
+    return {name: _field(by_name[name], filled) for name in oldest_first}
+
+
+def _field(by_variant: dict[str, Option], filled: bool) -> fields.Field[Any]:
+    option, is_everywhere = next(iter(by_variant.values())), len(by_variant) == len(VARIANTS)
+    notes = [option.meaning]
+    if not is_everywhere:
+        notes.append(f"Only in {', '.join(f'`{name}`' for name in by_variant)}.")
+    # A `default` in the schema would make generated clients send it, even to a variant that lacks the option.
+    defaults = {each.default for each in by_variant.values()}
+    if not filled and len(defaults) == 1 and isinstance(option.default, int):
+        notes.append(f"Default: {str(option.default).lower()}.")
+
+    marks: dict[str, Any] = {
+        "required": filled and is_everywhere and option.since == 1,  # An older game's first event lacks the rest.
+        "allow_none": not filled or option.default is None,
+        "metadata": about(" ".join(notes)),
+    }
+    if option.allowed is None:
+        return fields.Boolean(**marks)
+    if isinstance(option.allowed, range):
+        return fields.Integer(validate=validate.Range(option.allowed[0], option.allowed[-1]), **marks)
+    return fields.Integer(validate=validate.OneOf(option.allowed), **marks)
+
+
+NewOptions = Request.from_dict(_fields(filled=False), name="NewOptions")
+Options = Schema.from_dict(_fields(filled=True), name="Options")
+
+
+class OptionsField(fields.Nested):
+    """Any object is read, since it is the variant that checks its own options."""
+
+    _any_object = fields.Dict()
+
+    def __init__(self) -> None:
+        meaning = "Null or left out means the default, which `GET /v1/variants` gives."
+        super().__init__(NewOptions, allow_none=True, metadata=about(meaning))
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        return {name: as_whole(each) for name, each in self._any_object.deserialize(value).items()}
 
 
 class Head(Schema):
@@ -164,3 +234,68 @@ class MoveResult(Schema):
 
 class MoveResults(Schema):
     results = many(MoveResult, "In the order sent.")
+
+
+class Statuses(fields.List[str]):
+    """Repeated, or with commas between them."""
+
+    def __init__(self, description: str) -> None:
+        super().__init__(Choice(STATUSES, ""), metadata=about(description))
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
+        names = [name for each in value for name in each.split(",") if name.strip()]
+        # One by one, so that an error names the parameter and not a position in it.
+        return [self.inner.deserialize(name) for name in dict.fromkeys(names)]
+
+
+class GameSearch(Request):
+    player = text(64, "The id of a player who holds a seat, or held one before a substitution.")
+    status = Statuses("Only games with this status, or with any of these. Repeat it, or use commas.")
+    variant = variant_name("Only games of this variant.")
+    reference = text(128, "The reference that the game was created with.")
+    reference_prefix = text(128, "Only games whose reference starts with this.")
+    waiting_on = text(64, "Only games that need a move from the player with this id.")
+    since = Moment("Created at or after.")
+    until = Moment("Created before.")
+    cursor = text(64, "The `next_cursor` of the page before.")
+    limit = counting(1, 200, "Games on a page.", load_default=50)
+    statuses = Statuses("As `status`, for a generated client, which can pass that only one value.")
+
+
+class Seat(Schema):
+    seat = integer()
+    id = string()
+    bot = one_of(BOT_LEVELS, null=True)
+    total = integer()
+    state = one_of(PLAYER_STATES)
+
+
+class Incidents(Schema):
+    misses = integer("Turns missed.")
+    wrong_declarations = integer()
+    rulings = integer("Rulings made by an operator.")
+    outages = integer("Times that a deadline was put off because the service was away.")
+
+
+class GameSummary(Schema):
+    id = string()
+    variant = one_of(VARIANTS)
+    status = one_of(STATUSES)
+    reference = string(null=True)
+    stacked = boolean()
+    created_at = moment()
+    ended_at = moment(null=True)
+    players = many(Seat)
+    winners = many(integer())
+    former_players = many(string(), "The ids of those who were substituted, and hold no seat now.")
+    round = integer("The latest round's number. Null before the first deal.", null=True)
+    turn = nested(Turn, "Null unless the status is `playing`.", null=True)
+    waiting_on = many(integer(), "The seats from which the game needs a move.")
+    paused = boolean()
+    result = nested(Result, "Null while the game is live.", null=True)
+    incidents = nested(Incidents, "Counts for the whole game.")
+
+
+class GamePage(Schema):
+    games = many(GameSummary, "Newest first.")
+    next_cursor = string("Null on the last page. Any other page may be short.", null=True)

@@ -1,9 +1,24 @@
-"""The queries of the routes that follow a log."""
+"""The queries of the routes that follow a game, and the frames of its socket."""
 
-from marshmallow import fields, validate
+from marshmallow import Schema, fields, validate
 
-from rummy.api.schemas.fields import Request, about, counting, text
-from rummy.api.schemas.requests import LAST_SEQ
+from rummy.api.request_body import MAX_IDEMPOTENCY_KEY_LENGTH
+from rummy.api.schemas.fields import (
+    Envelope,
+    Request,
+    Unread,
+    about,
+    counting,
+    either,
+    integer,
+    many,
+    nested,
+    one_of,
+    string,
+    text,
+)
+from rummy.api.schemas.games import Event, View
+from rummy.api.schemas.requests import LAST_SEQ, Move
 
 
 class EventsQuery(Request):
@@ -26,3 +41,31 @@ class StreamQuery(Request):
 class SocketQuery(Request):
     after = counting(0, LAST_SEQ, "Start with the events after this `seq`. Without it, start with the view alone.")
     token = text(256, "A seat or spectator token, for clients that cannot set headers.")
+
+
+class UpdateFrame(Schema):
+    """From the service: on opening, and after every append but the socket's own moves."""
+
+    type = one_of(["update"])
+    view = nested(View)
+    events = many(Event, "The next events, in order. If they stop short of the view's `version`, more updates follow.")
+
+
+class MoveFrame(Envelope):
+    """From the client."""
+
+    id = text(1024, "Any text. The reply carries it back.", shortest=0, required=True)
+    move = Unread(Move, required=True)
+    idempotency_key = text(MAX_IDEMPOTENCY_KEY_LENGTH, "As the header of a move that is posted.", allow_none=True)
+
+
+class ReplyFrame(Schema):
+    """From the service: what posting the move would have answered."""
+
+    type = one_of(["reply"])
+    id = string("The `id` of the frame that is answered, or null if it had none that could be read.", null=True)
+    status = integer("An HTTP status.")
+    body = either("ViewWithEvents", "Problem", "The view if `status` is 200, else the problem.")
+
+
+FRAMES = (UpdateFrame, MoveFrame, ReplyFrame)

@@ -7,22 +7,23 @@ from typing import Generic, NamedTuple, TypeGuard, TypeVar
 from marshmallow import ValidationError, fields, post_load, validates_schema
 
 from rummy.api.request_body import MAX_IDEMPOTENCY_KEY_LENGTH
-from rummy.api.schemas.envelope import Envelope, Unread
 from rummy.api.schemas.fields import (
     Bounded,
     CardField,
     Choice,
     Digest,
+    Envelope,
     RankField,
     Request,
     Switch,
+    Unread,
     about,
     counting,
     text,
     variant_name,
     whole,
 )
-from rummy.api.schemas.options import OptionsField
+from rummy.api.schemas.games import OptionsField
 from rummy.rules.cards.notation import DECK
 from rummy.rules.table import commands
 from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES

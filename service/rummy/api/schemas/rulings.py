@@ -2,10 +2,9 @@
 
 from marshmallow import Schema, ValidationError, fields, post_load, validates_schema
 
-from rummy.api.schemas.fields import Choice, Request, about, text, whole
+from rummy.api.schemas.fields import Choice, Request, about, integer, many, moment, nested, one_of, string, text, whole
 from rummy.api.schemas.games import Entrant, Turn
 from rummy.api.schemas.requests import Draft, KindFields, NewPlayer
-from rummy.api.schemas.shapes import integer, many, moment, nested, one_of, string
 from rummy.rules.table.commands import RULING_KINDS, MakeRuling
 from rummy.rules.table.events import ACTORS, Json
 from rummy.rules.table.options import WEEK

@@ -1,6 +1,8 @@
-"""A game played in memory, the same every time."""
+"""The game that the examples show, which is played in memory and is the same every time."""
 
+from collections.abc import Mapping
 from hashlib import sha256
+from typing import NamedTuple, TypeAlias
 
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
@@ -13,6 +15,17 @@ from rummy.rules.table.evolve import evolve
 from rummy.rules.table.state import State
 from rummy.rules.table.times import read_time
 from rummy.store.game import Game
+
+
+class Example(NamedTuple):
+    summary: str
+    reply: Mapping[str, object] | str
+    request: Mapping[str, object] | None = None
+    media: str = "application/json"
+
+
+Examples: TypeAlias = dict[str, list[Example]]  # by operation id
+
 
 GAME_ID = "7c1e5a90b3d24f68a1c0e9d2"
 KEY_ID = "default"

@@ -1,4 +1,4 @@
-"""Examples of creating, playing and following a game."""
+"""Examples of creating, playing, following and finding games, and of rulings."""
 
 from hashlib import sha256
 
@@ -6,23 +6,25 @@ import orjson
 
 from rummy.api.auth.callers import Caller
 from rummy.api.auth.tokens import Token, issue_token
-from rummy.api.openapi.examples.example import Example, Examples
-from rummy.api.openapi.examples.game import GAME_ID, KEY_ID, KEYRING, NEW_GAME, ExampleGame
+from rummy.api.openapi.examples.game import GAME_ID, KEY_ID, KEYRING, NEW_GAME, Example, ExampleGame, Examples
 from rummy.api.openapi.examples.problems import general_examples
-from rummy.api.rendering import render_outcome, render_view
+from rummy.api.rendering import render_outcome, render_ruling, render_view
 from rummy.api.routes.credentials import describe
 from rummy.api.routes.rules import evaluation, variant_list
+from rummy.api.routes.rulings import render_preview
+from rummy.listing.rows import row_of
 from rummy.reports.how_to_play import how_to_play
-from rummy.rules.table.commands import Move, ReissueToken
+from rummy.rules.table.commands import MakeRuling, Move, ReissueToken
 from rummy.rules.table.events import Json
 from rummy.rules.table.score_sheet import score_sheet
-from rummy.rules.table.visibility import Visibility
+from rummy.rules.table.times import read_time
+from rummy.rules.table.visibility import Visibility, visibility_of
 from rummy.store.game import Game
 
 _PUBLIC, _SEAT = Visibility(), Visibility(0)
 
 
-def examples() -> Examples:
+def playing_examples() -> Examples:
     new, finished = ExampleGame().created, ExampleGame().play_out()
     reissued = ExampleGame().do(ReissueToken(0, KEY_ID))
     stacked = {"stacked_rounds": [{"hands": [["3S", "4S", "5S"], ["KH", "KD"]], "cut": "7D", "stock": ["6S"]}]}
@@ -105,3 +107,37 @@ def _evaluation(title: str, **hand: object) -> Example:
 
 def _token(game: Game, seat: int | None) -> str:
     return issue_token(KEYRING, GAME_ID, game.state, seat)
+
+
+def search_examples() -> Examples:
+    row = {"id": GAME_ID, **row_of(ExampleGame().play_out().state)}
+    return {"list_games": [Example("The last page", {"games": [row], "next_cursor": None})]}
+
+
+_REFUND: Json = {"kind": "adjust", "reason": "Refund for the outage.", "seat": 1, "amount": 20, "from_seat": 0}
+
+
+def rulings_examples() -> Examples:
+    live, ended = ExampleGame(), ExampleGame()
+    finished = ended.play_out()
+    preview = render_preview(
+        finished, Visibility(everything=True), MakeRuling(key_id=KEY_ID, **_REFUND), read_time(finished.state.at)
+    )
+    return {
+        "preview_ruling": [Example("Moving chips after the end", preview, _REFUND)],
+        "make_ruling": [
+            _made("A note", ended, kind="note", reason="Seat 1 reported a lost connection."),
+            _made("Moving chips after the end", ended, **_REFUND),
+            _made("Voiding a result", ended, kind="void", reason="Both seats were one person."),
+            _made("More time", live, kind="extend", reason="A screen reader is slow.", seconds=60),
+            _made("A substitute", live, kind="substitute", reason="Bo had to go.", seat=1, player={"id": "cy"}),
+            _made("A pause", live, kind="pause", reason="Dinner."),
+        ],
+    }
+
+
+def _made(title: str, game: ExampleGame, /, **fields: object) -> Example:
+    request: Json = fields
+    ruling = MakeRuling(key_id=KEY_ID, **request)
+    after = game.do(ruling)
+    return Example(title, render_ruling(after, visibility_of("operator", None, after.state), ruling, KEYRING), request)

@@ -1,11 +1,17 @@
-"""Examples of what the service says about itself."""
+"""Examples of the service's health, and of webhooks and their messages."""
 
-from rummy.api.openapi.examples.example import Example, Examples
-from rummy.api.openapi.examples.game import KEYRING
+import orjson
+
+from rummy.api.openapi.examples.game import KEY_ID, KEYRING, Example, ExampleGame, Examples
 from rummy.metrics import COUNTERS
+from rummy.rules.table.commands import CallTime, MakeRuling, Move
+from rummy.rules.table.events import Json
+from rummy.webhooks.endpoints import Endpoint
+from rummy.webhooks.messages import messages_for
+from rummy.webhooks.payloads import payloads_of
 
 
-def examples() -> Examples:
+def service_examples() -> Examples:
     metrics = (
         f"# HELP rummy_refusals_total {COUNTERS['refusals'].meaning}\n"
         "# TYPE rummy_refusals_total counter\n"
@@ -17,3 +23,42 @@ def examples() -> Examples:
         "get_metrics": [Example("One of the counters", metrics, media="text/plain")],
         "get_public_keys": [Example("With no retired key", KEYRING.jwks())],
     }
+
+
+WEBHOOK_ID = "wh_5b0e7d21c9a84f36e2d1b7a0"
+
+
+def webhooks_examples() -> Examples:
+    game, sent = ExampleGame().play_out(), {"url": "https://app.example/rummy", "events": ["game_finished"]}
+    endpoint = Endpoint(
+        WEBHOOK_ID, "default", str(sent["url"]), ["game_finished"], game.state.created_at, KEYRING.key_id
+    )
+    webhook = {"id": endpoint.id, **sent, "created_at": endpoint.created_at, "disabled_at": None, "status": "enabled"}
+    (message,) = messages_for(endpoint, payloads_of(game, game.events))
+    delivery = {
+        "id": message.id,
+        "status": "delivered",
+        "message": orjson.loads(message.body),
+        "attempts": [{"number": 1, "at": game.state.at, "ms": 38, "response_status": 204, "error": None}],
+        "next_attempt_at": None,
+    }
+    return {
+        "create_webhook": [Example("For results", {**webhook, "secret": endpoint.secret(KEYRING)}, sent)],
+        "list_webhooks": [Example("One webhook", {"webhooks": [webhook]})],
+        "get_webhook": [Example("Enabled", webhook)],
+        "enable_webhook": [Example("Enabled again", webhook)],
+        "list_deliveries": [Example("Delivered at once", {"deliveries": [delivery], "next_cursor": None})],
+        "redeliver": [Example("Queued", {"id": message.id, "status": "pending"})],
+    }
+
+
+def message_examples() -> dict[str, Json]:
+    """A body of each type."""
+    finished, broken_off = ExampleGame(), ExampleGame(options={"turn_seconds": 1, "first_dealer": 1})
+    broken_off.do(CallTime())
+    for kind in ("pause", "resume"):
+        broken_off.do(MakeRuling(kind, "The players asked for a break.", KEY_ID))
+    broken_off.do(Move(0, "leave"))
+    broken_off.do(MakeRuling("abort", "The table was opened by mistake.", KEY_ID))
+    games = (broken_off.play_out(), finished.play_out())
+    return {each.type: orjson.loads(each.body) for game in games for each in payloads_of(game, game.events)}

@@ -1,10 +1,11 @@
-"""The body of every error."""
+"""Errors, health, public keys and credentials."""
 
 from marshmallow import Schema
 
+from rummy.api.auth.callers import ANYONE
 from rummy.api.problems import STATUS_OF
-from rummy.api.schemas.hands import Meld
-from rummy.api.schemas.shapes import card, integer, many, moment, one_of, string
+from rummy.api.schemas.fields import card, integer, many, moment, one_of, string
+from rummy.api.schemas.rules import Meld
 
 
 class FieldError(Schema):
@@ -26,3 +27,29 @@ class Problem(Schema):
     deadline = moment("For a move that came after its turn was missed.", optional=True)
     late_ms = integer("How long after `deadline` it came.", optional=True)
     retry_after = integer("With `rate_limited`: seconds.", optional=True)
+
+
+class Health(Schema):
+    status = one_of(("ok",))
+    version = string("The release that is running. Only `/healthz` gives it.", optional=True)
+
+
+class PublicKey(Schema):
+    kty = string()
+    crv = string()
+    use = string()
+    alg = string()
+    kid = string()
+    x = string()
+
+
+class PublicKeys(Schema):
+    keys = many(PublicKey, "The current key first, then retired ones.")
+
+
+class Credential(Schema):
+    role = one_of(ANYONE)
+    app = string("A key's app. Null for a token.", null=True)
+    key_id = string("A key's id, as its rulings show it. Null for a token.", null=True)
+    game = string("A token's game. Null for a key.", null=True)
+    seat = integer("Null unless the role is `seat`.", null=True)

@@ -1,10 +1,11 @@
-"""Melds, judged hands and score sheets."""
+"""Judged hands, score sheets, the variants, and a game's rules in words."""
 
-from marshmallow import Schema
+from marshmallow import Schema, fields
 
+from rummy.api.schemas.fields import boolean, card, integer, many, nested, one_of, string
 from rummy.api.schemas.games import Result
 from rummy.api.schemas.rulings import Ruling
-from rummy.api.schemas.shapes import boolean, card, integer, many, nested, one_of, string
+from rummy.rules.games import VARIANTS
 from rummy.rules.table.state import OUTCOMES
 
 COUNTED_BECAUSE = ("no_pure_sequence", "no_second_sequence", "not_melded")
@@ -70,3 +71,39 @@ class ScoreSheet(Schema):
     winners = many(integer(), "Seats. Empty until the game has finished.")
     starting_total = integer()
     result = nested(Result, "Null while the game is live.", null=True)
+
+
+class VariantOption(Schema):
+    name = string()
+    type = one_of(("boolean", "integer"))
+    default = fields.Raw(
+        required=True,
+        metadata={"type": ["boolean", "integer", "null"], "description": "Null if it has none or it varies."},
+    )
+    minimum = integer(optional=True)
+    maximum = integer(optional=True)
+    choices = many(integer(), optional=True)
+    description = string()
+
+
+class Variant(Schema):
+    name = one_of(VARIANTS)
+    title = string()
+    min_players = integer()
+    max_players = integer()
+    totals_are = string()
+    options = many(VariantOption)
+
+
+class VariantList(Schema):
+    variants = many(Variant)
+
+
+class RulesSection(Schema):
+    heading = string()
+    text = string("Plain English, for people to read. Its wording may change.")
+
+
+class HowToPlay(Schema):
+    title = string("The name of the variant.")
+    sections = many(RulesSection)

@@ -1,14 +1,21 @@
-"""Examples of looking into a game afterwards."""
+"""Examples of what ended games leave: evidence, transcripts, the ledger, tallies and leads."""
+
+import json
+from base64 import b64encode
 
 import orjson
 
-from rummy.api.openapi.examples.example import Example, Examples
-from rummy.api.openapi.examples.game import GAME_ID, KEYRING, ExampleGame
+from rummy.api.openapi.examples.game import GAME_ID, KEYRING, Example, ExampleGame, Examples
 from rummy.api.openapi.examples.problems import general_examples
+from rummy.proofs.checkpoints import Checkpoint, write_note
+from rummy.proofs.leaves import LEDGER_FORMAT, LEDGER_KIND, hash_entry
+from rummy.proofs.merkle import root_of
+from rummy.proofs.outcomes import outcomes
 from rummy.reports.declarations import declarations
 from rummy.reports.leads.signs import FEEDING, USEFUL_DISCARD
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
 from rummy.rules.table.visibility import Visibility
+from rummy.stats.tallies import COUNTS
 from rummy.store.evidence import bundle_of
 from rummy.store.game import Game
 from rummy.verify.manifest import Entry, Period, write_manifest
@@ -16,7 +23,7 @@ from rummy.verify.spool import Spool
 from rummy.verify.verifier import verify
 
 
-def examples() -> Examples:
+def disputes_examples() -> Examples:
     game, visibility = ExampleGame().play_out(), Visibility(everything=True)
     lines, deal = transcript(map(Visibility(0).redact, game.events)), game.events[3]
     refusal = general_examples()["not_your_turn"]["value"]
@@ -61,4 +68,38 @@ def _evidence(game: Game) -> Examples:
             Example("One game and the manifest", period, media=media)
             for media in ("application/x-ndjson", "text/plain")
         ],
+    }
+
+
+def ledger_examples() -> Examples:
+    game = ExampleGame().play_out()
+    leaves, results = zip(*outcomes(game.id, game.events, game.state), strict=True)
+    hashes = [hash_entry(leaf) for leaf in leaves]
+    note = write_note(Checkpoint("default", len(leaves), root_of(hashes)), KEYRING)
+    bare = [{"position": position, **leaf} for position, leaf in enumerate(leaves, 1)]
+    entries = [{**entry, "result": result} for entry, result in zip(bare, results, strict=True)]
+    # In a tree of two leaves, each one's proof is the other.
+    proven = [{**each, "proof": [b64encode(other).decode()]} for each, other in zip(entries, hashes[::-1], strict=True)]
+    header = {"kind": LEDGER_KIND, "format": LEDGER_FORMAT, "checkpoint": note}
+    download = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in (header, *bare))
+    return {
+        "list_ledger": [Example("After one game", {"entries": entries, "size": len(entries)})],
+        "get_checkpoint": [Example("After one game", note, media="text/plain")],
+        "download_ledger": [
+            Example("After one game", download, media=media) for media in ("application/x-ndjson", "text/plain")
+        ],
+        "get_proof": [Example("A finished game", {"checkpoint": note, "entries": proven})],
+    }
+
+
+def players_examples() -> Examples:
+    lost = ExampleGame().play_out().state.scored[0].data["players"][1]["points"]
+    played = dict.fromkeys(COUNTS, 0) | {"games": 1, "rounds": 1}
+    asha, bo = played | {"wins": 1, "rounds_won": 1}, played | {"points": lost}
+    player = Example("After one game", {"id": "asha", **asha, "variants": {"deals": asha | {"net": lost}}})
+    standings = [{"rank": 1, "id": "asha", **asha}, {"rank": 2, "id": "bo", **bo}]
+    return {
+        "get_player": [player],
+        "find_player": [player],
+        "get_leaderboard": [Example("After one game", {"players": standings})],
     }

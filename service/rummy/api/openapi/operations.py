@@ -1,13 +1,16 @@
-"""The errors and reply headers of each operation in the spec."""
+"""Describes each operation's errors and reply headers, and the requests that the service makes of an app."""
 
 from marshmallow import Schema
 
 from rummy.api.auth.callers import ANYONE
 from rummy.api.openapi.examples.problems import example_for_path, forbidden_example, invalid_request_example
+from rummy.api.openapi.examples.service import message_examples
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY, reply_headers
 from rummy.api.problems import STATUS_OF, title_of
-from rummy.api.schemas.shapes import reference
+from rummy.api.schemas.fields import reference
+from rummy.api.schemas.webhooks import MESSAGES
 from rummy.rules.table.events import Json
+from rummy.webhooks.payloads import DEFAULT_TYPES
 
 _WITH_A_CREDENTIAL = {
     *("unauthorized", "not_found", "log_damaged", "invalid_request"),
@@ -53,3 +56,38 @@ def _example(code: str, path: str, operation: Json, body: type[Schema] | None) -
     if code == "invalid_request":
         return invalid_request_example(body)
     return example_for_path(code, path)
+
+
+_HEADERS = {
+    "webhook-id": "The same in every attempt, so that a message which comes twice can be known.",
+    "webhook-timestamp": "When this attempt was made, in seconds since 1970.",
+    "webhook-signature": "Check it with the webhook's `secret`, by the Standard Webhooks spec.",
+}
+_ANSWERS = {
+    "2XX": {"description": "Delivered."},
+    "410": {"description": "Disables the webhook."},
+    "default": {"description": "A failed attempt. The service tries again later."},
+}
+
+
+def describe_webhooks() -> Json:
+    examples = message_examples()
+    return {type: {"post": _operation(type, examples[type])} for type in MESSAGES}
+
+
+def _operation(type: str, example: object) -> Json:
+    schema = MESSAGES[type]
+    unasked = ", or that was created with no `events`" if type in DEFAULT_TYPES else ""
+    content = {"schema": reference(schema.__name__), "examples": {type: {"value": example}}}
+    return {
+        "operationId": f"on_{type}",
+        "summary": schema.__doc__,
+        "description": f"Sent to a webhook that names `{type}`{unasked}.",
+        "tags": ["webhooks"],
+        "parameters": [
+            {"in": "header", "name": name, "required": True, "description": meaning, "schema": {"type": "string"}}
+            for name, meaning in _HEADERS.items()
+        ],
+        "requestBody": {"required": True, "content": {"application/json": content}},
+        "responses": _ANSWERS,
+    }
