@@ -18,7 +18,7 @@ from rummy.ledger.due_games import LEDGER
 from rummy.metrics import QUEUES
 from rummy.referee import Referee
 from rummy.settings import Settings
-from rummy.store.due import due_key
+from rummy.store.due import DueSet
 from rummy.store.keyspace import SHARDS
 from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET, Api, Worker
@@ -41,7 +41,7 @@ class Rig:
     def await_ledger(self) -> None:
         """Entering a new game there is part of creating it, which must not fall into the round that follows."""
         with self.redis.client() as client:
-            keys = [due_key(LEDGER, shard) for shard in SHARDS]
+            keys = [DueSet(LEDGER, shard).key for shard in SHARDS]
             wait_until(lambda: not (self._has_workers and client.exists(*keys)), what="the ledger")
 
     def meter(self) -> Meter:

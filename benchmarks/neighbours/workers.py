@@ -20,6 +20,7 @@ from benchmarks.workers import scores_and_misses
 from rummy.referee import Referee
 from rummy.rules.table.commands import CreateGame
 from rummy.store import due
+from rummy.store.due import DueSet
 from rummy.store.heartbeat import is_served
 from rummy.store.keyspace import SHARDS, worker_heartbeat
 from tests.support.service import Worker
@@ -59,7 +60,7 @@ def measure(quick: bool) -> Result:
                 seen[load.title] = _delays(rig, seconds)
                 backlog = _count_due(referee, load)
             expect(backlog > games / 4, f"only {backlog} {load.title} were still due at the end")
-            referee.store.batch([("DEL", key) for key in referee.store.scan(due.due_key("*", "?", _APP))])
+            referee.store.batch([("DEL", key) for key in referee.store.scan(DueSet("*", "?", _APP).key)])
             for name, unloaded in seen["unloaded"].items():
                 loaded = seen[load.title][name]
                 title, note = f"Beside {games:,} {load.title}: {name}", f"{loaded:.1f} against {unloaded:.1f} ms"
@@ -89,7 +90,7 @@ def _create(referee: Referee, load: _Load, games: int) -> None:
 
 def _count_due(referee: Referee, load: _Load) -> int:
     now = referee.clock()
-    return sum(referee.store.batch([("ZCOUNT", due.due_key(load.due_set, shard, _APP), 0, now) for shard in SHARDS]))
+    return sum(referee.store.batch([("ZCOUNT", DueSet(load.due_set, shard, _APP).key, 0, now) for shard in SHARDS]))
 
 
 def _delays(rig: Rig, seconds: int) -> Figures:

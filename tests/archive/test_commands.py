@@ -8,6 +8,7 @@ from rummy.archive.restore_game import giving_up
 from rummy.archive.starting import check_archive
 from rummy.store import due
 from rummy.store.attempts import attempts_of
+from rummy.store.due import DueSet
 from rummy.store.scan import every_game
 from tests.support.archived import finished, refuse_a_move, rule, sql
 from tests.support.backups import Site, read_records
@@ -27,10 +28,10 @@ def test_only_games_whose_last_event_is_old_enough_are_moved(site):
 
 def test_a_game_waits_until_its_webhooks_are_queued(site):
     table = finished(site)
-    site.store.call("ZADD", due.due_key(due.WEBHOOKS, table.id[0]), 0, table.id)
+    site.store.call("ZADD", DueSet.of_game(due.WEBHOOKS, table.id).key, 0, table.id)
     result = site.run("archive")
     assert result.exit_code == 0 and "Left 1 game for later" in result.output
-    site.store.call("DEL", due.due_key(due.WEBHOOKS, table.id[0]))
+    site.store.call("DEL", DueSet.of_game(due.WEBHOOKS, table.id).key)
     assert "Archived 1 game." in site.run("archive").output
 
 

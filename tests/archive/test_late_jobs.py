@@ -2,13 +2,14 @@
 
 from rummy.archive.archive_game import Fate
 from rummy.store import due
+from rummy.store.due import DueSet
 from rummy_worker.jobs.tally import tally
 from tests.support.archived import finished
 
 
 def test_work_on_a_game_that_has_left_redis_is_not_due_again(site):
     id = finished(site).id
-    loaded, key = site.game(id), due.due_key(due.TALLIES, id[0])
+    loaded, key = site.game(id), DueSet.of_game(due.TALLIES, id).key
     assert site.archive(id) == {id: Fate.ARCHIVED}
 
     due.settle(site.log, due.TALLIES, loaded, site.referee.clock())

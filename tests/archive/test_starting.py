@@ -15,7 +15,7 @@ from rummy.ledger.stored import Ledger
 from rummy.listing.search import Search
 from rummy.settings import Settings, SetupError
 from rummy.stats.tallies import player_tallies
-from rummy.store.leases import count_failing
+from rummy.store.due import count_failing
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.scan import every_game
 from tests.support.archived import finished, sql

@@ -8,6 +8,7 @@ from rummy.listing.search import Search
 from rummy.rules.table.times import read_time
 from rummy.stats.tallies import player_tallies
 from rummy.store import due, keyspace
+from rummy.store.due import DueSet
 from rummy.webhooks.cursors import move_cursor
 from tests.support.backups import Site
 from tests.support.redis_sets import ClusterSet
@@ -68,7 +69,7 @@ def test_what_no_log_accounts_for_is_removed(site, tables):
             ("ZADD", f"{index}:default:all", 1, ghost, 1, "junk", 1, id),
             ("ZADD", f"{index}:default:player:{keyspace.digest('stranger')}", 1, id),
             ("ZADD", f"{index}:other:all", 1, id),
-            ("ZADD", f"{due.due_key(due.PLAY, id[0])}:app:default", 1, id, 1, ghost),
+            ("ZADD", f"{DueSet.of_game(due.PLAY, id).key}:app:default", 1, id, 1, ghost),
             ("SET", f"{index}:default:status:waiting", "junk"),
             ("SET", keyspace.of_game(id, "summary"), "junk"),
             ("HINCRBY", keyspace.of_app("default", f"tally:player:{keyspace.digest('p0')}"), "points:wins", 7),

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 from rummy.proofs.signatures import from_base64url
 from rummy.rules.table.times import read_time
 from rummy.store import due
+from rummy.store.due import DueSet
 from rummy.store.keyspace import SHARDS
 from rummy.store.log import EventLog
 from rummy.verify.verifier import verify
@@ -127,7 +128,7 @@ def check_tallies(crowd, store, api):
     """Deletes the tallies and has `rummy rebuild` count them afresh. Returns as `check_games` does."""
 
     def settled_tallies():
-        due_sets = [("ZCARD", due.due_key(due.TALLIES, shard)) for shard in SHARDS]
+        due_sets = [("ZCARD", DueSet(due.TALLIES, shard).key) for shard in SHARDS]
         wait_until(lambda: not any(store.batch(due_sets)), what="the tallies")
         paths = ["/v1/leaderboard", *(f"/v1/players/{id}" for id in PLAYER_IDS)]
         return {path: crowd.client.send("GET", path, KEY) for path in paths}

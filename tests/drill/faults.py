@@ -6,6 +6,7 @@ from collections import defaultdict
 from rummy.archive.waiting import count_waiting
 from rummy.rules.table.clock import next_due_work
 from rummy.store import due
+from rummy.store.due import DueSet
 from rummy.store.keyspace import SHARDS
 from tests.support.redis_sets import paused
 from tests.support.service import KEY, frozen
@@ -170,7 +171,7 @@ class Faults:
     def _overdue_games(self, now):
         """Whether or not a worker had leased them."""
         referee = self._stack.referee
-        keys = [due.due_key(kind, shard, "default") for kind in (due.PLAY, due.BOTS) for shard in SHARDS]
+        keys = [DueSet(kind, shard, "default").key for kind in (due.PLAY, due.BOTS) for shard in SHARDS]
         listed = referee.store.batch([("ZRANGE", key, 0, -1) for key in keys])
         games = [referee.games.load(id.decode()) for ids in listed for id in ids]
         return [game for game in games if (work := next_due_work(game.state)) and work.due <= now]

@@ -5,7 +5,7 @@ import itertools
 from rummy.ledger.due_games import LEDGER
 from rummy.ledger.results import with_results
 from rummy.ledger.stored import Ledger
-from rummy.store import due
+from rummy.store.due import DueSet
 from rummy_worker.jobs.ledger import enter_in_ledger
 from tests.support.table import Table
 
@@ -29,4 +29,4 @@ def served(site, app):
 
 
 def is_due(site, table):
-    return site.store.call("ZSCORE", due.due_key(LEDGER, table.id[0]), table.id) is not None
+    return site.store.call("ZSCORE", DueSet.of_game(LEDGER, table.id).key, table.id) is not None

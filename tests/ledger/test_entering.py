@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from rummy.ledger.due_games import LEDGER
 from rummy.ledger.results import results_key
-from rummy.store import due, keyspace
+from rummy.store import keyspace
+from rummy.store.due import DueSet
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.ledger_sweep import sweep
 from tests.ledger.games import enter, finished, is_due, served
@@ -75,6 +76,6 @@ def test_a_late_ruling_that_no_worker_was_told_of_is_found(site, app):
 
     table.rule("void")
     site.put(table)
-    site.store.call("ZREM", due.due_key(LEDGER, table.id[0]), table.id)
+    site.store.call("ZREM", DueSet.of_game(LEDGER, table.id).key, table.id)
     sweep(site.referee)
     assert is_due(site, table)

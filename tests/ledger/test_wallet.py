@@ -7,7 +7,8 @@ from collections import Counter
 from pathlib import Path
 
 from rummy.ledger.due_games import LEDGER
-from rummy.store import due, keyspace
+from rummy.store import keyspace
+from rummy.store.due import DueSet
 from rummy.store.redis.connection import connect
 from tests.ledger.dying_worker import STEPS
 from tests.support.http_game import HttpGame, ok
@@ -63,7 +64,7 @@ class App:
 
 def end_leases(store):
     """Spares the test the wait for them. It also hands one game to two workers at once."""
-    for key in (due.due_key(LEDGER, shard) for shard in keyspace.SHARDS):
+    for key in (DueSet(LEDGER, shard).key for shard in keyspace.SHARDS):
         for id in store.call("ZRANGE", key, 0, -1):
             store.call("ZADD", key, "XX", 0, id)
 
@@ -88,7 +89,7 @@ def test_the_balances_end_exactly_right():
                 app.play_and_rule()
                 size = sum(map(len, app.types.values()))
                 wait_until(lambda: end_leases(store) or wallet.follow(client, wait=1) >= size, timeout=120)
-                waiting = [("ZCARD", due.due_key(LEDGER, shard)) for shard in keyspace.SHARDS]
+                waiting = [("ZCARD", DueSet(LEDGER, shard).key) for shard in keyspace.SHARDS]
                 wait_until(lambda: not any(store.batch(waiting)))
             entries, jwks = entries_once_there_are(client, size), ok(client.get("/.well-known/jwks.json"))
 

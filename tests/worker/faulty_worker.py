@@ -5,7 +5,7 @@ import os
 import threading
 import time
 
-from rummy.store.leases import LEASE_MS
+from rummy.store.due import LEASE_MS
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import play
 from rummy_worker.main import main

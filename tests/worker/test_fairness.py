@@ -9,7 +9,7 @@ from rummy.referee import CommandRequest
 from rummy.rules.table.commands import CreateGame, Move
 from rummy.settings import Settings
 from rummy.store import due
-from rummy.store.leases import Lease
+from rummy.store.due import Lease
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import move_bots
 from rummy_worker.queues import enqueue, open_queues, waiting_leases

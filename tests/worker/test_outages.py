@@ -13,6 +13,7 @@ import pytest
 from rummy.rules.table.commands import CreateGame
 from rummy.rules.table.times import read_time
 from rummy.store import due, keyspace
+from rummy.store.due import DueSet
 from rummy.store.outages import read_heartbeat
 from tests.support.http_game import HttpGame, bearer
 from tests.support.local_game import LocalGame, once_available, open_referee
@@ -38,7 +39,7 @@ def site():
 def no_clocks_left_running(site):
     """With no API, the worker would look at each of them five times a second."""
     yield
-    site.referee.store.batch([("DEL", key) for key in site.referee.store.scan(due.due_key(due.PLAY, "?", "*"))])
+    site.referee.store.batch([("DEL", key) for key in site.referee.store.scan(DueSet(due.PLAY, "?", "*").key)])
 
 
 def timed_games(referee):

@@ -7,7 +7,8 @@ import pytest
 from rummy import metrics
 from rummy.rules.table.commands import CreateGame
 from rummy.rules.table.times import read_time
-from rummy.store import due, keyspace, leases
+from rummy.store import due, keyspace
+from rummy.store.due import DueSet
 from rummy_worker.jobs.play import move_bots, play
 from tests.support.local_game import LocalGame, open_referee
 
@@ -60,7 +61,7 @@ def test_the_scoring_lag_is_counted_by_the_worker_that_scored_and_for_nothing_el
 def test_a_miss_is_never_early_even_when_its_job_is(referee, clock):
     game = LocalGame(referee, turn_seconds=30)
     deadline = read_time(game.state.turn.deadline)
-    referee.store.call("ZADD", due.due_key(due.PLAY, game.id[0]), 0, game.id)
+    referee.store.call("ZADD", DueSet.of_game(due.PLAY, game.id).key, 0, game.id)
 
     clock.now = deadline - 1
     play(referee, game.id)
@@ -94,23 +95,23 @@ def test_a_job_that_read_an_older_log_cannot_settle_what_fell_due_since(referee,
     older = referee.games.load(game.id)
     game.move(0, "drop")
     due.settle(referee.log, due.TALLIES, older, clock.now)
-    assert int(referee.store.call("ZSCORE", due.due_key(due.TALLIES, game.id[0]), game.id)) == clock.now
+    assert int(referee.store.call("ZSCORE", DueSet.of_game(due.TALLIES, game.id).key, game.id)) == clock.now
 
 
 def lease_of(game, now):
-    [claim] = due.claim(game.referee.store, due.PLAY, game.id[0], now, leases.LEASE_MS, 1, "default")
-    return leases.Lease(due.PLAY, game.id[0], "default", *claim.names)
+    [claim] = due.claim(game.referee.store, due.PLAY, game.id[0], now, due.LEASE_MS, 1, "default")
+    return due.Lease(due.PLAY, game.id[0], "default", *claim.names)
 
 
 def test_renewing_or_putting_off_a_lease_does_not_delay_work_that_fell_due_since(referee, clock):
     game = LocalGame(referee, turn_seconds=1)
     clock.now += 1000
     lease = lease_of(game, clock.now)
-    leases.renew(referee.store, [lease], clock.now + 3000)
-    assert game.due_at > clock.now + 3000 + leases.LEASE_MS
+    due.renew(referee.store, [lease], clock.now + 3000)
+    assert game.due_at > clock.now + 3000 + due.LEASE_MS
     game.move(0, "drop")
-    leases.renew(referee.store, [lease], clock.now)
-    leases.put_off(referee.store, lease, clock.now, 0)
+    due.renew(referee.store, [lease], clock.now)
+    due.retry_later(referee.store, lease, clock.now, 0)
     assert game.due_at == clock.now
 
 
@@ -118,12 +119,12 @@ def test_work_that_keeps_failing_waits_twice_as_long_each_time_up_to_five_minute
     game, delays = LocalGame(referee), []
     game.move(0, "drop")
     for _ in range(8):
-        leases.put_off(referee.store, lease_of(game, clock.now), clock.now, 1)
+        due.retry_later(referee.store, lease_of(game, clock.now), clock.now, 1)
         delays.append((game.due_at - clock.now) / 1000)
         clock.now = game.due_at
-        assert leases.count_failing(referee.store, due.PLAY, clock.now) == 1
+        assert due.count_failing(referee.store, due.PLAY, clock.now) == 1
     assert delays == [5, 10, 20, 40, 80, 160, 300, 300]
-    assert leases.count_failing(referee.store, due.PLAY, clock.now + 6000) == 0
+    assert due.count_failing(referee.store, due.PLAY, clock.now + 6000) == 0
 
 
 def test_a_bots_turn_that_1_0_stored_moves_to_the_bots_own_due_set(redis_server, referee, clock):

@@ -3,7 +3,7 @@
 from rummy.rules.table.times import read_time
 from rummy.settings import Settings
 from rummy.store import due
-from rummy.store.leases import Lease
+from rummy.store.due import Lease
 from rummy_worker.jobs import JOBS
 from rummy_worker.queues import enqueue, open_queues
 from tests.support.http_game import HttpGame, ok, refused

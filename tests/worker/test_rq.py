@@ -14,8 +14,8 @@ from rq.webhook import Webhook
 
 from rummy.settings import Settings
 from rummy.store import due
+from rummy.store.due import DueSet, Lease, count_failing
 from rummy.store.heartbeat import worker_problem
-from rummy.store.leases import Lease, count_failing
 from rummy.store.metrics import read_totals
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import play
@@ -50,7 +50,7 @@ def awaiting_its_score(referee):
 
 def only_in_a_job(game):
     """Takes the game out of its due set, so that only the test's own job can score it."""
-    game.referee.store.call("ZREM", due.due_key(due.PLAY, game.id[0], "default"), game.id)
+    game.referee.store.call("ZREM", DueSet.of_game(due.PLAY, game.id, "default").key, game.id)
     return game
 
 
@@ -59,7 +59,7 @@ def leases(*names):
 
 
 def make_due(referee, name):
-    referee.store.call("ZADD", due.due_key(due.PLAY, "0"), 1, name)
+    referee.store.call("ZADD", DueSet(due.PLAY, "0").key, 1, name)
 
 
 def failures(queue, count):
@@ -131,7 +131,7 @@ def test_a_job_that_runs_for_longer_than_its_lease_runs_once_with_two_workers(re
     ):
         wait_until(lambda: redis_server.client().scard("rq:workers") == 2)
         make_due(referee, "slow")
-        wait_until(lambda: not referee.store.call("EXISTS", due.due_key(due.PLAY, "0")), what="the job to drop its id")
+        wait_until(lambda: not referee.store.call("EXISTS", DueSet(due.PLAY, "0").key), what="the job to drop its id")
     assert referee.store.call("GET", "slow runs") == b"1"
 
 
@@ -140,7 +140,7 @@ def test_work_that_hangs_is_put_off_for_ten_times_as_long_as_it_ran(redis_server
     with Worker(redis_server.url, "--queue", "games", program=FAULTY):
         began = now_ms()
         wait_until(lambda: count_failing(referee.store, due.PLAY, now_ms()) == 1)
-    assert int(referee.store.call("ZSCORE", due.due_key(due.PLAY, "0"), "loops")) > began + 10_000
+    assert int(referee.store.call("ZSCORE", DueSet(due.PLAY, "0").key, "loops")) > began + 10_000
 
 
 def test_rq_suspend_stops_no_game(redis_server, referee):

@@ -16,7 +16,7 @@ from rummy.referee import CommandRequest, Referee
 from rummy.rules.table.commands import CreateGame, MakeRuling
 from rummy.rules.table.times import write_time
 from rummy.settings import Settings
-from rummy.store import due, keyspace, leases
+from rummy.store import due, keyspace
 from rummy.store.redis.connection import connect
 from rummy.webhooks import outbox as outboxes
 from rummy.webhooks.cursors import all_queued, drop_cursor, move_cursor, restore_cursor
@@ -62,7 +62,7 @@ class Rig:
         for kind in (kind for kind in JOBS if kind.due_set in due_sets):
             while ids := [
                 id
-                for claim in due.claim(self.store, kind.due_set, keyspace.SHARDS, self.now, leases.LEASE_MS, 100)
+                for claim in due.claim(self.store, kind.due_set, keyspace.SHARDS, self.now, due.LEASE_MS, 100)
                 for id in claim.names
             ]:
                 for id in ids:

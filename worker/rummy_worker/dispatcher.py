@@ -13,7 +13,7 @@ from redis.exceptions import RedisError
 from rq import Queue
 
 from rummy.referee import Referee
-from rummy.store import leases
+from rummy.store import due
 from rummy.store.heartbeat import send_heartbeat
 from rummy.store.keyspace import DUE_CHANNEL
 from rummy.store.redis.connection import StoreUnavailable
@@ -89,7 +89,7 @@ class Dispatcher(threading.Thread):
         waiting = waiting_leases(self._queues)
         self._last_heartbeat = time.monotonic()
         running = [lease for worker in self.workers for lease in worker.leases]
-        leases.renew(self._store, running if is_stuck else running + waiting, self._clock())
+        due.renew(self._store, running if is_stuck else running + waiting, self._clock())
         try:
             send_heartbeat(self._store, self._queue_name, is_stuck=is_stuck)
         except StoreUnavailable as error:

@@ -16,9 +16,9 @@ from rq.timeouts import JobTimeoutException
 from rummy import metrics
 from rummy.referee import Referee
 from rummy.settings import Settings
-from rummy.store import leases
+from rummy.store import due
+from rummy.store.due import Lease
 from rummy.store.keyspace import digest
-from rummy.store.leases import Lease
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.topology import queue_client
 from rummy_worker.jobs import JOBS, JobKind
@@ -143,16 +143,16 @@ def _attempt(referee: Referee, kind: JobKind, lease: Lease) -> Exception | None:
     try:
         kind.function(referee, lease.name)
     except GameGone:
-        leases.drop(referee.store, lease)
+        due.drop(referee.store, lease)
     except StoreUnavailable as error:
         logger.warning("A job must wait for the store", extra={"fields": {**fields, "cause": str(error)}})
         with suppress(StoreUnavailable):  # Redis may well be up, if it is the archive or a replica that is away
-            leases.note_held_up(referee.store, lease, referee.clock())
+            due.count_as_failing(referee.store, lease, referee.clock())
         return error
     except Exception as error:
         metrics.count("job_failures", kind.due_set)
         logger.error("A job failed", exc_info=error, extra={"fields": fields})
         with suppress(StoreUnavailable):
-            leases.put_off(referee.store, lease, referee.clock(), int((time.monotonic() - began) * 1000))
+            due.retry_later(referee.store, lease, referee.clock(), int((time.monotonic() - began) * 1000))
         return error
     return None

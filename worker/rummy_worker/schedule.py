@@ -4,8 +4,8 @@ import math
 import time
 
 from rummy.store import due
+from rummy.store.due import LEASE_MS, DueSet, Lease
 from rummy.store.keyspace import SHARDS
-from rummy.store.leases import LEASE_MS, Lease
 from rummy.store.redis.connection import Store
 from rummy_worker.jobs import JobKind
 
@@ -17,7 +17,7 @@ class Schedule:
 
     def __init__(self, store: Store, kind: JobKind) -> None:
         self.kind, self._store = kind, store
-        self._shard_of = {due.notice(kind.due_set, shard): shard for shard in SHARDS}
+        self._shard_of = {DueSet(kind.due_set, shard).notice: shard for shard in SHARDS}
         self._due: dict[str, dict[str, int]] = {shard: {} for shard in SHARDS}  # by shard, then by app
         self._noticed: set[str] = set()
         self._polled_at = -math.inf

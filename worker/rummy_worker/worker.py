@@ -17,7 +17,7 @@ from rq.job import Job
 from rq.timeouts import TimerDeathPenalty
 
 from rummy.referee import Referee
-from rummy.store.leases import Lease
+from rummy.store.due import Lease
 from rummy_worker.queues import AllowListedJob
 
 logger = logging.getLogger(__name__)

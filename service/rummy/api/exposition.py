@@ -13,8 +13,8 @@ from rummy.pacing import give_way, paced
 from rummy.referee import Referee
 from rummy.rules.table.commands import MOVE_TYPES
 from rummy.store import due
+from rummy.store.due import count_failing
 from rummy.store.heartbeat import is_served, ledger_swept_at
-from rummy.store.leases import count_failing
 from rummy.store.metrics import flush, overdue, read_totals
 from rummy.store.redis.connection import Store
 

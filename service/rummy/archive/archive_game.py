@@ -18,9 +18,9 @@ from rummy.ledger.results import results_key
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.times import read_time
 from rummy.stats import archiving
-from rummy.store import due
 from rummy.store.attempts import attempts_key, stored_attempts
 from rummy.store.checking import caught_up
+from rummy.store.due import DueSet
 from rummy.store.game import Game, empty_game
 from rummy.store.log import EventLog, LogPage, only_if
 from rummy.store.redis.scripts import Write
@@ -141,7 +141,7 @@ def _removal_writes(ready: _Ready, archive_id: str) -> list[Write]:
         *conditions,
         *archiving.removal_writes(ready.game),
         Write("DEL", [*keys, results_key(id)]),
-        Write("ZREM", [due.due_key(LEDGER, shard)], [id]),
+        DueSet(LEDGER, shard).remove(id),
         drop_cursor(id),
         stop_waiting(id),
     ]

@@ -10,15 +10,16 @@ from rummy.listing.rows import row_of
 from rummy.listing.search import Place, Window
 from rummy.listing.summaries import Summary, read_summaries
 from rummy.proofs.keyring import Keyring
-from rummy.store import due, keyspace
+from rummy.store import keyspace
 from rummy.store.clock import RedisClock
+from rummy.store.due import DueSet
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import Store, StoreUnavailable
 
 INDEX = "index"
 # Its names are apps.
-DUE_KEY = due.due_key(INDEX, keyspace.SHARDS[0])
+DUE_KEY = DueSet(INDEX, keyspace.SHARDS[0]).key
 GAMES_AT_ONCE = 100
 _DONE = b"done"
 

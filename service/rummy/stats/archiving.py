@@ -3,6 +3,7 @@
 from rummy.listing import index
 from rummy.stats import counting, tallies
 from rummy.store import due
+from rummy.store.due import DueSet
 from rummy.store.game import Game
 from rummy.store.log import EventLog
 from rummy.store.redis.scripts import Write
@@ -32,7 +33,7 @@ def removal_writes(game: Game) -> list[Write]:
     return [
         *index.removal_writes(game),
         Write("DEL", [counting.note_key(game.id)]),
-        Write("ZREM", [due.due_key(due.TALLIES, game.id[0])], [game.id]),
+        DueSet.of_game(due.TALLIES, game.id).remove(game.id),
     ]
 
 

@@ -7,6 +7,7 @@ from typing import NotRequired, TypedDict, cast
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.state import Player, State
 from rummy.store import due, keyspace
+from rummy.store.due import DueSet
 from rummy.store.game import Game
 from rummy.store.redis.connection import Store, in_pairs
 from rummy.store.redis.scripts import Write
@@ -44,7 +45,7 @@ COUNTS = tuple(Counts.__annotations__)
 
 def tally_writes(game: Game, now: int) -> list[Write]:
     """Has a worker count the game. The append cannot, since tallies are in another Cluster slot."""
-    return [Write("ZADD", [due.due_key(due.TALLIES, game.id[0])], [now, game.id])] if is_counted(game.state) else []
+    return [DueSet.of_game(due.TALLIES, game.id).add(game.id, now)] if is_counted(game.state) else []
 
 
 def is_counted(state: State) -> bool:

@@ -1,10 +1,10 @@
-"""Due work: for each kind and shard, a sorted set of names by the time at which each needs a job.
+"""Due work: what needs a job and when, and the leases under which workers take it.
 
-The work that players wait for has a set for each app, so that the workers can share their time among apps.
+Taking work never removes it from its set. It only moves the work's time on, so work that is lost comes back by itself.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rummy.rules.table.clock import next_due_work
@@ -21,21 +21,82 @@ WEBHOOKS = "webhooks"
 
 # Dispatchers look at every shard more often than this, so only work that is due sooner needs a notice.
 NOTICE_MS = 900
+# Long enough to outlast a renewal that comes late. One that ends too soon costs only a job that finds nothing to do.
+LEASE_MS = 3000
+MIN_DELAY_MS, MAX_DELAY_MS = 5000, 300_000
+# Work that hangs waits this many times as long as it ran, so that the worker's time goes to the rest.
+_DELAY_FOR_EACH_MS_SPENT = 10
 
 _CLAIM = Script("claim")
+_RENEW = Script("lease_renew")
+_RETRY_LATER = Script("lease_retry")
+
+
+class DueSet(NamedTuple):
+    """A sorted set of names, usually games' ids, by the time in whole milliseconds at which each needs a job.
+
+    The work that players wait for has a set for each app, so that the workers can share their time among apps.
+    """
+
+    kind: str
+    shard: str
+    app: str = ""  # empty for a set that all apps share
+
+    @classmethod
+    def of_game(cls, kind: str, game: str, app: str = "") -> "DueSet":
+        return cls(kind, game[0], app)
+
+    @classmethod
+    def in_every_shard(cls, kind: str, app: str = "") -> list["DueSet"]:
+        return [cls(kind, shard, app) for shard in keyspace.SHARDS]
+
+    @property
+    def key(self) -> str:
+        return keyspace.in_shard(self.shard, f"due:{self.kind}:app:{self.app}" if self.app else f"due:{self.kind}")
+
+    @property
+    def apps_key(self) -> str:
+        """The apps that have a set of this kind, each with a time no later than that of its first entry."""
+        return keyspace.in_shard(self.shard, f"due:{self.kind}:apps")
+
+    @property
+    def failing_key(self) -> str:
+        """The work of this kind that failed when it was last tried."""
+        return keyspace.in_shard(self.shard, f"failing:{self.kind}")
+
+    @property
+    def notice(self) -> str:
+        """The message on `DUE_CHANNEL` that sends the dispatchers to this set."""
+        return f"{self.kind} {self.shard}"
+
+    def add(self, name: str, when: int, *flags: str) -> Write:
+        """Returns the write that makes `name` due. The flags are ZADD's, such as NX to keep a time that it has."""
+        return Write("ZADD", [self.key], [*flags, when, name])
+
+    def remove(self, name: str) -> Write:
+        return Write("ZREM", [self.key], [name])
+
+    def announce(self, store: Store) -> None:
+        """Wakes the dispatchers for work that is due now."""
+        store.call("PUBLISH", keyspace.DUE_CHANNEL, self.notice)
+
+
+class Lease(NamedTuple):
+    """One name that a dispatcher has claimed. It is flat, since a job's arguments are stored as JSON."""
+
+    kind: str
+    shard: str
+    app: str
+    name: str
+
+    @property
+    def due_set(self) -> DueSet:
+        return DueSet(self.kind, self.shard, self.app)
 
 
 class Claim(NamedTuple):
     names: list[str]
     next_due: int | None
-
-
-def due_key(kind: str, shard: str, app: str = "") -> str:
-    return keyspace.in_shard(shard, f"due:{kind}:app:{app}" if app else f"due:{kind}")
-
-
-def notice(kind: str, shard: str) -> str:
-    return f"{kind} {shard}"
 
 
 def lease_end(time: int) -> str:
@@ -47,14 +108,14 @@ def play_writes(game: Game, now: int, not_before: int = 0) -> list[Write]:
     """Sets when the game next needs scoring, a bot's move or its clock."""
     id, shard, app, work = game.id, game.id[0], game.state.app, next_due_work(game.state)
     kind = None if work is None else BOTS if work.work == "bot" else PLAY
-    writes = [Write("ZREM", [due_key(other, shard, app)], [id]) for other in (PLAY, BOTS) if other != kind]
-    writes.append(Write("ZREM", [due_key(PLAY, shard)], [id]))
+    writes = [DueSet(other, shard, app).remove(id) for other in (PLAY, BOTS) if other != kind]
+    writes.append(DueSet(PLAY, shard).remove(id))
     if work and kind:
-        when = max(work.due, not_before)
-        writes.append(Write("ZADD", [due_key(kind, shard, app)], [when, id]))
-        writes.append(Write("ZADD", [_apps_key(kind, shard)], ["LT", when, app]))
+        due_set, when = DueSet(kind, shard, app), max(work.due, not_before)
+        writes.append(due_set.add(id, when))
+        writes.append(Write("ZADD", [due_set.apps_key], ["LT", when, app]))
         if when < now + NOTICE_MS:
-            writes.append(Write("PUBLISH", [], [keyspace.DUE_CHANNEL, notice(kind, shard)]))
+            writes.append(Write("PUBLISH", [], [keyspace.DUE_CHANNEL, due_set.notice]))
     return writes
 
 
@@ -65,7 +126,7 @@ def play_writes_after_append(before: Game, after: Game, now: int) -> list[Write]
 
 def due_time(store: Store, game: Game) -> int | None:
     """When a worker will next look at the game's scoring, bot or clock."""
-    keys = [due_key(kind, game.id[0], app) for kind in (PLAY, BOTS) for app in (game.state.app, "")]
+    keys = [DueSet.of_game(kind, game.id, app).key for kind in (PLAY, BOTS) for app in (game.state.app, "")]
     return min(map(_time, filter(None, store.batch([("ZSCORE", key, game.id) for key in keys]))), default=None)
 
 
@@ -74,7 +135,7 @@ def due_apps(store: Store, kind: str, shards: Sequence[str], by: int) -> dict[st
     commands: list[RedisCommand] = [
         ("ZRANGEBYSCORE", key, "-inf", by, "WITHSCORES", "LIMIT", 0, limit)
         for shard in shards
-        for key, limit in ((_apps_key(kind, shard), -1), (due_key(kind, shard), 1))
+        for key, limit in ((DueSet(kind, shard).apps_key, -1), (DueSet(kind, shard).key, 1))
     ]
     replies, found = store.try_batch(commands), {}
     for shard, apps, shared in zip(shards, replies[::2], replies[1::2], strict=True):
@@ -90,7 +151,8 @@ def claim(
 ) -> list[Claim | None]:
     """Leases up to `limit` names in each shard. A shard that is away gives None and holds up no other."""
     args = (now, lease_end(now + lease_ms), limit, app)
-    replies = store.try_batch([_CLAIM([due_key(kind, shard, app), _apps_key(kind, shard)], args) for shard in shards])
+    sets = [DueSet(kind, shard, app) for shard in shards]
+    replies = store.try_batch([_CLAIM([each.key, each.apps_key], args) for each in sets])
     return [
         None
         if isinstance(reply, Exception)
@@ -101,22 +163,40 @@ def claim(
 
 def settle(log: EventLog, kind: str, game: Game, now: int) -> None:
     """Ends a lease in a shared set. If the game's log has grown meanwhile, it is due again now."""
-    shard, key = game.id[0], due_key(kind, game.id[0])
-    done = [Write("ZREM", [key], [game.id])]
+    due_set = DueSet.of_game(kind, game.id)
+    done = [due_set.remove(game.id)]
     # A game that has left for the archive has no head in Redis, and its work was done before it left.
     if not (log.write_if_unmoved(game.id, game.stored_head, done) or log.write_if_unmoved(game.id, b"", done)):
-        log.store.call("ZADD", key, now, game.id)
-        announce(log.store, kind, shard)
+        log.store.call("ZADD", due_set.key, now, game.id)
+        due_set.announce(log.store)
 
 
-def announce(store: Store, kind: str, shard: str) -> None:
-    """Wakes the dispatchers for work that is due now."""
-    store.call("PUBLISH", keyspace.DUE_CHANNEL, notice(kind, shard))
+def renew(store: Store, leases: Iterable[Lease], now: int) -> None:
+    store.try_batch([_RENEW([lease.due_set.key], [lease.name, lease_end(now + LEASE_MS)]) for lease in leases])
 
 
-def _apps_key(kind: str, shard: str) -> str:
-    """Each app that has a set, with a time no later than that of its first entry. A claim makes the time exact."""
-    return keyspace.in_shard(shard, f"due:{kind}:apps")
+def retry_later(store: Store, lease: Lease, now: int, spent_ms: int) -> None:
+    """Ends the lease of work that has failed, with a delay that doubles at each failure."""
+    failures = keyspace.in_shard(lease.shard, f"failures:{lease.kind}:{keyspace.digest(lease.name)}")
+    first_delay = max(MIN_DELAY_MS, _DELAY_FOR_EACH_MS_SPENT * spent_ms)
+    keys = [lease.due_set.key, failures, lease.due_set.failing_key]
+    store.call(*_RETRY_LATER(keys, [lease.name, now, first_delay, MAX_DELAY_MS, spent_ms + MIN_DELAY_MS]))
+
+
+def count_as_failing(store: Store, lease: Lease, now: int) -> None:
+    """Counts the work as failing, with no delay: an outage is not its fault, so it comes back when its lease ends."""
+    key, until = lease.due_set.failing_key, now + LEASE_MS + MIN_DELAY_MS
+    store.batch([("ZADD", key, "GT", until, lease.name), ("ZREMRANGEBYSCORE", key, "-inf", now)])
+    store.call("PEXPIRE", key, 2 * MAX_DELAY_MS)
+
+
+def drop(store: Store, lease: Lease) -> None:
+    store.call("ZREM", lease.due_set.key, lease.name)
+
+
+def count_failing(store: Store, kind: str, now: int) -> int:
+    """The work that failed when it was last tried, and has not had time to be tried again."""
+    return sum(store.batch([("ZCOUNT", each.failing_key, now, "+inf") for each in DueSet.in_every_shard(kind)]))
 
 
 def _time(score: bytes) -> int:

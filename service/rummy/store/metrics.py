@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rummy import metrics
 from rummy.store import due
+from rummy.store.due import DueSet
 from rummy.store.keyspace import METRICS, SHARDS
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
 from rummy.store.redis.scripts import even_if_full
@@ -52,7 +53,7 @@ def overdue(store: Store, kind: str, now: int) -> Overdue:
     """The work of one kind that has been due for over a second, and that no worker has in hand."""
     by = now - _OVERDUE_MS
     keys = [
-        due.due_key(kind, shard, app) for shard, apps in due.due_apps(store, kind, SHARDS, by).items() for app in apps
+        DueSet(kind, shard, app).key for shard, apps in due.due_apps(store, kind, SHARDS, by).items() for app in apps
     ]
     counts = store.batch([("ZCOUNT", key, "-inf", by) for key in keys])
     firsts = store.batch([("ZRANGEBYSCORE", key, "-inf", by, "WITHSCORES", "LIMIT", 0, 1) for key in keys])

@@ -5,6 +5,7 @@ first move the cursor to its end, or the whole history would be sent again.
 """
 
 from rummy.store import due, keyspace
+from rummy.store.due import DueSet
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 
@@ -19,7 +20,7 @@ def move_cursor(store: Store, game: str, seq: int) -> None:
 
 def all_queued(store: Store, game: str) -> bool:
     """Whether every message of the game is in its outbox, from where it is sent with no need of the log."""
-    return store.call("ZSCORE", due.due_key(due.WEBHOOKS, game[0]), game) is None
+    return store.call("ZSCORE", DueSet.of_game(due.WEBHOOKS, game).key, game) is None
 
 
 def drop_cursor(game: str) -> Write:

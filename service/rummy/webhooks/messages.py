@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rummy.store import due, keyspace
+from rummy.store.due import DueSet
 from rummy.store.game import Game
 from rummy.store.redis.scripts import Write
 from rummy.webhooks.endpoints import Endpoint
@@ -19,9 +20,9 @@ def webhook_writes(game: Game, now: int) -> list[Write]:
     """Has a worker turn the game's new events into messages, if they make any and its app has a webhook."""
     if not any(map(has_payload, game.events)):
         return []
-    shard = game.id[0]
-    keys = [keyspace.hooked_apps(shard), due.due_key(due.WEBHOOKS, shard)]
-    return [Write("due_if_member", keys, [game.state.app, now, keyspace.DUE_CHANNEL, due.notice(due.WEBHOOKS, shard)])]
+    due_set = DueSet.of_game(due.WEBHOOKS, game.id)
+    keys = [keyspace.hooked_apps(due_set.shard), due_set.key]
+    return [Write("due_if_member", keys, [game.state.app, now, keyspace.DUE_CHANNEL, due_set.notice])]
 
 
 def messages_for(endpoint: Endpoint, payloads: Iterable[Payload]) -> Iterator[Message]:

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypedDict
 import orjson
 
 from rummy.proofs.keyring import Keyring
-from rummy.store import due, keyspace
+from rummy.store import keyspace
+from rummy.store.due import DueSet
 from rummy.store.macs import add_mac, checked_body
 from rummy.store.redis.connection import Argument, Store
 from rummy.store.redis.scripts import Script
@@ -54,7 +55,7 @@ class Outbox:
     def __init__(self, store: Store, keyring: Keyring, app: str, endpoint: str) -> None:
         self._store, self._keyring, self._name = store, keyring, f"{app} {endpoint}"
         shard = keyspace.digest(endpoint)[0]
-        self._due, self._notice = due.due_key(DELIVERIES, shard), due.notice(DELIVERIES, shard)
+        self._due, self._notice = DueSet(DELIVERIES, shard).key, DueSet(DELIVERIES, shard).notice
         self._keys = {part: keyspace.in_shard(shard, f"outbox:{endpoint}:{part}") for part in _PARTS}
 
     def add(self, messages: Sequence[Message], now: int) -> int:

@@ -9,7 +9,8 @@ from rummy.archive import waiting
 from rummy.archive.archive_game import BATCH, Fate, archive_games
 from rummy.disk import disk_problem
 from rummy.referee import Referee
-from rummy.store import due, keyspace
+from rummy.store import keyspace
+from rummy.store.due import DueSet
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.scripts import even_if_full
 from rummy_worker.jobs.due_game import GameGone
@@ -76,11 +77,11 @@ def _set_due(referee: Referee, name: str, when: int) -> None:
     # A worker does this as it starts, which it must be able to do while Redis is full.
     referee.store.call(*even_if_full("ZADD", _due_key(name), when, name))
     if when <= referee.clock():
-        due.announce(referee.store, ARCHIVE, _shard(name))
+        DueSet(ARCHIVE, _shard(name)).announce(referee.store)
 
 
 def _due_key(name: str) -> str:
-    return due.due_key(ARCHIVE, _shard(name))
+    return DueSet(ARCHIVE, _shard(name)).key
 
 
 def _shard(name: str) -> str:

@@ -2,7 +2,8 @@
 
 from rummy.listing.backfill import DUE_KEY, INDEX, backfill_some
 from rummy.referee import Referee
-from rummy.store import due, keyspace
+from rummy.store import keyspace
+from rummy.store.due import DueSet
 
 
 def index_games(referee: Referee, app: str) -> None:
@@ -11,4 +12,4 @@ def index_games(referee: Referee, app: str) -> None:
         store.call("ZREM", DUE_KEY, app)
     else:
         store.call("ZADD", DUE_KEY, referee.clock(), app)
-        due.announce(store, INDEX, keyspace.SHARDS[0])
+        DueSet(INDEX, keyspace.SHARDS[0]).announce(store)

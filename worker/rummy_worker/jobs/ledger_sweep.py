@@ -8,7 +8,8 @@ from itertools import islice
 from rummy.ledger.due_games import LEDGER, make_due
 from rummy.ledger.results import not_cached
 from rummy.referee import Referee
-from rummy.store import due, keyspace
+from rummy.store import keyspace
+from rummy.store.due import DueSet
 from rummy.store.heartbeat import note_ledger_sweep
 from rummy.store.redis.connection import StoreUnavailable
 
@@ -48,4 +49,4 @@ def _keep_sweeping(referee: Referee) -> None:
 
 def _waiting(referee: Referee) -> int:
     now = referee.clock()
-    return sum(referee.store.batch([("ZCOUNT", due.due_key(LEDGER, shard), "-inf", now) for shard in keyspace.SHARDS]))
+    return sum(referee.store.batch([("ZCOUNT", DueSet(LEDGER, shard).key, "-inf", now) for shard in keyspace.SHARDS]))

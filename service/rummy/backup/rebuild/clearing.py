@@ -7,6 +7,7 @@ from rummy.ledger.due_games import LEDGER
 from rummy.listing import index
 from rummy.listing.summaries import Summary, read_summaries
 from rummy.store import due, keyspace
+from rummy.store.due import DueSet
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
@@ -14,7 +15,7 @@ from rummy.store.scan import listed_without_log
 
 _INDEXES = keyspace.in_shard("?", "index:*")
 _DUE_BY_APP = keyspace.in_shard("?", "due:*:app:*")
-_DUE = [due.due_key(kind, shard) for kind in (due.PLAY, due.TALLIES, due.WEBHOOKS, LEDGER) for shard in keyspace.SHARDS]
+_DUE = [DueSet(kind, shard).key for kind in (due.PLAY, due.TALLIES, due.WEBHOOKS, LEDGER) for shard in keyspace.SHARDS]
 
 
 def clear_wrong_types(store: Store) -> None:

@@ -6,6 +6,7 @@ from rummy.proofs.keyring import Keyring
 from rummy.stats.counting import count_game, note_key
 from rummy.store import due
 from rummy.store.checking import caught_up
+from rummy.store.due import DueSet
 from rummy.store.game import Game
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
@@ -38,7 +39,7 @@ def _writes(store: Store, game: Game, now: int) -> list[Write]:
     writes = index.index_writes(game) + due.play_writes(game, now) + archive_writes(game)
     # With no cursor there is no telling what was sent, and a whole history must not go out again.
     if 0 < read_cursor(store, id) < game.state.version:
-        writes.append(Write("ZADD", [due.due_key(due.WEBHOOKS, id[0])], ["NX", now, id]))
+        writes.append(DueSet.of_game(due.WEBHOOKS, id).add(id, now, "NX"))
     return writes
 
 
