@@ -12,8 +12,8 @@ from statistics import fmean
 from time import thread_time
 
 from rummy.bots import choose_move
-from rummy.reports.leads.scoring import LEAD_SCORE, Pair, SignCounts, score
-from rummy.reports.leads.signs import find_chances
+from rummy.reports.leads import LEAD_SCORE, Pair, SignCounts, score
+from rummy.reports.signs import find_chances
 from rummy.rules.cards import best_discard, least_points
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import Move

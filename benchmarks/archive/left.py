@@ -26,7 +26,7 @@ from rummy.ledger.stored import Ledger
 from rummy.on_append import projection_writes
 from rummy.proofs.chain import link
 from rummy.referee import Referee
-from rummy.reports.leads import signs
+from rummy.reports import signs
 from rummy.rules.table.commands import Command, CreateGame, ScoreRound
 from rummy.rules.table.decider import decision_on
 from rummy.rules.table.state import State

@@ -9,10 +9,12 @@ import pytest
 
 from rummy.rules.table import evolve
 
+pytestmark = pytest.mark.slow
+
 MISTAKES = """
-from rummy.rules.decide.decision import Decision
-from rummy.rules.events import Event
-from rummy.rules.views import View
+from rummy.rules.table.decision import Decision
+from rummy.rules.table.events import Event
+from rummy.rules.table.views import View
 
 def make(decision: Decision) -> None:
     decision.emit("card_discarded", "player", {"seat": 0, "card": "AS"})

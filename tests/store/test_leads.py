@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.leads import Club
-from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, favours_of, score
+from rummy.reports.leads import LEAD_SCORE, SignCounts, favours_of, score
 from rummy.stats import counting
 from rummy.stats.counting import count_game
 from rummy.stats.leads import EVENTS_KEPT, find_leads, pairs, ranking

@@ -11,8 +11,8 @@ import pytest
 
 from rummy.backup.rebuild.recounting import Recount
 from rummy.referee import CommandRequest, Referee
-from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, score
-from rummy.reports.leads.signs import find_chances
+from rummy.reports.leads import LEAD_SCORE, SignCounts, score
+from rummy.reports.signs import find_chances
 from rummy.rules.table.commands import MakeRuling
 from rummy.settings import Settings
 from rummy.stats.leads import carrying_over, find_leads, ranking

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rummy.reports.leads.signs import find_chances
+from rummy.reports.signs import find_chances
 from rummy.stats import counting
 
 _found = {}

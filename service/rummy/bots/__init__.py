@@ -1,8 +1,7 @@
 """Players that the service provides. A bot is given its own seat's view and nothing else."""
 
 from rummy.bots import easy, hard
-from rummy.bots.discards import cheapest_discard
-from rummy.bots.position import Position
+from rummy.bots.position import Position, cheapest_discard
 from rummy.rules.table.commands import BotLevel, Move
 from rummy.rules.table.views import View
 
@@ -10,7 +9,7 @@ _LEVELS = {"easy": easy, "hard": hard}
 
 
 def choose_move(level: BotLevel, view: View) -> Move:
-    """The same view always gives the same move."""
+    """Returns the bot's move. The same view always gives the same move."""
     position = Position(view)
     # The easy bot can get stuck on a cheap hand that no one card improves.
     bot = hard if position.is_long_round else _LEVELS[level]

@@ -4,14 +4,63 @@ An effort of 1 is the wait for one card with four outs, as when two neighbours w
 draft at a time, so the work is bounded whatever the hand.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from operator import add
 from typing import NamedTuple
 
-from rummy.bots.drafts import Draft, draft_sequences, draft_sets
 from rummy.bots.position import Position
-from rummy.rules.cards.melds import SHORTEST_MELD
-from rummy.rules.cards.notation import DECK, JOKER, Card
+from rummy.rules.cards import HandRules
+from rummy.rules.cards.melds import LARGEST_HAND, SHORTEST_MELD
+from rummy.rules.cards.notation import DECK, JOKER, RANKS, SUITS, Card
+
+# A longer meld can be split in two.
+_LONGEST = 2 * SHORTEST_MELD - 1
+
+
+class Draft(NamedTuple):
+    """A meld that some held cards make, or could grow into."""
+
+    cards: tuple[Card, ...]
+    holes: tuple[float, ...]  # for each missing card, its outs: how many unseen natural cards would do
+    spare_outs: float  # the unseen cards that would make the finished meld longer
+    is_sequence: bool
+
+
+def draft_sequences(hand: Sequence[Card], outs: Mapping[Card, float], rules: HandRules) -> Iterator[Draft]:
+    """Yields the hand's possible sequences. A card of the wild rank stands for itself in them."""
+    ranks = RANKS + "A" * rules.ace_high
+    for suit in SUITS:
+        line = [rank + suit for rank in ranks]
+        wanted = [*(outs.get(card, 0) for card in line), 0]  # the 0 stands beyond both ends
+        held = [place for place, card in enumerate(line) if card in hand]
+        for first, low in enumerate(held):
+            for last in range(first + 1, len(held)):
+                high, places = held[last], held[first : last + 1]
+                holes = tuple(wanted[place] for place in range(low, high) if place not in places)
+                if high - low >= _LONGEST or len(holes) > 2:
+                    break
+                ends = wanted[low - 1] + wanted[high + 1]
+                cards = tuple(line[place] for place in places)
+                yield Draft(cards, (ends,) if high - low == 1 else holes, ends, True)
+
+
+def draft_sets(hand: Sequence[Card], outs: Mapping[Card, float], rules: HandRules) -> Iterator[Draft]:
+    largest = min(rules.max_set_size or LARGEST_HAND, _LONGEST)
+    by_rank: dict[str, list[Card]] = {}
+    for card in sorted(hand if rules.sets_repeat_suits else set(hand)):
+        if card != JOKER and card[0] != rules.wild_rank:
+            by_rank.setdefault(card[0], []).append(card)
+    for rank, held in by_rank.items():
+        for count in range(2, min(len(held), largest) + 1):
+            for cards in dict.fromkeys(combinations(held, count)):
+                fitting = [rank + suit for suit in SUITS if rules.sets_repeat_suits or rank + suit not in cards]
+                wanted = sum(outs.get(card, 0) for card in fitting)
+                if count < SHORTEST_MELD:
+                    yield Draft(cards, (wanted,), wanted / 2 if largest > SHORTEST_MELD else 0, False)
+                else:
+                    yield Draft(cards, (), wanted if count < largest else 0, False)
+
 
 _BEAM = 12
 _DRAFTS = 40
@@ -66,7 +115,7 @@ class Planner:
         self._wild_outs = 0.5 + _WILD_OUT * sum(self._outs.get(card, 0) for card in self._rules.wild_cards)
 
     def plans(self, hand: Sequence[Card]) -> list[Plan]:
-        """The least effort first."""
+        """Returns the best ways to finish the hand, with the least effort first."""
         rules = self._rules
         held = sum(_COPY[card] for card in hand) | _GUARDS
         wilds = sum(map(rules.is_wild, hand))
@@ -101,7 +150,7 @@ class Planner:
         return list(wider.values())
 
     def _plan(self, drafts: _Step, held: int, wilds: int) -> Plan:
-        """Lone cards start whatever melds are missing, the rest is laid on the ends, and wilds fill the worst holes."""
+        """Prices the drafts as a whole hand: lone cards start any missing melds, and wilds fill the worst holes."""
         lone, laid_on = divmod(self._size - drafts.size, SHORTEST_MELD)
         holes = [*drafts.holes, *[self._effort(outs) for outs in _LONE_HOLES] * lone]
         holes += [self._effort(drafts.spare_outs / 2 + 2 * lone)] * laid_on

@@ -1,9 +1,10 @@
-"""What a bot reads from its seat's view."""
+"""What a bot reads from its seat's view, and which of its cards it will part with."""
 
 from collections import Counter
 from functools import cached_property
 
-from rummy.rules.cards.notation import Card, full_pack
+from rummy.rules.cards import Arrangement, best_arrangement, best_discard
+from rummy.rules.cards.notation import Card, full_pack, without
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import MoveType
 from rummy.rules.table.views import PlayerView, View
@@ -34,7 +35,7 @@ class Position:
 
     @cached_property
     def rivals(self) -> list[PlayerView]:
-        """The others who are still in the round, the next to play first."""
+        """The other players who are still in the round, starting with the next to play."""
         players = self.view["players"]
         return [each for each in players[self.seat + 1 :] + players[: self.seat] if each["state"] == "playing"]
 
@@ -52,3 +53,24 @@ class Position:
         for player in self.view["players"]:
             cards.subtract(player["hand"] or player["taken"])
         return +cards
+
+
+def cheapest_discard(position: Position, hand: tuple[Card, ...]) -> tuple[Card, Arrangement]:
+    """Returns the discard that leaves the fewest points, and what it leaves. It keeps any wild that may be of use."""
+    rules = position.rules
+    card, kept = best_discard(hand, rules)
+    if kept.can_declare or not rules.is_wild(card) or not _keeps_wilds(position, hand):
+        return card, kept
+    choices = [(each, best_arrangement(without(hand, each), rules)) for each in sorted({*hand} - rules.wild_cards)]
+    return min(choices, key=lambda choice: (choice[1].uncapped_points, -rules.card_points(choice[0])))
+
+
+def wants_wild_on_top(position: Position) -> bool:
+    top = position.top_discard
+    return position.rules.is_wild(top) and _keeps_wilds(position, (*position.hand, top))
+
+
+def _keeps_wilds(position: Position, hand: tuple[Card, ...]) -> bool:
+    """Says whether wilds are worth holding: the bot has turns to come, and a finished hand has room for them all."""
+    room = position.size // 2 if position.rules.limit_wilds else position.size
+    return not position.is_final_turn and sum(map(position.rules.is_wild, hand)) <= room

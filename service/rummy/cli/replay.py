@@ -7,8 +7,7 @@ from itertools import islice
 import click
 
 from rummy.backup import records
-from rummy.reports.transcript import Line, Teller, as_csv, as_text, csv_rows
-from rummy.reports.transcript.table import TABLE_COLUMNS, table_as_text, table_rows
+from rummy.reports.transcript import TABLE_COLUMNS, Line, Teller, as_csv, as_text, csv_rows, table_as_text, table_rows
 from rummy.rules.table.events import Event, secret_owner
 from rummy.rules.table.visibility import Visibility
 from rummy.text import for_terminal

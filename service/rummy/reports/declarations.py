@@ -27,7 +27,7 @@ class BestPlay(TypedDict):
 
 
 class Declaration(TypedDict):
-    """What the viewer may not see is None, or an empty list."""
+    """One declaration. A field that the viewer may not see is None, or an empty list."""
 
     seq: int | None  # None if it was refused, and so never logged
     version: int
@@ -47,7 +47,7 @@ class Declaration(TypedDict):
 def declarations(
     events: Iterable[Event], attempts: Iterable[Mapping[str, Any]], visibility: Visibility
 ) -> list[Declaration]:
-    """`events` is the whole log, unredacted. `attempts` are the refused moves that the viewer may know of."""
+    """Lists a game's declarations from its whole, unredacted log and the refused moves that the viewer may know of."""
     refused: dict[int, list[Mapping[str, Any]]] = defaultdict(list)
     for attempt in attempts:
         if attempt["type"] == "declare" and attempt["code"] in _JUDGED:
@@ -128,7 +128,7 @@ def _redacted(before: State, seq: int | None, at: str, verdict: Verdict) -> Decl
 
 
 def _best_play(before: State, discarded: Card) -> tuple[bool, BestPlay]:
-    """Whether the hand could have gone out, and its best play, with the player's own discard if that wins."""
+    """Returns whether the hand could have gone out, and its best play, with the player's own discard if that wins."""
     hand, rules = before.players[before.turn.seat].hand, hand_rules_of(before)
     discard, best = best_discard(hand, rules)
     if best.can_declare and discarded in hand:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import orjson
 
-from rummy.reports.leads.signs import can_show_signs, find_chances
+from rummy.reports.signs import can_show_signs, find_chances
 from rummy.rules.table.state import State
 from rummy.stats import leads, tallies
 from rummy.store import keyspace

@@ -1,7 +1,7 @@
 """Counts an ended game in its players' tallies, and in the signs that leads are drawn from."""
 
 from rummy.referee import Referee
-from rummy.reports.leads.signs import can_show_signs
+from rummy.reports.signs import can_show_signs
 from rummy.stats.counting import count_game
 from rummy.store import due
 from rummy_worker.jobs.due_game import load_sound_game

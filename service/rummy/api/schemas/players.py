@@ -16,8 +16,8 @@ from rummy.api.schemas.fields import (
     string,
     text,
 )
-from rummy.reports.leads.scoring import LEAD_SCORE
-from rummy.reports.leads.signs import KINDS, SIGNS
+from rummy.reports.leads import LEAD_SCORE
+from rummy.reports.signs import KINDS, SIGNS
 from rummy.stats.leads import EVENTS_KEPT
 
 

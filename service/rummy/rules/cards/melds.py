@@ -91,7 +91,7 @@ class Meld:
 
 
 def judge_meld(cards: Iterable[Card], rules: HandRules) -> Meld:
-    """The reading that helps the holder most. The cards stay in the order given."""
+    """Judges one group by the reading that helps its holder most. The cards stay in the order given."""
     group = tuple(cards)
     if len(group) < SHORTEST_MELD:
         return Meld("invalid", group, f"A meld needs at least {SHORTEST_MELD} cards, and this has {len(group)}.")
@@ -112,7 +112,7 @@ def judge_meld(cards: Iterable[Card], rules: HandRules) -> Meld:
 
 
 def in_reading_order(sequence: Sequence[Card], rules: HandRules) -> list[Card]:
-    """A valid sequence from low to high, with each wild in the place it stands for."""
+    """Orders a valid sequence from low to high, with each wild in the place that it stands for."""
     plain = [card for card in sequence if card not in rules.wild_cards]
     places = _sequence_places(sequence, plain, rules.wild_rank, rules)
     if not places:
@@ -128,7 +128,7 @@ def in_reading_order(sequence: Sequence[Card], rules: HandRules) -> list[Card]:
 def _sequence_places(
     group: Sequence[Card], plain: list[Card], natural_wild_rank: str | None, rules: HandRules
 ) -> dict[int, Card] | None:
-    """The natural cards by place in the most natural reading as a sequence; None if there is no such reading."""
+    """Maps each place in the sequence to its natural card, using as many as it can. Returns None for no sequence."""
     if len(group) > LONGEST_SEQUENCE:
         return None
     if not plain:
@@ -254,7 +254,7 @@ def judge_hand(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRu
 
 
 def _limit_keeps_wilds_loose(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRules) -> bool:
-    """But for the limit, two wilds would meld with any card, and one would join any meld."""
+    """Says whether a loose wild would be in a meld, were it not for `limit_wilds`."""
     wilds = sum(map(rules.is_wild, ungrouped))
     if wilds >= SHORTEST_MELD - 1 and len(ungrouped) >= SHORTEST_MELD:
         return True

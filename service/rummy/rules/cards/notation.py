@@ -22,7 +22,7 @@ class UnreadableCard(ValueError):
 
 
 def full_pack(decks: int, jokers_per_deck: int) -> list[Card]:
-    """Every card in play, in the published order from which each shuffle starts."""
+    """Returns every card in play, in the published order from which each shuffle starts."""
     return [*DECK, *[JOKER] * jokers_per_deck] * decks
 
 
@@ -49,7 +49,7 @@ def read_rank(text: str) -> str:
 
 
 def without(cards: tuple[Card, ...], card: Card) -> tuple[Card, ...]:
-    """The cards less one copy of `card`."""
+    """Returns the cards less one copy of `card`."""
     place = cards.index(card)
     return cards[:place] + cards[place + 1 :]
 

@@ -36,7 +36,7 @@ def top_slot(cards: int) -> int:
 
 
 def unpack(cards: int) -> list[Card]:
-    """From the highest slot down."""
+    """Lists packed cards, from the highest slot down."""
     unpacked = []
     while cards:
         card = SLOT_CARDS[top_slot(cards)]
@@ -50,7 +50,7 @@ def rank_mask(rank: str | None) -> int:
 
 
 def pack_prices(prices: Mapping[str, int]) -> int:
-    """A price for each rank, in the form that `total_price` takes."""
+    """Packs a price for each rank into the form that `total_price` takes."""
     return sum(prices[rank] << _ACE_LANE - LANE_BITS * lane for lane, rank in enumerate(LANE_RANKS))
 
 
@@ -60,7 +60,7 @@ def total_price(cards: int, prices: int) -> int:
 
 
 def meldable(cards: int, wilds: int, ace_high: bool) -> int:
-    """The cards less those that no meld could hold, given no wild or one."""
+    """Returns the cards less those that no meld could hold, given no wild or one."""
     line = _line(cards, ace_high)
     if wilds:
         in_runs = line & (line >> 16 | line >> 32 | line << 16 | line << 32)
@@ -74,7 +74,7 @@ def meldable(cards: int, wilds: int, ace_high: bool) -> int:
 
 
 def pure_runs(cards: int, ace_high: bool) -> Iterator[int]:
-    """Each run of five, four or three cards. A longer run is two of these."""
+    """Yields each pure run of five, four or three cards. A longer run is two of these."""
     line = _line(cards, ace_high)
     threes = line & line >> 16 & line >> 32
     fours = threes & line >> 48
@@ -92,7 +92,7 @@ def _rank_counts(cards: int) -> int:
 
 
 def _line(cards: int, ace_high: bool) -> int:
-    """One bit for each card held, moved up a lane to make room for low aces."""
+    """Returns one bit for each card held, moved up a lane to make room for low aces."""
     folded = cards | cards >> 1
     held = (folded | folded >> 2) & _EACH_SLOT
     return (held if ace_high else held & _BELOW_ACES) << LANE_BITS | held >> _ACE_LANE
@@ -120,7 +120,7 @@ class CoreFinder:
         self._wild_above = [_wild_above(card, rules) for card in SLOT_CARDS]
 
     def holding(self, slot: int, cards: int, wilds: int) -> Iterator[Core]:
-        """Each core worth trying for the card in `slot`, which the search places next. Large cores come early."""
+        """Yields each core worth trying for the card in `slot`, the larger ones first."""
         rules = self._rules
         first = 1 << SLOT_BITS * slot
         for path in self._paths[slot]:
@@ -142,7 +142,7 @@ class CoreFinder:
 
 
 def _paths(card: Card, rules: HandRules) -> list[_Path]:
-    """The ways in which a sequence can go on from this card, through cards that the search has yet to place."""
+    """Lists the ways in which a sequence can go on from this card, through cards that the search has yet to place."""
     rank, suit = card[0], card[1]
     if rank == rules.wild_rank:
         ways = []
@@ -160,7 +160,7 @@ def _steps(ranks: str, suit: str, wild_rank: str | None) -> _Path:
 
 
 def _wild_above(card: Card, rules: HandRules) -> tuple[int, int]:
-    """The card of the wild rank that could top this card's sequence, and how far above it lies; or zeros."""
+    """Returns the card of the wild rank that could top this card's sequence and how far above it lies, or zeros."""
     higher = (RANKS + "A" * rules.ace_high)[RANKS.index(card[0]) + 1 :]
     if card[0] == "A" or rules.wild_rank is None or rules.wild_rank not in higher:
         return 0, 0
@@ -168,7 +168,7 @@ def _wild_above(card: Card, rules: HandRules) -> tuple[int, int]:
 
 
 def _runs(naturals: int, path: _Path, cards: int, wilds: int) -> list[Core]:
-    """With no limit, a wild never need stand for a card that is held: the two could swap places."""
+    """Lists the runs along a path when wilds have no limit. A wild then never need stand for a card that is held."""
     found: list[Core] = []
     gaps = 0
     for span, (copy, mask, _) in enumerate(path, start=2):
@@ -188,7 +188,7 @@ def _runs(naturals: int, path: _Path, cards: int, wilds: int) -> list[Core]:
 def _limited_runs(
     naturals: int, count: int, own: int, span: int, path: _Path, cards: int, wilds: int
 ) -> Iterator[Core]:
-    """Under the limit another meld may need a held card as its natural, so any may be passed over."""
+    """Yields the runs along a path under `limit_wilds`. It may pass over a held card, which another meld may need."""
     gaps = span - count
     # Once each half has three natural cards, and as many as there are wilds to use, the halves do as well apart.
     if count >= 2 * max(SHORTEST_MELD, wilds - own):
@@ -204,7 +204,7 @@ def _limited_runs(
 
 @lru_cache(maxsize=4096)
 def _sets(lane: int, repeat_suits: bool, max_size: int | None, limit_wilds: bool) -> list[tuple[int, int, int, int]]:
-    """The natural cards, their count, wilds needed and room of each set that holds the lane's highest card."""
+    """Lists each set that holds the lane's highest card: its natural cards, their count, wilds needed, and room."""
     held = [(shift, copies) for shift in range(0, LANE_BITS, SLOT_BITS) if (copies := lane >> shift & FULL_SLOT)]
     choices = [range(copies + 1 if repeat_suits else 2) for _, copies in held]
     found = []

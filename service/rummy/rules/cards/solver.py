@@ -94,7 +94,7 @@ class Search:
         if not self._rules.needs_sequences:
             return self.cheapest_melds(cards, wilds, budget)
         tables = self._tables
-        # One more, since with fewer than two sequences even a wholly melded hand cannot be declared.
+        # The extra 1 keeps the cost above 0, since a hand with fewer than two sequences cannot be declared.
         all_count = total_price(cards, tables.prices) + wilds * tables.wild_price + 1
         best: Solution = (min(all_count, budget), None)
         for run in pure_runs(cards & tables.naturals, self._rules.ace_high):
@@ -111,11 +111,11 @@ class Search:
         return best
 
     def cheapest_melds(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Solution:
-        """The cheapest solution if every meld is free, whatever sequences the hand holds."""
+        """Finds the cheapest solution as if every meld were free, whatever sequences the hand holds."""
         return self._search(cards & self._tables.searched, wilds, 0, False, budget)
 
     def _search(self, cards: int, wilds: int, room: int, needs_sequence: bool, budget: int) -> Solution:
-        """`room` is how many of the wilds the melds already made could still take."""
+        """Finds the cheapest way to meld the cards. `room` is how many more wilds the melds already made could take."""
         tables = self._tables
         lost = 0
         if wilds < 2:
@@ -132,7 +132,7 @@ class Search:
                 return lost, None
             if needs_sequence:
                 return UNBOUNDED, None
-            # Else there may yet be a set of the wild rank.
+            # With three or more wilds to place, cards of the wild rank may yet make a set, so the search goes on.
             if not cards or wilds < SHORTEST_MELD or wilds == room:
                 return lost + (wilds - room) * tables.wild_price, None
 
@@ -173,19 +173,22 @@ _KIND_ORDER = {"pure_sequence": 0, "impure_sequence": 1, "set": 2}
 
 
 def least_points(cards: Iterable[Card], rules: HandRules) -> int:
-    """The uncapped points of the best arrangement."""
+    """Returns the uncapped points of the hand's best arrangement."""
     return Search(rules).cheapest(*_pack(tuple(cards), rules))[0] // POINT
 
 
 def best_arrangement(cards: Iterable[Card], rules: HandRules) -> Arrangement:
-    """One that can be declared if there is one, else one with the least uncapped points."""
+    """Returns an arrangement that can be declared if there is one, or else one with the fewest uncapped points."""
     hand = tuple(cards)
     search = Search(rules)
     return _arrange(hand, search.cheapest(*_pack(hand, rules))[1], search, rules)
 
 
 def best_discard(cards: Iterable[Card], rules: HandRules) -> tuple[Card, Arrangement]:
-    """One that allows a declaration, else leaves the least. Of equals it keeps wilds, then throws the dearer card."""
+    """Returns the discard that allows a declaration, or else leaves the fewest points, and the hand that it leaves.
+
+    Among equal discards it keeps wilds, and then throws the dearer card.
+    """
     hand = tuple(cards)
     if not hand:
         raise ValueError("An empty hand has no card to discard.")

@@ -12,5 +12,5 @@ VARIANTS: dict[str, Variant] = {variant.name: variant for variant in (ThreeThirt
 
 
 def hand_rules_of(state: State) -> HandRules:
-    """For the round on the table."""
+    """Returns the rules by which hands are judged in the round on the table."""
     return VARIANTS[state.variant].hand_rules(state.options, state.round.wild_rank)

@@ -13,7 +13,7 @@ TotalsAre: TypeAlias = Literal["penalty_points", "chips", "net_points"]
 
 
 class Variant(ABC):
-    """The defaults are plain rummy: penalty points add up, the lowest total wins, and nobody drops."""
+    """One game of rummy. By default penalty points add up, the lowest total wins, and nobody drops."""
 
     name: str
     title: str
@@ -41,11 +41,11 @@ class Variant(ABC):
     def last_round(self, options: Options) -> int: ...
 
     def options_in(self, rules_version: int) -> list[Option]:
-        """The options that a game of that version accepts and stores."""
+        """Lists the options that a game of that version accepts and stores."""
         return [option for option in self.options if option.since <= rules_version]
 
     def rounds(self, options: Options) -> int | None:
-        """How many rounds the players expect, or None if they play until one is left."""
+        """Returns how many rounds the players expect, or None if they play until one is left."""
         return self.last_round(options)
 
     def starting_total(self, options: Options) -> int:
@@ -61,7 +61,7 @@ class Variant(ABC):
         return f"{self.title} has no drop."
 
     def penalty(self, state: State, player: Player, outcome: Outcome) -> int | None:
-        """The fixed points for a round that ends this way, or None if the hand is scored as it stands."""
+        """Returns the fixed points for a round that ends this way, or None if the hand is scored as it stands."""
         return None
 
     def totals_after(self, state: State, winner: int, points: dict[int, int]) -> list[int]:
@@ -75,11 +75,11 @@ class Variant(ABC):
         return []
 
     def is_sure_of_another_round(self, state: State, player: Player) -> bool:
-        """For a player whose part in this round is over. It must not depend on a hidden card."""
+        """Says whether a player who is done with this round will be dealt another, going by public facts alone."""
         return state.round.number < (self.rounds(state.options) or self.last_round(state.options))
 
     def next_to_be_dealt(self, state: State) -> list[Player]:
-        """Who plays the next round. With fewer than two, the game is over."""
+        """Lists who plays the next round. With fewer than two, the game is over."""
         return state.remaining if len(state.scored) < self.last_round(state.options) else []
 
     def leaders(self, state: State) -> list[Player]:

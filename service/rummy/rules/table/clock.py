@@ -7,7 +7,7 @@ from rummy.rules.table.times import read_time, seconds_after, write_time
 
 
 def waiting_on(state: State) -> list[int]:
-    """The seats that must act for the game to go on. In an idle pause, any one of them will do."""
+    """Lists the seats that must act for the game to go on. In an idle pause, any one of them will do."""
     if state.paused:
         return [player.seat for player in state.remaining if state.paused == "idle" and not player.bot]
     if state.status == "waiting":
@@ -17,30 +17,30 @@ def waiting_on(state: State) -> list[int]:
 
 
 def deadline(state: State) -> str | None:
-    """None if no clock is running."""
+    """Returns when the turn or the wait for players ends, or None if no clock is running."""
     if state.status == "waiting" and not state.paused:
         return state.ready_by
     return state.turn.deadline if state.status == "playing" else None
 
 
 def full_time_from(state: State, start: str) -> str | None:
-    """The deadline that the turn, or the wait before the first deal, would have if it began again at `start`."""
+    """Returns the deadline that the turn, or the wait before the first deal, would have if it began at `start`."""
     seconds = state.options["ready_seconds"] if state.status == "waiting" else state.options["turn_seconds"]
     return seconds_after(start, seconds) if seconds else None
 
 
-# For one turn. Later outages give back only the time that they took, or a service that keeps restarting would keep an
-# absent player in for ever.
+# How many outages can restart one turn. Later ones give back only the time that they took, or a failing service would
+# keep an absent player in for ever.
 MAX_FRESH_STARTS = 5
 
 
 def starts_afresh(state: State) -> bool:
-    """Whether the next outage gives the clock its full time again."""
+    """Says whether the next outage gives the clock its full time again."""
     return state.turn.outages < MAX_FRESH_STARTS
 
 
 def deadline_after(state: State, since: int, until: int) -> str | None:
-    """None unless the outage began before a human's deadline, and took time that they have not been given back."""
+    """Returns the deadline that a human is owed for an outage, or None if it took no time that is still owed."""
     ends_at, renewed = deadline(state), full_time_from(state, write_time(until))
     if ends_at is None or renewed is None or all(state.players[seat].bot for seat in waiting_on(state)):
         return None

@@ -94,7 +94,7 @@ class MakeRuling:
 
 @dataclass(frozen=True)
 class ReissueToken:
-    """`seat` is None for the spectator's token."""
+    """Replaces a seat's token, or the spectator's if `seat` is None."""
 
     seat: int | None
     key_id: str

@@ -12,7 +12,7 @@ MissEffect: TypeAlias = Literal["skips", "removes", "pauses", "abandons"]
 
 
 def effect_of_miss(state: State, player: Player) -> MissEffect:
-    """If that player were to miss a turn now."""
+    """Returns what would follow if the player were to miss a turn now."""
     runs = {each.seat: each.misses + (each is player) for each in state.players if not each.bot and not each.gone}
     shortest_run, pauses = min(runs.values(), default=0), state.options["pause_when_idle"]
     if pauses and shortest_run:
@@ -46,12 +46,12 @@ def drop_points(state: State) -> int | None:
 
 
 def wrong_declaration_points(state: State, player: Player) -> int | None:
-    """None in a game that refuses one."""
+    """Returns the cost of a wrong declaration, or None in a game that refuses one."""
     return VARIANTS[state.variant].penalty(state, player, "wrong_declaration")
 
 
 def removal_points(state: State, player: Player) -> int | None:
-    """None if the hand would be scored as it stands."""
+    """Returns the cost of leaving now, or None if the hand would be scored as it stands."""
     if state.status == "playing" and player.in_round:
         return VARIANTS[state.variant].penalty(state, player, "removed")
     return 0

@@ -54,7 +54,7 @@ def check_stacked_rounds(rounds: Sequence[StackedRound], variant: Variant, optio
 
 
 def deal(decision: Decision, players: list[Player]) -> None:
-    """From the top of the shuffled pack: each hand in seat order, the cut, the first discard, and the stock."""
+    """Deals from the top of the shuffled pack: each hand in seat order, the cut, the first discard, and the stock."""
     state, variant = decision.state, decision.variant
     number, seats = len(state.scored) + 1, [player.seat for player in players]
     dealer = _next_of(state, state.round.dealer, seats) if state.scored else _first_dealer(decision)

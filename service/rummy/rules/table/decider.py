@@ -19,12 +19,12 @@ from rummy.rules.table.state import State
 
 
 def decide(state: State, command: Command | CreateGame, now: int) -> list[Event]:
-    """`now` is in milliseconds. `CreateGame` takes an empty `State()`."""
+    """Returns the events that a command leads to at `now`, in milliseconds. `CreateGame` takes an empty `State()`."""
     return decision_on(state, command, now).events
 
 
 def decision_on(state: State, command: Command | CreateGame, now: int) -> Decision:
-    """The events, and the state that they lead to."""
+    """Decides a command, and returns its events with the state that they lead to."""
     decision = Decision(state, now)
     apply(decision, command)
     return decision

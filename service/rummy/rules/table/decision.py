@@ -99,12 +99,12 @@ class Decision:
         evolve(self.state, event)
 
     def set_turn(self, turn: payloads.TurnInfo) -> None:
-        """A turn has no event of its own: it is added to the event that it follows."""
+        """Begins a turn. A turn has no event of its own, so it is added to the last event."""
         self.events[-1]["data"]["turn"] = turn
         apply_progress(self.state, {"turn": turn})
 
     def set_deadline(self, deadline: str | None) -> None:
-        """For the turn or the wait that is under way. Also added to the last event."""
+        """Gives the turn or the wait that is under way a new deadline, which is added to the last event."""
         state = self.state
         if state.status == "playing":
             turn = state.turn
@@ -114,6 +114,6 @@ class Decision:
             apply_progress(state, {"ready_by": deadline})
 
     def end_round(self, reason: payloads.RoundOverReason) -> None:
-        """Also added to the last event."""
+        """Ends the round, by adding the reason to the last event."""
         self.events[-1]["data"]["round_over"] = reason
         apply_progress(self.state, {"round_over": reason})

@@ -18,7 +18,7 @@ _Secret = TypeVar("_Secret")
 
 
 class _Event(TypedDict, Generic[_Type, _Data, _Secret]):
-    """`decide` leaves `seal` and `hash` empty; they are filled in as the event joins the chain."""
+    """One event. `decide` leaves `seal` and `hash` empty, and they are filled in as the event joins the chain."""
 
     seq: int
     at: str
@@ -74,7 +74,7 @@ ENDINGS = ("game_finished", "game_aborted")
 
 
 def secret_owner(event: Event) -> int | None:
-    """The seat whose secret this is, or None for the referee's."""
+    """Returns the seat that owns the event's secret, or None if the referee does."""
     match event["type"]:
         case "hand_dealt" | "card_drawn" | "hand_declared":
             return event["data"].get("seat")

@@ -219,7 +219,7 @@ def replay(events: Iterable[Event]) -> State:
 
 
 def evolve(state: State, event: Event) -> None:
-    """Changes `state` in place. Copy a state that anyone else holds."""
+    """Applies one event to `state`, in place. Copy a state that anyone else holds first."""
     state.version = event["seq"]
     state.at = event["at"]
     match event["type"]:

@@ -13,7 +13,7 @@ MAX_TURNS_IN_A_ROUND = 500
 
 
 def next_to_play(state: State) -> Iterator[Player]:
-    """Once round the table from this turn. Final turns stop at the player who went out first."""
+    """Yields the players who follow this turn, once round the table. Final turns stop at whoever went out first."""
     for player in state.clockwise_from(state.turn.seat):
         if player.seat == state.round.first_out:
             return
@@ -22,7 +22,7 @@ def next_to_play(state: State) -> Iterator[Player]:
 
 
 def has_play_left(state: State, player: Player) -> bool:
-    """False if the game may end, for this player, before they have another turn."""
+    """Says whether the player is sure of another turn before the game ends for them."""
     if state.status == "waiting" or (state.status == "playing" and _has_turn_to_come(state, player)):
         return True
     return len(state.remaining) > 1 and VARIANTS[state.variant].is_sure_of_another_round(state, player)
@@ -42,7 +42,7 @@ def legal_moves(state: State, seat: int) -> list[MoveType]:
 
 
 def _candidates(state: State, player: Player) -> tuple[MoveType, ...]:
-    """Every view lists the legal moves, and most kinds can be ruled out at a glance."""
+    """Returns the kinds of move that are worth checking. Every view lists legal moves, so this skips the obvious."""
     if state.status != "playing" or state.paused:
         return MOVE_TYPES
     if state.turn.seat != player.seat:
@@ -51,7 +51,7 @@ def _candidates(state: State, player: Player) -> tuple[MoveType, ...]:
 
 
 def refusal_of(state: State, move: Move, at: str) -> Refusal | None:
-    """None if that kind of move is legal. A move that came after its turn was missed is told how late it was."""
+    """Returns why that kind of move is refused, or None. A move for a turn that was missed is told how late it was."""
     player, expected = state.players[move.seat], move.expected_turn
     refused = _why_not(state, player, move.type)
     stale = expected is not None and (state.status != "playing" or expected != state.turn.number)
@@ -77,7 +77,7 @@ def _is_for_missed_turn(state: State, move: Move, missed: int) -> bool:
 
 
 def why_no_leave(state: State, player: Player) -> str | None:
-    """For a player who is still in a live game."""
+    """Returns why a player who is still in a live game may not leave it, or None if they may."""
     if len(state.remaining) == 1:
         return "The last player left has won, and stays."
     if state.rules_version >= 2 and not has_play_left(state, player):  # version 1 let a winner leave, and so lose
@@ -86,7 +86,7 @@ def why_no_leave(state: State, player: Player) -> str | None:
 
 
 def _why_not(state: State, player: Player, kind: MoveType) -> tuple[str, str] | None:
-    """The code and detail of the refusal, or None if the move is legal."""
+    """Returns the code and detail of the refusal, or None if the move is legal."""
     if state.ended_at:
         return "game_over", "This game has ended. Start a new one."
     if player.gone:

@@ -53,9 +53,10 @@ ComputedDefault: TypeAlias = Callable[[Options, int], int]
 
 @dataclass(frozen=True)
 class Option:
-    """A boolean if `allowed` is None, else a whole number.
+    """One option: a boolean if `allowed` is None, or else a whole number.
 
-    Games from before rules version `since` play by the default, so it must be how the rules behaved until then.
+    Games from before rules version `since` play by the default, so the default must be how the rules behaved until
+    then.
     """
 
     name: str
@@ -99,7 +100,7 @@ def table_options(jokers_per_deck: int) -> tuple[Option, ...]:
 
 
 def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: int) -> Options:
-    """Every option's value, where null stands for the default. Refuses unknown names and bad values."""
+    """Returns every option's value, where null stands for the default. Refuses unknown names and bad values."""
     names = [option.name for option in known]
     unknown = f"Unknown option. This variant has {', '.join(names)}."
     errors = [(f"options.{name}", unknown) for name in given if name not in names]
@@ -121,7 +122,7 @@ def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: in
 
 
 def with_defaults(known: Sequence[Option], stored: Options, seats: int) -> Options:
-    """A game's stored options, and the default of each that has arrived since."""
+    """Returns a game's stored options, with the default of each option that is newer than the game."""
     filled = dict(stored)
     for option in known:
         if option.name not in filled:

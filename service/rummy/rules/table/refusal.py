@@ -4,7 +4,7 @@ from typing import Any
 
 
 class Refusal(Exception):
-    """`code` is stable, `detail` says what to do instead, and `extra` holds any structured reasons.
+    """A refused command. `code` is stable, `detail` says what to do instead, and `extra` holds structured reasons.
 
     Only the caller ever reads a refusal, so it may name the caller's own cards.
     """

@@ -30,7 +30,7 @@ _FIELDS: dict[RulingKind, tuple[str, ...]] = {
     "extend": ("seconds",),
     "substitute": ("seat", "player"),
 }
-# No game may be stuck for want of these, and none of them can be repeated at will.
+# These kinds do not count towards MAX_RULINGS: a game could be stuck without them, and none can be repeated at will.
 _UNLIMITED = ("abort", "void", "resume")
 
 

@@ -87,7 +87,7 @@ def counted_cards(arrangement: Arrangement) -> list[CountedCard]:
 
 
 def points_by_meld(hand: Arrangement, rules: HandRules) -> list[int]:
-    """What each group adds to the hand, before any cap. A valid meld counts too while the hand lacks its sequences."""
+    """Returns each group's points before any cap. A valid meld counts too while the hand lacks its sequences."""
     because = counted_because(hand, rules)
 
     def counts(meld: Meld) -> bool:

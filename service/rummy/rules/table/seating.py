@@ -76,7 +76,7 @@ def deal_if_ready(decision: Decision) -> None:
     if not all(player.ready for player in state.players):
         return
     if any(player.has_to_reveal for player in state.players):
-        # Or the last to be ready could leave the others no time, and have the abort name them.
+        # Without a new deadline, the last to be ready could leave the others no time to reveal.
         decision.set_deadline(full_time_from(state, decision.at))
     else:
         deal(decision, state.remaining)

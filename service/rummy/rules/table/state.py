@@ -86,7 +86,7 @@ class Turn(NamedTuple):
     number: int
     seat: int
     deadline: str | None
-    outages: int = 0  # those that were noted in this turn, or in the wait before the first
+    outages: int = 0  # how many were recorded in this turn, or in the wait before the first turn
     back_at: int = 0  # when the last of them ended, in milliseconds
 
 
@@ -165,11 +165,11 @@ class State:
         return list(dict.fromkeys(holder.id for holder in self.holders))
 
     def is_last_in_round(self, player: Player) -> bool:
-        """Whether everyone else is out of the round, and none of them by going out."""
+        """Says whether everyone else is out of the round, and none of them by going out."""
         return self.round.first_out is None and not any(each.in_round for each in self.players if each is not player)
 
     def clockwise_from(self, seat: int) -> tuple[Player, ...]:
-        """Every player, starting on the left of `seat` and ending with it."""
+        """Returns every player, starting on the left of `seat` and ending with it."""
         return self.players[seat + 1 :] + self.players[: seat + 1]
 
     def copy(self) -> "State":

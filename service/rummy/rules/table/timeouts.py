@@ -16,7 +16,10 @@ from rummy.rules.table.turns import discard_drawn_card, pass_turn, remove_player
 
 
 def own_ruling(kind: RulingKind, reason: str, seat: int | None = None) -> RulingMade:
-    """The verifier compares `reason` with the log's, so its wording is part of the rules."""
+    """Builds a ruling that no operator made. It has every field of an operator's, so that any program can read it.
+
+    The verifier compares `reason` with the log's, so its wording is part of the rules.
+    """
     return {"kind": kind, "reason": reason, "key_id": "referee", "seat": seat, "amount": None, "from_seat": None}
 
 
@@ -46,7 +49,7 @@ def _miss_turn(decision: Decision, player: Player, ends_at: str) -> None:
             pass_turn(decision)
             decision.emit("ruling_made", "clock", own_ruling("pause", "Every human is on a run of misses."))
         case "removes":
-            if not decision.variant.misses_remove:  # then every human is absent, and the bots play on
+            if not decision.variant.misses_remove:  # every human is absent, so all go, and the bots play on
                 for other in state.remaining:
                     if not other.bot and other is not player:
                         remove_player(decision, other.seat, "clock", "misses")
@@ -86,7 +89,7 @@ def extend(decision: Decision, ruling: RulingMade, seconds: int) -> None:
 
 
 def pause(decision: Decision, ruling: RulingMade) -> None:
-    """An operator may take over an idle pause, which the players can then no longer end."""
+    """Pauses the game for an operator. This takes over an idle pause, which the players can then no longer end."""
     if decision.state.paused == "ruling":
         raise Refusal("game_paused", "This game is already paused.")
     decision.emit("ruling_made", "operator", ruling)
@@ -100,11 +103,11 @@ def resume(decision: Decision, actor: Actor, ruling: RulingMade) -> None:
 
 
 def resume_for(decision: Decision, seat: int) -> None:
-    """For a `ready` that ends an idle pause. It adds no entropy, which would let a player choose the later deals."""
+    """Ends an idle pause for a player who sent `ready`. It takes no entropy, which could choose the later deals."""
     resume(decision, "player", own_ruling("resume", "A player is back.", seat))
 
 
 def resume_if_only_bots_are_left(decision: Decision) -> None:
-    """Nobody could then end an idle pause."""
+    """Ends an idle pause that has no human left to end it."""
     if decision.state.paused == "idle" and not waiting_on(decision.state):
         resume(decision, "referee", own_ruling("resume", "No human is left to wait for."))

@@ -32,7 +32,7 @@ def pass_turn(decision: Decision) -> None:
 
 
 def one_is_left(state: State) -> bool:
-    """In the game, or in a round where nobody has gone out."""
+    """Says whether only one player is left in the game, or in a round where nobody has gone out."""
     in_round = [player for player in state.players if player.in_round]
     return len(state.remaining) == 1 or (len(in_round) == 1 and state.round.first_out is None)
 

@@ -128,7 +128,7 @@ def view(state: State, visibility: Visibility) -> View:
 
 
 def summary(state: State) -> Summary:
-    """What a list of games shows. All of it is public."""
+    """Returns what a list of games shows of this one. All of it is public."""
     return {
         "variant": state.variant,
         "status": state.status,

@@ -8,14 +8,14 @@ from rummy.rules.table.state import State
 
 
 class Visibility(NamedTuple):
-    """An allow-list. `Visibility()` sees only what is public."""
+    """The secrets that one viewer may see. `Visibility()` sees only what is public."""
 
     seat: int | None = None
     scored_through: int = 0
     everything: bool = False
 
     def sees(self, owner: int | None, seq: int) -> bool:
-        """Whether a secret of that seat (None: the referee) is open, as it stood at event `seq`."""
+        """Says whether the viewer may see a secret that `owner` (None: the referee) held at event `seq`."""
         # Event 1 holds the seed, which would give away every round to come.
         return self.everything or 1 < seq <= self.scored_through or (owner is not None and owner == self.seat)
 
@@ -27,14 +27,14 @@ class Visibility(NamedTuple):
         return redacted
 
     def as_seat(self, seat: int, seq: int) -> "Visibility":
-        """What that seat saw at event `seq`. Refused unless this viewer may see the seat's cards there."""
+        """Returns what that seat could see. Refuses a viewer who may not see the seat's cards at event `seq`."""
         if not self.sees(seat, seq):
             raise Refusal("forbidden", f"This credential may not see the cards of seat {seat} at that point.")
         return Visibility(seat)
 
 
 def visibility_of(role: str, seat: int | None, latest: State) -> Visibility:
-    """`role` is `seat`, `spectator`, `operator` or `auditor`."""
+    """Returns what a `seat`, `spectator`, `operator` or `auditor` may see of the game as it now stands."""
     if role == "seat":
         return Visibility(seat, everything=latest.ended)
     if role in ("operator", "auditor"):

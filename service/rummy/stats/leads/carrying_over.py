@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import orjson
 
 from rummy.pacing import paced
-from rummy.reports.leads.scoring import Pair, favours_of
+from rummy.reports.leads import Pair, favours_of
 from rummy.stats.leads.keys import counts_in, leads_key, pairs_in, partners_key, players_key, scores_key
 from rummy.stats.leads.pairs import CitedEvent, PairRecord, pack
 from rummy.store.redis.connection import Store, in_pairs

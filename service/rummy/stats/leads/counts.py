@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from rummy.pacing import paced
-from rummy.reports.leads.scoring import Favour, Pair, SignCounts, pair_of
-from rummy.reports.leads.signs import Chance
+from rummy.reports.leads import Favour, Pair, SignCounts, pair_of
+from rummy.reports.signs import Chance
 from rummy.rules.table.times import read_time
 from rummy.stats.leads.carrying_over import carry_over, carry_over_highest
 from rummy.stats.leads.keys import counts_in, leads_key, partners_key

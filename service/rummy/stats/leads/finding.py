@@ -3,8 +3,8 @@
 from typing import TypedDict
 
 from rummy.pacing import paced
-from rummy.reports.leads.scoring import Finding, Pair, score
-from rummy.reports.leads.signs import SIGN_OF
+from rummy.reports.leads import Finding, Pair, score
+from rummy.reports.signs import SIGN_OF
 from rummy.rules.table.times import write_time
 from rummy.stats.leads.counts import read_counts, read_records
 from rummy.stats.leads.pairs import PairRecord

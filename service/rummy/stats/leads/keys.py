@@ -4,7 +4,7 @@ from collections import Counter
 
 import orjson
 
-from rummy.reports.leads.scoring import Pair
+from rummy.reports.leads import Pair
 from rummy.store import keyspace
 from rummy.store.redis.connection import in_pairs
 

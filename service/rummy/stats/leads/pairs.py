@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import msgpack
 
-from rummy.reports.leads.scoring import Favour, Pair, favours_of
-from rummy.reports.leads.signs import GAVE_UP, ODDS, PASSED_UP_AGAIN, PASSED_UP_WIN, USEFUL_DISCARD
+from rummy.reports.leads import Favour, Pair, favours_of
+from rummy.reports.signs import GAVE_UP, ODDS, PASSED_UP_AGAIN, PASSED_UP_WIN, USEFUL_DISCARD
 from rummy.rules.games import VARIANTS
 from rummy.stats.leads.keys import partners_key, players_key
 from rummy.store.redis.connection import Store

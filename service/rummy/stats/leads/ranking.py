@@ -9,8 +9,8 @@ from heapq import nlargest
 import orjson
 
 from rummy.pacing import give_way
-from rummy.reports.leads.scoring import Pair, pair_of, score
-from rummy.reports.leads.signs import Chance
+from rummy.reports.leads import Pair, pair_of, score
+from rummy.reports.signs import Chance
 from rummy.stats.leads.carrying_over import carry_over_highest
 from rummy.stats.leads.counts import read_counts, read_records
 from rummy.stats.leads.keys import pairs_in, partners_key, players_key, scores_key

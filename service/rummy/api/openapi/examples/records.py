@@ -12,7 +12,7 @@ from rummy.proofs.leaves import LEDGER_FORMAT, LEDGER_KIND, hash_entry
 from rummy.proofs.merkle import root_of
 from rummy.proofs.outcomes import outcomes
 from rummy.reports.declarations import declarations
-from rummy.reports.leads.signs import FEEDING, USEFUL_DISCARD
+from rummy.reports.signs import FEEDING, USEFUL_DISCARD
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
 from rummy.rules.table.visibility import Visibility
 from rummy.stats.tallies import COUNTS

@@ -1,13 +1,6 @@
 import pytest
 
-from rummy.reports.leads.signs import (
-    GAVE_UP,
-    PASSED_UP_AGAIN,
-    PASSED_UP_WIN,
-    USEFUL_DISCARD,
-    can_show_signs,
-    find_chances,
-)
+from rummy.reports.signs import GAVE_UP, PASSED_UP_AGAIN, PASSED_UP_WIN, USEFUL_DISCARD, can_show_signs, find_chances
 from tests.support.http_game import LOSING_HAND, WINNING_HAND
 from tests.support.staging import go_out, staged
 from tests.support.table import Table

@@ -39,7 +39,7 @@ def can_show_signs(state: State) -> bool:
 
 
 def find_chances(events: Iterable[Event]) -> list[Chance]:
-    """`events` is a whole log, with its secrets."""
+    """Lists every chance to show a sign in a whole, unredacted log."""
     state = State()
     found: list[Chance] = []
     round = None
@@ -55,7 +55,10 @@ def find_chances(events: Iterable[Event]) -> list[Chance]:
 
 
 class _Round:
-    """A player has one chance a round at each kind of throwing, since one oversight can last for many turns."""
+    """Watches one round for signs.
+
+    A player has one chance a round at each kind of throwing, since one oversight can last for many turns.
+    """
 
     def __init__(self, state: State, rules: HandRules) -> None:
         self.state, self.rules, self.variant = state, rules, VARIANTS[state.variant]
@@ -73,7 +76,7 @@ class _Round:
         yield from self.throws.values()
 
     def watch(self, event: Event) -> None:
-        """Called before the event changes the state."""
+        """Records any chance that the event offers. The caller applies the event to the state afterwards."""
         seat = event["data"].get("seat")
         player = self.state.players[seat] if event["actor"] == "player" and isinstance(seat, int) else None
         if player and player.in_round:
@@ -101,7 +104,7 @@ class _Round:
 
         def is_gift(card: Card) -> bool:
             # Only a discard that leaves more points than another can have been made for someone else's sake.
-            # It saves at most its own points, which settles most cards without a search.
+            # A discard saves at most its own points, which decides most cards without a search.
             is_plainly_costly = self._points(hand) - self.rules.card_points(card) > least
             return self._may_be_taken(card) and (is_plainly_costly or self._points(without(hand, card)) > least)
 
@@ -126,17 +129,17 @@ class _Round:
             left = left and self._could_go_out((*player.hand, state.round.discards[-1]))
             self.winning_card_left = move if left else None
         elif move["type"] == "hand_declared" and move["data"]["verdict"] == "valid":
-            self._note_win(player, None)
+            self._record_win(player, None)
         elif move["type"] in ("card_discarded", "hand_declared"):
             if self.winning_card_left:
-                self._note_win(player, self.winning_card_left)
+                self._record_win(player, self.winning_card_left)
             elif self._could_go_out(player.hand):
-                self._note_win(player, move)
+                self._record_win(player, move)
 
-    def _note_win(self, player: Player, passed_up_by: Event | None) -> None:
+    def _record_win(self, player: Player, passed_up_by: Event | None) -> None:
         for kind in (PASSED_UP_WIN, PASSED_UP_AGAIN):
             if (kind, player.id) not in self.throws:
-                self._note_throw(kind, player, passed_up_by)
+                self._record_throw(kind, player, passed_up_by)
                 return
 
     def _watch_strong_hand(self, player: Player, move: Event) -> None:
@@ -148,15 +151,15 @@ class _Round:
         wrong = wrong and not self._could_go_out(player.hand)
         gave_up = wrong or move["type"] in ("player_dropped", "player_removed")
         if (gave_up or move["type"] == "card_drawn") and self._points(player.hand) <= STRONG_HAND_POINTS:
-            self._note_throw(GAVE_UP, player, move if gave_up else None)
+            self._record_throw(GAVE_UP, player, move if gave_up else None)
 
-    def _note_throw(self, kind: str, giver: Player, sighting: Event | None) -> None:
-        """It favours everyone who is still in the round, whichever of them goes on to win."""
+    def _record_throw(self, kind: str, giver: Player, sighting: Event | None) -> None:
+        """Records a chance to throw the round. Throwing favours every human still in it, whichever goes on to win."""
         rivals = tuple(each.id for each in self.state.players if each.in_round and not each.bot and each is not giver)
         self.throws[kind, giver.id] = Chance(kind, giver.id, rivals, self.state.variant, sighting)
 
     def _could_go_out(self, cards: tuple[Card, ...]) -> bool:
-        # The first test is far quicker, and nearly always fails.
+        # Counting points is far quicker than finding the best discard, and rules out nearly every hand.
         dearest = max(map(self.rules.card_points, cards))
         return self._points(cards) <= dearest and self._best_discard(tuple(sorted(cards))).can_declare
 

@@ -4,8 +4,8 @@ from math import comb, exp, prod
 import pytest
 
 from benchmarks.leads import Club
-from rummy.reports.leads.scoring import LEAD_SCORE, SignCounts, score, surprise
-from rummy.reports.leads.signs import KINDS, ODDS, SIGN_OF, USEFUL_DISCARD, Chance, find_chances
+from rummy.reports.leads import LEAD_SCORE, SignCounts, score, surprise
+from rummy.reports.signs import KINDS, ODDS, SIGN_OF, USEFUL_DISCARD, Chance, find_chances
 
 OTHERS = [f"other-{number}" for number in range(10)]
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import exp, factorial, lgamma, log
 from typing import NamedTuple, TypeAlias
 
-from rummy.reports.leads.signs import GAVE_UP, KINDS, ODDS, PASSED_UP_AGAIN, PASSED_UP_WIN, USEFUL_DISCARD, Chance
+from rummy.reports.signs import GAVE_UP, KINDS, ODDS, PASSED_UP_AGAIN, PASSED_UP_WIN, USEFUL_DISCARD, Chance
 from rummy.rules.games import VARIANTS
 
 # Counts named "ROLE:KIND:SETTING:chances" and "ROLE:KIND:SETTING:seen". A player has the roles "gave" and "got", and
@@ -68,7 +68,7 @@ class SignCounts:
         self.pairs: dict[Pair, Counter[str]] = {}
 
     def add(self, chances: Sequence[Chance]) -> None:
-        """`chances` are those of one game."""
+        """Adds the chances of one game to the counts."""
         pairs = {pair_of(chance.giver, receiver) for chance in chances for receiver in chance.receivers}
         for pair in pairs:
             self.pairs.setdefault(pair, Counter())["games"] += 1
@@ -85,7 +85,7 @@ class SignCounts:
                     counts[f"{role}:{kind}:{setting}:seen"] += 1
 
     def findings(self, pair: Pair) -> list[Finding]:
-        """One for each kind and direction that had a chance, the most surprising first."""
+        """Returns a finding for each kind of sign and direction that had a chance, the most surprising first."""
         found = [finding for favour in favours_of(pair) if (finding := self._finding(favour))]
         return sorted(found, key=lambda finding: -finding.surprise)
 
@@ -131,7 +131,7 @@ def favours_of(pair: Pair) -> Iterator[Favour]:
 
 
 def score(findings: list[Finding]) -> float:
-    """A score of n says that about one honest pair in 10 to the n would look as odd."""
+    """Combines a pair's findings. A score of n says that about one honest pair in 10 to the n would look as odd."""
     # Each finding alone, each giver's together, and all of them.
     groups = {(each,) for each in findings} | {tuple(findings)}
     groups |= {tuple(each for each in findings if each.favour.giver == one.favour.giver) for one in findings}
@@ -140,13 +140,13 @@ def score(findings: list[Finding]) -> float:
 
 
 def _together(findings: Sequence[Finding]) -> float:
-    """Fisher's method."""
+    """Combines the findings' surprises into one, by Fisher's method."""
     total = sum(finding.surprise for finding in findings)
     return total and total - log(sum(total**power / factorial(power) for power in range(len(findings))))
 
 
 def surprise(seen: int, chances: int, rate: float, alpha: float) -> float:
-    """Minus the log of the beta-binomial's tail from `seen` up, or 0 if `seen` is no more than expected."""
+    """Returns minus the log of the beta-binomial's tail from `seen` up, or 0 if `seen` is no more than expected."""
     if seen <= rate * chances:
         return 0.0
     beta = alpha * (1 - rate) / rate

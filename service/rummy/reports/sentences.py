@@ -4,8 +4,8 @@ import json
 from dataclasses import replace
 from typing import assert_never, cast
 
-from rummy.reports.transcript import words
-from rummy.reports.transcript.words import cards, name
+from rummy.reports import words
+from rummy.reports.words import cards, name
 from rummy.rules.games import VARIANTS
 from rummy.rules.table import events
 from rummy.rules.table.clock import MAX_FRESH_STARTS
@@ -73,7 +73,7 @@ _OUTCOMES: dict[Outcome, str] = {
 
 
 def round_result(state: State) -> str:
-    """Of the round that was scored last."""
+    """Says who won the round that was scored last, and whom it eliminated."""
     scored = state.scored[-1].data
     said = f"The referee scores round {scored['round']}, which {words.name(state, scored['winner'])} wins."
     if out := scored["eliminated"]:
@@ -82,7 +82,7 @@ def round_result(state: State) -> str:
 
 
 def scored_hands(state: State) -> list[str]:
-    """A paragraph for each hand of the round that was scored last."""
+    """Returns a paragraph for each hand of the round that was scored last."""
     visibility = Visibility(everything=not any(HIDDEN in hand for hand in state.scored[-1].hands))
     [sheet] = score_sheet(replace(state, scored=state.scored[-1:]), visibility)["rounds"]
     return [_hand(state, row) for row in sheet["players"]]

@@ -1,1 +1,0 @@
-"""Leads on collusion: the signs in one game, and how unusual a pair's signs are across games."""
