@@ -23,7 +23,8 @@ class Seat:
     def __init__(self, load: Load, table: Table, seat: int, on_reply: Callable[[Any], None], port: int | None) -> None:
         self._seat, self._on_reply, self._version_on_opening = seat, on_reply, table.version
         self.version = 0  # until its first update
-        line = f"GET /v1/games/{table.id}/socket?token={table.tokens['seats'][seat]} HTTP/1.1\r\nHost: localhost\r\n"
+        line = f"GET /v1/games/{table.id}/socket HTTP/1.1\r\nHost: localhost\r\n"
+        line += f"Sec-WebSocket-Protocol: rummy, bearer.{table.tokens['seats'][seat]}\r\n"
         request = f"{line}{_UPGRADE}Sec-WebSocket-Key: {'A' * 22}==\r\n\r\n".encode()
         self.connection = load.open(request, self._read, port)
 

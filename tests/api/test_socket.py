@@ -8,6 +8,7 @@ from socket import SHUT_WR, socketpair
 
 import pytest
 from websockets import ClientProtocol, ConnectionClosed, InvalidStatus, State
+from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
 from rummy.api.auth.callers import identify
@@ -19,7 +20,7 @@ from rummy.settings import Settings
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.service import Api
-from tests.support.socket_client import Socket
+from tests.support.socket_client import HANDSHAKE, Socket
 
 DRAW = {"type": "draw_stock"}
 
@@ -207,6 +208,44 @@ def test_a_request_that_is_no_handshake_gets_a_problem(game):
     keyless = game.client.get(f"{game.path}/socket", headers={"Connection": "Upgrade", "Upgrade": "websocket"})
     assert refused(keyless) == (400, "bad_request")
     assert "Sec-WebSocket-Key" in keyless.json()["detail"]
+
+
+def test_a_token_comes_in_a_subprotocol_which_is_not_sent_back_or_else_in_the_query(service, game, first):
+    token = game.tokens["seats"][0]
+    assert (first.connection.subprotocol, first.view) == ("rummy", game.view(0))
+    assert token not in first.connection.request.path + str(first.connection.response.headers)
+    with connect(f"ws://127.0.0.1:{service.port}{game.path}/socket?token={token}", proxy=None) as by_query:
+        assert (by_query.subprotocol, json.loads(by_query.recv(60))["view"]) == (None, game.view(0))
+
+
+@pytest.mark.parametrize(("offered", "status"), [("bearer.{}", 400), ("rummy, bearer.{}x", 401), ("rummy", 401)])
+def test_subprotocols_that_are_not_rummy_and_a_good_token_are_refused_without_quoting_it(game, offered, status):
+    token = game.tokens["seats"][0]
+    headers = HANDSHAKE | {"Authorization": "Basic cHJveHk6", "Sec-WebSocket-Protocol": offered.format(token)}
+    reply = game.client.get(f"{game.path}/socket", headers=headers)
+    assert refused(reply)[0] == status
+    assert token[-32:] not in reply.text + str(reply.headers)
+
+
+def test_a_handshake_of_another_version_is_told_which_one_is_spoken(game):
+    reply = game.client.get(f"{game.path}/socket", headers=HANDSHAKE | {"Sec-WebSocket-Version": "8"})
+    assert (refused(reply), reply.headers["Sec-WebSocket-Version"]) == ((400, "bad_request"), "13")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "latin-1"])
+def test_a_text_frame_that_is_not_utf_8_closes_the_socket_and_appends_nothing(game, first, encoding):
+    first.connection.send(json.dumps({"id": "é", "move": DRAW}, ensure_ascii=False).encode(encoding), text=True)
+    assert first.to_its_close()[0] == 1007
+    assert game.view()["version"] == game.created["version"]
+
+
+def test_a_frame_is_read_only_as_utf_8_even_if_fragments_split_a_character(first):
+    first.connection.send(json.dumps({"id": "a", "move": DRAW}).encode("utf-16-le"), text=True)
+    assert refusal(first.reply()) == (400, "malformed_json")
+    sent = json.dumps({"id": "☃", "move": DRAW}, ensure_ascii=False).encode("utf-8-sig")
+    first.connection.send([bytes([byte]) for byte in sent], text=True)
+    reply = first.reply()
+    assert (reply["id"], reply["status"]) == ("☃", 200)
 
 
 def test_frames_count_against_the_rate_limit_and_shutdown_closes_with_a_code_and_a_resume_has_no_gap(service, game):

@@ -23,10 +23,12 @@ class Socket:
     """
 
     def __init__(self, server, game, token=None, *, after=None, key=None, timeout=60):
-        query = "&".join(f"{name}={value}" for name, value in (("token", token), ("after", after)) if value is not None)
+        query = "" if after is None else f"after={after}"
         url = f"ws://127.0.0.1:{server.port}{getattr(game, 'path', game)}/socket?{query}"
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self.connection = connect(url, additional_headers=headers, open_timeout=timeout, proxy=None).__enter__()
+        offered = ["rummy", f"bearer.{token}"] if token else None
+        opening = connect(url, subprotocols=offered, additional_headers=headers, open_timeout=timeout, proxy=None)
+        self.connection = opening.__enter__()
         self.frames, self.events, self.view, self.last_seq = [], [], None, after
         self._timeout, self._ids = timeout, count(1)
         try:

@@ -80,6 +80,18 @@ def test_where_no_socket_can_be_opened_the_game_is_played_over_http(client, sit)
     assert tab.received == []
 
 
+def test_a_token_is_in_no_url_that_the_table_asks_for(client, sit):
+    game, urls = staged(client, first_dealer=0), []
+
+    def note_urls(page):
+        page.on("websocket", lambda socket: urls.append(socket.url))
+        page.on("request", lambda request: urls.append(request.url.partition("#")[0]))
+
+    sit(game, 1, prepare=note_urls).connected().draw()
+    assert any("/socket" in url for url in urls)
+    assert not any(game.tokens["seats"][1] in url for url in urls)
+
+
 def test_a_key_follows_a_game_and_stays_out_of_every_url(client, service, sit):
     game = staged(client)
     urls = []

@@ -34,11 +34,11 @@ def read_json(request: Request) -> object:
     return parse_json(_read_body(request))
 
 
-def parse_json(raw: bytes) -> object:
+def parse_json(raw: bytes, encoding: str | None = None) -> object:
     if len(raw) > MAX_BODY_BYTES:
         raise _too_large()
     try:
-        value = orjson.loads(raw.decode(json.detect_encoding(raw)))
+        value = orjson.loads(raw.decode(encoding or json.detect_encoding(raw)))
     except ValueError as error:
         cause = f"is not valid JSON in UTF-8: {error}" if raw.strip() else "is empty. Send a JSON object"
         raise Refusal("malformed_json", f"The body {cause}.") from None

@@ -21,6 +21,9 @@ KEYS: tuple[Role, ...] = ("operator", "auditor")
 SEAT: tuple[Role, ...] = ("seat",)
 ANYONE: tuple[Role, ...] = ("operator", "auditor", "seat", "spectator")
 
+# A browser cannot put a header on a socket, so it offers its token as the subprotocol "bearer.TOKEN".
+BEARER_SUBPROTOCOL = "bearer."
+
 _CREDENTIALS = {
     "operator": "an operator key",
     "auditor": "an auditor key",

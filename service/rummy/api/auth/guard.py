@@ -4,7 +4,7 @@ import functools
 
 from flask import g, request
 
-from rummy.api.auth.callers import Caller, Role, bearer, forbidden, identify, identify_token
+from rummy.api.auth.callers import BEARER_SUBPROTOCOL, Caller, Role, bearer, forbidden, identify, identify_token
 from rummy.api.blueprint import Blueprint, Decorator, View
 from rummy.api.fairness.heavy import load_once_for_moves, start_read
 from rummy.api.request_body import load, refuse_body
@@ -70,15 +70,25 @@ def load_game(id: str) -> Game:
     return game
 
 
+def offered_subprotocols() -> list[str]:
+    return [each.strip() for each in request.headers.get("Sec-WebSocket-Protocol", "").split(",")]
+
+
 def _identify(referee: Referee, authorization: str, token_in_query: bool) -> Caller:
-    """A header of another scheme, such as a proxy's `Basic`, does not stand in the way of `?token=`."""
-    if not (token_in_query and request.args.get("token")) or authorization.lower().startswith("bearer "):
+    """Finds the caller. Another scheme in the header, such as a proxy's `Basic`, does not hide a browser's token."""
+    if not token_in_query or authorization.lower().startswith("bearer ") or not (token := _browsers_token()):
         g.credential = credential = bearer(authorization)
         return identify(referee, credential)
-    g.credential = credential = request.args["token"].strip()
-    if caller := identify_token(referee, credential):
+    g.credential = token
+    if caller := identify_token(referee, token):
         return caller
-    raise Refusal("unauthorized", "?token= takes a seat or spectator token. Send a key in the Authorization header.")
+    detail = "?token= and the subprotocol take a seat or spectator token. Send a key in the Authorization header."
+    raise Refusal("unauthorized", detail)
+
+
+def _browsers_token() -> str:
+    offered = [each for each in offered_subprotocols() if each.startswith(BEARER_SUBPROTOCOL)]
+    return offered[0].removeprefix(BEARER_SUBPROTOCOL) if offered else request.args.get("token", "").strip()
 
 
 def _authorize(caller: Caller, roles: tuple[Role, ...], game: str | None) -> None:

@@ -108,12 +108,12 @@ class SocketSession:
             return time.monotonic() + RETRY_SECONDS
         return 0
 
-    def _answer(self, message: bytes) -> None:
+    def _answer(self, message: str) -> None:
         began, id = time.perf_counter(), None
         service, caller = self._follower.service, self._follower.caller
         try:
             try:
-                sent = parse_json(message)
+                sent = parse_json(message.removeprefix("\ufeff").encode(), "utf-8")
                 id = sent.get("id") if isinstance(sent, dict) and isinstance(sent.get("id"), str) else None
             finally:
                 service.rate_limit.spend(caller.budget)  # Nonsense counts too, and a 429 must carry the id.

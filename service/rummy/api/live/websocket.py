@@ -3,12 +3,13 @@
 import logging
 import socket
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from websockets import CloseCode, Headers, InvalidHandshake, Opcode, Request, ServerProtocol, State
 from websockets.frames import Frame
 
+from rummy.api.auth.callers import BEARER_SUBPROTOCOL
 from rummy.api.request_body import MAX_BODY_BYTES
 from rummy.rules.table.refusal import Refusal
 
@@ -16,19 +17,29 @@ from rummy.rules.table.refusal import Refusal
 _library_logger = logging.getLogger("websockets.server")
 _library_logger.setLevel(logging.WARNING)
 
+SUBPROTOCOL = "rummy"
+VERSION = "13"
+_HANDSHAKE_HEADERS = ("connection", "upgrade", "sec-websocket-key", "sec-websocket-version")
 # Small, so that a client that floods the socket gives others a turn between reads.
 _READ_BYTES = 4096
 _LINGER_SECONDS = 1
 
 
-def accept_handshake(headers: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """The headers of the 101 that answers a request with these."""
-    ours = [(name, value) for name, value in headers if name.lower().startswith(("connection", "upgrade", "sec-web"))]
+def accept_handshake(headers: Iterable[tuple[str, str]], subprotocols: Sequence[str]) -> dict[str, str]:
+    """Checks a handshake's headers, and returns those of the 101 that answers it."""
+    # The library's errors quote what they refuse, so it is not shown the subprotocols, which hold a token.
+    checked = Headers((name, value) for name, value in headers if name.lower() in _HANDSHAKE_HEADERS)
     try:
-        accept, _, _ = ServerProtocol().process_request(Request("/", Headers(ours)))
+        accept, _, _ = ServerProtocol().process_request(Request("/", checked))
     except (InvalidHandshake, ValueError) as error:
         raise Refusal("bad_request", f"This is not a WebSocket handshake: {str(error)[:100]}.") from None
-    return {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Accept": accept}
+    answer = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Accept": accept}
+    if SUBPROTOCOL in subprotocols:
+        return answer | {"Sec-WebSocket-Protocol": SUBPROTOCOL}
+    if any(each.startswith(BEARER_SUBPROTOCOL) for each in subprotocols):
+        # A browser drops a socket whose answer names none of its subprotocols, and the token is never sent back.
+        raise Refusal("bad_request", f"Offer the subprotocol {SUBPROTOCOL} beside the one that holds the token.")
+    return answer
 
 
 class WebSocket:
@@ -48,7 +59,7 @@ class WebSocket:
     def close_code(self) -> int:
         return int(self._protocol.close_sent.code if self._protocol.close_sent else CloseCode.ABNORMAL_CLOSURE)
 
-    def receive(self) -> Iterator[bytes]:
+    def receive(self) -> Iterator[str]:
         """The text messages that one read completes. Call it when there is something to read."""
         if data := self._client.recv(_READ_BYTES):
             self._protocol.receive_data(data)
@@ -64,8 +75,14 @@ class WebSocket:
             if frame.opcode in (Opcode.TEXT, Opcode.CONT):
                 self._message += frame.data
                 if frame.fin:
-                    yield bytes(self._message)
+                    try:
+                        text = self._message.decode()
+                    except UnicodeDecodeError:
+                        self._protocol.fail(CloseCode.INVALID_DATA, "A text frame must be UTF-8.")
+                        self._flush()
+                        return
                     self._message.clear()
+                    yield text
 
     def send(self, text: bytes) -> None:
         if self.is_open:

@@ -6,14 +6,15 @@ from contextlib import ExitStack
 from flask import Response, jsonify, request
 
 from rummy.api.auth.callers import ANYONE
-from rummy.api.auth.guard import current_caller, load_game, requires
+from rummy.api.auth.guard import current_caller, load_game, offered_subprotocols, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.live.polling import follow, wait_for_events
 from rummy.api.live.slow_readers import write_timeout
 from rummy.api.live.socket_session import SocketSession
 from rummy.api.live.stream import stream
-from rummy.api.live.websocket import accept_handshake
+from rummy.api.live.websocket import VERSION, accept_handshake
 from rummy.api.openapi.parameters import LAST_EVENT_ID
+from rummy.api.problems import problem_response
 from rummy.api.rendering import render_damage
 from rummy.api.request_body import check_seat
 from rummy.api.schemas.fields import plain_text, reference
@@ -108,13 +109,21 @@ def stream_events(id: str, after: int, view: bool, token: str | None = None) -> 
 def open_socket(id: str, after: int | None = None, token: str | None = None) -> Response:
     """Play or watch over a WebSocket
 
+    A browser, which cannot set a header, offers the subprotocols `rummy` and `bearer.TOKEN`.
+
     Frames are JSON text. The service sends an `UpdateFrame` on opening and after every append. A seat sends a
     `MoveFrame`, and gets a `ReplyFrame`. Each event comes once and in order, in an update or in the reply to the
     socket's own move. Reconnect with `after` to go on with no gap and no repeat.
     """
     game = load_game(id)
     require_sound(game)
-    headers, client = accept_handshake(request.headers), request.environ.get("gunicorn.socket")
+    try:
+        headers = accept_handshake(request.headers, offered_subprotocols())
+    except Refusal as refusal:
+        refused = problem_response(refusal)
+        refused.headers["Sec-WebSocket-Version"] = VERSION  # RFC 6455, section 4.4
+        return refused
+    client = request.environ.get("gunicorn.socket")
     if client is None or request.method != "GET":
         raise Refusal("bad_request", "A socket needs a GET, and a service that runs under gunicorn.")
     version = game.state.version

@@ -34,13 +34,13 @@ class EventsQuery(Request):
 
 class StreamQuery(Request):
     after = counting(0, LAST_SEQ, "Start after this `seq`. The header `Last-Event-ID` overrides it.", load_default=0)
-    token = text(256, "A seat or spectator token, for clients that cannot set headers.")
+    token = text(256, "A seat or spectator token, as a last resort: proxies write URLs to their logs.")
     view = fields.Boolean(load_default=False, metadata=about("Follow each run of events with `event: view`."))
 
 
 class SocketQuery(Request):
     after = counting(0, LAST_SEQ, "Start with the events after this `seq`. Without it, start with the view alone.")
-    token = text(256, "A seat or spectator token, for clients that cannot set headers.")
+    token = text(256, "A seat or spectator token, as a last resort: proxies write URLs to their logs.")
 
 
 class UpdateFrame(Schema):

@@ -48,14 +48,12 @@ export class Game {
     this.#read = Math.max(0, Math.min(before?.seq ?? 0, this.view.version - RECENT_EVENTS));
   }
 
-  /** A browser cannot put a header on a socket, and a key must stay out of URLs, so only a token opens one. */
+  /** Follows the game over a socket, which a browser can open only with a token, and otherwise by long polls. */
   async follow(token) {
     if (token) {
-      const address = () => {
-        const query = new URLSearchParams({ token, after: this.#read });
-        return new URL(`v1/${this.#path}/socket?${query}`, location.href).href.replace(/^http/, "ws");
-      };
-      this.#socket.keepOpen(address, ({ view, events }) => this.#see(view, events));
+      const address = () =>
+        new URL(`v1/${this.#path}/socket?after=${this.#read}`, location.href).href.replace(/^http/, "ws");
+      this.#socket.keepOpen(address, token, ({ view, events }) => this.#see(view, events));
       await this.#socket.closed;
     }
     try {

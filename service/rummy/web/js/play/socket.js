@@ -17,12 +17,12 @@ export class Socket {
   }
 
   /** `address` gives the URL for each attempt, and `updated` takes each update. */
-  async keepOpen(address, updated) {
+  async keepOpen(address, token, updated) {
     // A phone that slept or changed its network may hold a dead connection that looks open.
     addEventListener("offline", () => this.#end());
     document.addEventListener("visibilitychange", () => document.hidden || this.#probe());
     for (let failures = 0; !this.#stopped; failures++) {
-      this.#connect(address(), (update) => {
+      this.#connect(address(), token, (update) => {
         failures = 0;
         updated(update);
       });
@@ -58,8 +58,9 @@ export class Socket {
     return reply;
   }
 
-  #connect(url, updated) {
-    const socket = new WebSocket(url);
+  #connect(url, token, updated) {
+    // The token goes in a subprotocol, because proxies write URLs to their logs.
+    const socket = new WebSocket(url, ["rummy", `bearer.${token}`]);
     this.#socket = socket;
     this.closed = new Promise((resolve) => {
       this.#end = () => {
