@@ -13,6 +13,7 @@ from rummy.rules.table.evolve import replay
 from rummy.rules.table.result import result_of
 from rummy.rules.table.visibility import Visibility
 from tests.support.forging import verified
+from tests.support.results import as_in_1_1
 from tests.support.service import run_rummy
 
 FIXTURES = Path(__file__).parent / "fixtures" / "rules-2"
@@ -36,7 +37,7 @@ def test_they_hold_each_kind_of_ruling_that_came_with_the_version_and_sealed_ent
 def test_a_game_replays_to_its_result_and_can_be_told(name):
     events = evidence(name)["events"]
     state = replay(events)
-    assert (state.rules_version, result_of(state)) == (2, RESULTS[name])
+    assert (state.rules_version, as_in_1_1(result_of(state))) == (2, RESULTS[name])
     assert not [line.text for line in transcript(events) if "None" in line.text]
 
 
@@ -53,4 +54,4 @@ def test_a_redacted_copy_is_sound_so_far_and_has_the_same_result(name, visibilit
     bundle = evidence(name)
     bundle["events"] = [visibility.redact(event) for event in bundle["events"]]
     assert verified(bundle).reason is None
-    assert result_of(replay(bundle["events"])) == RESULTS[name]
+    assert as_in_1_1(result_of(replay(bundle["events"]))) == RESULTS[name]

@@ -15,11 +15,17 @@ import redis
 from sqlalchemy import delete, insert
 
 from rummy.archive import tables
+from rummy.listing import rows
+from rummy.listing.query import find_games
+from rummy.listing.search import Search
+from rummy.rules.table.result import result_of
 from rummy.server.data_dir import DataDir
 from rummy.server.private_redis import private_redis
 from tests.support.archived import sql
 from tests.support.http_game import bearer, ok
+from tests.support.results import as_in_1_1
 from tests.support.service import Api, Service
+from tests.support.table import Table
 from tests.support.waiting import wait_until
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -47,6 +53,7 @@ def assert_all_is_there(server):
             assert drawn in evidence["events"]
             [row] = ok(client.get(f"/v1/games?reference={variant}-1"))["games"]
             assert (row["id"], row["winners"]) == (game["id"], game["winners"])
+            assert row["result"] == ok(client.get(path))["result"]
         assert len(ok(client.get("/v1/games?player=p0"))["games"]) == len(FACTS["games"])
         assert FACTS["tallies"].items() <= ok(client.get("/v1/players/p0")).items()
 
@@ -93,3 +100,21 @@ def test_the_recorded_archive_opens(site, recorded):
         assert_all_is_there(api)
     totals = sql(recorded, "SELECT variant, total FROM games JOIN seats ON game = id ORDER BY variant, seat")
     assert totals == [(variant, total) for variant, game in sorted(FACTS["games"].items()) for total in game["totals"]]
+
+
+def test_a_row_that_release_1_1_archived_is_listed_with_todays_result(site, monkeypatch):
+    played, void, stood_in = games = [Table("points", seed=f"old row {number}") for number in range(3)]
+    stood_in.rule("substitute", seat=1, player={"id": "p1", "bot": "easy"})
+    for table in games:
+        table.move("drop")
+        table.score()
+    void.rule("void")
+    for table in games:
+        site.put(table)
+    row_of = rows.row_of
+    with monkeypatch.context() as patch:
+        patch.setattr(rows, "row_of", lambda state: {**row_of(state), "result": as_in_1_1(result_of(state))})
+        site.archive()
+    assert not site.contents("*:log:*")
+    listed, _ = find_games(site.log, site.keyring, played.state.app, Search(), None, 10)
+    assert {row["id"]: row["result"] for row in listed} == {table.id: result_of(table.state) for table in games}

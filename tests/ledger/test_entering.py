@@ -2,13 +2,17 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import orjson
+
 from rummy.ledger.due_games import LEDGER
 from rummy.ledger.results import results_key
 from rummy.store import keyspace
 from rummy.store.due import DueSet
+from rummy.store.macs import add_mac
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.ledger_sweep import sweep
 from tests.ledger.games import enter, finished, is_due, served
+from tests.support.results import as_in_1_1
 from tests.support.table import Table
 
 
@@ -45,6 +49,15 @@ def test_a_forged_or_missing_result_is_worked_out_again_and_repeats_no_entry(sit
     remove(site, table, "results")
     enter_in_ledger(site.referee, table.id)
     assert served(site, app) == honest
+
+
+def test_a_result_that_release_1_1_cached_is_served_with_todays_fields(site, app):
+    table = finished(app)
+    enter(site, table)
+    _, ended = served(site, app)
+    old = add_mac(site.keyring, "ledger-result", orjson.dumps(as_in_1_1(ended["result"])), ended["hash"].encode())
+    site.store.call("HSET", results_key(table.id), ended["hash"], old)
+    assert served(site, app)[1] == ended and ended["result"]["settle_by"] == "net"
 
 
 def test_a_game_that_is_gone_keeps_its_entries_and_holds_up_no_other(site, app):

@@ -29,9 +29,34 @@ def test_it_is_null_until_the_game_ends():
         "status": "finished",
         "reason": "played_out",
         "stacked": True,
+        "variant": "deals",
+        "reference": None,
+        "settle_by": "net",
         "standings": [
-            {"seat": 0, "id": "p0", "bot": None, "place": 1, "total": 192, "net": 32, "state": "playing"},
-            {"seat": 1, "id": "p1", "bot": None, "place": 2, "total": 128, "net": -32, "state": "playing"},
+            {
+                "seat": 0,
+                "id": "p0",
+                "bot": None,
+                "place": 1,
+                "total": 192,
+                "net": 32,
+                "state": "playing",
+                "entries": 1,
+                "shares": 1,
+                "stand_in": False,
+            },
+            {
+                "seat": 1,
+                "id": "p1",
+                "bot": None,
+                "place": 2,
+                "total": 128,
+                "net": -32,
+                "state": "playing",
+                "entries": 1,
+                "shares": 0,
+                "stand_in": False,
+            },
         ],
     }
 
@@ -56,6 +81,27 @@ def test_in_pool_the_latest_to_be_eliminated_comes_first_and_outlasting_the_othe
     win_round(table, 0)
     assert (column(table, "total"), column(table, "place")) == ([0, 102, 154], [1, 3, 2])
     assert (column(table, "state")[1:], heading(table)[1]) == (["eliminated"] * 2, "played_out")
+    assert result_of(table.state)["settle_by"] == "shares"
+    assert (column(table, "entries"), column(table, "shares")) == ([1, 1, 1], [1, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("holders", "stand_in"),
+    [
+        ([("p1", "easy")], True),
+        ([("p1", "easy"), ("p1", "hard")], True),
+        ([("cy", None), ("p1", "easy")], True),
+        ([("p1", "easy"), ("p1", None)], False),
+        ([("house", "easy")], False),
+        ([("house", "easy"), ("house", "hard")], False),
+    ],
+)
+def test_a_bot_is_a_stand_in_only_under_the_id_of_a_human(holders, stand_in):
+    table = thirteen_card()
+    for id, bot in holders:
+        table.rule("substitute", seat=1, player={"id": id, "bot": bot})
+    table.rule("abort")
+    assert column(table, "stand_in") == [False, stand_in]
 
 
 def test_the_winner_of_a_tie_break_is_first_alone():
@@ -78,6 +124,7 @@ def test_an_aborted_game_has_no_places_and_no_net():
     table.rule("abort")
     assert heading(table) == ("aborted", "ruling", len(table.events))
     assert [column(table, name) for name in ("place", "net", "total")] == [[None, None], [0, 0], [192, 128]]
+    assert column(table, "entries") == column(table, "shares") == [0, 0]
 
 
 def test_the_revision_moves_only_with_the_result():
@@ -101,6 +148,7 @@ def test_a_void_game_stays_finished_with_no_winner_and_that_is_final(rules):
     table.rule("note")
     assert (table.state.status, table.state.winners, heading(table)) == ("finished", (), ("void", "ruling", voided))
     assert (column(table, "place"), column(table, "net")) == ([None, None], [0, 0])
+    assert column(table, "entries") == column(table, "shares") == [0, 0]
 
 
 def test_only_a_finished_game_can_be_voided():

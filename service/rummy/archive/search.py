@@ -9,10 +9,11 @@ from sqlalchemy import ColumnElement, Select, func, select, tuple_
 from rummy.archive.database import Database
 from rummy.archive.packing import column_text
 from rummy.archive.tables import games, seats
-from rummy.listing.rows import row_of, unpacked_row
+from rummy.listing.rows import Row, row_of, unpacked_row
 from rummy.listing.search import ENDED, Place, Search, Window
 from rummy.listing.summaries import Summary
 from rummy.proofs.keyring import Keyring
+from rummy.rules.table.result import settle_by
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
 
@@ -55,8 +56,8 @@ class ArchivedGames:
     def summaries(self, keyring: Keyring, ids: Sequence[str]) -> dict[str, Summary]:
         found = {}
         for stored in self._database.rows(select(games).where(games.c.id.in_(ids))):
-            if self._log.archive.is_ours(stored):
-                found[stored.id] = Summary(stored.app, unpacked_row(stored.summary), stored.events)
+            if self._log.archive.is_ours(stored) and (row := _upgraded(unpacked_row(stored.summary))):
+                found[stored.id] = Summary(stored.app, row, stored.events)
             elif (game := read_game(self._log, keyring, stored.id)) and game.state.created_at:
                 found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
         return found
@@ -77,3 +78,18 @@ class ArchivedGames:
             query = query.where(both < after if window.newest_first else both > after)
         order = [column.desc() for column in place] if window.newest_first else place
         return list(starmap(Place, self._database.rows(query.order_by(*order).limit(window.size))))
+
+
+def _upgraded(row: Row) -> Row | None:
+    """Adds the fields that release 1.1 left out of a row's result. Returns None if only the log can supply them."""
+    result = row["result"]
+    if result is None or result.get("settle_by"):
+        return row
+    if row["incidents"]["rulings"] and any(standing["bot"] for standing in result["standings"]):
+        return None  # A ruling may have made that bot a stand-in.
+    result["variant"], result["reference"] = row["variant"], row["reference"]
+    result["settle_by"], counts = settle_by(row["variant"]), result["status"] == "finished"
+    for standing in result["standings"]:
+        standing["entries"], standing["stand_in"] = int(counts), False
+        standing["shares"] = int(counts and standing["seat"] in row["winners"])
+    return row

@@ -22,7 +22,8 @@ from rummy.store.macs import add_mac, checked_body
 from rummy.store.redis.connection import Argument, Store, StoreUnavailable
 from rummy.store.redis.scripts import Write
 
-_USE = "ledger-result"
+# The number goes up when results gain a field, so that one cached in an older shape is worked out again.
+_USE = "ledger-result-2"
 _THROUGH = "through"  # the seq up to which the game was entered
 
 

@@ -160,6 +160,9 @@ class PlayerResult(Schema):
     total = integer()
     net = integer("The total less the starting total. 0 if the game was aborted or is void.")
     state = one_of(("playing", "eliminated", "removed"))
+    entries = integer("How many stakes the player puts in the pot. 0 if the game was aborted or is void.")
+    shares = integer("How many shares of the pot the player takes. 0 if the game was aborted or is void.")
+    stand_in = boolean("Whether a bot held the seat under a human's id. That human bears the result.")
 
 
 class Result(Schema):
@@ -167,6 +170,12 @@ class Result(Schema):
     status = one_of(RESULT_STATUSES)
     reason = one_of(RESULT_REASONS)
     stacked = boolean("Whether the cards were chosen, in the sandbox.")
+    variant = one_of(VARIANTS)
+    reference = string("The game's own.", null=True)
+    settle_by = one_of(
+        ("net", "shares"),
+        "`net`: pay `net` times a point's value. `shares`: each entry pays the stake, and shares divide the pot.",
+    )
     standings = many(PlayerResult, "By seat.")
 
 

@@ -9,6 +9,7 @@ from rummy.rules.table.state import Player, State
 
 ResultStatus: TypeAlias = Literal["finished", "aborted", "void"]
 ResultReason: TypeAlias = Literal["played_out", "last_left", AbortReason]
+SettleBy: TypeAlias = Literal["net", "shares"]
 
 RESULT_STATUSES: tuple[ResultStatus, ...] = get_args(ResultStatus)
 RESULT_REASONS: tuple[ResultReason, ...] = get_args(ResultReason)
@@ -22,6 +23,9 @@ class Standing(TypedDict):
     total: int
     net: int
     state: Literal["playing", "eliminated", "removed"]
+    entries: int  # how many stakes the player owes
+    shares: int  # of the pot
+    stand_in: bool  # a bot held the seat under a human's id
 
 
 class Result(TypedDict):
@@ -29,16 +33,20 @@ class Result(TypedDict):
     status: ResultStatus
     reason: ResultReason
     stacked: bool
+    variant: str
+    reference: str | None
+    settle_by: SettleBy
     standings: list[Standing]
 
 
 def result_of(state: State) -> Result | None:
-    """None while the game is live."""
+    """Returns the game's result as it stands, or None while the game is live."""
     if not state.ended:
         return None
     status, reason = _ending(state)
     counts = status == "finished"
     ranks = [_rank(state, player) for player in state.players]
+    former_humans = {holder.id for holder in state.former if not holder.bot}
     standings: list[Standing] = [
         {
             "seat": player.seat,
@@ -48,6 +56,9 @@ def result_of(state: State) -> Result | None:
             "total": player.total,
             "net": player.total - state.starting_total if counts else 0,
             "state": player.gone or "playing",
+            "entries": int(counts),
+            "shares": int(counts and player.seat in state.winners),
+            "stand_in": player.bot is not None and player.id in former_humans,
         }
         for player, rank in zip(state.players, ranks, strict=True)
     ]
@@ -56,8 +67,16 @@ def result_of(state: State) -> Result | None:
         "status": status,
         "reason": reason,
         "stacked": state.stacked,
+        "variant": state.variant,
+        "reference": state.reference,
+        "settle_by": settle_by(state.variant),
         "standings": standings,
     }
+
+
+def settle_by(variant: str) -> SettleBy:
+    """Says whether a variant's nets add up to 0, and so can be paid, or its players share a pot."""
+    return "net" if VARIANTS[variant].losers_pay_winner else "shares"
 
 
 def _ending(state: State) -> tuple[ResultStatus, ResultReason]:
@@ -71,7 +90,7 @@ def _ending(state: State) -> tuple[ResultStatus, ResultReason]:
 
 
 def _rank(state: State, player: Player) -> tuple[int, int]:
-    """The lower, the better."""
+    """Returns a key that sorts the players from first place to last."""
     if player.seat in state.winners:
         return 0, 0
     if not player.gone:
