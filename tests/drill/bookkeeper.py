@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 import httpx
 
 from tests.drill.member import Member
-from tests.support.ledgers import Wallet
 from tests.support.service import KEY
+from tests.support.wallet import Wallet
 
 
 class Bookkeeper(Member):
@@ -17,7 +17,8 @@ class Bookkeeper(Member):
         self.entries, self.checkpoints, self.balances, self.complete = [], [], None, False
 
     def work(self):
-        wallet = Wallet()
+        # Paying `net` in every variant makes each adjustment show in a balance, even one that changes no winner.
+        wallet = Wallet(amounts=lambda result: [standing["net"] for standing in result["standings"]])
         while self.balances is None:
             was_complete, position = self.complete, len(self.entries)
             if wallet.follow(self, wait=0 if was_complete else 1) > position:
@@ -30,5 +31,6 @@ class Bookkeeper(Member):
     def get(self, path, params, timeout):
         """What the wallet asks of an httpx client, with retries."""
         page = self.client.get(f"{path}?{urlencode(params)}", KEY)
-        self.entries += page["entries"]
+        if "wait" in params:  # The wallet's other request only reads its last entry again.
+            self.entries += page["entries"]
         return httpx.Response(200, json=page, request=httpx.Request("GET", path))

@@ -12,11 +12,12 @@ from rummy.store.due import DueSet
 from rummy.store.redis.connection import connect
 from tests.ledger.dying_worker import STEPS
 from tests.support.http_game import HttpGame, ok
-from tests.support.ledgers import Wallet, entries_once_there_are, their_checkpoint, their_tree
+from tests.support.ledgers import entries_once_there_are, their_checkpoint, their_tree
 from tests.support.redis_server import RedisServer
 from tests.support.redis_sets import ClusterSet
 from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
+from tests.support.wallet import Wallet
 
 DYING_WORKER = (sys.executable, Path(__file__).with_name("dying_worker.py"))
 PLAYERS = ("asha", "bo", "chen", "dev")
@@ -74,7 +75,7 @@ def test_the_balances_end_exactly_right():
         env, store = {"RUMMY_QUEUE_URL": queues.url}, connect(cluster.url)
         scorer = Worker(cluster.url, "--queue", "games", env=env)
         with scorer, Api(cluster.url, env=env) as api, api.client() as client:
-            app, wallet, notes = App(client), Wallet(), []
+            app, wallet, notes = App(client), Wallet(POINT=1), []
             for step in STEPS:
                 with Worker(cluster.url, step, "--queue", "tallies", env=env, program=DYING_WORKER) as dying:
                     app.play_and_rule()

@@ -1,10 +1,8 @@
-"""Ledgers of made-up games, checks of a ledger that use none of our own code, and a wallet that follows one."""
+"""Ledgers of made-up games, and checks of a ledger that use none of our own code."""
 
 import json
 import re
-import sqlite3
 from base64 import urlsafe_b64decode
-from collections import Counter
 from hashlib import sha256
 from pathlib import Path
 
@@ -56,21 +54,3 @@ def from_manual(reader, name):
     """The block of code or data after the comment `<!-- name -->`."""
     page = (Path(__file__).parents[2] / "docs" / reader / "ledger.md").read_text(encoding="utf-8")
     return re.search(rf"<!-- {name} -->\n```\w*\n(.*?)```", page, re.DOTALL)[1]
-
-
-class Wallet:
-    """The one in the manual."""
-
-    def __init__(self):
-        self._code, self._db = {}, sqlite3.connect(":memory:")
-        exec(from_manual("developers", "wallet"), self._code)
-        self._db.executescript(self._code["SCHEMA"])
-
-    def follow(self, client, wait=0):
-        """Gives the position that it has reached."""
-        self._code["follow"](client, self._db, wait)
-        return self._db.execute("select coalesce(max(position), 0) from progress").fetchone()[0]
-
-    @property
-    def balances(self):
-        return Counter(dict(self._db.execute("select * from balances")))
