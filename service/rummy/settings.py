@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+MIN_SECRET_LENGTH = 24
+
 
 class SetupError(Exception):
     """The process cannot start. The message is one line that says what to change."""
@@ -39,9 +41,22 @@ def _path(text: str) -> Path:
     return Path(os.path.expanduser(text))
 
 
+def _secret(text: str) -> str:
+    if len(text) < MIN_SECRET_LENGTH:
+        raise ValueError(
+            f"is under {MIN_SECRET_LENGTH} characters, so it can be guessed. Make one with `openssl rand -hex 32`, "
+            "and if the short one has been in use, move it to RUMMY_RETIRED_SECRETS"
+        )
+    return text
+
+
 def _api_key(text: str) -> str:
     if not re.fullmatch(r"[!-~]+", text):
         raise ValueError("must be ASCII with no spaces, since it travels in a header")
+    if len(text) < MIN_SECRET_LENGTH:
+        raise ValueError(
+            f"is under {MIN_SECRET_LENGTH} characters, so it can be guessed. Make one with `openssl rand -hex 32`"
+        )
     return text
 
 
@@ -81,7 +96,7 @@ def _setting(default: T, read: Callable[[str], T], *, secret: bool = False) -> T
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is the variable `RUMMY_<NAME>`."""
+    """Each `_setting` is the variable `RUMMY_<NAME>`."""
 
     host: str = _setting("127.0.0.1", str)
     port: int = _setting(8000, _whole(0, 65535))
@@ -93,8 +108,11 @@ class Settings:
     archive_url: str = _setting("", _archive_url, secret=True)
     archive_after: int = _setting(30 * 86_400, _whole(0, 100 * 365 * 86_400))
     min_replicas: int = _setting(0, _whole(0, 16))
+    # False while RUMMY_MIN_REPLICAS is unset. `rummy.startup` then chooses the number to suit the Redis.
+    has_min_replicas: bool = False
+    accept_data_loss: bool = _setting(False, _switch)
     api_key: str = _setting("", _api_key, secret=True)
-    secret: str = _setting("", str, secret=True)
+    secret: str = _setting("", _secret, secret=True)
     retired_secrets: tuple[str, ...] = _setting((), _list, secret=True)
     rate_limit: int = _setting(500, _whole(0, 1_000_000))
     max_streams: int = _setting(10_000, _whole(0, 1_000_000))
@@ -106,13 +124,13 @@ class Settings:
 
     @classmethod
     def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
-        """An empty variable counts as unset, as compose files and `.env` files leave them."""
+        """Reads the settings. An empty variable counts as unset, as compose files and `.env` files leave them."""
         values: dict[str, Any] = {}
         for setting in fields(cls):
             name = f"RUMMY_{setting.name.upper()}"
-            if text := env.get(name, "").strip():
+            if "read" in setting.metadata and (text := env.get(name, "").strip()):
                 try:
                     values[setting.name] = setting.metadata["read"](text)
                 except ValueError as error:
                     raise SetupError(f"{name} {error}.") from None
-        return cls(**values)
+        return cls(**values, has_min_replicas="min_replicas" in values)

@@ -101,7 +101,7 @@ def test_the_install_service_and_health_commands_of_the_containers_work(source, 
     with (
         RedisServer(*redis_args, "password", tcp=True, password="password") as server,
         Worker(server.url, program=[bin / worker_program]),
-        Api(server.url, program=[bin / api_program], sandbox=False) as api,
+        Api(server.url, program=[bin / api_program], sandbox=False, env={"RUMMY_ACCEPT_DATA_LOSS": ""}) as api,
     ):
         wait_until(lambda: api.answers("/readyz"))
         assert "Warning" not in api.output

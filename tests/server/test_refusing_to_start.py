@@ -1,20 +1,26 @@
 import socket
+import subprocess
 import sys
 
 import pytest
 
 from tests.support.redis_server import RedisServer
-from tests.support.service import SECRET, Worker, run_rummy
+from tests.support.service import RUMMY, SECRET, Worker, environment
 from tests.support.waiting import free_port
+
+PROGRAMS = {"worker": (sys.executable, "-m", "rummy_worker"), "wsgi": (sys.executable, "-m", "rummy.wsgi")}
+every_process = pytest.mark.parametrize("process", ["serve", "api", "worker", "wsgi"])
 
 
 @pytest.fixture
 def refusal(tmp_path):
     """Runs a command that must fail, and returns its one line."""
 
-    def run(*args, **env):
-        done = run_rummy(*args, env={"RUMMY_PORT": 0} | env, cwd=tmp_path)
-        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1), done.stderr
+    def run(name, *args, **env):
+        argv, env = [*PROGRAMS.get(name, (*RUMMY, name)), *map(str, args)], environment({"RUMMY_PORT": 0} | env)
+        done = subprocess.run(argv, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+        assert (done.returncode, done.stdout) == (3 if name == "wsgi" else 1, ""), done.stderr
+        assert done.stderr.count("\n") == 1, done.stderr
         assert not list(tmp_path.glob("*/run/*.pid"))
         return done.stderr
 
@@ -28,7 +34,8 @@ def test_a_busy_port_is_named(refusal):
 
 
 @pytest.mark.parametrize(
-    ("command", "variable"), [("serve", "RUMMY_REDIS_URL"), ("api", "RUMMY_REDIS_URL"), ("serve", "RUMMY_QUEUE_URL")]
+    ("command", "variable"),
+    [*((name, "RUMMY_REDIS_URL") for name in ("serve", "api", "worker", "wsgi")), ("serve", "RUMMY_QUEUE_URL")],
 )
 def test_an_unreachable_redis_is_named_without_its_password(refusal, command, variable):
     port = free_port()
@@ -52,6 +59,40 @@ def test_an_unreachable_redis_is_named_without_its_password(refusal, command, va
 )
 def test_a_bad_setting_is_named(refusal, args, env, words):
     assert words in refusal(*args, **env)
+
+
+@every_process
+def test_a_redis_that_could_lose_a_move_is_refused(refusal, process):
+    with RedisServer("--appendonly", "no") as server:
+        line = refusal(process, RUMMY_SECRET=SECRET, RUMMY_REDIS_URL=server.url)
+    assert "Give it appendonly yes, or set RUMMY_ACCEPT_DATA_LOSS=true" in line
+
+
+@every_process
+def test_a_short_secret_is_refused_and_not_repeated(refusal, process):
+    line = refusal(process, RUMMY_SECRET="hunter2")
+    assert "RUMMY_SECRET is under 24 characters" in line
+    assert "hunter2" not in line
+
+
+@pytest.mark.parametrize(("name", "way_out"), [("secret", "RUMMY_RETIRED_SECRETS"), ("api-key", "Delete the file")])
+def test_a_short_secret_or_key_in_the_data_directory_is_refused(refusal, tmp_path, name, way_out):
+    (tmp_path / name).write_text("hunter2")
+    line = refusal("serve", "--data-dir", tmp_path)
+    assert f"{name} is under 24 characters" in line
+    assert way_out in line
+
+
+def test_no_secret_is_made_for_a_directory_that_was_used_with_one_from_the_environment(refusal, tmp_path):
+    (tmp_path / "redis").mkdir()
+    assert "RUMMY_SECRET, which is now unset" in refusal("serve", "--data-dir", tmp_path)
+    assert not (tmp_path / "secret").exists()
+
+
+def test_a_gunicorn_of_the_users_own_stops_at_a_refusal(tmp_path):
+    argv = [sys.executable, "-m", "gunicorn", "--bind", "127.0.0.1:0", "--no-control-socket", "rummy.wsgi:app"]
+    done = subprocess.run(argv, env=environment(), cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr.count("Error: RUMMY_SECRET is not set")) == (3, 1)
 
 
 def test_a_private_redis_that_cannot_read_its_files_says_why_and_leaves_them(refusal, tmp_path):

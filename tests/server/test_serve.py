@@ -12,9 +12,9 @@ import redis
 from rummy.server.data_dir import DataDir
 from tests.support.processes import living, require
 from tests.support.redis_server import RedisServer
-from tests.support.service import Service, environment, run_rummy
+from tests.support.service import Service, environment
 
-NOTHING_GIVEN = {"RUMMY_API_KEY": "", "RUMMY_SECRET": ""}
+NOTHING_GIVEN = {"RUMMY_API_KEY": "", "RUMMY_SECRET": "", "RUMMY_ACCEPT_DATA_LOSS": ""}
 GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}
 
 
@@ -92,27 +92,13 @@ def test_ctrl_c_leaves_no_process_and_the_games_are_there_after_a_restart(first_
         assert client.get(f"/v1/games/{game['id']}").json()["version"] == game["version"]
 
 
-def test_with_a_redis_url_no_private_redis_runs_and_unsafe_settings_get_warnings(request):
+def test_with_a_redis_url_no_private_redis_runs_and_an_unsafe_redis_can_be_accepted(request):
     # Under nohup the service would inherit an ignored SIGHUP, and rightly go on ignoring it.
     request.addfinalizer(partial(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL)))
     with RedisServer("--maxmemory-policy", "allkeys-lru", tcp=True, password="hunter2") as server:
-        env = {"RUMMY_REDIS_URL": server.url, "RUMMY_API_KEY": "abc", "RUMMY_SECRET": "xyz"}
+        env = {"RUMMY_REDIS_URL": server.url, "RUMMY_ACCEPT_DATA_LOSS": "true", "RUMMY_RETIRED_SECRETS": "short"}
         with Service("--workers", "2", env=env) as service:
-            assert set(service.children()) == {"api", "worker-games", "worker-tallies", "worker-webhooks"}
+            assert "redis" not in service.children()
             assert len(living({service.children()["api"]})) == 3
-            warnings = "".join(re.findall(r"^Warning: .*", service.output, re.MULTILINE))
-            assert all(word in warnings for word in ("allkeys-lru", "RUMMY_SECRET is short", "RUMMY_API_KEY is short"))
             assert "hunter2" not in service.output
             assert service.stop(signal.SIGHUP) == 0
-
-
-@pytest.mark.parametrize(
-    ("kept", "given", "words"), [("old", "new" * 10, "is not the secret in"), ("", "", "now unset")]
-)
-def test_a_change_of_secret_gets_a_warning(tmp_path, kept, given, words):
-    (tmp_path / "redis").mkdir()
-    (tmp_path / "secret").write_text(kept)
-    # The absent Redis ends the start early, after the warning.
-    env = {"RUMMY_SECRET": given, "RUMMY_REDIS_URL": f"unix://{tmp_path}/absent"}
-    said = run_rummy("serve", "--port", 0, "--data-dir", tmp_path, env=env).stderr
-    assert re.match(f"Warning: .*{words}.*RUMMY_RETIRED_SECRETS", said)

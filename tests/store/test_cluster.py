@@ -7,7 +7,7 @@ from rummy.settings import SetupError
 from rummy.store import keyspace
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import StoreUnavailable, connect
-from rummy.store.redis.health import check_server
+from rummy.store.redis.health import check_durability, check_server
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_sets import PASSWORD, ClusterSet, ask, paused
 from tests.support.service import Worker
@@ -29,11 +29,11 @@ def test_a_node_that_is_named_as_a_plain_server_is_refused_at_start(cluster, cer
         check_server(connect(f"rediss://:{PASSWORD}@127.0.0.1:{cluster.nodes[0].port}?{certificates.query}"))
 
 
-def test_an_unsafe_setting_on_any_node_gets_a_warning(cluster):
+def test_an_unsafe_setting_on_any_node_is_refused(cluster, request):
     ask(cluster.nodes[2], "CONFIG", "SET", "appendfsync", "no")
-    [warning] = check_server(connect(cluster.url))
-    ask(cluster.nodes[2], "CONFIG", "SET", "appendfsync", "always")
-    assert "appendfsync no" in warning
+    request.addfinalizer(lambda: ask(cluster.nodes[2], "CONFIG", "SET", "appendfsync", "always"))
+    with pytest.raises(SetupError, match="has appendfsync no"):
+        check_durability(connect(cluster.url))
 
 
 def test_a_key_finds_its_node_whether_it_is_text_or_bytes_and_wherever_it_stands(cluster):

@@ -32,7 +32,7 @@ def test_a_sentinel_that_is_named_as_a_plain_server_is_refused_at_start(servers,
 
 
 def test_play_goes_on_through_a_failover_with_a_replica_behind_and_a_sentinel_dead_and_nothing_is_lost(servers):
-    env = {"RUMMY_MIN_REPLICAS": 1}
+    env = {"RUMMY_ACCEPT_DATA_LOSS": ""}
     with (
         Worker(servers.url, env=env) as worker,
         Api(servers.url, env=env) as api,

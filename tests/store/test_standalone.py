@@ -4,11 +4,11 @@ from urllib.parse import quote
 
 import pytest
 
-from rummy.settings import SetupError
+from rummy.settings import Settings, SetupError
 from rummy.store.heartbeat import has_heartbeat
 from rummy.store.redis.connection import StoreUnavailable, connect
 from rummy.store.redis.exchange import is_silent
-from rummy.store.redis.health import check_server
+from rummy.store.redis.health import check_durability, check_server, replica_warnings
 from tests.support.certificates import Certificates
 from tests.support.http_game import HttpGame
 from tests.support.local_game import LocalGame, once_available, open_referee
@@ -73,18 +73,25 @@ def test_a_url_that_cannot_be_read_is_refused_without_its_password(url):
     assert "hunter2" not in str(refusal.value)
 
 
-def test_each_setting_that_could_lose_a_log_gets_a_warning(redis_server):
+@pytest.mark.parametrize(
+    ("name", "unsafe", "safe"),
+    [
+        ("maxmemory-policy", "volatile-lru", "noeviction"),
+        ("appendonly", "no", "yes"),
+        ("appendfsync", "everysec", "always"),
+        ("no-appendfsync-on-rewrite", "yes", "no"),
+    ],
+)
+def test_each_setting_that_could_lose_a_move_is_refused(redis_server, name, unsafe, safe):
     store = connect(redis_server.url)
-    assert check_server(store) == []
-    unsafe = {"maxmemory-policy": "volatile-lru", "appendonly": "no", "appendfsync": "everysec"}
-    for name, value in (unsafe | {"no-appendfsync-on-rewrite": "yes"}).items():
-        ask(redis_server, "CONFIG", "SET", name, value)
-        assert any(warning.startswith(f"Redis has {name} {value}, so") for warning in check_server(store))
-    assert len(check_server(store)) == 4
+    check_durability(store)
+    ask(redis_server, "CONFIG", "SET", name, unsafe)
+    with pytest.raises(SetupError, match=f"has {name} {unsafe}, .* Give it {name} {safe}, or set RUMMY_ACCEPT_DATA_"):
+        check_durability(store)
 
 
 def test_asking_for_more_replicas_than_there_are_gets_a_warning(redis_server):
-    [warning] = check_server(connect(redis_server.url), min_replicas=1)
+    [warning] = replica_warnings(connect(redis_server.url), Settings(min_replicas=1))
     assert "RUMMY_MIN_REPLICAS is 1, and a Redis primary has 0" in warning
 
 
@@ -132,13 +139,10 @@ def user_url(server, *rules):
     return f"unix://rummy:pw@{server.socket}"
 
 
-def test_a_redis_that_bars_config_is_judged_by_its_info(redis_server):
-    store = connect(user_url(redis_server))
-    assert check_server(store) == ["Redis does not show its settings, so make sure that it has appendfsync always."]
-    ask(redis_server, "CONFIG", "SET", "maxmemory-policy", "allkeys-lru", "appendonly", "no")
-    _, no_file, evicts = check_server(store)
-    assert no_file.startswith("Redis has appendonly no, so")
-    assert evicts.startswith("Redis has maxmemory-policy allkeys-lru, so")
+def test_a_user_who_may_not_read_the_settings_is_refused_until_granted_what_the_refusal_names(redis_server):
+    with pytest.raises(SetupError, match=r"\(\+config\|get\), or set RUMMY_ACCEPT_DATA_LOSS=true"):
+        check_durability(connect(user_url(redis_server)))
+    check_durability(connect(user_url(redis_server, "+config|get")))
 
 
 def test_a_user_who_lacks_a_permission_is_refused_at_the_start_and_told_which(redis_server):

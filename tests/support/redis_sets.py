@@ -119,6 +119,16 @@ class ClusterSet(_ServerSet):
         self.url = self._url("cluster", self.nodes[:2])
         return self
 
+    def add_replica(self, primary):
+        replica = self._add("--cluster-enabled", "yes", "--cluster-port", bus := free_port())
+        ask(primary, "CONFIG", "SET", "repl-diskless-sync-delay", 0)
+        ask(primary, "CLUSTER", "MEET", "127.0.0.1", replica.port, bus)
+        id = ask(primary, "CLUSTER", "MYID")
+        wait_until(lambda: id in ask(replica, "CLUSTER", "NODES"), what="the replica to meet its primary")
+        ask(replica, "CLUSTER", "REPLICATE", id)
+        wait_until(lambda: b"slave" in ask(primary, "CLUSTER", "NODES"), what="the replica")
+        return replica
+
     def owner(self, key):
         slot = key_slot(key.encode())
         [id] = [node[2] for first, last, node in ask(self.nodes[0], "CLUSTER", "SLOTS") if first <= slot <= last]

@@ -40,11 +40,15 @@ def run_rummy(*args, env=None, **options):
 
 
 class Process(Running):
-    """One of the product's processes, with the tests' key and secret and no rate limit unless `env` says otherwise."""
+    """One of the product's processes, with the tests' key and secret and no rate limit unless `env` says otherwise.
+
+    It also accepts a Redis that does not sync, which some tests use for speed.
+    """
 
     def __init__(self, argv, env):
         self.argv = [str(arg) for arg in argv]
-        self.env = environment({"RUMMY_API_KEY": KEY, "RUMMY_SECRET": SECRET, "RUMMY_RATE_LIMIT": 0} | env)
+        usual = {"RUMMY_API_KEY": KEY, "RUMMY_SECRET": SECRET, "RUMMY_RATE_LIMIT": 0, "RUMMY_ACCEPT_DATA_LOSS": "true"}
+        self.env = environment(usual | env)
         self.key, self.secret = self.env["RUMMY_API_KEY"], self.env["RUMMY_SECRET"]
         self.dir = new_folder()
         self.process = None

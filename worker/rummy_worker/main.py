@@ -11,13 +11,12 @@ import click
 from redis import RedisError
 from rq import Queue
 
-from rummy.archive.starting import check_archive
 from rummy.logs import configure_logging
 from rummy.referee import Referee
 from rummy.settings import Settings, SetupError
+from rummy.startup import check_start
 from rummy.store.metrics import start_flushing
-from rummy.store.redis.health import check_queue_server, check_server
-from rummy.store.scan import secret_warnings
+from rummy.store.redis.health import check_queue_server
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.jobs import QUEUES
 from rummy_worker.jobs.archive import schedule_archiving
@@ -38,16 +37,14 @@ def main(names: tuple[str, ...]) -> None:
     try:
         settings = Settings.from_env()
         configure_logging(settings.log_level)
+        settings = check_start(settings, logger.warning)
         referee = Referee.from_settings(settings)
         served = list(names or _CHOICES)
         if "tallies" in served and settings.archive_url:
             served.append("archive")
         queues = {name: open_queues(settings, name) for name in served}
-        warnings = check_server(referee.store, settings.min_replicas) + check_archive(referee.log)
         with suppress(RedisError):  # The worker waits for a queue server that is away.
             check_queue_server(queues[served[0]][0].connection)
-        for warning in warnings + secret_warnings(referee.log, referee.keyring):
-            logger.warning(warning)
     except SetupError as error:
         raise click.ClickException(str(error)) from None
 

@@ -7,8 +7,9 @@ import click
 
 from rummy.logs import configure_logging
 from rummy.server.address import local_url
-from rummy.server.launch import check_start, environment_with, gunicorn_argv, listen, server_flags
+from rummy.server.launch import environment_with, gunicorn_argv, listen, server_flags, warn
 from rummy.settings import Settings, SetupError
+from rummy.startup import check_start
 
 
 @click.command("api")
@@ -22,7 +23,7 @@ def command(**flags: str | None) -> None:
     if not settings.redis_url:
         raise SetupError("Set RUMMY_REDIS_URL, or use `rummy serve`, which runs a Redis of its own.")
     listener = listen(settings)
-    check_start(settings)
+    env["RUMMY_MIN_REPLICAS"] = str(check_start(settings, warn).min_replicas)
     configure_logging("INFO")
     logging.getLogger(__name__).info("The API is listening at %s", local_url(*listener.getsockname()[:2]))
     listener.set_inheritable(True)

@@ -17,11 +17,12 @@ from rummy.server.address import local_url
 from rummy.server.child import Child, end_orphans
 from rummy.server.data_dir import DataDir, Owner
 from rummy.server.disk_guard import DiskGuard
-from rummy.server.launch import check_queues, check_start, environment_with, gunicorn_argv, listen, server_flags, warn
+from rummy.server.launch import check_queues, environment_with, gunicorn_argv, listen, server_flags, warn
 from rummy.server.private_redis import private_redis
 from rummy.server.store_access import default_archive_url
 from rummy.server.supervisor import Supervisor
 from rummy.settings import Settings, SetupError
+from rummy.startup import check_start
 
 READY_SECONDS = 120
 
@@ -46,7 +47,7 @@ def command(**flags: str | None) -> None:
             env["RUMMY_ARCHIVE_URL"] = default_archive_url(data_dir)
         redis = [] if given.redis_url else [stack.enter_context(private_redis(data_dir))]
         settings = Settings.from_env(env)
-        check_start(settings)
+        env["RUMMY_MIN_REPLICAS"] = str(check_start(settings, warn).min_replicas)
         check_queues(settings)
         supervisor = Supervisor(redis + stack.enter_context(_api_and_workers(listener, data_dir, env)))
         disk = None if given.redis_url else DiskGuard(data_dir)
@@ -79,18 +80,12 @@ def _until_signalled() -> Iterator[None]:
 
 
 def _secret(given: Settings, data_dir: DataDir) -> str:
-    kept = data_dir.read_secret("secret")
-    if given.secret and kept and kept not in (given.secret, *given.retired_secrets):
-        warn(
-            f"RUMMY_SECRET is not the secret in {data_dir.path}. "
-            "Add that one to RUMMY_RETIRED_SECRETS, or the games and keys made under it will fail their checks."
-        )
-    if not (given.secret or kept or given.retired_secrets) and data_dir.redis.exists():
-        warn(
-            f"{data_dir.path} was used with RUMMY_SECRET, which is now unset, so a new secret is made. "
-            "Add the old one to RUMMY_RETIRED_SECRETS, or the games and keys made under it will fail their checks."
-        )
-    return given.secret or data_dir.ensure_secret("secret")
+    """Returns RUMMY_SECRET, or else the data directory's secret, which is made on the first start."""
+    if given.secret:
+        return given.secret
+    if data_dir.redis.exists() and not (data_dir.read_secret("secret") or given.retired_secrets):
+        raise SetupError(f"{data_dir.path} was used with RUMMY_SECRET, which is now unset. Set it again.")
+    return data_dir.ensure_secret("secret")
 
 
 @contextmanager

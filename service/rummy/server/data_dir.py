@@ -19,7 +19,7 @@ from urllib.parse import quote
 import click
 
 from rummy.server.private_file import atomic_write
-from rummy.settings import SetupError
+from rummy.settings import MIN_SECRET_LENGTH, SetupError
 
 # macOS allows 104 bytes, counting the closing NUL.
 MAX_SOCKET_PATH = 103
@@ -155,4 +155,10 @@ class DataDir:
                     file.write(f"{secrets.token_hex(32)}\n".encode())
             except OSError as error:
                 raise SetupError(f"Cannot write {self.path / name}: {error.strerror}.") from None
-        return self.read_secret(name)
+        if len(value := self.read_secret(name)) < MIN_SECRET_LENGTH:
+            first = "Add its text to RUMMY_RETIRED_SECRETS, then delete" if name == "secret" else "Delete"
+            raise SetupError(
+                f"{self.path / name} is under {MIN_SECRET_LENGTH} characters, so it can be guessed. "
+                f"{first} the file, and a new one will be made."
+            )
+        return value

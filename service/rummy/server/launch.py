@@ -10,17 +10,9 @@ from typing import Any
 import click
 from redis import RedisError
 
-from rummy.archive.handle import Archive
-from rummy.archive.starting import check_archive
-from rummy.proofs.keyring import Keyring
 from rummy.settings import Settings, SetupError
-from rummy.store.log import EventLog
-from rummy.store.redis.connection import connect
-from rummy.store.redis.health import check_queue_server, check_server
+from rummy.store.redis.health import check_queue_server
 from rummy.store.redis.topology import queue_client
-from rummy.store.scan import secret_warnings
-
-MIN_SAFE_SECRET_LENGTH = 24
 
 _FLAGS = [
     click.option("--host", metavar="ADDRESS", help="Where to listen.  [RUMMY_HOST, default 127.0.0.1]"),
@@ -53,20 +45,6 @@ def environment_with(flags: dict[str, str | None]) -> dict[str, str]:
 
 def warn(text: str) -> None:
     click.echo(f"Warning: {text}", err=True)
-
-
-def check_start(settings: Settings) -> None:
-    """Refuses a Redis that cannot be used, and warns of what could lose a log or be guessed."""
-    store = connect(settings.redis_url)
-    warnings = check_server(store, settings.min_replicas)
-    keyring = Keyring(settings.secret, settings.retired_secrets)
-    log = EventLog(store, Archive(store, settings.archive_url, keyring))
-    warnings += check_archive(log) + secret_warnings(log, keyring)
-    for name, value in (("RUMMY_SECRET", settings.secret), ("RUMMY_API_KEY", settings.api_key)):
-        if 0 < len(value) < MIN_SAFE_SECRET_LENGTH:
-            warnings.append(f"{name} is short enough to guess. Make one with `openssl rand -hex 32`.")
-    for text in warnings:
-        warn(text)
 
 
 def check_queues(settings: Settings) -> None:

@@ -10,15 +10,14 @@ from pathlib import Path
 import click
 
 from rummy.archive.handle import sqlite_url
-from rummy.archive.starting import check_archive
 from rummy.referee import Referee
 from rummy.server.address import local_url
 from rummy.server.child import end_orphans
 from rummy.server.data_dir import AlreadyServed, DataDir, Owner
 from rummy.server.private_redis import answers, private_redis
 from rummy.settings import Settings, SetupError
+from rummy.startup import open_stores
 from rummy.store.redis.connection import StoreUnavailable
-from rummy.store.redis.health import check_server
 
 data_dir_option = click.option(
     "--data-dir",
@@ -45,9 +44,7 @@ def open_referee(data_dir: Path | None, *, create: bool = False) -> Iterator[Ref
             _reach_private_redis(directory, stack)
             archive_url = settings.archive_url or default_archive_url(directory)
             settings = replace(settings, redis_url=directory.redis_url, archive_url=archive_url)
-        referee = Referee.from_settings(replace(settings, secret=secret, data_dir=directory.path))
-        check_server(referee.store)
-        check_archive(referee.log)
+        referee = open_stores(replace(settings, secret=secret, data_dir=directory.path), _ignore, must_be_durable=False)
         stack.callback(referee.log.archive.close)
         try:
             yield referee
@@ -80,6 +77,10 @@ def find_service(data_dir: Path | None) -> tuple[str, str]:
     if not (key := settings.api_key or directory.read_secret("api-key")):
         raise SetupError(f"Set RUMMY_API_KEY, or give the service's --data-dir: {directory.path} holds no key.")
     return (owner and owner.url) or local_url(settings.host, settings.port), key
+
+
+def _ignore(warning: str) -> None:
+    """Drops a start-up warning. A command reports the trouble itself if it meets it."""
 
 
 def _directory(flag: Path | None, settings: Settings) -> DataDir:

@@ -4,7 +4,7 @@ import copy
 from typing import Any
 from urllib.parse import urlsplit
 
-from redis import BlockingConnectionPool, ConnectionPool, Redis
+from redis import BlockingConnectionPool, Connection, ConnectionPool, Redis, SSLConnection
 from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
@@ -73,6 +73,14 @@ def queue_client(url: str, setting: str) -> Redis:
     if isinstance(topology, Cluster):
         raise SetupError("rq cannot run on a Redis Cluster. Set RUMMY_QUEUE_URL to a standalone or Sentinel Redis.")
     return Redis(connection_pool=topology.pool)
+
+
+def sentinel_replicas(pool: Any) -> list[ConnectionPool]:
+    """Returns a pool for each live replica of a Sentinel pool's primary, with that pool's login."""
+    options = {name: value for name, value in pool.connection_kwargs.items() if name != "connection_pool"}
+    kind = SSLConnection if issubclass(pool.connection_class, SSLConnection) else Connection
+    addresses = pool.sentinel_manager.discover_slaves(pool.service_name)
+    return [ConnectionPool(connection_class=kind, **options | {"host": host, "port": port}) for host, port in addresses]
 
 
 def _read_url(url: str) -> OnePrimary | Cluster:

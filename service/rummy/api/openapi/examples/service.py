@@ -18,7 +18,7 @@ def service_examples() -> Examples:
         'rummy_refusals_total{code="not_your_turn"} 3.0\n'
     )
     return {
-        "check_health": [Example("Up", {"status": "ok", "version": "1.1.0"})],
+        "check_health": [Example("Up", {"status": "ok", "version": "1.2.0"})],
         "check_readiness": [Example("Ready", {"status": "ok"})],
         "get_metrics": [Example("One of the counters", metrics, media="text/plain")],
         "get_public_keys": [Example("With no retired key", KEYRING.jwks())],

@@ -1,0 +1,35 @@
+"""What every process checks before it starts: `rummy serve`, `rummy api`, `rummy-worker` and `rummy.wsgi`.
+
+A check refuses by raising `SetupError` with one line that names the setting and the way out. A Redis that is away
+cannot be checked, so it is a refusal too.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from rummy.archive.starting import check_archive
+from rummy.referee import Referee
+from rummy.settings import Settings
+from rummy.store.redis.health import check_durability, check_server, default_min_replicas, replica_warnings
+from rummy.store.scan import secret_warnings
+
+
+def check_start(settings: Settings, warn: Callable[[str], None]) -> Settings:
+    """Refuses stores that are unfit to serve from, and returns the settings to run with."""
+    referee = open_stores(settings, warn, must_be_durable=not settings.accept_data_loss)
+    for warning in replica_warnings(referee.store, referee.settings):
+        warn(warning)
+    return referee.settings
+
+
+def open_stores(settings: Settings, warn: Callable[[str], None], *, must_be_durable: bool) -> Referee:
+    """Returns a referee on stores that have passed their checks. Commands such as `rummy export` start here too."""
+    referee = Referee.from_settings(settings)
+    check_server(referee.store)
+    if must_be_durable:
+        check_durability(referee.store)
+    if not settings.has_min_replicas:
+        referee = Referee(replace(settings, min_replicas=default_min_replicas(referee.store)), referee.store)
+    for warning in check_archive(referee.log) + secret_warnings(referee.log, referee.keyring):
+        warn(warning)
+    return referee
