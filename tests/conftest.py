@@ -1,17 +1,21 @@
 import gc
+from contextlib import ExitStack
 
 import pytest
 
+from tests.support.processes import leaving_nothing_behind
 from tests.support.redis_server import RedisServer
-from tests.support.scratch import keep_temporary_files_in_memory
 from tests.support.service import Service
 
 # The folders with the longest files start first, so that no process is left with one while the others stand idle.
 FIRST = ("drill", "worker", "web", "server", "example", "store", "archive", "cli", "ledger", "api")
 
 
-def pytest_configure():
-    keep_temporary_files_in_memory()
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # xdist's workers inherit the first process's folder
+        stack = ExitStack()
+        stack.enter_context(leaving_nothing_behind())
+        config.add_cleanup(stack.close)
 
 
 def pytest_collection_modifyitems(items):

@@ -35,7 +35,8 @@ def test_a_retired_secret_may_be_short():
 
 
 def test_one_server_waits_for_no_replica_and_is_warned_if_it_has_one(redis_server):
-    assert (start(redis_server.url, warnings := []).min_replicas, warnings) == (0, [])
+    warnings = []
+    assert (start(redis_server.url, warnings).min_replicas, warnings) == (0, [])
     with ReplicatedPair() as pair:
         assert (start(pair.url, warnings, RUMMY_MIN_REPLICAS="0").min_replicas, warnings) == (0, [])
         start(pair.url, warnings)

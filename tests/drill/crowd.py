@@ -7,7 +7,7 @@ from random import Random
 from tests.drill.client import Client
 from tests.drill.member import Member
 from tests.drill.table import IN_A_HURRY, RESTLESS, STEADY, Table, random_game
-from tests.support.running import Running
+from tests.support.processes import Running
 from tests.support.service import KEY
 from tests.support.waiting import wait_until
 

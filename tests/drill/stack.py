@@ -12,9 +12,9 @@ from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.scan import games_in_redis
 from tests.support.postgres import PostgresServer
+from tests.support.processes import Running
 from tests.support.proxy import Proxy
 from tests.support.redis_server import RedisServer
-from tests.support.running import Running
 from tests.support.service import SECRET, Api, Worker
 from tests.support.waiting import wait_until
 

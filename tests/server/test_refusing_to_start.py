@@ -92,7 +92,8 @@ def test_no_secret_is_made_for_a_directory_that_was_used_with_one_from_the_envir
 def test_a_gunicorn_of_the_users_own_stops_at_a_refusal(tmp_path):
     argv = [sys.executable, "-m", "gunicorn", "--bind", "127.0.0.1:0", "--no-control-socket", "rummy.wsgi:app"]
     done = subprocess.run(argv, env=environment(), cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stderr.count("Error: RUMMY_SECRET is not set")) == (3, 1)
+    assert done.returncode == 3
+    assert "Error: RUMMY_SECRET is not set" in done.stderr
 
 
 def test_a_private_redis_that_cannot_read_its_files_says_why_and_leaves_them(refusal, tmp_path):

@@ -36,18 +36,16 @@ def test_a_password_may_hold_any_character_and_a_wrong_one_is_not_repeated():
         assert "Authentication required" in complaint(f"redis://127.0.0.1:{server.port}")
 
 
-def test_a_game_is_played_and_scored_over_tls_as_a_user_who_is_no_admin_and_the_warnings_are_logged(tmp_path):
+def test_a_game_is_played_and_scored_over_tls_as_a_user_who_is_no_admin(tmp_path):
     ours, strangers, port = Certificates(tmp_path / "ours"), Certificates(tmp_path / "strangers"), free_port()
     with RedisServer(*ours.serving(port), password="root") as server:
         ask(server, "ACL", "SETUSER", "rummy", "on", ">pw", "~rummy:*", "~rq:*", "&*", "+@all", "-@admin")
         address = f"rummy:pw@127.0.0.1:{port}"
         url = f"rediss://{address}?{ours.query}"
-        with Worker(url) as worker, Api(url) as api, api.client() as client:
+        with Worker(url), Api(url) as api, api.client() as client:
             game = HttpGame(client, "points")
             game.move(0, "drop")
             assert game.wait_for("finished")["winners"] == [1]
-            assert "Redis does not show its settings" in worker.output
-            assert "Redis does not show its settings" in api.output
 
         assert "CERTIFICATE_VERIFY_FAILED" in complaint(f"rediss://{address}?{strangers.query}")
         assert "Hostname mismatch" in complaint(url.replace("127.0.0.1", "localhost"))

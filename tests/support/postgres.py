@@ -14,8 +14,7 @@ import platformdirs
 import psycopg
 
 from rummy.server import conda_forge
-from tests.support.running import Running
-from tests.support.scratch import new_folder
+from tests.support.processes import Running, new_folder
 from tests.support.waiting import free_port, wait_until
 
 PASSWORD = "password-for-tests"

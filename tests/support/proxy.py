@@ -5,7 +5,7 @@ import socket
 import threading
 from contextlib import suppress
 
-from tests.support.running import Running
+from tests.support.processes import Running
 
 
 class Proxy(Running):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from tests.support.running import Running
+from tests.support.processes import Running
 from tests.support.waiting import wait_until
 
 

@@ -10,8 +10,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from rummy.server.private_redis import find_redis_server
-from tests.support.running import Running
-from tests.support.scratch import new_folder
+from tests.support.processes import Running, new_folder
 from tests.support.waiting import free_port, wait_until
 
 redis_program = functools.cache(find_redis_server)

@@ -5,9 +5,9 @@ from contextlib import ExitStack, contextmanager
 
 from redis.crc import key_slot
 
+from tests.support.processes import Running
 from tests.support.proxy import Proxy
 from tests.support.redis_server import RedisServer
-from tests.support.running import Running
 from tests.support.waiting import free_port, wait_until
 
 PASSWORD = "password-for-tests"

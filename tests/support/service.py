@@ -18,8 +18,7 @@ from pathlib import Path
 import httpx
 
 from rummy.server.data_dir import DataDir
-from tests.support.running import Running
-from tests.support.scratch import new_folder
+from tests.support.processes import Running, new_folder
 from tests.support.waiting import wait_until
 
 KEY = "operator-key-for-tests-0123456789abcdef"

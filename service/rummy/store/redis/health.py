@@ -54,7 +54,7 @@ def check_durability(store: Store) -> None:
         server = "Redis" if pool in primaries else "The Redis replica {host}:{port}".format(**pool.connection_kwargs)
         if pool not in primaries:
             pool.disconnect()
-        if isinstance(reply, StoreUnavailable):
+        if isinstance(reply, StoreUnavailable) and "permission" not in str(reply):
             if pool in primaries:
                 raise SetupError(f"{reply}. {_IS_AWAY}")
             continue  # The service must be able to start while a replica is down.
