@@ -1,4 +1,4 @@
-# Put RUMMY_SECRET, RUMMY_API_KEY and REDIS_PASSWORD in a .env file beside this one. See docs/operators/running.md.
+# Put RUMMY_SECRET, RUMMY_API_KEY and REDIS_PASSWORD in a .env file beside this one. See docs/run.md.
 name: rummy
 
 x-rummy: &rummy

@@ -1,4 +1,4 @@
-"""The complaints of docs/support/disputes.md. Each is staged, and then answered in one or two calls."""
+"""The complaints of docs/disputes.md. Each is staged, and then answered in one or two calls."""
 
 from contextlib import contextmanager
 from itertools import count

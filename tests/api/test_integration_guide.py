@@ -1,4 +1,4 @@
-"""The programs in docs/developers/integration.md, run as they stand there."""
+"""The programs in docs/integrate.md, run as they stand there."""
 
 import re
 import subprocess
@@ -13,7 +13,7 @@ from tests.support.http_game import ok
 from tests.support.processes import require
 from tests.support.service import environment
 
-GUIDE = (Path(__file__).parents[2] / "docs/developers/integration.md").read_text(encoding="utf-8")
+GUIDE = (Path(__file__).parents[2] / "docs/integrate.md").read_text(encoding="utf-8")
 
 
 def block(language):

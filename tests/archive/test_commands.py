@@ -15,7 +15,7 @@ from tests.support.backups import Site, read_records
 from tests.support.local_game import LocalGame
 from tests.support.redis_server import RedisServer
 
-MANUAL = Path(__file__).parents[2] / "docs/operators/archive.md"
+MANUAL = Path(__file__).parents[2] / "docs/storage.md"
 
 
 def test_only_games_whose_last_event_is_old_enough_are_moved(site):

@@ -8,7 +8,7 @@ from rummy.cli.main import COMMANDS
 from rummy.settings import Settings
 from tests.support.commands import invoke
 
-MANUAL = (Path(__file__).parents[2] / "docs/operators/running.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/run.md").read_text()
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -20,4 +20,5 @@ def test_every_command_is_listed_has_help_and_is_in_the_manual(name):
 
 def test_the_manual_lists_every_setting():
     listed = re.findall(r"^\| `(RUMMY_\w+)`", MANUAL, re.MULTILINE)
-    assert sorted(listed) == sorted(f"RUMMY_{setting.name.upper()}" for setting in fields(Settings))
+    variables = [f"RUMMY_{setting.name.upper()}" for setting in fields(Settings) if "read" in setting.metadata]
+    assert sorted(listed) == sorted(variables)

@@ -11,12 +11,12 @@ from tests.support.ledgers import from_manual, their_checkpoint, their_tree
 
 
 def vector(name):
-    return from_manual("auditors", name)
+    return from_manual("formats", name)
 
 
 def test_the_vectors():
     entries = [json.loads(line) for line in vector("leaves").splitlines()]
-    hashes, key, tree = [*map(b64decode, vector("hashes").split())], vector("key").strip(), their_tree(entries)
+    hashes, key, tree = [*map(b64decode, vector("hashes").split())], vector("ledger key").strip(), their_tree(entries)
     assert hashes == [hash_entry(entry) for entry in entries] == [tree.get_leaf(position) for position in (1, 2, 3)]
     root = their_checkpoint(vector("checkpoint"), {"keys": [{"x": key}]}).root_hash
     assert root == tree.get_root()

@@ -1,4 +1,4 @@
-"""docs/auditors/shuffle.md is enough to redo a game's cards. Its code shares nothing with the service's."""
+"""docs/formats.md is enough to redo a game's cards. Its code shares nothing with the service's."""
 
 import hmac
 import json
@@ -14,8 +14,13 @@ from rummy.rules.table.commands import Move
 from tests.support.forging import KEYRING, eventful_game, find
 from tests.support.table import Table
 
-PAGE = (Path(__file__).parents[2] / "docs/auditors/shuffle.md").read_text(encoding="utf-8")
-EXAMPLES = [json.loads(block) for block in re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL)]
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "formats.md").read_text(encoding="utf-8")
+
+
+def json_examples(page):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return [json.loads(block) for block in re.findall(r"```json\n(.*?)```", text, re.DOTALL)]
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +31,7 @@ def recipe():
 
 @pytest.mark.parametrize("column", [0, 1])
 def test_the_vectors_are_what_the_recipe_and_the_service_both_give(recipe, column):
-    section = PAGE.partition("## Test vectors")[2].partition("##")[0]
+    section = PAGE.partition("### Shuffle vectors")[2].partition("##")[0]
     seed = re.search(r"seed\s`(.*?)`", section)[1]
     rows = [re.findall(r" \| `(.*?)`", line) for line in section.splitlines()]
     listed, key, words, large, dealer, top, stock = (row[column] for row in rows if len(row) == 2)
@@ -76,7 +81,7 @@ def test_the_recipe_redoes_the_dealer_every_deal_and_every_reshuffle_of_a_game(r
 
 
 def test_the_recipe_redoes_a_stacked_round(recipe):
-    state = Table("points", stacked=EXAMPLES[2]).state
+    state = Table("points", stacked=json_examples("formats.md")[0]).state
     rest = recipe.pack(2, 1)
     for card in ("KC", "JK", "AS", "2H"):
         rest.remove(card)
@@ -87,7 +92,8 @@ def test_the_recipe_redoes_a_stacked_round(recipe):
 
 def test_the_moves_that_seal_and_reveal_entropy_give_the_recipes_deal(recipe):
     table = Table("points", [{"id": "a"}, {"id": "b", "bot": "easy"}], sealed_entropy=True)
-    for move in EXAMPLES[:2]:
+    ready, reveal = json_examples("audit.md")
+    for move in (ready, reveal):
         table.do(Move(seat=0, **move))
-    pack = recipe.shuffle(recipe.pack(2, 1), recipe.words(table.state.seed, [EXAMPLES[1]["entropy"], None], "deal:1"))
+    pack = recipe.shuffle(recipe.pack(2, 1), recipe.words(table.state.seed, [reveal["entropy"], None], "deal:1"))
     assert list(table.state.players[0].hand) == pack[:13]

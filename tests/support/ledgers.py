@@ -50,7 +50,7 @@ def entries_once_there_are(client, size):
     return entries
 
 
-def from_manual(reader, name):
+def from_manual(page, name):
     """The block of code or data after the comment `<!-- name -->`."""
-    page = (Path(__file__).parents[2] / "docs" / reader / "ledger.md").read_text(encoding="utf-8")
-    return re.search(rf"<!-- {name} -->\n```\w*\n(.*?)```", page, re.DOTALL)[1]
+    text = (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    return re.search(rf"<!-- {name} -->\n```\w*\n(.*?)```", text, re.DOTALL)[1]

@@ -1,7 +1,7 @@
 """A verifier as an auditor would write it. It imports nothing of ours, and knows only what the manual says.
 
-It checks the seals, the chain, the head and a manifest by `auditing.md`, and follows every card by `shuffle.md`. It
-does not judge turns, melds or points. If a change here needs a fact that the manual lacks, add it there.
+It checks the seals, the chain, the head and a manifest, and follows every card, by `docs/formats.md`. It does
+not judge turns, melds or points. If a change here needs a fact that the manual lacks, add it there.
 """
 
 import hmac

@@ -69,7 +69,7 @@ def test_it_fails_a_chosen_stock_that_the_operator_signed(type, check):
 
 
 def test_the_manuals_vectors_are_right_by_its_code_and_by_ours():
-    page = (ROOT / "docs/auditors/auditing.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
     vector = dict(re.findall(r"<!-- ([\w ]+) -->\n```\w*\n(.*?)\n```", page, re.DOTALL))
     secret, covered, head = (json.loads(vector[name]) for name in ("secret", "covered", "head"))
     assert [own_verifier.jcs(value).decode() for value in (secret, covered)] == [vector["secret"], vector["covered"]]

@@ -13,7 +13,7 @@ _WORD_VALUES = 2**32
 
 
 class Shuffler:
-    """A stream of fair choices. docs/auditors/shuffle.md gives the recipe and test vectors."""
+    """A stream of fair choices. docs/formats.md gives the recipe and test vectors."""
 
     def __init__(self, seed: str, entropy: Sequence[str | None], label: str) -> None:
         key = hmac.digest(bytes.fromhex(seed), orjson.dumps(entropy), "sha256")
