@@ -1,17 +1,19 @@
 """Whose an idempotency key is, and how it is spelled."""
 
 import secrets
+from hashlib import sha256
 
 import pytest
 
 from rummy.api.openapi.examples.game import NEW_GAME
-from rummy.referee import CommandRequest
-from rummy.rules.table.commands import CreateGame, MakeRuling, Move
+from rummy.proofs.chain import canonical
+from rummy.rules.table.commands import CreateGame
 from rummy.store.idempotency import IdempotencyKey
 from tests.support.apps import api_keys, referee_of
 from tests.support.http_game import HttpGame, bearer, ok, refused
 
 ADJUST = {"kind": "adjust", "reason": "Lag.", "seat": 0, "from_seat": 1, "amount": 10}
+SUBSTITUTE = {"kind": "substitute", "reason": "Away.", "seat": 1, "player": {"id": "cy"}}
 BODY = {**NEW_GAME, "options": {"first_dealer": 1}}
 
 
@@ -39,18 +41,51 @@ def post(client, keys):
     return send
 
 
-def test_a_retry_under_another_key_of_the_app_takes_effect_once(client, post):
+def without(reply, secret):
+    return {name: value for name, value in reply.json().items() if name != secret}
+
+
+def test_a_retry_under_another_key_of_the_app_takes_effect_once_and_is_given_no_secret(client, post):
     game = HttpGame(client)
-    for path, body in (
-        ("/v1/games", BODY),
-        (f"{game.path}/rulings", ADJUST),
-        (f"{game.path}/seats/0/token", None),
-        ("/v1/webhooks", {"url": "http://127.0.0.1:9/", "events": ["game_aborted"]}),
+    for path, body, secret in (
+        ("/v1/games", BODY, "tokens"),
+        (f"{game.path}/seats/0/token", None, "token"),
+        (f"{game.path}/seats/spectator/token", None, "token"),
+        (f"{game.path}/rulings", SUBSTITUTE, "token"),
+        ("/v1/webhooks", {"url": "http://127.0.0.1:9/", "events": ["game_aborted"]}, "secret"),
     ):
-        first, *again = (post(path, body, path, sender) for sender in (0, 1, 2, 1, 0))
-        assert first.is_success and all(each.json() == first.json() for each in again)
+        first, *others, again = (post(path, body, path, sender) for sender in (0, 1, 2, 1, 0))
+        assert first.json()[secret] and again.json() == first.json()
+        assert [(each.status_code, each.json()) for each in others] == [(first.status_code, without(first, secret))] * 3
     assert len(ok(client.get("/v1/games"))["games"]) == 2
-    assert game.view()["version"] == game.created["version"] + 2
+    assert len(ok(client.get("/v1/webhooks"))["webhooks"]) == 1
+    assert game.view()["version"] == game.created["version"] + 3
+
+
+def test_the_token_goes_to_the_key_whose_try_took_effect_and_not_to_one_that_was_refused_before_it(client, post):
+    game = HttpGame(client, sealed_entropy=True)
+    path = f"{game.path}/rulings"
+    for seat in (0, 1):
+        game.move(seat, "ready", commitment=sha256(b"text").hexdigest())
+    assert post(path, SUBSTITUTE).status_code == 409
+    game.move(1, "reveal", entropy="text")
+    made = post(path, SUBSTITUTE, sender=1)
+    assert game.view(ok(made)["token"])["you"] == 1
+    assert ok(post(path, SUBSTITUTE)) == without(made, "token")
+    assert ok(post(path, SUBSTITUTE, sender=1)) == made.json()
+
+
+def test_a_batch_under_another_key_is_answered_only_for_the_seat_tokens_that_it_carries(client, post):
+    game = HttpGame(client)
+
+    def draw(token, sender):
+        batch = {"moves": [{"game": game.id, "token": token, "move": {"type": "draw_stock"}}]}
+        return ok(post("/v1/moves", batch, sender=sender))["results"][0]
+
+    first = draw(game.tokens["seats"][0], 0)
+    assert first["status"] == 200 and draw(game.tokens["seats"][0], 1) == first
+    assert game.tokens["seats"][0] not in str(first)
+    assert draw(game.tokens["spectator"], 2)["status"] == 403
 
 
 def test_another_request_collides_only_under_the_same_key(client, post):
@@ -85,31 +120,13 @@ def test_quotes_round_a_key_are_syntax(client, post, spellings):
     assert first == again
 
 
-@pytest.mark.parametrize("text", ["abc", '"abc"'])
-def test_the_records_that_release_1_0_stored_are_honoured(service, app, keys, client, post, text):
-    """It filed each under its sender and the header's exact text, and nowhere else."""
+def test_a_record_that_names_no_sender_belongs_to_the_key_that_it_is_filed_under(service, app, keys, post):
+    """Release 1.1 stored such records, with a pointer by which the app's other keys find them."""
     referee, key_id = referee_of(service), keys[0].split("_")[1]
-
-    def stored(owner, request, suffix=""):
-        return IdempotencyKey.of(referee.keyring, owner, (text + suffix).encode(), request)
-
-    def submit(command, key):
-        return referee.submit(CommandRequest(id, lambda _: command, None, key)).state.version
-
-    id = referee.create(CreateGame(app=app, seed="0" * 64, **BODY), stored(f"key:{key_id}:", ["/v1/games", BODY])).id
-    created = ok(post("/v1/games", BODY, text), 201)
-    assert created["id"] == id
-
-    path, token, draw = f"/v1/games/{id}", created["tokens"]["seats"][0], {"type": "draw_stock"}
-    version = submit(Move(0, "draw_stock"), stored(f"seat:{id}:0", draw))
-    repeat = client.post(f"{path}/moves", json=draw, headers={"Idempotency-Key": text, **bearer(token)})
-    assert ok(repeat)["version"] == version
-
-    discard = {"type": "discard", "card": repeat.json()["events"][0]["secret"]["card"]}
-    version = submit(Move(0, **discard), stored(f"seat:{id}:0", discard, "#0"))
-    batch = {"moves": [{"game": id, "token": token, "move": discard}]}
-    assert ok(post("/v1/moves", batch, text, sender=1))["results"][0]["body"]["version"] == version
-
-    key_id = keys[2].split("_")[1]
-    version = submit(MakeRuling(key_id=key_id, **ADJUST), stored(f"key:{key_id}:{id}", [f"{path}/rulings", ADJUST]))
-    assert ok(post(f"{path}/rulings", ADJUST, text, sender=2))["version"] == version == ok(client.get(path))["version"]
+    request = ["/v1/games", BODY]
+    pointer = f"app:{app}:{sha256(canonical(request)).hexdigest()}:0"
+    IdempotencyKey.of(referee.keyring, pointer, b"ticket-1", None).claim(referee.store, key_id)
+    record = IdempotencyKey.of(referee.keyring, f"key:{key_id}:", b"ticket-1", request)
+    game = referee.create(CreateGame(app=app, seed="0" * 64, **BODY), record)
+    own, other = (post("/v1/games", BODY, sender=sender) for sender in (0, 1))
+    assert own.json()["id"] == game.id and own.json()["tokens"] and other.json() == without(own, "tokens")

@@ -1,8 +1,10 @@
-"""The `Idempotency-Key` header. `body` is the request's fields, as its schema loaded them.
+"""The `Idempotency-Key` header, for requests that are sent with an API key.
 
-Records are filed under the seat or the operator key that sent the request. When another key of the app repeats a
-request, it is pointed to the first key's records. So a retry survives a change of keys, and yet two back ends that
-happen to choose the same text for different requests do not collide.
+Records are filed under the API key that first sent the request. When another key of the app repeats it, that key is
+pointed to the same records. So a retry survives a change of keys, and two back ends that happen to choose the same
+text for different requests do not collide. Only the key whose try took effect is given the reply's tokens or secret.
+
+In every function, `body` is the request's fields as its schema loaded them.
 """
 
 from collections.abc import Mapping
@@ -12,7 +14,6 @@ from itertools import count
 import orjson
 from flask import g, request
 
-from rummy.api.auth.callers import Caller
 from rummy.api.auth.guard import current_caller
 from rummy.api.rendering import MoveResult
 from rummy.api.request_body import read_idempotency_key
@@ -23,19 +24,10 @@ from rummy.rules.table.commands import Command
 from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
 from rummy.store.idempotency import IdempotencyKey
-from rummy.store.keyspace import is_game_id
-
-
-def move_key(seat: Caller, suffix: bytes = b"") -> bytes | None:
-    """The key for a seat's move. In a batch, `suffix` tells the moves apart."""
-    key = read_idempotency_key(request)
-    if key is None or seat.token is None:
-        return None
-    return _as_stored(key, f"seat:{seat.id}", seat.token.game, suffix)
 
 
 def request_key(body: Mapping[str, object], scope: str = "") -> IdempotencyKey | None:
-    """The key of an operator's request. A `scope`, such as a game's id, gives it a separate record."""
+    """Returns the request's idempotency key, if any. A `scope`, such as a game's id, gives it a separate record."""
     key = read_idempotency_key(request)
     if key is None:
         return None
@@ -51,35 +43,52 @@ def remember(body: Mapping[str, object], result: str, scope: str = "") -> str:
 
 
 def recall(body: Mapping[str, object], scope: str = "") -> str | None:
-    """What an earlier try remembered. Refuses if the key was used for another request."""
+    """Returns what an earlier try remembered. Refuses if the key was used for another request."""
     key = request_key(body, scope)
     return key.find(current_referee().store) if key else None
 
 
 def submit_once(game: str, command: Command, body: Mapping[str, object]) -> Game:
-    """The key is stored with the game's new events. It is remembered too, so that no other route can reuse it."""
+    """Submits a command, unless the request is a repeat, and returns the game just after it took effect."""
     after = current_referee().submit(
         CommandRequest(game, lambda _: command, current_caller().admit, request_key(body, game))
     )
-    remember(body, "")
+    remember(body, "")  # The record above is the game's own. This one stops other routes from reusing the key.
     return after
 
 
+def caller_made(game: Game, body: Mapping[str, object], scope: str = "") -> bool:
+    """Says whether it was the caller's own API key that led to `game.events`, on this try or an earlier one.
+
+    An idempotency key is often easy to guess, so a repeat under any other API key must be given no token.
+    """
+    key = request_key(body, scope)
+    if key is None:
+        return True
+    record = key.read_record(current_referee().store, game.id)
+    return record is not None and is_caller(key.sender_in(record))
+
+
+def is_caller(sender: str | None) -> bool:
+    """Says whether a record's sender is the caller. A record that names none belongs to the key it is filed under."""
+    return current_caller().id == (sender or g.first_sender)
+
+
 def _first_sender(key: bytes, body: Mapping[str, object]) -> str:
-    """The id of the operator key whose records this request goes by. Refuses if the caller has used it for another."""
+    """Returns the id of the API key that the request is filed under. Refuses if the caller is reusing `key`."""
     referee, caller = current_referee(), current_caller()
     if _filed_under(caller.id, key, body).find(referee.store) is not None:
         return caller.id
-    digest, places = sha256(canonical([request.path, body])).hexdigest(), count()
+    digest, numbers = sha256(canonical([request.path, body])).hexdigest(), count()
     while True:
-        pointer = IdempotencyKey.of(referee.keyring, f"app:{caller.app}:{digest}:{next(places)}", key, None)
+        pointer = IdempotencyKey.of(referee.keyring, f"app:{caller.app}:{digest}:{next(numbers)}", key, None)
         sender = pointer.claim(referee.store, caller.id)
         if sender == caller.id or not _was_used_for_another(_filed_under(sender, key, body)):
             return sender
 
 
 def _was_used_for_another(key: IdempotencyKey) -> bool:
-    """A request that is refused leaves its sender free to use the text again."""
+    """Says whether the first sender went on to use the same text for another request, as it may after a refusal."""
     try:
         key.find(current_referee().store)
     except Refusal:
@@ -87,18 +96,9 @@ def _was_used_for_another(key: IdempotencyKey) -> bool:
     return False
 
 
-def _filed_under(sender: str, key: bytes, body: Mapping[str, object], scope: str = "") -> IdempotencyKey:
-    owner = f"key:{sender}:{scope}"
-    game = scope if is_game_id(scope) else None
-    return IdempotencyKey.of(current_referee().keyring, owner, _as_stored(key, owner, game), [request.path, body])
-
-
-def _as_stored(key: bytes, owner: str, game: str | None, suffix: bytes = b"") -> bytes:
-    """Release 1.0 took a header's quotes for part of the key, so a record may still be filed with them."""
-    referee, sent = current_referee(), request.environ["HTTP_IDEMPOTENCY_KEY"].encode("latin-1")
-    if sent != key and IdempotencyKey.of(referee.keyring, owner, sent + suffix, None).read_record(referee.store, game):
-        key = sent
-    return key + suffix
+def _filed_under(owner: str, key: bytes, body: Mapping[str, object], scope: str = "") -> IdempotencyKey:
+    keyring, caller = current_referee().keyring, current_caller()
+    return IdempotencyKey.of(keyring, f"key:{owner}:{scope}", key, [request.path, body], sender=caller.id)
 
 
 class BatchRefusals:
@@ -109,17 +109,17 @@ class BatchRefusals:
 
     def __init__(self, body: Mapping[str, object]) -> None:
         self._body, self._records = body, 0
-        self.by_place: dict[str, MoveResult] = {}
+        self.by_index: dict[str, MoveResult] = {}
         while record := recall(body, self._next_scope()):
             self._take(record)
 
     def add(self, refusals: Mapping[str, MoveResult]) -> None:
-        """The first record is stored even if it is empty, since it ties the key to this batch."""
-        while (new := {at: each for at, each in refusals.items() if at not in self.by_place}) or not self._records:
+        """Stores the new refusals. The first record is stored even if empty, since it ties the key to this batch."""
+        while (new := {at: each for at, each in refusals.items() if at not in self.by_index}) or not self._records:
             self._take(remember(self._body, orjson.dumps(new).decode(), self._next_scope()))
 
     def _take(self, record: str) -> None:
-        self.by_place = orjson.loads(record) | self.by_place
+        self.by_index = orjson.loads(record) | self.by_index
         self._records += 1
 
     def _next_scope(self) -> str:

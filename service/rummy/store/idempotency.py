@@ -1,7 +1,7 @@
-"""Idempotency records. One names the events that a request led to; the reply is made again by replay.
+"""Idempotency records. A record names the events that a request led to, and a repeat's reply is made from them.
 
-A record is the service's MAC of the request and its result, then the result. A forged one would otherwise
-have a repeated create hand out another game's tokens.
+A record starts with a MAC of the request and its result. Otherwise a forged record could make a repeated
+creation hand out another game's tokens.
 """
 
 from hashlib import sha256
@@ -33,15 +33,16 @@ class IdempotencyKey(NamedTuple):
     keyring: Keyring
     name: str
     request: bytes
+    sender: str = ""  # the id of the API key that sent this try, if one did
 
     @classmethod
-    def of(cls, keyring: Keyring, scope: str, key: bytes, request: object) -> "IdempotencyKey":
-        """`scope` says whose key it is."""
-        return cls(keyring, sha256(scope.encode() + b"\0" + key).hexdigest()[:32], canonical(request))
+    def of(cls, keyring: Keyring, scope: str, key: bytes, request: object, sender: str = "") -> "IdempotencyKey":
+        """Names the record after `key` and its owner, `scope`, so that two owners may use the same key."""
+        return cls(keyring, sha256(scope.encode() + b"\0" + key).hexdigest()[:32], canonical(request), sender)
 
     @property
     def shard(self) -> str:
-        """Where the record goes when the request is not for an existing game."""
+        """Returns the shard for the record of a request that is not for an existing game."""
         return self.name[0]
 
     def record_key(self, game: str | None = None) -> str:
@@ -49,7 +50,7 @@ class IdempotencyKey(NamedTuple):
 
     def record_write(self, after: Game) -> Write:
         """Records that this request led to `after.events`."""
-        record = self._record(f"{after.id} {after.events[0]['seq']} {after.state.version}")
+        record = self._record(f"{after.id} {after.events[0]['seq']} {after.state.version} {self.sender}".rstrip())
         return Write("SET", [self.record_key(after.id)], [record, "EX", KEEP_SECONDS])
 
     def read_record(self, store: Store, game: str | None = None) -> bytes | None:
@@ -57,11 +58,16 @@ class IdempotencyKey(NamedTuple):
         return record
 
     def events_in(self, record: bytes) -> EventRange:
-        game, first_seq, last_seq = self._result_in(record).split()
+        game, first_seq, last_seq, *_ = self._result_in(record).split()
         return EventRange(game, int(first_seq), int(last_seq))
 
+    def sender_in(self, record: bytes) -> str | None:
+        """Returns the id of the API key whose try took effect. Records from before release 1.2 have none."""
+        _game, _first_seq, _last_seq, *sender = self._result_in(record).split()
+        return sender[0] if sender else None
+
     def find(self, store: Store) -> str | None:
-        """The result that was claimed, if any was."""
+        """Returns the result that an earlier try stored with `claim`, if one did."""
         record = self.read_record(store)
         return self._result_in(record) if record else None
 
@@ -84,8 +90,8 @@ class IdempotencyKey(NamedTuple):
 
 
 def forget_requests_after(store: Store, game: str, seq: int) -> None:
-    """After a rollback, a retry of a move that was given up must be judged again, and not be told that it was made."""
+    """Deletes the records of events that a rollback removed, so that a retry of such a move is judged again."""
     for key in store.scan(keyspace.in_shard(game[0], "once:*")):
         result = (store.call("GET", key) or b"")[MAC_BYTES:].split()
-        if len(result) == len(EventRange._fields) and result[0] == game.encode() and int(result[2]) > seq:
+        if len(result) >= len(EventRange._fields) and result[0] == game.encode() and int(result[2]) > seq:
             store.call("DEL", key)

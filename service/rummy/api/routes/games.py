@@ -11,7 +11,7 @@ from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.auth.tokens import issue_token
 from rummy.api.blueprint import Blueprint
 from rummy.api.fairness.reuse import reply_from_log
-from rummy.api.idempotency import request_key, submit_once
+from rummy.api.idempotency import caller_made, request_key, submit_once
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.rendering import render_view
 from rummy.api.request_body import narrowed_to
@@ -40,6 +40,7 @@ def create_game(draft: Draft[CreateGame]) -> Response:
     """Create a game
 
     The first round is dealt at once, unless the game waits for `ready`. Give each player their seat's token.
+    A repeat under another API key gets the same game, but no `tokens`.
     """
     referee, caller = current_referee(), current_caller()
     command = draft.command(app=caller.app, seed=secrets.token_hex(32))
@@ -47,12 +48,13 @@ def create_game(draft: Draft[CreateGame]) -> Response:
         raise Refusal("forbidden", "Only a service started with --sandbox takes stacked_rounds.")
     game = referee.create(command, request_key(draft.fields))
 
-    keyring, state = referee.keyring, game.state
-    tokens = {
-        "seats": [None if each.bot else issue_token(keyring, game.id, state, each.seat) for each in state.players],
-        "spectator": issue_token(keyring, game.id, state, None),
-    }
-    response = jsonify({**render_view(game, caller.visibility(game)), "tokens": tokens})
+    reply, keyring, state = render_view(game, caller.visibility(game)), referee.keyring, game.state
+    if caller_made(game, draft.fields):
+        reply["tokens"] = {
+            "seats": [None if each.bot else issue_token(keyring, game.id, state, each.seat) for each in state.players],
+            "spectator": issue_token(keyring, game.id, state, None),
+        }
+    response = jsonify(reply)
     response.status_code = 201
     response.headers["Location"] = f"/v1/games/{game.id}"
     return response
@@ -106,11 +108,14 @@ def reissue_token(id: str, seat: str) -> dict[str, str]:
     """Replace a token
 
     `seat` is a number or `spectator`. The old token stops working, and the table sees that it happened.
+    A repeat under another API key gets no `token`.
     """
     if not re.fullmatch(r"[0-9]|spectator", seat):
         raise Refusal("not_found", "Name a seat by its number, or spectator.")
     command = ReissueToken(None if seat == "spectator" else int(seat), current_caller().id)
     game = submit_once(id, command, body={})
+    if not caller_made(game, {}, scope=id):
+        return {}
     return {"token": issue_token(current_referee().keyring, id, game.state, command.seat)}
 
 

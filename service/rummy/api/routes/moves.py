@@ -1,11 +1,11 @@
-"""Making moves, singly or in batches."""
+"""Routes that make moves, singly or in batches."""
 
 from flask import Response, jsonify, request
 
 from rummy.api.auth.callers import OPERATOR, SEAT, Caller, identify_token
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.idempotency import BatchRefusals, move_key
+from rummy.api.idempotency import BatchRefusals
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.problems import problem
 from rummy.api.rendering import MoveResult, render_outcome
@@ -40,7 +40,7 @@ def make_move(id: str) -> Response:
     The reply comes once the move is stored. Its `head` is a receipt for it.
     """
     sent, seat = read_json(request), current_caller()
-    game = submit_move(current_service(), seat, id, sent, move_key(seat))
+    game = submit_move(current_service(), seat, id, sent, read_idempotency_key(request))
     return jsonify(render_outcome(game, seat.visibility(game)))
 
 
@@ -59,17 +59,18 @@ def make_moves(moves: list[object]) -> Response:
     service, operator, key = current_service(), current_caller(), read_idempotency_key(request)
     refused = BatchRefusals({"moves": moves})
     batch = [
-        refused.by_place.get(str(place)) or _read_item(service, operator, item, place, has_key=bool(key))
-        for place, item in enumerate(moves)
+        refused.by_index.get(str(index)) or _read_item(service, operator, item, key and b"%b#%d" % (key, index))
+        for index, item in enumerate(moves)
     ]
     outcomes = iter(submit_all(service.referee, [move.request() for move in batch if isinstance(move, SeatMove)]))
     results = [_result(move, next(outcomes)) if isinstance(move, SeatMove) else move for move in batch]
     if key:
-        refused.add({str(place): result for place, result in enumerate(results) if 400 <= result["status"] < 429})
+        refused.add({str(index): result for index, result in enumerate(results) if 400 <= result["status"] < 429})
     return jsonify({"results": results})
 
 
-def _read_item(service: Service, operator: Caller, sent: object, place: int, *, has_key: bool) -> SeatMove | MoveResult:
+def _read_item(service: Service, operator: Caller, sent: object, key: bytes | None) -> SeatMove | MoveResult:
+    """Returns one move of a batch, or its refusal. `key` is used if the move has no idempotency key of its own."""
     try:
         item = _BATCHED_MOVE.read(sent)
         caller = identify_token(service.referee, item["token"].strip())
@@ -78,8 +79,6 @@ def _read_item(service: Service, operator: Caller, sent: object, place: int, *, 
         service.rate_limit.spend(caller.budget)
         if own_key := item.get("idempotency_key"):
             key = own_key.encode()
-        else:
-            key = move_key(caller, b"#%d" % place) if has_key else None
         return SeatMove(service.referee, caller, item["game"], item["move"], key, operator)
     except Refusal as refusal:
         return _failure(refusal)

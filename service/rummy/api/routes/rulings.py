@@ -5,9 +5,9 @@ from flask import Response, jsonify
 from rummy.api.auth.callers import OPERATOR
 from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.idempotency import submit_once
+from rummy.api.idempotency import caller_made, submit_once
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
-from rummy.api.rendering import render_ruling
+from rummy.api.rendering import render_outcome, render_ruling
 from rummy.api.schemas.games import View, ViewWithEvents
 from rummy.api.schemas.requests import Draft
 from rummy.api.schemas.rulings import NewRuling
@@ -40,7 +40,10 @@ def make_ruling(draft: Draft[MakeRuling], id: str) -> Response:
     """
     ruling = draft.command(key_id=current_caller().id)
     game = submit_once(id, ruling, draft.fields)
-    return jsonify(render_ruling(game, current_caller().visibility(game), ruling, current_referee().keyring))
+    visibility = current_caller().visibility(game)
+    if not caller_made(game, draft.fields, scope=id):
+        return jsonify(render_outcome(game, visibility))
+    return jsonify(render_ruling(game, visibility, ruling, current_referee().keyring))
 
 
 @blp.route("/v1/games/<id>/rulings/preview", methods=["POST"])
@@ -62,7 +65,7 @@ def preview_ruling(draft: Draft[MakeRuling], id: str) -> Response:
 
 
 def render_preview(game: Game, visibility: Visibility, ruling: MakeRuling, now: int) -> dict[str, object]:
-    """The view as it is, with the standings that the ruling would give.
+    """Returns the view as it is, with the standings that the ruling would give.
 
     A ruling can open cards, discard one or deal. A preview leaves no trace in the log, so it must show none of that.
     """
@@ -86,7 +89,7 @@ def render_preview(game: Game, visibility: Visibility, ruling: MakeRuling, now: 
 
 
 def _state_after(before: State, ruling: MakeRuling, now: int) -> State:
-    """A round that the ruling ends is scored too, unless its points would tell of hidden cards."""
+    """Applies the ruling to a copy, and scores a round that it ends unless the points would give away hidden cards."""
     after = decision_on(before, ruling, now).state
     ends_round = before.status == "playing" and after.status == "scoring"
     is_walkover = sum(player.in_round for player in after.players) == 1

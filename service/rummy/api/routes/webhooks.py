@@ -1,4 +1,4 @@
-"""Managing an app's webhooks."""
+"""Routes that manage an app's webhooks."""
 
 import secrets
 from contextlib import suppress
@@ -9,7 +9,7 @@ from flask import Response, jsonify
 from rummy.api.auth.callers import KEYS, OPERATOR
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.idempotency import remember
+from rummy.api.idempotency import is_caller, remember
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.schemas import webhooks as schemas
 from rummy.api.service import current_referee
@@ -34,6 +34,7 @@ def create_webhook(body: Json) -> tuple[dict[str, object], dict[str, str]]:
     """Add a webhook
 
     It hears of all the app's games from now on. Keep the `secret`, which checks each message's signature.
+    A repeat under another API key gets the same webhook, but no `secret`.
     """
     url, keyring = body["url"], current_referee().keyring
     try:
@@ -43,11 +44,13 @@ def create_webhook(body: Json) -> tuple[dict[str, object], dict[str, str]]:
     except BadTarget as error:
         raise invalid("url", str(error)) from None
 
-    fresh = f"wh_{secrets.token_hex(12)} {write_time(current_referee().clock())} {keyring.key_id}"
-    id, created_at, key_id = remember(body, fresh).split()
+    fresh = f"wh_{secrets.token_hex(12)} {write_time(current_referee().clock())} {keyring.key_id} {current_caller().id}"
+    id, created_at, key_id, *sender = remember(body, fresh).split()
     events = [type for type in MESSAGE_TYPES if type in (body.get("events") or DEFAULT_TYPES)]
     endpoint = Endpoint(id, current_caller().app, url, events, created_at, key_id)
-    reply = {**_render(endpoint), "secret": endpoint.secret(keyring)}
+    reply = _render(endpoint)
+    if is_caller(sender[0] if sender else None):
+        reply["secret"] = endpoint.secret(keyring)
     _endpoints().add(endpoint)
     return reply, {"Location": f"/v1/webhooks/{id}"}
 

@@ -214,7 +214,9 @@ class View(Schema):
 
 class ViewWithEvents(View):
     events = many(Event, "What this request added to the log.")
-    token = string("Only when a ruling gives a seat to a human: the seat's new token.", optional=True)
+    token = string(
+        "The new token of a seat that a ruling gave to a human. Only the key that ruled gets it.", optional=True
+    )
 
 
 class Tokens(Schema):
@@ -223,11 +225,11 @@ class Tokens(Schema):
 
 
 class CreatedGame(View):
-    tokens = nested(Tokens)
+    tokens = nested(Tokens, "Left out if another API key made the request first.", optional=True)
 
 
 class NewToken(Schema):
-    token = string()
+    token = string("Left out if another API key made the request first.", optional=True)
 
 
 class EventPage(Schema):

@@ -66,7 +66,9 @@ class Webhook(Schema):
 
 
 class CreatedWebhook(Webhook):
-    secret = string("Checks signatures, by the Standard Webhooks spec. It is shown only here.")
+    secret = string(
+        "Checks signatures, by the Standard Webhooks spec. Only the key that added it is shown it.", optional=True
+    )
 
 
 class WebhookList(Schema):
