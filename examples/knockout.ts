@@ -10,6 +10,7 @@ type Result = Schemas["Result"];
 
 const { RUMMY_URL: url = "http://127.0.0.1:8000", RUMMY_API_KEY: key = "" } = process.env;
 const api = createClient<paths>({ baseUrl: url });
+const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 const as = (credential: string) => ({ Authorization: `Bearer ${credential}` });
 
 // The player's side, which holds only a seat token.
@@ -33,7 +34,8 @@ function play(game: string, token: string): Promise<Result> {
     let failures = 0;
 
     function connect() {
-      socket = new WebSocket(`${url.replace("http", "ws")}/v1/games/${game}/socket?token=${token}`);
+      // The token goes in a subprotocol, since proxies write URLs to their logs.
+      socket = new WebSocket(`${url.replace("http", "ws")}/v1/games/${game}/socket`, ["rummy", `bearer.${token}`]);
       socket.onopen = send;
       socket.onmessage = ({ data }) => receive(JSON.parse(String(data))).catch(reject);
       socket.onerror = () => {}; // A close follows.
@@ -78,26 +80,40 @@ function play(game: string, token: string): Promise<Result> {
 
 // The app's side, which holds the key.
 
+const [POINT, STAKE] = [10, 500]; // in cents
 const settled = new Map<string, Result>();
 
-/** Keeps a game's latest result, so that a repeat, a void or a late ruling all come out right. */
+/** Keeps a game's latest result. A real wallet also follows the ledger for late rulings: see docs/settle.md. */
 function settle(game: string, result: Result) {
-  if (result.revision > (settled.get(game)?.revision ?? 0)) settled.set(game, result);
+  if (!result.stacked && result.revision > (settled.get(game)?.revision ?? 0)) settled.set(game, result);
+}
+
+/** What each seat gains or loses, in whole cents that add up to 0. */
+function amounts({ settle_by, standings }: Result): number[] {
+  if (settle_by === "net") return standings.map((each) => POINT * each.net);
+  let pot = STAKE * sum(standings.map((each) => each.entries));
+  let shares = sum(standings.map((each) => each.shares));
+  return standings.map((each) => {
+    const prize = each.shares && Math.floor((pot * each.shares) / shares);
+    [pot, shares] = [pot - prize, shares - each.shares];
+    return prize - STAKE * each.entries;
+  });
 }
 
 function balanceOf(player: string): number {
-  const standings = [...settled.values()].flatMap((result) => result.standings);
-  return standings.reduce((sum, each) => sum + (each.id === player ? each.net : 0), 0);
+  const isTheirs = (each: Result["standings"][number]) => each.id === player && (!each.bot || each.stand_in);
+  const theirs = (result: Result) => amounts(result).filter((_, seat) => isTheirs(result.standings[seat]));
+  return sum([...settled.values()].flatMap(theirs));
 }
 
 async function playMatch(ids: string[], reference: string): Promise<string> {
   const { data: game, error } = await api.POST("/v1/games", {
     body: { variant: "points", players: ids.map((id) => ({ id })), reference },
-    params: { header: { "Idempotency-Key": reference } },
+    params: { header: { "Idempotency-Key": randomUUID() } }, // To retry after a timeout, send the same one.
     headers: as(key),
   });
   if (error) throw new Error(error.detail);
-  await Promise.all(game.tokens.seats.map((token) => play(game.id, token!)));
+  await Promise.all(game.tokens!.seats.map((token) => play(game.id, token!)));
 
   // Money follows what the service tells the app, never what a player's device reports.
   const ended = await api.GET("/v1/games/{id}", { params: { path: { id: game.id } }, headers: as(key) });
@@ -106,7 +122,7 @@ async function playMatch(ids: string[], reference: string): Promise<string> {
   settle(game.id, result);
   const winner = result.standings.find((each) => each.place === 1);
   if (!winner) throw new Error(`The game ${game.id} is ${result.status}.`);
-  console.log(`${ids.join(" v ")}: ${winner.id} wins ${winner.net}`);
+  console.log(`${ids.join(" v ")}: ${winner.id} wins ${amounts(result)[winner.seat]}`);
   return winner.id;
 }
 

@@ -68,7 +68,7 @@ def test_an_operation_is_named_and_described(operation):
 def test_every_request_reply_and_error_has_examples_that_fit_its_schema(operation):
     for holder in (operation.get("requestBody", {}), *operation["responses"].values()):
         for media, content in holder.get("content", {}).items():
-            assert examples_in(content), f"No example for {media}. Add one under rummy/api/examples."
+            assert examples_in(content), f"No example for {media}. Add one under rummy/api/openapi/examples."
             for example in examples_in(content):
                 assert faults(example, content["schema"]) == []
 
@@ -120,7 +120,7 @@ def test_options_are_described_by_name_for_every_variant():
 
 
 def test_a_request_is_closed_and_a_reply_may_gain_fields():
-    assert SCHEMAS["Move"]["additionalProperties"] is False
+    assert SCHEMAS["DiscardMove"]["additionalProperties"] is False
     assert "additionalProperties" not in SCHEMAS["View"]
 
 
@@ -142,8 +142,12 @@ def test_a_move_or_a_ruling_needs_the_fields_of_its_kind(schema, whole, needed):
     assert faults({name: value for name, value in whole.items() if name != needed}, schema)
 
 
-def test_a_field_of_another_kind_may_only_be_null():
-    assert faults({"type": "drop", "card": None}, "Move") == []
+def test_no_reply_limits_the_name_of_a_variant():
+    assert [name for name, schema in SCHEMAS.items() if "VariantName" in str(schema)] == ["NewGame"]
+
+
+def test_a_move_takes_no_field_of_another_kind():
+    assert faults({"type": "drop"}, "Move") == []
     assert faults({"type": "drop", "card": "TH"}, "Move")
 
 

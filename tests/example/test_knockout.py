@@ -15,6 +15,8 @@ from tests.support.service import environment
 
 HERE = Path(__file__).parent
 
+pytestmark = pytest.mark.slow
+
 
 def npm(folder, *args, env=None):
     done = subprocess.run(["npm", *args], cwd=folder, env=environment(env), capture_output=True, text=True, timeout=300)
@@ -47,7 +49,7 @@ def test_the_knock_out_is_played_over_sockets_that_reconnect_and_its_wallet_matc
     standings = [each for game in games for each in game["result"]["standings"]]
     balances = {id: int(amount) for id, amount in re.findall(r"Balance of (\w+): (-?\d+)", printed)}
     assert (len(games), len(balances)) == (7, 8)
-    assert balances == {id: sum(each["net"] for each in standings if each["id"] == id) for id in balances}
+    assert balances == {id: sum(10 * each["net"] for each in standings if each["id"] == id) for id in balances}
     champion = re.search(r"Champion: (\w+)", printed)[1]
     assert [each["place"] for each in standings if each["id"] == champion] == [1, 1, 1]
     assert log.count('"operation":"open_socket"') > 2 * len(games)

@@ -4,7 +4,6 @@ from functools import cache
 
 from flask import Flask
 
-from rummy.api.blueprint import View
 from rummy.api.cors import allow_origins
 from rummy.api.fairness.heavy import pace_requests
 from rummy.api.heartbeat import start_background_work, stop_heartbeat
@@ -19,14 +18,8 @@ from rummy.referee import Referee
 from rummy.settings import Settings
 
 
-class _App(Flask):
-    def ensure_sync(self, func: View) -> View:
-        """No view is async. Flask would check for that once for each decorator and hook of every request."""
-        return func
-
-
 def create_app(settings: Settings) -> Flask:
-    app = _App(__name__, static_folder=None)
+    app = Flask(__name__, static_folder=None)
     app.json = OrjsonProvider(app)
     referee = Referee.from_settings(settings)
     app.extensions["rummy"] = Service(referee)

@@ -21,7 +21,7 @@ class Parser(FlaskParser):
         return read_json(req)
 
     def load_querystring(self, req: Request, schema: Schema) -> dict[str, str | list[str]]:
-        """An empty parameter counts as absent, and only a list may be repeated."""
+        """Reads the query. An empty parameter counts as absent, and only a list may be repeated."""
         query: dict[str, str | list[str]] = {}
         for name, sent in req.args.lists():
             if not (values := [value for value in sent if value]):
@@ -56,25 +56,24 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
         return decorator
 
-    @staticmethod
-    def doc(**doc: object) -> Decorator:
-        """Marks the view itself. flask-smorest would wrap it in one more call for each thing said about it."""
+    def reads_body(self, schema: type[Schema]) -> Decorator:
+        """Puts a body in the spec, for a view that loads it by itself."""
+        document: Decorator = self.doc(
+            requestBody={"required": True, "content": {"application/json": {"schema": schema}}}
+        )
 
         def decorator(view: View) -> View:
-            marks = vars(flask_smorest.Blueprint.doc(**doc)(view))
-            vars(view).update({name: value for name, value in marks.items() if name != "__wrapped__"})
-            if "requestBody" in doc:
-                vars(view)["takes_body"] = True
-            return view
+            vars(view)["takes_body"] = True
+            return document(view)
 
         return decorator
 
     def reads_header(self, parameter: Mapping[str, object]) -> Decorator:
-        """For the spec. `@blp.doc(parameters=...)` would replace the query's parameters."""
+        """Puts a header in the spec. `@blp.doc(parameters=...)` would replace the query's parameters."""
         decorator: Decorator = self.doc(header=parameter)
         return decorator
 
     def refuses(self, *codes: str) -> Decorator:
-        """For the spec: the route's own error codes. Those that come with a credential or a body go without saying."""
+        """Puts the route's own error codes in the spec. Those for a bad credential or body are added anyway."""
         decorator: Decorator = self.doc(refusals=codes)
         return decorator

@@ -13,7 +13,7 @@ from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
 from rummy.rules.table.events import ACTORS, Json
 from rummy.rules.table.state import OUTCOMES, PLAYER_STATES, STATUSES
 
-# Without a name, a client gets another type for every field that has one of these.
+# These enums get names. Otherwise a generated client would have a separate type for each field that uses one.
 _ENUMS = {
     "Actor": ACTORS,
     "BotLevel": BOT_LEVELS,
@@ -36,12 +36,8 @@ def name_enums(spec: Json) -> None:
 
 
 def event_union() -> Json:
-    choices = {type: reference(schema.__name__) for type, schema in EVENTS.items()}
-    return {
-        "description": "One entry of a game's log. `type` says what `data`, which is public, and `secret` hold.",
-        "oneOf": list(choices.values()),
-        "discriminator": {"propertyName": "type", "mapping": {type: each["$ref"] for type, each in choices.items()}},
-    }
+    description = "One entry of a game's log. `type` says what `data`, which is public, and `secret` hold."
+    return _union("type", {type: schema.__name__ for type, schema in EVENTS.items()}, description)
 
 
 def _refer_to_enums(node: Any) -> None:
@@ -63,27 +59,37 @@ def _choice(type: str | list[str], values: list[Any]) -> Json:
     return {"type": type if isinstance(type, str) else type[0], **allowed}
 
 
-def add_kinds(schemas: Json) -> None:
-    _add(schemas, "Move", "type", FIELDS_OF_MOVE, "Move")
-    _add(schemas, "NewRuling", "kind", FIELDS_OF_RULING, "Ruling")
+def split_by_kind(schemas: Json) -> None:
+    """Replaces `Move` and `NewRuling` with a choice of kinds, each of which has only the fields that it takes."""
+    _split(schemas, "Move", "type", FIELDS_OF_MOVE, "Move")
+    _split(schemas, "NewRuling", "kind", FIELDS_OF_RULING, "Ruling")
 
 
-def _add(schemas: Json, name: str, tag: str, kinds: Mapping[str, KindFields], suffix: str) -> None:
-    properties = schemas[name]["properties"]
-    varying = [field for field in properties if any(field in (*each.needs, *each.takes) for each in kinds.values())]
-    choices = []
+def _split(schemas: Json, name: str, tag: str, kinds: Mapping[str, KindFields], suffix: str) -> None:
+    whole = schemas[name]
+    varying = {field for own in kinds.values() for field in (*own.needs, *own.takes)}
+    components = {kind: kind.title().replace("_", "") + suffix for kind in kinds}
     for kind, own in kinds.items():
-        typed = {field: {"type": "null"} for field in varying if field not in own.takes}
-        typed |= {field: _without_null(properties[field]) for field in own.needs}
-        component = kind.title().replace("_", "") + suffix
-        schemas[component] = {
-            "type": "object",
-            "description": f"What a `{name}` must also fit when its `{tag}` is `{kind}`.",
-            "properties": properties | {tag: {"type": "string", "const": kind}} | typed,
-            "required": [*schemas[name]["required"], *own.needs],
+        properties = {
+            field: _without_null(schema) if field in own.needs else schema
+            for field, schema in whole["properties"].items()
+            if field not in varying or field in (*own.needs, *own.takes)
         }
-        choices.append(reference(component))
-    schemas[name]["allOf"] = [{"oneOf": choices}]
+        schemas[components[kind]] = whole | {
+            "properties": properties | {tag: {"type": "string", "const": kind}},
+            "required": [*whole["required"], *own.needs],
+        }
+    schemas[name] = _union(tag, components, whole["properties"][tag]["description"])
+
+
+def _union(tag: str, components: Mapping[str, str], description: str) -> Json:
+    """Returns a choice of components. `components` gives the name of one for each value of the field `tag`."""
+    choices = {value: reference(name) for value, name in components.items()}
+    return {
+        "description": description,
+        "oneOf": list(choices.values()),
+        "discriminator": {"propertyName": tag, "mapping": {value: each["$ref"] for value, each in choices.items()}},
+    }
 
 
 def _without_null(schema: Json) -> Json:

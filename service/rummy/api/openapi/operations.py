@@ -58,6 +58,8 @@ def _example(code: str, path: str, operation: Json, body: type[Schema] | None) -
     return example_for_path(code, path)
 
 
+# A generator writes one file for each tag. If the messages shared the tag `webhooks`, theirs would replace the routes'.
+MESSAGES_TAG = {"name": "messages", "description": "What the service sends to a webhook."}
 _HEADERS = {
     "webhook-id": "The same in every attempt, so that a message which comes twice can be known.",
     "webhook-timestamp": "When this attempt was made, in seconds since 1970.",
@@ -83,7 +85,8 @@ def _operation(type: str, example: object) -> Json:
         "operationId": f"on_{type}",
         "summary": schema.__doc__,
         "description": f"Sent to a webhook that names `{type}`{unasked}.",
-        "tags": ["webhooks"],
+        "tags": [MESSAGES_TAG["name"]],
+        "security": [],
         "parameters": [
             {"in": "header", "name": name, "required": True, "description": meaning, "schema": {"type": "string"}}
             for name, meaning in _HEADERS.items()

@@ -11,13 +11,13 @@ from flask import Flask
 from marshmallow import Schema
 
 from rummy.api.auth.callers import KEYS
-from rummy.api.openapi.components import add_kinds, event_union, name_enums
+from rummy.api.openapi.components import event_union, name_enums, split_by_kind
 from rummy.api.openapi.examples.game import Example
 from rummy.api.openapi.examples.playing import playing_examples, rulings_examples, search_examples
 from rummy.api.openapi.examples.problems import general_examples
 from rummy.api.openapi.examples.records import disputes_examples, ledger_examples, players_examples
 from rummy.api.openapi.examples.service import service_examples, webhooks_examples
-from rummy.api.openapi.operations import describe_responses, describe_webhooks
+from rummy.api.openapi.operations import MESSAGES_TAG, describe_responses, describe_webhooks
 from rummy.api.openapi.parameters import header_components, path_parameters
 from rummy.api.routes import Api, register_routes
 from rummy.api.schemas.events import EVENTS
@@ -41,7 +41,7 @@ _EXAMPLES = (
 
 @cache
 def spec_json() -> bytes:
-    """The spec, with no need of settings or a Redis."""
+    """Returns the spec. It needs no settings and no Redis."""
     app = Flask(__name__)
     return write_spec(app, register_routes(app))
 
@@ -50,7 +50,7 @@ def write_spec(app: Flask, api: Api) -> bytes:
     for schema in _IN_NO_ROUTE:
         if schema.__name__ not in api.spec.components.schemas:
             api.spec.components.schema(schema.__name__, schema=schema)
-    # A copy, since the parts that operations share must be changed once for each.
+    # Operations share some objects. Copying through JSON gives each its own, which can then be changed.
     spec: Json = orjson.loads(orjson.dumps(api.spec.to_dict(), option=orjson.OPT_NON_STR_KEYS))
     classes = {name: schema for (schema, *_), name in api.ma_plugin.converter.refs.items()}
     name_enums(spec)
@@ -65,7 +65,9 @@ def write_spec(app: Flask, api: Api) -> bytes:
             _add_example(operation, example)
 
     spec["webhooks"] = describe_webhooks()
-    in_order = {name: spec[name] for name in ("openapi", "info", "tags", "paths", "webhooks", "components")}
+    spec["tags"].append(MESSAGES_TAG)
+    spec["servers"] = [{"url": "/", "description": "The service that this spec came from."}]
+    in_order = {name: spec[name] for name in ("openapi", "info", "servers", "tags", "paths", "webhooks", "components")}
     return orjson.dumps(in_order, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
@@ -74,7 +76,9 @@ def _components(schemas: Json, classes: dict[str, type[Schema]]) -> Json:
         if not issubclass(schema, Request):
             # A reply may gain fields, and that must not break a client.
             schemas[name].pop("additionalProperties", None)
-    add_kinds(schemas)
+    split_by_kind(schemas)
+    # A client passes a view's `variant` on to this request, so the two must have the same type.
+    schemas["Hand"]["properties"]["variant"] = schemas["View"]["properties"]["variant"]
     del schemas["PaginationMetadata"]  # flask-smorest's own. Our pages go by cursor.
     bearer = {"type": "http", "scheme": "bearer", "description": "An app's key, or a seat or spectator token."}
     return {
@@ -86,7 +90,7 @@ def _components(schemas: Json, classes: dict[str, type[Schema]]) -> Json:
 
 
 def _operations(app: Flask, api: Api, spec: Json) -> Iterator[tuple[str, str, Json]]:
-    """Each with its id, which is the name of its view, and its path."""
+    """Yields the id, the path and the spec of each operation. Its id is the name of its view."""
     for rule in app.url_map.iter_rules():
         path = api.flask_plugin.flaskpath2openapi(rule.rule)
         item = spec["paths"].get(path, {})
@@ -101,7 +105,7 @@ def _complete(path: str, operation: Json, classes: dict[str, type[Schema]]) -> N
     operation.setdefault("x-roles", [])
     operation["parameters"] = path_parameters(path) + operation.get("parameters", [])
     for parameter in operation["parameters"]:
-        # Clients that were generated from release 1.0 pass it one value, and would break if it became an array.
+        # The spec gives `status` as one value, and `statuses` as the list.
         if parameter.get("name") == "status" and parameter.pop("explode", False):
             parameter["schema"] = parameter["schema"]["items"]
             del parameter["style"]
@@ -122,7 +126,7 @@ def _credentials(operation: Json) -> str:
 
 
 def _add_example(operation: Json, example: Example) -> None:
-    """A request and its reply go by the same name."""
+    """Adds an example's request and reply to an operation, both under the same name."""
     name = re.sub(r"\W+", "_", example.summary.lower())
     success = next(iter(operation["responses"].values()))
     for holder, value in ((success, example.reply), (operation.get("requestBody"), example.request)):

@@ -21,15 +21,13 @@ from rummy.store.game import Game
 blp = Blueprint("moves", __name__, description="Play.")
 
 _BATCHED_MOVE = requests.BatchedMove()
-# `submit_move` loads the body in place of `@blp.arguments`, since a move that cannot be read is recorded too.
-_MOVE_BODY = {"required": True, "content": {"application/json": {"schema": requests.Move}}}
 
 
 @blp.route("/v1/games/<id>/moves", methods=["POST"])
 @requires(SEAT)
 @blp.response(200, ViewWithEvents)
 @blp.reads_header(IDEMPOTENCY_KEY)
-@blp.doc(requestBody=_MOVE_BODY)
+@blp.reads_body(requests.Move)  # `submit_move` loads it, so that a move which cannot be read is recorded too.
 @blp.refuses(
     *("not_your_turn", "wrong_phase", "game_over", "game_paused", "stale_turn", "drop_not_allowed"),
     *("discard_not_available", "card_not_in_hand", "invalid_declaration"),

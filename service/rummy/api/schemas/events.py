@@ -2,18 +2,17 @@
 
 from marshmallow import Schema, fields, validate
 
-from rummy.api.schemas.fields import boolean, card, integer, many, moment, nested, one_of, string
+from rummy.api.schemas.fields import any_variant, boolean, card, integer, many, mapping, moment, nested, one_of, string
 from rummy.api.schemas.games import Entrant, Event, Options, Turn
 from rummy.api.schemas.rules import Meld, ScoredHand
 from rummy.api.schemas.rulings import RulingMade
-from rummy.rules.games import VARIANTS
 
 
 class GameCreated(Schema):
     format = integer("The version of the log's format.")
     rules = integer("The version of the rules that the game is played by.")
     app = string()
-    variant = one_of(VARIANTS)
+    variant = any_variant()
     options = nested(Options)
     players = many(Entrant, "By seat.")
     starting_total = integer()
@@ -155,7 +154,7 @@ def _event(type: str, data: type[Schema], secret: type[Schema] | None = None) ->
         "data": nested(data),
         "secret": nested(secret, "Null if there is none or the caller may not see it.", null=True)
         if secret
-        else fields.Raw(required=True, metadata={"type": "null"}),
+        else mapping("Always null.", null=True),
     }
     return type, Event.from_dict(own, name=f"{data.__name__}Event")
 

@@ -214,6 +214,11 @@ def one_of(names: Iterable[str], description: str = "", **marks: Any) -> fields.
     return fields.String(validate=validate.OneOf(list(names)), **_marks(description, **marks))
 
 
+def any_variant() -> fields.String:
+    """Describes a variant's name as open text, so that a new variant breaks no client."""
+    return string("A `name` in `GET /v1/variants`. Later releases may add more.")
+
+
 def mapping(description: str = "", values: fields.Field[Any] | None = None, **marks: Any) -> fields.Dict:
     return fields.Dict(values=values, **_marks(description, **marks))
 

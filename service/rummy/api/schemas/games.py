@@ -9,6 +9,7 @@ from rummy.api.schemas.fields import (
     Moment,
     Request,
     about,
+    any_variant,
     as_whole,
     boolean,
     card,
@@ -37,9 +38,7 @@ def _fields(filled: bool) -> dict[str, fields.Field[Any]]:
     for variant in VARIANTS.values():
         for option in variant.options:
             by_name.setdefault(option.name, {})[variant.name] = option
-    # A generated client takes them by position too, so newer ones go last.
-    oldest_first = sorted(by_name, key=lambda name: min(option.since for option in by_name[name].values()))
-    return {name: _field(by_name[name], filled) for name in oldest_first}
+    return {name: _field(by_variant, filled) for name, by_variant in by_name.items()}
 
 
 def _field(by_variant: dict[str, Option], filled: bool) -> fields.Field[Any]:
@@ -170,7 +169,7 @@ class Result(Schema):
     status = one_of(RESULT_STATUSES)
     reason = one_of(RESULT_REASONS)
     stacked = boolean("Whether the cards were chosen, in the sandbox.")
-    variant = one_of(VARIANTS)
+    variant = any_variant()
     reference = string("The game's own.", null=True)
     settle_by = one_of(
         ("net", "shares"),
@@ -181,7 +180,7 @@ class Result(Schema):
 
 class View(Schema):
     id = string()
-    variant = one_of(VARIANTS)
+    variant = any_variant()
     options = nested(Options, "Every option of the variant, with defaults filled in.")
     reference = string(null=True)
     status = one_of(STATUSES)
@@ -290,7 +289,7 @@ class Incidents(Schema):
 
 class GameSummary(Schema):
     id = string()
-    variant = one_of(VARIANTS)
+    variant = any_variant()
     status = one_of(STATUSES)
     reference = string(null=True)
     stacked = boolean()

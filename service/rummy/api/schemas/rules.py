@@ -2,10 +2,9 @@
 
 from marshmallow import Schema, fields
 
-from rummy.api.schemas.fields import boolean, card, integer, many, nested, one_of, string
+from rummy.api.schemas.fields import any_variant, boolean, card, integer, many, nested, one_of, string
 from rummy.api.schemas.games import Result
 from rummy.api.schemas.rulings import Ruling
-from rummy.rules.games import VARIANTS
 from rummy.rules.table.state import OUTCOMES
 
 COUNTED_BECAUSE = ("no_pure_sequence", "no_second_sequence", "not_melded")
@@ -87,7 +86,7 @@ class VariantOption(Schema):
 
 
 class Variant(Schema):
-    name = one_of(VARIANTS)
+    name = any_variant()
     title = string()
     min_players = integer()
     max_players = integer()

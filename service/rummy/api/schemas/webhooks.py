@@ -9,6 +9,7 @@ from rummy.api.schemas.fields import (
     Choice,
     Request,
     about,
+    any_variant,
     boolean,
     counting,
     integer,
@@ -20,7 +21,6 @@ from rummy.api.schemas.fields import (
     string,
 )
 from rummy.api.schemas.games import Entrant, Result
-from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import BOT_LEVELS, RULING_KINDS
 from rummy.rules.table.payloads import AbortReason, RemovalReason
 from rummy.webhooks.outbox import STATUSES
@@ -123,7 +123,7 @@ class _AboutASeat(_AboutAGame):
 class GameCreatedData(_AboutAGame):
     """A game was created"""
 
-    variant = one_of(VARIANTS)
+    variant = any_variant()
     players = many(Entrant, "By seat.")
 
 
