@@ -40,7 +40,7 @@ def measure(quick: bool) -> Result:
             [game] = step(referee, [game], draw_or_throw)
 
         def ours() -> int:
-            loaded = Games(referee.log, referee.keyring, 1).load_whole(game.id)
+            loaded = Games(referee.log, referee.keyring, 1, referee.catch_up).load_whole(game.id)
             expect(not loaded.damage and loaded.head == game.head, "the game did not replay to its head")
             return loaded.state.version
 

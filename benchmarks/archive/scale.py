@@ -18,7 +18,7 @@ from benchmarks.archive.stores import archive_all, new_archive, play_short_games
 from benchmarks.rig import redis_on_disk
 from benchmarks.rounds import Figures, Result, expect, interleave, judged
 from rummy.archive import tables
-from rummy.archive.packing import unpack_entries
+from rummy.archive.copies import unpack_entries
 from rummy.listing.query import find_games
 from rummy.listing.search import Search
 from rummy.referee import Referee

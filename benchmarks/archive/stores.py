@@ -9,12 +9,12 @@ from sqlalchemy import text
 from benchmarks.direct import create, step
 from benchmarks.rig import disk_folder
 from benchmarks.rounds import expect
-from rummy.archive.archive_game import BATCH, Fate, archive_games
-from rummy.archive.waiting import waiting_since
+from rummy.archive.archive_game import BATCH, ArchiveOutcome, archive_games
 from rummy.referee import Referee
 from rummy.rules.table.commands import Move, ScoreRound
 from rummy.settings import Settings
 from rummy.store import keyspace
+from rummy.store.due import ARCHIVE, DueSet, games_in
 from tests.support.postgres import PostgresServer
 from tests.support.service import SECRET
 
@@ -45,11 +45,11 @@ def play_short_games(referee: Referee, tables: Sequence[Sequence[str]]) -> list[
 
 def archive_all(referee: Referee, shards: str = keyspace.SHARDS) -> float:
     """Every ended game, in the batches that a worker uses. Gives the seconds that it took."""
-    began, latest = time.perf_counter(), 2**53
+    began, now = time.perf_counter(), 2**53
     for shard in shards:
-        while ids := waiting_since(referee.store, shard, latest, BATCH):
-            fates = set(archive_games(referee.log, referee.keyring, ids, latest, replicas=0).values())
-            expect(fates == {Fate.ARCHIVED}, fates)
+        while ids := games_in(referee.store, DueSet(ARCHIVE, shard), now, BATCH):
+            outcomes = set(archive_games(referee.log, referee.keyring, ids, now, keep_ms=0, replicas=0).values())
+            expect(outcomes == {ArchiveOutcome.ARCHIVED}, outcomes)
     return time.perf_counter() - began
 
 

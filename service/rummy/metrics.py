@@ -21,6 +21,7 @@ COUNTERS = {
     "refusals": Metric("Requests, and moves in batches, that were answered with a problem.", "code"),
     "webhook_failures": Metric("Attempts to deliver a webhook that failed."),
     "job_failures": Metric("Times that due work failed or met a damaged log, and was put off.", "work"),
+    "damaged_logs": Metric("Times that a log was read, and failed its own check or lacked what the ledger shows."),
     "log_rollbacks": Metric("Times that a log no longer held what a process had seen in it."),
 }
 HISTOGRAMS = {

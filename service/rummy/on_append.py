@@ -1,7 +1,6 @@
 """The writes that are made atomically with an append. Each projection supplies its own."""
 
-from rummy.archive.waiting import archive_writes
-from rummy.ledger.due_games import ledger_writes
+from rummy.ledger.entering import ledger_writes
 from rummy.listing import index
 from rummy.stats import tallies
 from rummy.store import due
@@ -17,7 +16,7 @@ _PLAIN_PLAY = frozenset(("card_drawn", "card_discarded", "stock_reshuffled"))
 
 def projection_writes(before: Game, after: Game, now: int) -> list[Write]:
     types = {event["type"] for event in after.events}
-    writes = due.play_writes_after_append(before, after, now) + archive_writes(after)
+    writes = due.play_writes_after_append(before, after, now) + due.archive_writes(after)
     if types <= _PLAIN_PLAY and after.state.status == "playing":
         writes += index.turn_writes(after, before.state)
     else:

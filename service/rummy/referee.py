@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rummy import metrics
-from rummy.archive.handle import Archive
-from rummy.archive.restore_game import bring_back
+from rummy.archive.archive import ArchivedLog
+from rummy.archive.restore_game import CatchUp, bring_back
 from rummy.on_append import projection_writes
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
@@ -20,7 +20,7 @@ from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import Games, require_sound
 from rummy.store.idempotency import EventRange, IdempotencyKey
-from rummy.store.log import Append, AppendResult, EventLog
+from rummy.store.log import Append, AppendResult
 from rummy.store.redis.connection import Store, StoreUnavailable, connect
 
 MAX_ATTEMPTS = 25
@@ -54,8 +54,9 @@ class Referee:
         self.redis_clock = RedisClock(store)
         self.clock = clock or self.redis_clock
         self.keyring = Keyring(settings.secret, settings.retired_secrets)
-        self.log = EventLog(store, Archive(store, settings.archive_url, self.keyring))
-        self.games = Games(self.log, self.keyring, settings.cached_games)
+        self.log = ArchivedLog(store, settings.archive_url, self.keyring)
+        self.catch_up = CatchUp(self.log, self.keyring, lambda: self.clock())
+        self.games = Games(self.log, self.keyring, settings.cached_games, self.catch_up)
         self.appends = 0  # to existing games, by this process
 
     @classmethod

@@ -106,7 +106,7 @@ class Settings:
     redis_url: str = _setting("", str, secret=True)
     queue_url: str = _setting("", str, secret=True)
     archive_url: str = _setting("", _archive_url, secret=True)
-    archive_after: int = _setting(30 * 86_400, _whole(0, 100 * 365 * 86_400))
+    archive_after: int = _setting(86_400, _whole(0, 100 * 365 * 86_400))
     min_replicas: int = _setting(0, _whole(0, 16))
     # False while RUMMY_MIN_REPLICAS is unset. `rummy.startup` then chooses the number to suit the Redis.
     has_min_replicas: bool = False

@@ -7,11 +7,11 @@ cannot be checked, so it is a refusal too.
 from collections.abc import Callable
 from dataclasses import replace
 
+from rummy.archive.inventory import secret_warnings
 from rummy.archive.starting import check_archive
 from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.redis.health import check_durability, check_server, default_min_replicas, replica_warnings
-from rummy.store.scan import secret_warnings
 
 
 def check_start(settings: Settings, warn: Callable[[str], None]) -> Settings:

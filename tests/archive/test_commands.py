@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from rummy.archive.archive_game import Fate
-from rummy.archive.restore_game import giving_up
+from rummy.archive.archive import RESTORING, id_key
+from rummy.archive.archive_game import ArchiveOutcome
+from rummy.archive.inventory import every_game
 from rummy.archive.starting import check_archive
 from rummy.store import due
 from rummy.store.attempts import attempts_of
 from rummy.store.due import DueSet
-from rummy.store.scan import every_game
 from tests.support.archived import finished, refuse_a_move, rule, sql
 from tests.support.backups import Site, read_records
 from tests.support.local_game import LocalGame
@@ -53,8 +53,8 @@ def test_restore_brings_everything_back_and_redis_then_needs_no_archive(site):
 
 def test_no_game_leaves_redis_during_a_restore(site):
     table = finished(site)
-    with giving_up(site.store, site.log.archive.start_using("0").id):
-        assert site.archive() == {table.id: Fate.BUSY}
+    site.store.call("SET", id_key(table.id[0]), site.log.archive.start_using("0").id + RESTORING)
+    assert site.archive() == {table.id: ArchiveOutcome.BUSY}
 
 
 def test_a_backup_is_the_same_wherever_the_games_are_and_imports_over_them(site, tmp_path):

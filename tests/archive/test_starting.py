@@ -10,6 +10,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from rummy.archive import migrations, tables
+from rummy.archive.inventory import every_game
 from rummy.archive.starting import check_archive
 from rummy.ledger.stored import Ledger
 from rummy.listing.search import Search
@@ -17,7 +18,6 @@ from rummy.settings import Settings, SetupError
 from rummy.stats.tallies import player_tallies
 from rummy.store.due import count_failing
 from rummy.store.redis.connection import StoreUnavailable
-from rummy.store.scan import every_game
 from tests.support.archived import finished, sql
 from tests.support.backups import Site
 from tests.support.lists import listed, row

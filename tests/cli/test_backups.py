@@ -226,7 +226,7 @@ def test_an_export_that_fails_leaves_the_old_backup_and_nothing_else(old, backup
 
     before = backup.read_bytes()
     assert "--overwrite" in old.run("export", backup).stderr
-    monkeypatch.setattr("rummy.backup.exporting.attempts_of", fail)
+    monkeypatch.setattr("rummy.backup.export.attempts_of", fail)
     assert old.run("export", backup, "--overwrite").exit_code == 1
     assert "No such file or directory" in old.run("export", backup.parent / "missing" / "file").stderr
     assert (list(backup.parent.iterdir()), backup.read_bytes()) == ([backup], before)

@@ -1,8 +1,8 @@
 """What must hold of the archive once the workers have had time to move every game."""
 
-from rummy.archive.handle import returns_key
+from rummy.archive.archive import returns_key
+from rummy.archive.inventory import games_in_redis
 from rummy.store import keyspace
-from rummy.store.scan import games_in_redis
 from tests.support.archived import sql
 
 _ROWS = "SELECT id, events, (SELECT count(*) FROM seats WHERE game = id) FROM games JOIN logs ON logs.game = id"

@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 
-from rummy.archive.waiting import count_waiting
 from rummy.rules.table.clock import next_due_work
 from rummy.store import due
 from rummy.store.due import DueSet
@@ -131,7 +130,8 @@ class Faults:
     def _kill_while_archiving(self, *processes):
         """A move to the archive is too quick to hit by chance, so the lock holds it up."""
         with self._stack.archive_locked():
-            self._crowd.play_until(lambda: count_waiting(self._stack.referee.store, now_ms()), "a game to archive")
+            store, due_sets = self._stack.referee.store, DueSet.in_every_shard(due.ARCHIVE)
+            self._crowd.play_until(lambda: any(store.call("ZCARD", each.key) for each in due_sets), "a game to archive")
             time.sleep(1.2)  # the workers look once a second
             self._stack.kill(*processes)
 

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 import psycopg
 
+from rummy.archive.inventory import games_in_redis
 from rummy.referee import Referee
 from rummy.settings import Settings
-from rummy.store.scan import games_in_redis
 from tests.support.postgres import PostgresServer
 from tests.support.processes import Running
 from tests.support.proxy import Proxy

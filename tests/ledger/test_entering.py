@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import orjson
 
-from rummy.ledger.due_games import LEDGER
+from rummy.ledger.entering import LEDGER
 from rummy.ledger.results import results_key
 from rummy.store import keyspace
 from rummy.store.due import DueSet

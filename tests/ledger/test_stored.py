@@ -4,10 +4,9 @@ import random
 
 import pytest
 
-from rummy.ledger import positions
+from rummy.ledger import stored
 from rummy.ledger.backup import export_ledgers, import_ledger
-from rummy.ledger.damage import LedgerDamaged
-from rummy.ledger.stored import Ledger, ledger_key
+from rummy.ledger.stored import Ledger, LedgerDamaged, ledger_key
 from rummy.proofs.keyring import Keyring
 from tests.support.ledgers import add_leaves, made_up_leaf, their_checkpoint, their_tree
 from tests.support.service import SECRET
@@ -50,7 +49,7 @@ def test_checkpoints_pages_and_proofs_agree_with_pymerkle_as_it_grows(site, app)
 
 
 def test_games_with_one_fingerprint_are_told_apart(site, app, monkeypatch):
-    monkeypatch.setattr(positions, "_fingerprint", lambda _: b"same")
+    monkeypatch.setattr(stored, "_fingerprint", lambda _: b"same")
     grow(site, app, 0, 300)
     *_, by_game = everything(site, app, 300)
     assert [[entry["position"] for entry in each] for each in by_game] == [[n, n + 1] for n in range(1, 300, 2)]

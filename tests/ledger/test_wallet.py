@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from rummy.ledger.due_games import LEDGER
+from rummy.ledger.entering import LEDGER
 from rummy.store import keyspace
 from rummy.store.due import DueSet
 from rummy.store.redis.connection import connect

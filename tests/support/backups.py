@@ -5,11 +5,11 @@ from itertools import groupby
 import orjson
 
 from rummy.archive.archive_game import archive_games
-from rummy.archive.waiting import waiting_since
 from rummy.on_append import projection_writes
 from rummy.rules.table.evolve import replay
 from rummy.stats.counting import count_game
 from rummy.store import keyspace
+from rummy.store.due import ARCHIVE, DueSet, games_in
 from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import read_game
@@ -39,13 +39,13 @@ class Site:
     def run(self, *args, secret=SECRET, retired=""):
         return invoke(*args, env=self.env | {"RUMMY_SECRET": secret, "RUMMY_RETIRED_SECRETS": retired})
 
-    def archive(self, *ids):
-        """Moves these games, or else every ended one, to the archive. Gives what became of each."""
-        ids = ids or [id for shard in keyspace.SHARDS for id in waiting_since(self.store, shard, 2**53, 10_000)]
-        fates = {}
+    def archive(self, *ids, keep_ms=0):
+        """Copies these games, or else every ended one, and drops those that are old enough. Gives each outcome."""
+        ids = ids or [id for each in DueSet.in_every_shard(ARCHIVE) for id in games_in(self.store, each, "+inf", -1)]
+        outcomes, now = {}, self.referee.clock() if keep_ms else 2**53
         for _, in_shard in groupby(sorted(ids), key=lambda id: id[0]):
-            fates |= archive_games(self.log, self.keyring, list(in_shard), latest=2**53, replicas=0)
-        return fates
+            outcomes |= archive_games(self.log, self.keyring, list(in_shard), now, keep_ms, replicas=0)
+        return outcomes
 
     def export(self, path):
         result = self.run("export", path, "--overwrite")

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from rummy.backup.restoring import Repair, restore_log
+from rummy.backup.restore import Repair, restore_log
 from rummy.rules.table.clock import MAX_FRESH_STARTS
 from rummy.rules.table.times import read_time
 from rummy.store import keyspace

@@ -1,4 +1,4 @@
-from rummy.archive.handle import sqlite_url
+from rummy.archive.archive import sqlite_url
 from tests.support.redis_sets import ask
 from tests.support.service import Worker
 from tests.support.waiting import wait_until

@@ -19,7 +19,7 @@ from rummy.store.metrics import start_flushing
 from rummy.store.redis.health import check_queue_server
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.jobs import QUEUES
-from rummy_worker.jobs.archive import schedule_archiving
+from rummy_worker.jobs.archive import watch_archive
 from rummy_worker.jobs.ledger_sweep import start_sweeping
 from rummy_worker.queues import open_queues
 
@@ -53,7 +53,7 @@ def main(names: tuple[str, ...]) -> None:
     start_flushing(referee.store)
     if "tallies" in queues:
         start_sweeping(referee)
-        threading.Thread(target=schedule_archiving, args=(referee,), name="archive-schedule", daemon=True).start()
+    watch_archive(referee)
     _run_until_stopped(referee, queues)
 
 

@@ -1,13 +1,61 @@
-"""One game's rows in the archive, and the MACs that show whether they have been edited."""
+"""One game's rows in the archive: how they are made and packed, and the MACs that show whether they were edited."""
 
-from collections.abc import Mapping, Sequence
+import secrets
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import orjson
 
-from rummy.archive.packing import unpack_entries, unpack_lines
+from rummy.listing import rows
+from rummy.pacing import paced
+from rummy.proofs.chain import canonical, hash_of
 from rummy.proofs.keyring import Keyring
-from rummy.store.entries import unpack_head
+from rummy.rules.table.result import result_of
+from rummy.rules.table.times import read_time
+from rummy.store.attempts import readable
+from rummy.store.entries import HASH_BYTES, unpack_events, unpack_head
+from rummy.store.game import Game
+from rummy.store.log import LogPage
+
+# Far more than the longest log. A forged row could otherwise fill the memory.
+_MAX_BYTES = 64 << 20
+
+
+def pack_lines(lines: Iterable[bytes]) -> bytes:
+    return zlib.compress(b"\n".join(lines))
+
+
+def unpack_lines(packed: bytes) -> list[bytes]:
+    """What cannot be unpacked is given as one line, which cannot be read either."""
+    try:
+        return zlib.decompressobj().decompress(packed, _MAX_BYTES).splitlines()
+    except zlib.error:
+        return [packed]
+
+
+def pack_entries(entries: Iterable[bytes]) -> bytes:
+    return pack_lines(entry[HASH_BYTES:] for entry in entries)
+
+
+@lru_cache(maxsize=4)  # so that paging through a long log unpacks it once
+def unpack_entries(game: str, packed: bytes) -> tuple[bytes, ...]:
+    """As Redis held them. Nothing is checked here: an edit gives other hashes, which do not lead to the head."""
+    entries = [bytes(HASH_BYTES) + line for line in unpack_lines(packed)]
+    prev = None
+    with suppress(TypeError):
+        for place, event in enumerate(paced(unpack_events(entries, 1))):
+            prev = hash_of(game, event, prev)
+            entries[place] = bytes.fromhex(prev) + entries[place][HASH_BYTES:]
+    return tuple(entries)
+
+
+def column_text(text: str) -> str:
+    """PostgreSQL's text cannot hold a NUL."""
+    return text.replace("\0", "\ufffd")
+
 
 Columns: TypeAlias = Mapping[Any, Any]
 
@@ -46,6 +94,11 @@ class Copy(NamedTuple):
         head = unpack_head(self.id, self.stored_head)
         return head is not None and self.entries[-1].startswith(bytes.fromhex(head["hash"]))
 
+    def page(self, after: int = 0, limit: int | None = None) -> LogPage:
+        entries = self.entries
+        wanted = entries[after : None if limit is None else after + limit]
+        return LogPage(self.stored_head, len(entries), list(wanted), archived=True)
+
     def with_macs(self, keyring: Keyring) -> "Copy":
         game = {**self.game, "mac": keyring.mac("archived-game", _game_message(self.game))}
         return self._replace(game=game, log={**self.log, "mac": keyring.mac("archived-copy", self._message())})
@@ -76,3 +129,39 @@ def _message(row: Columns, names: Sequence[str]) -> bytes:
 def _bytes(value: object) -> bytes:
     """SQLite lets an edit put any type in any column."""
     return value if isinstance(value, bytes) else b""
+
+
+_STANDING = ("seat", "bot", "place", "total", "net", "state")
+
+
+def copy_of(game: Game, entries: list[bytes], attempts: list[list[bytes]]) -> Copy:
+    state, result = game.state, result_of(game.state)
+    assert result and state.ended_at
+    common = {"app": state.app, "created_at": read_time(state.created_at)}
+    game_row = {
+        "id": game.id,
+        **common,
+        "variant": state.variant,
+        "status": state.status,
+        "result": result["status"],
+        "reason": result["reason"],
+        "reference": state.reference and column_text(state.reference),
+        "stacked": state.stacked,
+        "ended_at": read_time(state.ended_at),
+        "rounds": len(state.scored),
+        "events": state.version,
+        "summary": rows.packed_row(state),
+    }
+    standings: dict[str, Columns] = {standing["id"]: standing for standing in result["standings"]}
+    seats = {
+        column_text(id): {name: standings.get(id, {}).get(name) for name in _STANDING} for id in rows.player_ids(state)
+    }
+    log_row = {
+        "game": game.id,
+        "revision": secrets.randbits(31),
+        "head": game.stored_head,
+        "attempts": pack_lines(canonical(attempt) for stored in attempts for attempt in readable(stored)),
+        "entries": pack_entries(entries),
+    }
+    seat_rows = [{"game": game.id, "player": player, **common, **columns} for player, columns in seats.items()]
+    return Copy(game.id, game_row, seat_rows, log_row)

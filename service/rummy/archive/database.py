@@ -1,4 +1,4 @@
-"""The archive's queries. A database that fails, or is not the one that Redis names, raises `StoreUnavailable`."""
+"""The archive's queries. A database that fails, or is not the one that Redis names, raises `ArchiveUnavailable`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -8,12 +8,11 @@ from typing import Any, TypeVar
 from sqlalchemy import BindParameter, Connection, Executable, Row, bindparam, delete, func, insert, select, union
 from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
 
-from rummy.archive import migrations
+from rummy.archive import migrations, tables
+from rummy.archive.archive import ArchiveUnavailable, WrittenMeanwhile
 from rummy.archive.copies import Columns, Copy
 from rummy.archive.engines import Postgres, Sqlite
-from rummy.archive.handle import WrittenMeanwhile
 from rummy.archive.tables import games, identity, logs, seats
-from rummy.store.redis.connection import StoreUnavailable
 
 T = TypeVar("T")
 
@@ -22,6 +21,8 @@ _IDENTITY = select(identity.c.id)
 _GAMES = select(games).where(games.c.id.in_(_IDS))
 _SEATS = select(seats).where(seats.c.game.in_(_IDS))
 _LOGS = select(logs).where(logs.c.game.in_(_IDS))
+_NUMBER, _IN_SHARD = tables.copies.c.number, tables.copies.c.shard == bindparam("shard")
+_LAST_NUMBER = select(func.coalesce(func.max(_NUMBER), 0)).where(_IN_SHARD)
 _IDS_A_QUERY = 1000
 
 
@@ -57,14 +58,19 @@ class Database:
         return {id: Copy(id, game_of.get(id, {}), seats_of[id], log_of.get(id, {})) for id in game_of | log_of}
 
     def write(self, copies: Sequence[Copy], seen: dict[str, Copy]) -> None:
-        """All or none, and only over the copies that `read` gave."""
+        """Writes all or none of one shard's copies, and only over those that `read` gave."""
 
         def write(connection: Connection) -> None:
             ids = [copy.id for copy in copies]
             for id in ids:
                 if id in seen and (old := seen[id].log):
                     connection.execute(delete(logs).where(logs.c.game == id, logs.c.revision == old["revision"]))
+            shard = ids[0][0]
+            last = connection.execute(_LAST_NUMBER, {"shard": shard}).scalar_one()
+            numbered = [{"number": number, "game": id} for number, id in enumerate(ids, last + 1)]
             try:
+                # Two writers in one shard pick the same number, so the second fails, and numbers commit in order.
+                connection.execute(insert(tables.copies).values(shard=shard), numbered)
                 connection.execute(insert(logs), [copy.log for copy in copies])
             except IntegrityError:
                 raise WrittenMeanwhile from None
@@ -74,6 +80,16 @@ class Database:
             connection.execute(insert(seats), [seat for copy in copies for seat in copy.seats])
 
         self._run(write, writes=True)
+
+    def last_number(self, shard: str) -> int:
+        return int(self._run(lambda connection: connection.execute(_LAST_NUMBER, {"shard": shard}).scalar_one()))
+
+    def copied_after(self, shard: str, number: int) -> list[tuple[int, str, str, bytes]]:
+        """Returns the next copies in order, each as its number, and its game's id, app and present head."""
+        game = tables.copies.c.game
+        query = select(_NUMBER, game, games.c.app, logs.c.head).join(games, games.c.id == game)
+        query = query.join(logs, logs.c.game == game).where(tables.copies.c.shard == shard, number < _NUMBER)
+        return [tuple(row) for row in self.rows(query.order_by(_NUMBER).limit(200))]
 
     def game_ids(self) -> Iterator[list[str]]:
         """Every game that has a row, in order and in batches."""
@@ -94,7 +110,7 @@ class Database:
     def _run(self, work: Callable[[Connection], T], *, writes: bool = False) -> T:
         def checked(connection: Connection) -> T:
             if connection.scalar(_IDENTITY) != self.id:
-                raise StoreUnavailable("RUMMY_ARCHIVE_URL names another archive than the one that this Redis uses")
+                raise ArchiveUnavailable("RUMMY_ARCHIVE_URL names another archive than the one that this Redis uses")
             return work(connection)
 
         with _as_outage():
@@ -108,4 +124,4 @@ def _as_outage() -> Iterator[None]:
     except (SQLAlchemyError, OSError) as error:
         # Only the driver's first line: the rest may quote the statement's values.
         cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
-        raise StoreUnavailable(f"The archive is unavailable: {cause}") from None
+        raise ArchiveUnavailable(f"The archive is unavailable: {cause}") from None

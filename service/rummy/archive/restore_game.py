@@ -1,55 +1,155 @@
-"""Brings archived games back to Redis. Their rows stay: where both stores have a game, Redis's counts."""
+"""Brings games from the archive to Redis: for a late ruling, or because Redis was put back to an earlier time.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+The archive numbers each shard's copies, and Redis keeps the last number that it has been compared with. A restored
+Redis has an old number, so it finds exactly the games that ended or were amended after its backup was made.
+"""
 
-from rummy.archive.handle import RESTORING, id_key, returns_key
-from rummy.archive.waiting import archive_writes
+import logging
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from rummy.archive.archive import ArchivedLog, ArchiveUnavailable, returns_key
+from rummy.archive.copies import Copy
+from rummy.ledger.entering import LEDGER
+from rummy.ledger.stored import Ledger, LedgerDamaged
+from rummy.listing import index
+from rummy.on_append import projection_writes
 from rummy.proofs.keyring import Keyring
-from rummy.stats.archiving import damaged_restore_writes, restore_writes
-from rummy.stats.counting import count_game
 from rummy.store import keyspace
 from rummy.store.attempts import merge_attempts, readable
 from rummy.store.checking import caught_up
+from rummy.store.due import ARCHIVE, DueSet, archive_writes, bring_forward, play_writes
+from rummy.store.entries import unpack_head
 from rummy.store.game import Game, empty_game
-from rummy.store.log import EventLog, only_if
-from rummy.store.redis.connection import Store, StoreUnavailable
-from rummy.store.redis.scripts import Write
+from rummy.store.idempotency import forget_requests_after
+from rummy.store.log import Append, AppendResult, only_if
+from rummy.store.redis.connection import StoreUnavailable
+from rummy.store.redis.exchange import reconnections
+from rummy.store.redis.scripts import Write, even_if_full
 from rummy.webhooks.cursors import restore_cursor
 
+logger = logging.getLogger(__name__)
+
 _MAX_ATTEMPTS = 25
+_AWAY_SECONDS = 30  # for so long after the archive has failed, no request waits for it again
 
 
-def bring_back(log: EventLog, keyring: Keyring, id: str, from_backup: Game | None = None) -> None:
-    """Does nothing if Redis has the game. A damaged log comes back as it is, and is listed as `from_backup` says."""
+def bring_back(log: ArchivedLog, keyring: Keyring, id: str, from_backup: Game | None = None) -> None:
+    """Puts an archived game in Redis, unless it is there. A damaged log is listed as `from_backup` says."""
     store, returns = log.store, returns_key(id[0])
     for _ in range(_MAX_ATTEMPTS):
         # If the game came back, took a ruling and left again while we held this copy, the count would show it.
         returns_seen = store.call("GET", returns) or b""
         if log.read_in_redis(id, limit=1).exists or (copy := log.archive.read(id)) is None:
             return
-        page = log.page_of(copy)
-        # The plain columns stay behind, so it does not matter if they were edited.
-        sound = caught_up(empty_game(id), page._replace(fault=None), keyring)
         writes = [Write("INCR", [returns])]
-        if game := sound or from_backup:
-            writes += [*restore_writes(game), restore_cursor(id, game.state.version), *archive_writes(game)]
-        else:
-            writes += damaged_restore_writes(id)
+        if game := _game_in(copy, keyring) or from_backup:
+            writes += [*index.index_writes(game), restore_cursor(id, game.state.version), *archive_writes(game)]
         merge_attempts(store, id, readable(copy.attempts))
-        if log.put_back(id, page, [only_if(returns_seen, "GET", returns)], writes):
-            if sound:
-                count_game(store, sound)
+        if log.put_back(id, copy.page(), [only_if(returns_seen, "GET", returns)], writes):
             return
     raise StoreUnavailable("Too many games are coming back from the archive at once")
 
 
-@contextmanager
-def giving_up(store: Store, archive_id: str) -> Iterator[None]:
-    """No game leaves Redis during the block. If it reaches its end, Redis no longer names an archive."""
-    keys = [id_key(shard) for shard in keyspace.SHARDS]
-    store.batch([("SET", key, archive_id + RESTORING) for key in keys])
-    yield
-    # The first shard last, since it is the one that says whether a restore has yet to finish.
-    store.batch([("DEL", key) for key in keys[1:]])
-    store.call("DEL", keys[0])
+def adopt_if_ahead(log: ArchivedLog, keyring: Keyring, copy: Copy, now: int) -> None:
+    """Gives Redis's log the signed events that only the archive has.
+
+    If the two logs differ, Redis's is set aside. The game then reads as damaged if the ledger has that log's ending.
+    """
+    for _ in range(_MAX_ATTEMPTS):
+        page = log.read_in_redis(copy.id)
+        if not page.exists or list(copy.entries) == page.entries[: len(copy.entries)]:
+            return
+        before, archived = caught_up(empty_game(copy.id), page, keyring), _game_in(copy, keyring)
+        if not (before and archived):
+            return
+        writes = []
+        if page.entries != list(copy.entries[: page.length]):
+            writes = index.removal_writes(before) + play_writes(archived, now)
+            if not log.set_aside(before, now):
+                continue
+            logger.error("A log differed from the archive's, and was set aside", extra={"fields": {"game": copy.id}})
+            shared = sum(ours == theirs for ours, theirs in zip(page.entries, copy.entries, strict=False))
+            forget_requests_after(log.store, copy.id, shared)
+            before = empty_game(copy.id)
+        after = replace(archived, events=archived.events[before.state.version :])
+        merge_attempts(log.store, copy.id, readable(copy.attempts))
+        if log.append(Append(before, after, writes + projection_writes(before, after, now))) != AppendResult.CONFLICT:
+            return
+    raise StoreUnavailable("Too many writers want this game at once")
+
+
+def _game_in(copy: Copy, keyring: Keyring) -> Game | None:
+    """Returns the game if its log is sound, whatever became of the columns beside it."""
+    return caught_up(empty_game(copy.id), copy.page(), keyring)
+
+
+class CatchUp:
+    """Brings Redis up to the archive: when a process first uses a shard, and again after each break with Redis."""
+
+    def __init__(self, log: ArchivedLog, keyring: Keyring, clock: Callable[[], int]) -> None:
+        self._log, self._keyring, self._clock = log, keyring, clock
+        self._done_at: dict[str, int] = {}  # by shard, the count of reconnections when the last run began
+        self._away_until = -math.inf
+
+    def is_done(self, shard: str) -> bool:
+        return not self._log.archive.is_configured or self._done_at.get(shard) == reconnections.count
+
+    def is_due(self, shard: str) -> bool:
+        return not self.is_done(shard) and time.monotonic() >= self._away_until
+
+    def run_if_due(self, shard: str) -> bool:
+        """Returns whether it was due. Play goes on without an archive that is away."""
+        if is_due := self.is_due(shard):
+            with suppress(ArchiveUnavailable):
+                self.run(shard)
+        return is_due
+
+    def run(self, shard: str) -> None:
+        began_at = reconnections.count
+        try:
+            self._compare_new_copies(shard)
+        except ArchiveUnavailable:
+            self._away_until = time.monotonic() + _AWAY_SECONDS
+            raise
+        self._done_at[shard], self._away_until = began_at, -math.inf
+
+    def _compare_new_copies(self, shard: str) -> None:
+        log, key = self._log, keyspace.in_shard(shard, "archive:compared")
+        stored = log.store.call("GET", key) or b""
+        compared = int(stored) if stored.isdigit() else 0
+        if (database := log.archive.existing(shard)) is None:
+            return
+        last = database.last_number(shard)
+        if last < compared:
+            # The archive was put back, so it may have lost copies of games that Redis still has.
+            bring_forward(log.store, DueSet(ARCHIVE, shard), self._clock(), later_than=self._clock())
+        while compared != last:
+            rows = database.copied_after(shard, compared)
+            self._compare(shard, [row for row in rows if keyspace.is_game_id(row[1]) and row[1][0] == shard])
+            compared = min(rows[-1][0], last) if rows else last
+            log.store.call(*even_if_full("SET", key, compared))
+
+    def _compare(self, shard: str, rows: Sequence[tuple[int, str, str, bytes]]) -> None:
+        log, absent = self._log, dict[str, dict[str, bytes]]()
+        for (_, id, app, head), in_redis in zip(rows, log.stored_heads([row[1] for row in rows]), strict=True):
+            if not in_redis:
+                absent.setdefault(app, {})[id] = head
+            elif in_redis != head and (copy := log.archive.database.read([id]).get(id)):
+                adopt_if_ahead(log, self._keyring, copy, self._clock())
+        if unentered := [id for app, heads in absent.items() for id in self._not_in_ledger(app, heads)]:
+            log.archive.start_using(shard)
+            key, now = DueSet(LEDGER, shard).key, self._clock()
+            log.store.batch([even_if_full("ZADD", key, "NX", now, id) for id in unentered])
+
+    def _not_in_ledger(self, app: str, heads: dict[str, bytes]) -> list[str]:
+        """Returns the games whose last event has no entry, and so may call for one."""
+        entered = set()
+        with suppress(LedgerDamaged):
+            ledger = Ledger(self._log.store, self._keyring, str(app), heads)
+            entered = {entry["hash"] for entry in ledger.entries_of(*heads)}
+        signed = ((id, unpack_head(id, head)) for id, head in heads.items() if isinstance(head, bytes))
+        return [id for id, head in signed if head and head["hash"] not in entered]

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select, tuple_
 
+from rummy.archive.copies import column_text
 from rummy.archive.database import Database
-from rummy.archive.packing import column_text
 from rummy.archive.tables import games, seats
 from rummy.listing.rows import Row, row_of, unpacked_row
 from rummy.listing.search import ENDED, Place, Search, Window

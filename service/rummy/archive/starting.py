@@ -2,7 +2,7 @@
 
 import os
 
-from rummy.archive.handle import Archive
+from rummy.archive.archive import Archive
 from rummy.settings import SetupError
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import StoreUnavailable

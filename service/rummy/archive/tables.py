@@ -62,3 +62,13 @@ logs = Table(
     Column("attempts", LargeBinary, nullable=False),
     Column("entries", LargeBinary, nullable=False),
 )
+
+# A row for each time that a game was written. A shard's numbers rise in the order of their commits.
+copies = Table(
+    "copies",
+    metadata,
+    Column("shard", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("game", _Sorted, nullable=False),
+    sqlite_with_rowid=False,
+)

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import click
 
-from rummy.archive import waiting
-from rummy.archive.archive_game import BATCH, Fate, archive_games, has_diverged
-from rummy.archive.restore_game import bring_back, giving_up
+from rummy.archive.archive import RESTORING, id_key
+from rummy.archive.archive_game import BATCH, ArchiveOutcome, archive_games
+from rummy.archive.inventory import require_the_stores_secret
+from rummy.archive.restore_game import bring_back
 from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store import keyspace
+from rummy.store.due import ARCHIVE, DueSet, games_in
 from rummy.store.games import read_game
-from rummy.store.scan import require_the_stores_secret
 from rummy.text import complain, counted, progress_bar
 
 
@@ -21,7 +22,7 @@ from rummy.text import complain, counted, progress_bar
 @click.option("--game", "chosen", metavar="GAME", multiple=True, help="With --restore: only this one. May be repeated.")
 @data_dir_option
 def command(restore: bool, chosen: tuple[str, ...], data_dir: Path | None) -> None:
-    """Move to the archive every game that ended, and last changed, RUMMY_ARCHIVE_AFTER seconds ago or more.
+    """Copy every ended game to the archive, and drop from Redis those unchanged for RUMMY_ARCHIVE_AFTER seconds.
 
     Workers do this by themselves, so it is only for a backlog. Safe to repeat, and safe while games are played.
     Exits 1 if a game is damaged; all the rest are still moved.
@@ -41,47 +42,47 @@ def command(restore: bool, chosen: tuple[str, ...], data_dir: Path | None) -> No
 
 
 def _archive_all(referee: Referee) -> int:
-    """Gives the number of faults."""
-    store, replicas, fates = referee.store, referee.settings.min_replicas, Counter[Fate]()
-    latest = referee.clock() - referee.settings.archive_after * 1000
-    waiting.add_from_indexes(store)
-    with progress_bar("Archiving", waiting.count_waiting(store, latest)) as advance:
-        for shard in keyspace.SHARDS:
-            left = 0
-            while ids := waiting.waiting_since(store, shard, latest, BATCH, skip=left):
-                for id, fate in archive_games(referee.log, referee.keyring, ids, latest, replicas).items():
-                    fates[fate] += 1
-                    left += fate is Fate.BUSY or fate.is_fault
-                    if fate.is_fault:
-                        complain(f"Game {id} {fate.value}.")
-                    advance()
-    click.echo(f"Archived {counted(fates[Fate.ARCHIVED], 'game')}.")
-    if fates[Fate.BUSY]:
-        click.echo(f"Left {counted(fates[Fate.BUSY], 'game')} for later: each {Fate.BUSY.value}.")
-    return sum(count for fate, count in fates.items() if fate.is_fault)
+    """Returns the number of faults."""
+    log, settings, outcomes = referee.log, referee.settings, Counter[ArchiveOutcome]()
+    shards = [games_in(log.store, due_set, "+inf", -1) for due_set in DueSet.in_every_shard(ARCHIVE)]
+    with progress_bar("Archiving", sum(map(len, shards))) as advance:
+        for batch in (ids[start : start + BATCH] for ids in shards for start in range(0, len(ids), BATCH)):
+            now, keep_ms = referee.clock(), settings.archive_after * 1000
+            for id, outcome in archive_games(log, referee.keyring, batch, now, keep_ms, settings.min_replicas).items():
+                outcomes[outcome] += 1
+                if outcome.is_fault:
+                    complain(f"Game {id} {outcome.value}.")
+                advance()
+    click.echo(f"Archived {counted(outcomes[ArchiveOutcome.ARCHIVED], 'game')}.")
+    for outcome in (ArchiveOutcome.COPIED, ArchiveOutcome.BUSY):
+        if outcomes[outcome]:
+            click.echo(f"Left {counted(outcomes[outcome], 'game')} for later: each {outcome.value}.")
+    return sum(count for outcome, count in outcomes.items() if outcome.is_fault)
 
 
 def _restore_all(referee: Referee) -> int:
-    """Gives the number of faults."""
+    """Returns the number of faults."""
     log, results = referee.log, Counter[bool]()
     if database := log.archive.in_use():
-        with giving_up(log.store, database.id), progress_bar("Restoring", database.count()) as advance:
+        keys = [id_key(shard) for shard in keyspace.SHARDS]
+        log.store.batch([("SET", key, database.id + RESTORING) for key in keys])
+        with progress_bar("Restoring", database.count()) as advance:
             for batch in database.game_ids():
                 for id in filter(keyspace.is_game_id, batch):
                     results[_restore_one(referee, id)] += 1
                     advance()
+        # The first shard goes last, since it is the one that says whether a restore has yet to finish.
+        for key in reversed(keys):
+            log.store.call("DEL", key)
     advice = "Keep the database until all are repaired." if results[False] else "Redis no longer needs the archive."
     click.echo(f"Brought back {counted(results.total(), 'game')}. {advice}")
     return results[False]
 
 
 def _restore_one(referee: Referee, id: str) -> bool:
-    """Whether Redis now has a sound log of it, with all that the archive has."""
+    """Brings the game back, and returns whether Redis now has a sound log of it."""
     log, keyring, game = referee.log, referee.keyring, None
     if keyspace.is_game_id(id):
-        if (page := log.read_in_redis(id)).exists and has_diverged(log, keyring, log.archive.read(id), page):
-            complain(f"Game {id} {Fate.DIVERGED.value}.")
-            return False
         bring_back(log, keyring, id)
         game = read_game(log, keyring, id)
     if game is None:

@@ -10,12 +10,12 @@ from typing import Any, TextIO, TypeAlias
 
 import click
 
+from rummy.archive.inventory import compare_with_ledgers, every_game, listed_without_log
 from rummy.referee import Referee
 from rummy.rules.table.visibility import Visibility
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.evidence import bundle_of
-from rummy.store.scan import every_game, listed_without_log
-from rummy.text import for_spreadsheet, for_terminal, progress_bar
+from rummy.text import complain, for_spreadsheet, for_terminal, progress_bar
 from rummy.verify.findings import Summary, findings_in, game_json
 from rummy.verify.report import NOT_SOUND, sum_up
 from rummy.verify.verifier import verify
@@ -62,25 +62,29 @@ _WRITERS = {"text": _write_text, "json": _write_json, "csv": _write_csv}
 @click.option("--app", metavar="NAME", help="Leave out other apps' games, unless they are damaged.")
 @data_dir_option
 def command(format: str | None, output: TextIO, app: str | None, data_dir: Path | None) -> None:
-    """Verify every stored game, live ones too. Exits with 1 if any is not sound."""
+    """Verify every stored game, live ones too, and compare it with the ledger. Exits with 1 if any is not sound."""
     write = _WRITERS.get(format or Path(output.name).suffix[1:].lower(), _write_text)
     verdicts: Counter[str] = Counter()
     summary = Summary()
     # The bar would be drawn over the rows of a full report on the same terminal.
     shows_bar = sys.stderr.isatty() and (write is _write_text or not output.isatty())
     with open_referee(data_dir) as referee:
-        write(_rows(referee, app, verdicts, summary, shows_bar), summary, output)
+        mismatches = list(compare_with_ledgers(referee.log, referee.keyring))
+        short = {each.game: each.app for each in mismatches if each.game}
+        write(_rows(referee, app, short, verdicts, summary, shows_bar), summary, output)
     click.echo(sum_up(verdicts), err=write is not _write_text)
-    sys.exit(1 if verdicts[NOT_SOUND] else 0)
+    for ledger in (bad_ledgers := [each for each in mismatches if not each.game and app in (None, each.app)]):
+        complain(ledger.sentence)
+    sys.exit(1 if verdicts[NOT_SOUND] or bad_ledgers else 0)
 
 
 def _rows(
-    referee: Referee, app: str | None, verdicts: Counter[str], summary: Summary, shows_bar: bool
+    referee: Referee, app: str | None, short: dict[str, str], verdicts: Counter[str], summary: Summary, shows_bar: bool
 ) -> Iterator[_Row]:
-    ids = sorted({*every_game(referee.log), *listed_without_log(referee.log)})
+    ids = sorted({*every_game(referee.log), *listed_without_log(referee.log), *short})
     with progress_bar("Verifying", len(ids), hidden=not shows_bar) as advance:
         for id in ids:
-            game = referee.games.read_listed(id)
+            game = referee.games.read_listed(id, short.get(id, ""))
             advance()
             # Which app a damaged log belongs to cannot be known for sure.
             if app and game.state.app != app and not game.damage:

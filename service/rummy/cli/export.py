@@ -9,13 +9,13 @@ from typing import IO
 import click
 import orjson
 
+from rummy.archive.inventory import every_game, require_the_stores_secret
 from rummy.backup import records
-from rummy.backup.exporting import export_records, unreadable_keys
+from rummy.backup.export import export_records, unreadable_keys
 from rummy.ledger.backup import DAMAGED_LEDGER
 from rummy.referee import Referee
 from rummy.server.private_file import atomic_write
 from rummy.server.store_access import data_dir_option, open_referee
-from rummy.store.scan import every_game, require_the_stores_secret
 from rummy.text import complain, counted, progress_bar
 
 
@@ -27,7 +27,7 @@ def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
     """Back up every game, ledger, API key and webhook to FILE, or to standard output. Safe while games are played.
 
     The backup shows the cards of live games, so keep it private. Restoring it takes the service's secret, which it
-    does not hold. Exits 1 if a log is damaged; the backup still holds all the rest.
+    does not hold. Exits 1 if a log is damaged or lacks what the ledger shows; the backup still holds all the rest.
     """
     if file == "-" and sys.stdout.isatty():
         raise click.UsageError("Name a FILE for the backup, or redirect the output.")

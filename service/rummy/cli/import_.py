@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from rummy.backup import records
-from rummy.backup.importing import import_record
-from rummy.backup.restoring import NotRestored, Repair
+from rummy.backup.restore import NotRestored, Repair, import_record
 from rummy.ledger.backup import DAMAGED_LEDGER, LEDGER
 from rummy.referee import Referee
 from rummy.rules.table.events import Json

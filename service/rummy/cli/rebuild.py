@@ -6,17 +6,17 @@ from pathlib import Path
 
 import click
 
+from rummy.archive.inventory import games_in_redis, require_the_stores_secret
 from rummy.backup.rebuild import clearing
 from rummy.backup.rebuild.deriving import derive
 from rummy.backup.rebuild.recounting import Recount
-from rummy.ledger.damage import LedgerDamaged
 from rummy.ledger.entering import enter_game
+from rummy.ledger.stored import LedgerDamaged
 from rummy.listing.query import archived_games
 from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.game import Game
 from rummy.store.keyspace import is_game_id
-from rummy.store.scan import games_in_redis, require_the_stores_secret
 from rummy.text import complain, counted, progress_bar
 from rummy.webhooks.endpoints import rebuild_hooked
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from rummy.ledger.damage import LedgerDamaged
-from rummy.ledger.stored import Ledger, apps_with_ledger, ledger_key
+from rummy.ledger.stored import Ledger, LedgerDamaged, apps_with_ledger, ledger_key
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.leaves import hash_entry
 from rummy.proofs.merkle import Frontier

@@ -1,16 +1,29 @@
-"""Enters a game in its app's ledger, exactly once.
+"""Enters a game in its app's ledger, exactly once."""
 
-The ledger itself says what is missing, and one script adds it only if the ledger has not changed since. So there is no
-cursor that a crash could leave behind or ahead.
-"""
+from collections.abc import Iterable
 
 from rummy.ledger.results import cache_results
 from rummy.ledger.stored import Ledger
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.outcomes import outcomes
+from rummy.store.due import DueSet
 from rummy.store.game import Game
 from rummy.store.log import EventLog
-from rummy.store.redis.connection import StoreUnavailable
+from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.scripts import Write
+
+LEDGER = "ledger"
+
+
+def ledger_writes(before: Game, after: Game, now: int) -> list[Write]:
+    if before.head is None or after.state.ended:
+        return [DueSet.of_game(LEDGER, after.id).add(after.id, now)]
+    return []
+
+
+def make_due(store: Store, games: Iterable[str], now: int) -> None:
+    store.batch([("ZADD", DueSet.of_game(LEDGER, game).key, "NX", now, game) for game in games])
+
 
 _MAX_ATTEMPTS = 50
 

@@ -1,22 +1,177 @@
-"""Reads and extends one app's ledger. Only this module knows its key and fields."""
+"""One app's ledger in Redis: its packed entries, its index of games and its head. Only this module knows its fields."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import struct
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
 from typing import NamedTuple
 
 from redis.exceptions import ResponseError
 
-from rummy.ledger.chunks import CHUNK_ENTRIES, pack_entries, unpack_entries
-from rummy.ledger.damage import LedgerDamaged
-from rummy.ledger.head import LedgerHead, pack_head, unpack_head
-from rummy.ledger.positions import EMPTY_DIGEST, Positions, nodes_for
 from rummy.proofs.checkpoints import Checkpoint, write_note
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.leaves import Leaf, hash_entry
-from rummy.proofs.merkle import Frontier, Span, climb, root_of, sibling_spans
+from rummy.proofs.leaves import ENTRY_TYPES, Leaf, hash_entry
+from rummy.proofs.merkle import HASH_BYTES, Frontier, Span, climb, root_of, sibling_spans
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.times import read_time, write_time
 from rummy.store import keyspace
+from rummy.store.macs import add_mac, checked_body
 from rummy.store.redis.connection import Argument, Store
 from rummy.store.redis.scripts import Script
+
+
+class LedgerDamaged(Refusal):
+    def __init__(self, app: str, reason: str) -> None:
+        super().__init__("ledger_damaged", f"The ledger of app {app} is damaged. {reason} Restore it from a backup.")
+        self.reason = reason
+
+
+# A power of two, so that a chunk is one subtree. A full one is just under an allocator's size class of 3,584 bytes.
+CHUNK_ENTRIES = 64
+
+_ENTRY = struct.Struct(">B12sI32s6s")  # type, game, seq, hash, milliseconds since 1970
+
+
+def pack_entries(leaves: list[Leaf]) -> bytes:
+    return b"".join(
+        _ENTRY.pack(
+            ENTRY_TYPES.index(leaf["type"]),
+            bytes.fromhex(leaf["game"]),
+            leaf["seq"],
+            bytes.fromhex(leaf["hash"]),
+            read_time(leaf["at"]).to_bytes(6),
+        )
+        for leaf in leaves
+    )
+
+
+def unpack_entries(chunk: bytes, count: int) -> list[Leaf] | None:
+    """The first `count`, since the chunk may have grown. None if they cannot be read."""
+    try:
+        leaves: list[Leaf] = [
+            {
+                "type": ENTRY_TYPES[type],
+                "game": game.hex(),
+                "seq": seq,
+                "hash": hash.hex(),
+                "at": write_time(int.from_bytes(at)),
+            }
+            for type, game, seq, hash, at in _ENTRY.iter_unpack(chunk[: count * _ENTRY.size])
+        ]
+    except (struct.error, IndexError):
+        return None
+    return leaves if len(leaves) == count else None
+
+
+DIGEST_BYTES = 16
+
+_BUCKET, _BRANCH = b"\x00", b"\x01"
+_ROW = struct.Struct(">4sI")
+_MAX_ROWS = 256
+_MAX_DEPTH = 8
+_DIGITS = "0123456789abcdef"
+
+
+def _digest(node: bytes) -> bytes:
+    return sha256(node).digest()[:DIGEST_BYTES]
+
+
+EMPTY_DIGEST = _digest(_BUCKET)
+
+
+def nodes_for(game: str) -> list[str]:
+    """The name of every node that could lie on the way to a game's rows, from the root down."""
+    digits = _fingerprint(game).hex()
+    return [digits[:depth] for depth in range(_MAX_DEPTH + 1)]
+
+
+class Positions:
+    """Part of the trie. It answers for the games whose `nodes_for` were read, at the same moment as `digest`."""
+
+    def __init__(self, app: str, digest: bytes, nodes: Mapping[str, bytes | None]) -> None:
+        self._app, self.digest = app, digest
+        self._nodes = {name: node or _BUCKET for name, node in nodes.items()}
+        self.changed: dict[str, bytes] = {}
+
+    def candidates(self, game: str) -> list[int]:
+        """The game's positions in order, and any of another game with the same fingerprint."""
+        rows, wanted = _rows(self._nodes[self._bucket_of(game)]), _fingerprint(game)
+        return [position for fingerprint, position in rows if fingerprint == wanted]
+
+    def add(self, game: str, position: int) -> None:
+        name = self._bucket_of(game)
+        digest = self._put_bucket(name, self._nodes[name] + _ROW.pack(_fingerprint(game), position))
+        while name:
+            parent, child = self._nodes[name[:-1]], _place_of(name)
+            name = name[:-1]
+            digest = self._put(name, parent[: child.start] + digest + parent[child.stop :])
+        self.digest = digest
+
+    def _bucket_of(self, game: str) -> str:
+        """Checks each node on the way down."""
+        parent = None
+        for name in nodes_for(game):
+            node = self._nodes[name]
+            if _digest(node) != (parent[_place_of(name)] if parent else self.digest):
+                break
+            if node.startswith(_BUCKET):
+                return name
+            parent = node
+        raise LedgerDamaged(self._app, "Its index of games is not the one that this service wrote.")
+
+    def _put_bucket(self, name: str, bucket: bytes) -> bytes:
+        if len(bucket) // _ROW.size <= _MAX_ROWS or len(name) == _MAX_DEPTH:
+            return self._put(name, bucket)
+        children = dict.fromkeys(_DIGITS, _BUCKET)
+        for fingerprint, position in _rows(bucket):
+            children[fingerprint.hex()[len(name)]] += _ROW.pack(fingerprint, position)
+        return self._put(name, _BRANCH + b"".join(self._put(name + digit, each) for digit, each in children.items()))
+
+    def _put(self, name: str, node: bytes) -> bytes:
+        self._nodes[name] = self.changed[name] = node
+        return _digest(node)
+
+
+def _fingerprint(game: str) -> bytes:
+    return sha256(game.encode()).digest()[: _MAX_DEPTH // 2]
+
+
+def _rows(bucket: bytes) -> Iterator[tuple[bytes, int]]:
+    return _ROW.iter_unpack(bucket[1:])
+
+
+def _place_of(name: str) -> slice:
+    """Where a node's digest is in its parent."""
+    start = 1 + _DIGITS.index(name[-1]) * DIGEST_BYTES
+    return slice(start, start + DIGEST_BYTES)
+
+
+_USE = "ledger"
+_START = struct.Struct(f">Q{DIGEST_BYTES}s")  # the size and the index's digest; the frontier's peaks follow
+
+
+class LedgerHead(NamedTuple):
+    tree: Frontier
+    index_digest: bytes
+
+
+def pack_head(head: LedgerHead, app: str, keyring: Keyring) -> bytes:
+    body = _START.pack(head.tree.size, head.index_digest) + b"".join(head.tree.peaks)
+    return add_mac(keyring, _USE, body, _context(app))
+
+
+def unpack_head(stored: bytes, app: str, keyring: Keyring) -> LedgerHead:
+    body = checked_body(keyring, _USE, stored, _context(app))
+    if body is None:
+        raise LedgerDamaged(app, "Its head is missing, or is from neither RUMMY_SECRET nor RUMMY_RETIRED_SECRETS.")
+    size, index_digest = _START.unpack_from(body)
+    peaks = [body[at : at + HASH_BYTES] for at in range(_START.size, len(body), HASH_BYTES)]
+    return LedgerHead(Frontier(size, peaks), index_digest)
+
+
+def _context(app: str) -> bytes:
+    return f"{app}\n".encode()
+
 
 PAGE_ENTRIES = 1000
 
@@ -73,8 +228,13 @@ class Ledger:
     def pages(self) -> Iterator[list[Entry]]:
         return (self.page(after) for after in range(0, self.size, PAGE_ENTRIES))
 
-    def entries_of(self, game: str) -> list[Entry]:
-        return [entry for entry in self._entries(self._positions.candidates(game)) if entry["game"] == game]
+    def positions_of(self, game: str) -> list[int]:
+        """Returns the game's positions in order, and any of another game with the same fingerprint."""
+        return self._positions.candidates(game)
+
+    def entries_of(self, *games: str) -> list[Entry]:
+        wanted, positions = set(games), [position for game in games for position in self.positions_of(game)]
+        return [entry for entry in self._entries(positions) if entry["game"] in wanted]
 
     def proof(self, position: int) -> list[bytes]:
         number, index = divmod(position - 1, CHUNK_ENTRIES)

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import orjson
-from redis.exceptions import ResponseError
 
 from rummy.listing.rows import Row, player_ids_in, row_of, waiting_ids_in
 from rummy.rules.table.state import STATUSES, State
 from rummy.rules.table.times import read_time
 from rummy.store import keyspace
 from rummy.store.game import Game
-from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 
 # The one index that is sorted by text. Its members are a reference, a NUL, the time in 15 digits, and the game.
@@ -71,14 +69,6 @@ def entries(game: str, app: str, row: Row) -> set[Entry]:
 
 def adding(entries: Iterable[Entry]) -> list[Write]:
     return [Write("ZADD", [key], [score, member]) for key, score, member in entries]
-
-
-def app_of(store: Store, game: str) -> str | None:
-    """Asked about damaged games, whose summary may be damaged too."""
-    try:
-        return str(orjson.loads(store.call("GET", summary_key(game)))["app"])
-    except (ResponseError, ValueError, TypeError, KeyError):
-        return None
 
 
 def named(index: str, text: str) -> str:

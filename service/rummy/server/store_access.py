@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from rummy.archive.handle import sqlite_url
+from rummy.archive.archive import sqlite_url
 from rummy.referee import Referee
 from rummy.server.address import local_url
 from rummy.server.child import end_orphans
@@ -17,6 +17,8 @@ from rummy.server.data_dir import AlreadyServed, DataDir, Owner
 from rummy.server.private_redis import answers, private_redis
 from rummy.settings import Settings, SetupError
 from rummy.startup import open_stores
+from rummy.store.keyspace import SHARDS
+from rummy.store.metrics import flush
 from rummy.store.redis.connection import StoreUnavailable
 
 data_dir_option = click.option(
@@ -46,7 +48,10 @@ def open_referee(data_dir: Path | None, *, create: bool = False) -> Iterator[Ref
             settings = replace(settings, redis_url=directory.redis_url, archive_url=archive_url)
         referee = open_stores(replace(settings, secret=secret, data_dir=directory.path), _ignore, must_be_durable=False)
         stack.callback(referee.log.archive.close)
+        stack.callback(flush, referee.store)
         try:
+            for shard in SHARDS:
+                referee.catch_up.run_if_due(shard)
             yield referee
         except StoreUnavailable as error:
             raise SetupError(str(error)) from None

@@ -7,11 +7,11 @@ from typing import TypedDict, cast
 
 import orjson
 
-from rummy.archive.waiting import waiting_key
 from rummy.proofs.chain import canonical
 from rummy.rules.table.commands import MoveType
 from rummy.rules.table.times import read_time
 from rummy.store import keyspace
+from rummy.store.due import ARCHIVE, DueSet
 from rummy.store.log import EventLog, head_key
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Script
@@ -39,7 +39,7 @@ def attempts_key(game: str, seat: int) -> str:
 
 
 def record_attempt(store: Store, game: str, attempt: Attempt) -> None:
-    keys = [attempts_key(game, attempt["seat"]), head_key(game), waiting_key(game[0])]
+    keys = [attempts_key(game, attempt["seat"]), head_key(game), DueSet.of_game(ARCHIVE, game).key]
     store.call(*_RECORD(keys, [canonical(attempt), MAX_FOR_A_SEAT, game, read_time(attempt["at"])]))
 
 
@@ -54,12 +54,8 @@ def merge_attempts(store: Store, game: str, attempts: Iterable[Attempt]) -> None
 def attempts_of(log: EventLog, game: str, seats: Sequence[int]) -> list[Attempt]:
     """Oldest first, and with each seat's cards: redact before showing them."""
     is_in_redis, lists = stored_attempts(log.store, game, seats)
-    if not is_in_redis and (copy := log.archive.read(game)):
-        archived = [(attempt["seat"], line) for line in copy.attempts if (attempt := _read(line))]
-        lists = [
-            _joined([line for whose, line in archived if whose == seat], later)
-            for seat, later in zip(seats, lists, strict=True)
-        ]
+    if not is_in_redis and log.archive:
+        lists = joined_attempts(log.archive.attempts(game), seats, lists)
     return sorted(readable(chain(*lists)), key=lambda attempt: (attempt["at"], attempt["version"]))
 
 
@@ -74,9 +70,14 @@ def readable(entries: Iterable[bytes]) -> list[Attempt]:
     return list(filter(None, map(_read, entries)))
 
 
-def _joined(archived: list[bytes], later: list[bytes]) -> list[bytes]:
-    """While a game is on its way between the stores, both hold some of the same."""
-    return [*archived, *(Counter(later) - Counter(archived)).elements()][-MAX_FOR_A_SEAT:]
+def joined_attempts(archived: list[bytes], seats: Sequence[int], in_redis: list[list[bytes]]) -> list[list[bytes]]:
+    """Returns each seat's latest refused moves from both stores, which may hold some of the same."""
+    whose = [(attempt["seat"], line) for line in archived if (attempt := _read(line))]
+    earlier = ([line for owner, line in whose if owner == seat] for seat in seats)
+    return [
+        [*old, *(Counter(new) - Counter(old)).elements()][-MAX_FOR_A_SEAT:]
+        for old, new in zip(earlier, in_redis, strict=True)
+    ]
 
 
 def _read(entry: bytes) -> Attempt | None:

@@ -8,16 +8,18 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rummy.rules.table.clock import next_due_work
+from rummy.rules.table.times import read_time
 from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import RedisCommand, Store, in_pairs
-from rummy.store.redis.scripts import Script, Write
+from rummy.store.redis.scripts import Script, Write, even_if_full
 
 PLAY = "play"  # scoring and clocks. Release 1.0 kept these and bots in one set for all apps, which is still read
 BOTS = "bots"
 TALLIES = "tallies"
 WEBHOOKS = "webhooks"
+ARCHIVE = "archive"  # a game is due when it ends or is amended, and again when it is to leave Redis
 
 # Dispatchers look at every shard more often than this, so only work that is due sooner needs a notice.
 NOTICE_MS = 900
@@ -122,6 +124,24 @@ def play_writes(game: Game, now: int, not_before: int = 0) -> list[Write]:
 def play_writes_after_append(before: Game, after: Game, now: int) -> list[Write]:
     """As `play_writes`. A game with no clock is in no set from one human's move to the next, and needs none."""
     return play_writes(after, now) if next_due_work(after.state) or next_due_work(before.state) else []
+
+
+def archive_writes(game: Game) -> list[Write]:
+    """Makes an ended game due for the archive."""
+    return [DueSet.of_game(ARCHIVE, game.id).add(game.id, read_time(game.state.at))] if game.state.ended else []
+
+
+def games_in(store: Store, due_set: DueSet, by: int | str, limit: int) -> list[str]:
+    """Returns the first games that are due by then, and leases none of them."""
+    names = store.call("ZRANGEBYSCORE", due_set.key, "-inf", by, "LIMIT", 0, limit)
+    ids = (name.decode(errors="replace") for name in names)
+    return [id for id in ids if keyspace.is_game_id(id) and id[0] == due_set.shard]
+
+
+def bring_forward(store: Store, due_set: DueSet, now: int, later_than: int) -> None:
+    """Makes due now the work whose time is later than that."""
+    while names := store.call("ZRANGEBYSCORE", due_set.key, f"({later_than}", "+inf", "LIMIT", 0, 500):
+        store.batch([even_if_full("ZADD", due_set.key, "XX", now, name) for name in names])
 
 
 def due_time(store: Store, game: Game) -> int | None:

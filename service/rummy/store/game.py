@@ -14,6 +14,7 @@ class Damage(NamedTuple):
     first_bad_seq: int
     reason: str
     ending_is_signed: bool  # the game is provably over, so its secrets may still be opened
+    contradicts_ledger: bool = False  # the log would pass for sound, so not even a key is shown it
 
     def as_json(self) -> dict[str, int | str]:
         return {"first_bad_seq": self.first_bad_seq, "reason": self.reason}

@@ -4,9 +4,11 @@ import logging
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
+
+import orjson
 
 from rummy import metrics
-from rummy.listing import index
 from rummy.pacing import paced
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import Head
@@ -15,11 +17,11 @@ from rummy.rules.table.evolve import evolve, replay
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.state import State
 from rummy.store import keyspace
-from rummy.store.checking import caught_up, leads_to
-from rummy.store.damage import damaged_game
+from rummy.store.checking import caught_up, damaged_game, leads_to
 from rummy.store.entries import unpack_events
 from rummy.store.game import Checkpoints, Damage, Game, empty_game
 from rummy.store.log import EventLog, LogPage
+from rummy.store.redis.exchange import reconnections
 
 logger = logging.getLogger(__name__)
 
@@ -32,48 +34,92 @@ def no_such_game() -> Refusal:
 
 def require_sound(game: Game) -> None:
     if game.damage:
-        detail = f"This game's log is damaged. {game.damage.reason} A key can still read it; restore it from a backup."
+        detail = f"This game's log is damaged. {game.damage.reason} Restore it from a backup."
         raise Refusal("log_damaged", detail, first_bad_seq=game.damage.first_bad_seq)
 
 
-def read_game(log: EventLog, keyring: Keyring, id: str, page: LogPage | None = None) -> Game | None:
-    """Reads and checks every event, past any cache. None if there is no such game."""
+def read_game(log: EventLog, keyring: Keyring, id: str, page: LogPage | None = None, app: str = "") -> Game | None:
+    """Reads a game past any cache, and checks it against its head and the ledger. None if there is no such game.
+
+    `app` says whose ledger to ask about a game that neither store has, and saves a search.
+    """
     page = page or log.read(id)
+    game = read_log(log, keyring, id, page)
+    if log.ledger and not (game and game.damage):
+        found = game or Game(id, State(app=app or log.ledger.app_of(id) or ""), None, b"", ())
+        if found.state.app and (damage := log.ledger.damage_to(found)):
+            # The ledger was read after the log, and may have an entry for an event that was added in between.
+            if (again := log.read(id)).stored_head != page.stored_head:
+                return read_game(log, keyring, id, again, app)
+            game = replace(found, damage=damage)
+    if game and game.damage:
+        metrics.count("damaged_logs")
+    return game
+
+
+def read_log(log: EventLog, keyring: Keyring, id: str, page: LogPage) -> Game | None:
+    """Checks a whole log against its own head only, for a caller that is about to mend it."""
     if not page.exists:
         return None
     if game := caught_up(empty_game(id), page._replace(fault=None), keyring):
         return replace(game, damage=Damage(page.length, page.fault, ending_is_signed=True)) if page.fault else game
     game = replace(damaged_game(id, page.stored_head, page.entries, keyring), archived=page.archived)
-    game.state.app = (log.archive.app_of(id) if page.archived else index.app_of(log.store, id)) or game.state.app
+    app = log.archive.app_of(id) if log.archive and page.archived else _app_in_summary(log, id)
+    game.state.app = app or game.state.app
     return game
 
 
+def _app_in_summary(log: EventLog, id: str) -> str | None:
+    try:
+        return str(orjson.loads(log.store.call("MGET", keyspace.of_game(id, "summary"))[0])["app"])
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+class CatchingUp(Protocol):
+    """What brings a shard of Redis up to the archive, after Redis may have been restored."""
+
+    def is_due(self, shard: str) -> bool: ...
+    def run_if_due(self, shard: str) -> bool: ...
+
+
 class Games:
-    def __init__(self, log: EventLog, keyring: Keyring, capacity: int) -> None:
-        self._log, self._keyring, self._capacity = log, keyring, capacity
+    def __init__(self, log: EventLog, keyring: Keyring, capacity: int, catch_up: CatchingUp) -> None:
+        self._log, self._keyring, self._capacity, self._catch_up = log, keyring, capacity, catch_up
         self._cache: OrderedDict[str, Game] = OrderedDict()
 
     def load(self, id: str) -> Game:
         """The game as it is now, which may be damaged."""
-        if known := self.cached(id):
-            return self._catch_up(known, self._log.read(id, after=known.state.version))
+        if known := self._cache.get(id):
+            return self._extended(known, self._read(id, after=known.state.version))
         return self.load_whole(id)
 
     def load_all(self, ids: Sequence[str]) -> list[Game | Exception]:
         """As `load` for each, in one round trip, with each failure in its game's place."""
-        known = [self.cached(id) or empty_game(id) for id in ids if keyspace.is_game_id(id)]
+        known = [self._cache.get(id) or empty_game(id) for id in ids if keyspace.is_game_id(id)]
         pages = self._log.read_all([(game.id, game.state.version) for game in known])
         loaded: dict[str, Game | Exception] = {}
         for game, page in zip(known, pages, strict=True):
             try:
-                loaded[game.id] = page if isinstance(page, Exception) else self._catch_up(game, page)
+                if isinstance(page, Exception):
+                    raise page
+                if not game.head:
+                    loaded[game.id] = self.load_whole(game.id, page)
+                elif self._catch_up.is_due(game.id[0]):
+                    loaded[game.id] = self.load(game.id)
+                else:
+                    loaded[game.id] = self._extended(game, page)
             except Exception as failure:
                 loaded[game.id] = failure
         return [loaded.get(id) or no_such_game() for id in ids]
 
     def load_whole(self, id: str, page: LogPage | None = None) -> Game:
         """As `load`, but with every event, each checked afresh. `page` is the log, if it was just read."""
-        game = read_game(self._log, self._keyring, id, page) if keyspace.is_game_id(id) else None
+        if not keyspace.is_game_id(id):
+            raise no_such_game()
+        if page is None or self._catch_up.is_due(id[0]):
+            page = self._read(id)
+        game = read_game(self._log, self._keyring, id, page)
         if game and not game.damage:
             self._keep(game, None, game.checkpoints)
             return game
@@ -86,7 +132,7 @@ class Games:
     def read_listed(self, id: str, app: str = "") -> Game:
         """A game that a listing named. It goes around the cache, which a long listing would empty of live games."""
         gone = Damage(1, "The game is listed, but its log is gone.", ending_is_signed=False)
-        return read_game(self._log, self._keyring, id) or Game(id, State(app=app), None, b"", (), gone)
+        return read_game(self._log, self._keyring, id, app=app) or Game(id, State(app=app), None, b"", (), gone)
 
     def as_it_was(self, whole: Game, seq: int) -> Game:
         """A game from `load_whole`, just after that event. Nothing is signed for a damaged one."""
@@ -125,7 +171,8 @@ class Games:
 
     def cached(self, id: str) -> Game | None:
         """Good only as a guess, for an append or a read to confirm."""
-        return self._cache.get(id)
+        game = self._cache.get(id)
+        return game if game and not self._catch_up.is_due(id[0]) else None
 
     def remember(self, game: Game, before: Game | None = None) -> None:
         """A game that this process has just made, by appending `game.events` to `before`."""
@@ -146,13 +193,22 @@ class Games:
     def _sign(self, id: str, event: Event) -> Head:
         return self._keyring.sign_head(id, event["seq"], event["hash"])
 
-    def _catch_up(self, known: Game, page: LogPage) -> Game:
+    def _read(self, id: str, after: int = 0) -> LogPage:
+        page = self._log.read(id, after)
+        # Asked after the read, since the read may be what finds that Redis has restarted.
+        return self._log.read(id, after) if self._catch_up.run_if_due(id[0]) else page
+
+    def _extended(self, known: Game, page: LogPage) -> Game:
         game = caught_up(known, page, self._keyring)
         if game is None or game.head is None:
             if known.head and not page.fault:
                 fields = {"game": known.id, "cached_seq": known.state.version, "stored_seq": page.length}
                 metrics.count("log_rollbacks")
+                reconnections.note()
                 logger.warning("A log no longer holds what this process saw in it", extra={"fields": fields})
+            return self.load_whole(known.id)
+        # The archive may have been put back to just the copy that this process knows.
+        if game.archived and self._log.ledger and self._log.ledger.damage_to(game):
             return self.load_whole(known.id)
         self._keep(game, known, game.checkpoints)
         return game

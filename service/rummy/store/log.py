@@ -6,15 +6,13 @@ A game that Redis does not have is read from the archive. Everything else here i
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from rummy.archive.copies import Copy
-from rummy.archive.handle import Archive
 from rummy.pacing import give_way
 from rummy.rules.table.events import Event
 from rummy.store import keyspace
 from rummy.store.entries import pack_event, unpack_head
-from rummy.store.game import Game
+from rummy.store.game import Damage, Game
 from rummy.store.redis.connection import Argument, RedisCommand, Store, StoreUnavailable
 from rummy.store.redis.open_batch import OpenBatch
 from rummy.store.redis.scripts import Script, Write, with_writes
@@ -66,9 +64,24 @@ class Appends(OpenBatch):
         return [reply if isinstance(reply, Exception) else AppendResult(reply) for reply in self.replies()]
 
 
+class ArchiveReader(Protocol):
+    """Where a game is read from if Redis does not have it."""
+
+    def page(self, game: str, after: int, limit: int | None) -> LogPage | None: ...
+    def attempts(self, game: str) -> list[bytes]: ...
+    def app_of(self, game: str) -> str | None: ...
+
+
+class LedgerReader(Protocol):
+    """What shows that a log has lost events, or that a game has been lost."""
+
+    def damage_to(self, game: Game) -> Damage | None: ...
+    def app_of(self, game: str) -> str | None: ...
+
+
 class EventLog:
-    def __init__(self, store: Store, archive: Archive | None = None) -> None:
-        self.store, self.archive = store, archive or Archive(store)
+    def __init__(self, store: Store, archive: ArchiveReader | None = None, ledger: LedgerReader | None = None) -> None:
+        self.store, self.archive, self.ledger = store, archive, ledger
 
     def read(self, game: str, after: int = 0, limit: int | None = None) -> LogPage:
         """The entries after that seq. A game that does not exist has an empty head and no entries."""
@@ -109,11 +122,6 @@ class EventLog:
                 raise reply
         return [[fields[1] for _, fields in reply] if isinstance(reply, list) else [] for reply in replies]
 
-    def page_of(self, copy: Copy, after: int = 0, limit: int | None = None) -> LogPage:
-        entries = copy.entries
-        wanted = entries[after : None if limit is None else after + limit]
-        return LogPage(copy.stored_head, len(entries), list(wanted), True, self.archive.fault_in(copy))
-
     def append(self, append: Append) -> AppendResult:
         return AppendResult(self.store.call(*_append_command(append)))
 
@@ -131,17 +139,12 @@ class EventLog:
 
     def write_if_unmoved(self, game: str, stored_head: bytes, writes: Iterable[Write]) -> bool:
         """For what was derived from a log, and must not undo a move made since. False if the head has changed."""
-        return bool(self.store.call(*_if_unmoved_command(game, stored_head, writes)))
+        return bool(self.store.call(*_IF_UNMOVED(*with_writes([head_key(game)], [stored_head], writes))))
 
-    def remove_all(self, removals: Sequence[tuple[Game, Sequence[Write]]]) -> list[bool]:
-        """Deletes each log that has not moved on, and makes its writes in the same step. It takes one round trip."""
-        commands = [
-            _if_unmoved_command(
-                game.id, game.stored_head, [*writes, Write("UNLINK", [_log_key(game.id), head_key(game.id)])]
-            )
-            for game, writes in removals
-        ]
-        return [bool(reply) for reply in self.store.batch(commands)]
+    def remove(self, game: Game, writes: Sequence[Write]) -> bool:
+        """Deletes the log and makes the writes in one step. False if Redis's log has changed, or a condition fails."""
+        unlink = Write("UNLINK", [_log_key(game.id), head_key(game.id)])
+        return self.write_if_unmoved(game.id, b"" if game.archived else game.stored_head, [*writes, unlink])
 
     def put_back(self, game: str, page: LogPage, conditions: Sequence[Write], writes: Sequence[Write]) -> bool:
         """Stores a whole log as it is. False if Redis has the game, or a condition fails."""
@@ -176,10 +179,9 @@ class EventLog:
         return [game for game, has_log in zip(games, found, strict=True) if not has_log]
 
     def _read_archived(self, game: str, after: int, limit: int | None = None) -> LogPage:
-        if copy := self.archive.read(game):
-            return self.page_of(copy, after, limit)
+        page = self.archive.page(game, after, limit) if self.archive else None
         # It may have come back to Redis just now, as the last game of an archive that is no longer used.
-        return self.read_in_redis(game, after, limit) if self.archive.is_configured else LogPage(b"", 0, [])
+        return page or self.read_in_redis(game, after, limit)
 
     def _read_without_script(self, game: str) -> LogPage | None:
         """A script is slow on a long log. None if the log does not fit its head, as when it grew between the reads."""
@@ -207,10 +209,6 @@ class EventLog:
 def only_if(expected: bytes | int, command: str, key: str, *args: Argument) -> Write:
     """A condition for `write_if_unmoved`, which must come before the writes. A reply of nil counts as empty."""
     return Write("only_if", [key], [expected, command, *args])
-
-
-def _if_unmoved_command(game: str, stored_head: bytes, writes: Iterable[Write]) -> RedisCommand:
-    return _IF_UNMOVED(*with_writes([head_key(game)], [stored_head], writes))
 
 
 def _read_command(game: str, after: int, limit: int | None) -> RedisCommand:

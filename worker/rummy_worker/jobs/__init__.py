@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rummy.ledger.due_games import LEDGER
+from rummy.ledger.entering import LEDGER
 from rummy.listing.backfill import INDEX
 from rummy.referee import Referee
 from rummy.store import due
 from rummy.webhooks.outbox import DELIVERIES
-from rummy_worker.jobs.archive import ARCHIVE, archive
+from rummy_worker.jobs.archive import archive
 from rummy_worker.jobs.index import index_games
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.play import move_bots, play
@@ -43,5 +43,5 @@ JOBS = [
     JobKind(index_games, INDEX, queue="tallies", timeout_seconds=300, ids_per_job=1),
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
     JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),
-    JobKind(archive, ARCHIVE, queue="archive", timeout_seconds=300),
+    JobKind(archive, due.ARCHIVE, queue="archive", timeout_seconds=300),
 ]

@@ -1,88 +1,79 @@
-"""Moves games that ended long enough ago to the archive. Its due set holds the shards' names, and not games."""
+"""Copies ended games to the archive, drops them from Redis when their time is up, and keeps the two stores in step."""
 
 import logging
+import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 from rummy import metrics
-from rummy.archive import waiting
-from rummy.archive.archive_game import BATCH, Fate, archive_games
+from rummy.archive.archive_game import BATCH, ArchiveOutcome, archive_games
 from rummy.disk import disk_problem
 from rummy.referee import Referee
-from rummy.store import keyspace
-from rummy.store.due import DueSet
+from rummy.store import due, keyspace
+from rummy.store.due import ARCHIVE, DueSet
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.scripts import even_if_full
 from rummy_worker.jobs.due_game import GameGone
 
 logger = logging.getLogger(__name__)
 
-ARCHIVE = "archive"
-
-# Also in the first shard's due set: the daily search for ended games that are not yet waiting, as those of release 1.0.
-_SCAN = "scan"
-_SCAN_EVERY_MS = 86_400_000
-_MIN_WAIT_MS, _MAX_WAIT_MS = 1000, 60_000
-_FAULT_RETRY_MS = 3_600_000
-_RETRY_SECONDS = 1
+_WATCH_SECONDS = 2
+_NEARLY_FULL = 0.9  # of maxmemory
 
 
-def schedule_archiving(referee: Referee) -> None:
-    """Tries until Redis takes it, since a worker outlasts an outage. Each job then says when the next is due."""
-    while True:
-        with suppress(StoreUnavailable):
-            return _schedule(referee)
-        time.sleep(_RETRY_SECONDS)
-
-
-def _schedule(referee: Referee) -> None:
-    if referee.log.archive.is_configured:
-        for name in (_SCAN, *keyspace.SHARDS):
-            _set_due(referee, name, referee.clock())
-    else:
-        referee.store.batch([("DEL", _due_key(shard)) for shard in keyspace.SHARDS])
-
-
-def archive(referee: Referee, name: str) -> None:
-    if name not in (_SCAN, *keyspace.SHARDS):
+def archive(referee: Referee, id: str) -> None:
+    """Archives the game, and in the same transaction the others of its shard that are due."""
+    if not keyspace.is_game_id(id):
         raise GameGone
-    if name == _SCAN:
-        waiting.add_from_indexes(referee.store)
+    others = due.games_in(referee.store, DueSet.of_game(ARCHIVE, id), referee.clock(), BATCH)
+    _archive(referee, list({id, *others}), referee.settings.archive_after * 1000)
+
+
+def watch_archive(referee: Referee) -> None:
+    """Starts a thread for the work that cannot be a job, since rq takes none while Redis is full."""
+    if referee.log.archive.is_configured:
+        threading.Thread(target=_keep_watching, args=(referee,), name="archive-watch", daemon=True).start()
+
+
+def _keep_watching(referee: Referee) -> None:
+    while True:
         for shard in keyspace.SHARDS:
-            _set_due(referee, shard, referee.clock())
-        _set_due(referee, name, referee.clock() + _SCAN_EVERY_MS)
-    else:
-        _archive_a_batch(referee, name)
+            for step in (_make_room, _keep_in_step):
+                try:
+                    with suppress(StoreUnavailable):
+                        step(referee, shard)
+                except Exception:
+                    logger.exception("The watch on the archive has failed")
+        time.sleep(_WATCH_SECONDS)
 
 
-def _archive_a_batch(referee: Referee, shard: str) -> None:
-    delay = referee.settings.archive_after * 1000
-    latest, wait = referee.clock() - delay, min(max(delay, _MIN_WAIT_MS), _MAX_WAIT_MS)
+def _keep_in_step(referee: Referee, shard: str) -> None:
+    referee.catch_up.run(shard)
+    # Games that are due later than this were given their time under a longer RUMMY_ARCHIVE_AFTER.
+    now, longest = referee.clock(), referee.settings.archive_after * 1000 + 2 * due.MAX_DELAY_MS
+    due.bring_forward(referee.store, DueSet(ARCHIVE, shard), now, later_than=now + longest)
+
+
+def _make_room(referee: Referee, shard: str) -> None:
+    """Drops a batch of games before their time if Redis is nearly full, since a full Redis stops all play."""
+    due_set = DueSet(ARCHIVE, shard)
+    if referee.store.memory_in_use(due_set.key) > _NEARLY_FULL and (
+        ids := due.games_in(referee.store, due_set, "+inf", BATCH)
+    ):
+        logger.warning("Redis is nearly full, so ended games leave it early", extra={"fields": {"games": len(ids)}})
+        _archive(referee, ids, keep_ms=0)
+
+
+def _archive(referee: Referee, ids: Sequence[str], keep_ms: int) -> None:
+    log, now = referee.log, referee.clock()
     # The last of a disk is kept for Redis, which exits if it cannot write.
-    file = referee.log.archive.file
-    ids = [] if file and disk_problem(file.parent) else waiting.waiting_since(referee.store, shard, latest, BATCH)
-    fates = archive_games(referee.log, referee.keyring, ids, latest, referee.settings.min_replicas) if ids else {}
-    for id, fate in fates.items():
-        if fate is Fate.BUSY or fate.is_fault:
-            waiting.put_off(referee.store, id, latest + (_FAULT_RETRY_MS if fate.is_fault else wait))
-        if fate.is_fault:
+    if log.archive.file and (problem := disk_problem(log.archive.file.parent)):
+        raise StoreUnavailable(problem)
+    for id, outcome in archive_games(log, referee.keyring, ids, now, keep_ms, referee.settings.min_replicas).items():
+        if outcome.is_fault:
             metrics.count("job_failures", ARCHIVE)
-            logger.error("A game cannot be archived", extra={"fields": {"game": id, "cause": f"It {fate.value}."}})
-    # Shards that have caught up fall due together, and so share a job.
-    now = referee.clock()
-    _set_due(referee, shard, now if len(ids) == BATCH else now - now % wait + wait)
-
-
-def _set_due(referee: Referee, name: str, when: int) -> None:
-    # A worker does this as it starts, which it must be able to do while Redis is full.
-    referee.store.call(*even_if_full("ZADD", _due_key(name), when, name))
-    if when <= referee.clock():
-        DueSet(ARCHIVE, _shard(name)).announce(referee.store)
-
-
-def _due_key(name: str) -> str:
-    return DueSet(ARCHIVE, _shard(name)).key
-
-
-def _shard(name: str) -> str:
-    return keyspace.SHARDS[0] if name == _SCAN else name
+            logger.error("A game cannot be archived", extra={"fields": {"game": id, "cause": f"It {outcome.value}."}})
+        if outcome.is_fault or outcome is ArchiveOutcome.BUSY:
+            wait_ms = due.MAX_DELAY_MS if outcome.is_fault else due.LEASE_MS
+            referee.store.call(*even_if_full("ZADD", DueSet.of_game(ARCHIVE, id).key, "XX", now + wait_ms, id))

@@ -5,7 +5,7 @@ import threading
 import time
 from itertools import islice
 
-from rummy.ledger.due_games import LEDGER, make_due
+from rummy.ledger.entering import LEDGER, make_due
 from rummy.ledger.results import not_cached
 from rummy.referee import Referee
 from rummy.store import keyspace

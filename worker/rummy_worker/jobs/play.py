@@ -16,6 +16,7 @@ from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility
 from rummy.store import due
 from rummy.store.game import Game
+from rummy.store.redis.connection import StoreUnavailable
 from rummy_worker.jobs.clocks import Wait, when_time_is_up
 from rummy_worker.jobs.due_game import load_sound_game
 
@@ -35,6 +36,9 @@ def play(referee: Referee, id: str) -> None:
             if scored := _submit(referee, game, ScoreRound()):
                 lag = read_time(scored.events[0]["at"]) - read_time(game.state.at)
                 metrics.observe("scoring_lag_seconds", lag / 1000)
+        case "clock" if not referee.catch_up.is_done(id[0]):
+            # Redis may have been restored, and only the archive, which is away, can say whether the game has ended.
+            raise StoreUnavailable("Clocks wait until the archive answers")
         case "clock":
             step = when_time_is_up(referee, game)
             if isinstance(step, Wait):

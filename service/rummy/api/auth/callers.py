@@ -52,6 +52,8 @@ class Caller:
         if self.token is None:
             if game.state.app != self.app:
                 raise no_such_game()
+            if game.damage and game.damage.contradicts_ledger:
+                require_sound(game)
             return
         if game.id != self.token.game:
             raise no_such_game()

@@ -15,9 +15,8 @@ from rummy.api.problems import problem
 from rummy.api.schemas.evidence import LedgerPage, LedgerProof, LedgerQuery
 from rummy.api.schemas.fields import plain_text
 from rummy.api.service import Service, current_referee, current_service
-from rummy.ledger.damage import LedgerDamaged
 from rummy.ledger.results import with_results
-from rummy.ledger.stored import Entry, Ledger, growth_notice
+from rummy.ledger.stored import Entry, Ledger, LedgerDamaged, growth_notice
 from rummy.proofs.leaves import LEDGER_FORMAT, LEDGER_KIND
 from rummy.store.redis.connection import StoreUnavailable
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from rummy.ledger.due_games import LEDGER
+from rummy.archive.inventory import listed_without_log
+from rummy.ledger.entering import LEDGER
 from rummy.listing import index
 from rummy.listing.summaries import Summary, read_summaries
 from rummy.store import due, keyspace
@@ -11,7 +12,6 @@ from rummy.store.due import DueSet
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
-from rummy.store.scan import listed_without_log
 
 _INDEXES = keyspace.in_shard("?", "index:*")
 _DUE_BY_APP = keyspace.in_shard("?", "due:*:app:*")

@@ -1,6 +1,5 @@
 """Derives one game's summary, indexes, due work, tallies and signs from its log."""
 
-from rummy.archive.waiting import archive_writes
 from rummy.listing import index
 from rummy.proofs.keyring import Keyring
 from rummy.stats.counting import count_game, note_key
@@ -36,7 +35,7 @@ def derive(log: EventLog, keyring: Keyring, id: str, now: int) -> Game | None:
 
 def _writes(store: Store, game: Game, now: int) -> list[Write]:
     id = game.id
-    writes = index.index_writes(game) + due.play_writes(game, now) + archive_writes(game)
+    writes = index.index_writes(game) + due.play_writes(game, now) + due.archive_writes(game)
     # With no cursor there is no telling what was sent, and a whole history must not go out again.
     if 0 < read_cursor(store, id) < game.state.version:
         writes.append(DueSet.of_game(due.WEBHOOKS, id).add(id, now, "NX"))

@@ -1,7 +1,7 @@
 #!lua
 -- Adds a refused move to a seat's list and drops the oldest past the limit.
 --
--- KEYS  the seat's list, the game's head, the games that are waiting to be archived
+-- KEYS  the seat's list, the game's head, the archive's due set
 -- ARGV  attempt, limit, game, time
 redis.call('RPUSH', KEYS[1], ARGV[1])
 redis.call('LTRIM', KEYS[1], -ARGV[2], -1)

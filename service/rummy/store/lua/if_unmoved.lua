@@ -1,5 +1,6 @@
-#!lua
+#!lua flags=allow-oom
 -- Writes what was derived from a log, unless the log has moved on since it was read.
+-- It runs even at maxmemory, since archiving needs it to free memory.
 --
 -- KEYS  head, then the writes' keys
 -- ARGV  head as seen, then for each write: command, number of keys, number of arguments, the arguments

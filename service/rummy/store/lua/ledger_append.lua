@@ -1,5 +1,6 @@
-#!lua
+#!lua flags=allow-oom
 -- Writes a ledger's new head and the fields that it vouches for, if the head is still as the writer saw it.
+-- It runs even at maxmemory, since archiving needs it to free memory.
 --
 -- KEYS  ledger
 -- ARGV  head as seen, channel, notice, then each field and its value

@@ -77,6 +77,13 @@ class Store:
     def on_each_primary(self, *command: Argument) -> list[Any]:
         return [self._on(pool, command) for pool in self.topology.primaries()]
 
+    def memory_in_use(self, key: str) -> float:
+        """Returns the share of its maxmemory that the key's server uses, or 0 if it has no such limit."""
+        lines = self._on(self.topology.pool_for(key.encode()), ("INFO", "memory")).decode().splitlines()
+        info = dict(line.split(":", 1) for line in lines if ":" in line)
+        used, limit = int(info["used_memory"]) - int(info["mem_not_counted_for_evict"]), int(info["maxmemory"])
+        return used / limit if limit else 0
+
     def scan(self, pattern: str) -> Iterator[str]:
         """Every key that matches, on every primary. A key may come twice."""
         layout = self.topology.layout()

@@ -33,6 +33,18 @@ class StoreUnavailable(Exception):
     """Redis is away or cannot take writes. A write that ends this way may or may not have happened."""
 
 
+class _Reconnections:
+    """Counts this process's breaks with Redis. After any of them, Redis may hold the data of an earlier time."""
+
+    count = 0
+
+    def note(self, _: object = None) -> None:
+        self.count += 1
+
+
+reconnections = _Reconnections()
+
+
 class Exchange:
     """Its commands may be sent in several parts. It holds a connection from the first until it is closed."""
 
@@ -52,6 +64,7 @@ class Exchange:
         if commands and not self._outage:
             with self._noting_outage():
                 self._connection = connection = self._connection or self.pool.get_connection()
+                connection.register_connect_callback(reconnections.note)  # type: ignore[no-untyped-call]
                 connection.send_packed_command([encoded or b"".join(map(encode, commands))], check_health=False)
 
     def read(self) -> list[Any]:

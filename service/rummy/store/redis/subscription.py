@@ -8,6 +8,7 @@ from redis import Connection
 from redis import exceptions as errors
 
 from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.exchange import reconnections
 
 _RETRY_SECONDS = 0.25
 
@@ -28,6 +29,7 @@ def _listen(store: Store, channel: str, hear: Callable[[str | None], None]) -> N
                 connection.disconnect()
                 pool.release(connection)
         except (errors.RedisError, OSError, StoreUnavailable):
+            reconnections.note()
             store.topology.forget()
         time.sleep(_RETRY_SECONDS)
 

@@ -1,26 +1,61 @@
-"""Every game that the store has any trace of, found without the indexes."""
+"""Every game that the store has any trace of, found without the indexes, and those that only a ledger remembers."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from typing import NamedTuple
 
-from rummy.archive.handle import returns_key
+from rummy.archive.archive import ArchivedLog, returns_key
+from rummy.ledger.stored import Entry, Ledger, LedgerDamaged, apps_with_ledger
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import Head
 from rummy.settings import SetupError
 from rummy.store import keyspace
-from rummy.store.entries import unpack_head
-from rummy.store.log import EventLog
+from rummy.store.entries import seq_of_head, unpack_head
+from rummy.store.games import read_game
 from rummy.store.redis.connection import StoreUnavailable
 
 
-def games_in_redis(log: EventLog) -> Iterator[str]:
+class Mismatch(NamedTuple):
+    """A game whose log lacks what its ledger shows, or, with no game, a ledger that cannot be read."""
+
+    app: str
+    game: str | None
+    reason: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{f'Game {self.game}' if self.game else f'The ledger of app {self.app}'} is damaged. {self.reason}"
+
+
+def compare_with_ledgers(log: ArchivedLog, keyring: Keyring) -> Iterator[Mismatch]:
+    """Finds each game whose log is gone, or stops before one of its entries. It reads no other game's log."""
+    for app in apps_with_ledger(log.store):
+        found = set()
+        try:
+            for id in chain.from_iterable(_short(log, page) for page in Ledger(log.store, keyring, app).pages()):
+                if id not in found and (game := read_game(log, keyring, id, app=app)) and game.damage:
+                    found.add(id)
+                    yield Mismatch(app, id, game.damage.reason)
+        except LedgerDamaged as damage:
+            yield Mismatch(app, None, damage.reason)
+
+
+def _short(log: ArchivedLog, entries: list[Entry]) -> list[str]:
+    seqs = {entry["game"]: entry["seq"] for entry in entries}
+    heads = dict(zip(seqs, log.stored_heads(list(seqs)), strict=True))
+    if (absent := [id for id, head in heads.items() if not head]) and (database := log.archive.in_use()):
+        heads |= {id: copy.stored_head for id, copy in database.read(absent).items()}
+    return [id for id, seq in seqs.items() if seq_of_head(heads[id]) < seq]
+
+
+def games_in_redis(log: ArchivedLog) -> Iterator[str]:
     """Those with a log, then those whose log has gone and left its head. An id may come twice."""
     yield from log.game_ids()
     yield from _without_log(log, log.ids_with_head())
 
 
-def every_game(log: EventLog) -> Iterator[str]:
+def every_game(log: ArchivedLog) -> Iterator[str]:
     """Redis's, then the archive's. None is missed by moving between them, but an id may come twice."""
     returns = _returns(log)
     yield from games_in_redis(log)
@@ -32,18 +67,18 @@ def every_game(log: EventLog) -> Iterator[str]:
             yield from missing if _returns(log) == returns else ids
 
 
-def listed_without_log(log: EventLog) -> Iterator[str]:
+def listed_without_log(log: ArchivedLog) -> Iterator[str]:
     """The games that have a summary, and no log."""
     return _without_log(log, keyspace.game_ids_in(log.store.scan(keyspace.of_any_game("summary"))))
 
 
-def require_the_stores_secret(log: EventLog, keyring: Keyring) -> None:
+def require_the_stores_secret(log: ArchivedLog, keyring: Keyring) -> None:
     """Under another secret every log would look damaged."""
     if fault := _wrong_secret(keyring, chain(_heads(log, log.game_ids()), _archived_heads(log))):
         raise SetupError(f"{fault}, so nothing was done. Give the service's RUMMY_SECRET and RUMMY_RETIRED_SECRETS.")
 
 
-def secret_warnings(log: EventLog, keyring: Keyring) -> list[str]:
+def secret_warnings(log: ArchivedLog, keyring: Keyring) -> list[str]:
     """For a process that is starting, so it looks at only a few games."""
     with suppress(StoreUnavailable):
         if fault := _wrong_secret(keyring, _heads(log, islice(log.game_ids(), 100))):
@@ -51,15 +86,15 @@ def secret_warnings(log: EventLog, keyring: Keyring) -> list[str]:
     return []
 
 
-def _returns(log: EventLog) -> list[bytes | None]:
+def _returns(log: ArchivedLog) -> list[bytes | None]:
     return log.store.batch([("GET", returns_key(shard)) for shard in keyspace.SHARDS])
 
 
-def _heads(log: EventLog, games: Iterator[str]) -> Iterator[Head | None]:
+def _heads(log: ArchivedLog, games: Iterator[str]) -> Iterator[Head | None]:
     return (unpack_head(id, log.stored_heads([id])[0]) for id in games)
 
 
-def _archived_heads(log: EventLog) -> Iterator[Head | None]:
+def _archived_heads(log: ArchivedLog) -> Iterator[Head | None]:
     """Only a sample."""
     if database := log.archive.in_use():
         for id, copy in database.read(next(database.game_ids(), [])[:100]).items():
@@ -76,6 +111,6 @@ def _wrong_secret(keyring: Keyring, heads: Iterator[Head | None]) -> str | None:
     return fault
 
 
-def _without_log(log: EventLog, ids: Iterator[str]) -> Iterator[str]:
+def _without_log(log: ArchivedLog, ids: Iterator[str]) -> Iterator[str]:
     while batch := list(islice(ids, 500)):
         yield from log.missing(batch)

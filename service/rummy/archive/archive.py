@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rummy.archive.copies import Copy, game_is_ours
+from rummy.ledger.comparison import LedgerComparison
 from rummy.proofs.keyring import Keyring
 from rummy.store import keyspace
+from rummy.store.log import EventLog, LogPage
 from rummy.store.redis.connection import Store, StoreUnavailable
 
 if TYPE_CHECKING:
@@ -27,8 +29,12 @@ _RECHECK_SECONDS = 10
 RESTORING = " restoring"
 
 
+class ArchiveUnavailable(StoreUnavailable):
+    """The database failed, or is not the one that Redis names."""
+
+
 class WrittenMeanwhile(Exception):
-    """Another process has archived one of these games, perhaps from a later log."""
+    """Another process has just archived games of this shard, perhaps from later logs."""
 
 
 def id_key(shard: str) -> str:
@@ -78,6 +84,12 @@ class Archive:
         self._unused_until = time.monotonic() + _RECHECK_SECONDS
         return None
 
+    def existing(self, shard: str) -> "Database | None":
+        """Returns the database if it has tables, even if Redis is from before it was first used."""
+        if (database := self._named_in_redis(shard)) is None and (id := self.id_in_database()):
+            database, self.database.id = self.database, id
+        return database
+
     def start_using(self, shard: str) -> "Database":
         """Makes the tables and names the archive in Redis, unless Redis names one already."""
         while (database := self._named_in_redis(shard)) is None:
@@ -91,6 +103,14 @@ class Archive:
     def read(self, game: str) -> Copy | None:
         database = self.in_use(game[0])
         return database.read([game]).get(game) if database else None
+
+    def page(self, game: str, after: int, limit: int | None) -> LogPage | None:
+        copy = self.read(game)
+        return copy.page(after, limit)._replace(fault=self.fault_in(copy)) if copy else None
+
+    def attempts(self, game: str) -> list[bytes]:
+        copy = self.read(game)
+        return copy.attempts if copy else []
 
     def is_ours(self, row: "Row[Any]") -> bool:
         """Whether a row of `games` is as we wrote it."""
@@ -125,3 +145,13 @@ class Archive:
         self.database.id = id
         sample = filter(keyspace.is_game_id, next(self.database.game_ids(), []))
         return not all(self._store.batch([("EXISTS", keyspace.of_game(game, "log")) for game in sample]))
+
+
+class ArchivedLog(EventLog):
+    """The event log of a whole service: with the archive behind it, and the ledger to check it."""
+
+    archive: Archive
+    ledger: LedgerComparison
+
+    def __init__(self, store: Store, archive_url: str, keyring: Keyring) -> None:
+        super().__init__(store, Archive(store, archive_url, keyring), LedgerComparison(store, keyring))

@@ -1,7 +1,10 @@
 """Reads a store into a backup's records, one game at a time. Each game is as it stood at one moment."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
+from rummy.archive.archive import ArchivedLog
+from rummy.archive.inventory import compare_with_ledgers
 from rummy.backup import records
 from rummy.ledger.backup import export_ledgers
 from rummy.proofs.keyring import Keyring
@@ -10,21 +13,21 @@ from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
 from rummy.store.attempts import attempts_of
 from rummy.store.games import read_game
-from rummy.store.log import EventLog
 from rummy.store.redis.connection import Store
 from rummy.verify.bundles import BUNDLE_FORMAT
 from rummy.webhooks.endpoints import export_endpoints
 
 
-def export_records(log: EventLog, keyring: Keyring, games: Iterable[str]) -> Iterator[Json]:
+def export_records(log: ArchivedLog, keyring: Keyring, games: Iterable[str]) -> Iterator[Json]:
     store = log.store
     for key in ApiKeys(store, keyring).list():
         yield {"kind": records.API_KEY, "key": key._asdict()}
     for endpoint in export_endpoints(store):
         yield {"kind": records.WEBHOOK, "webhook": endpoint}
     yield from export_ledgers(store, keyring)
-    for id in games:
-        if (game := read_game(log, keyring, id)) is None:
+    short = {each.game: each.app for each in compare_with_ledgers(log, keyring) if each.game}
+    for id in chain((id for id in games if id not in short), short):
+        if (game := read_game(log, keyring, id, app=short.get(id, ""))) is None:
             continue
         bundle = {"format": BUNDLE_FORMAT, "game": id, "events": game.events, "head": game.head}
         record = {"kind": records.GAME, **bundle, "attempts": attempts_of(log, id, range(len(game.state.players)))}

@@ -1,0 +1,64 @@
+"""Compares logs with the ledger, which remembers events that a store has lost."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rummy.ledger.stored import Entry, Ledger, LedgerDamaged
+from rummy.pacing import paced
+from rummy.proofs.keyring import Keyring
+from rummy.store import keyspace
+from rummy.store.api_keys import ApiKeys
+from rummy.store.game import Damage, Game
+from rummy.store.redis.connection import Store
+
+
+class LedgerComparison:
+    """A ledger that is itself damaged shows nothing here, so that it stops no play."""
+
+    def __init__(self, store: Store, keyring: Keyring) -> None:
+        self._store, self._keyring = store, keyring
+
+    def damage_to(self, game: Game) -> Damage | None:
+        """Describes the first entry whose event the log lacks. A game that neither store has is given as empty."""
+        if (entry := next(self._lacking(game), None)) is None:
+            return None
+        seq, version = entry["seq"], game.state.version
+        found = "has another event there" if seq <= version else f"stops at event {version}" if version else "is gone"
+        reason = f"The ledger shows that the game was {entry['type']} at event {seq}, but the stored log {found}."
+        return Damage(min(seq, version + 1), reason, ending_is_signed=game.state.ended, contradicts_ledger=True)
+
+    def app_of(self, game: str) -> str | None:
+        """Finds the app whose ledger names the game, among the apps that have ever had a key."""
+        for app in paced({"default", *(key.app for key in ApiKeys(self._store, self._keyring).list())}):
+            with suppress(LedgerDamaged):
+                if Ledger(self._store, self._keyring, app, [game]).entries_of(game):
+                    return app
+        return None
+
+    def give_up_lacking(self, game: Game) -> bool:
+        """Records that the operator accepts the log without the events that it lacks. False if it lacks none."""
+        hashes = [entry["hash"] for entry in self._lacking(game)]
+        key = _given_up_key(game.state.app)
+        self._store.batch([("HSET", key, hash, self._keyring.mac("given-up", hash.encode())) for hash in hashes])
+        return bool(hashes)
+
+    def is_given_up(self, app: str, entry: Entry) -> bool:
+        mac = self._store.call("HGET", _given_up_key(app), entry["hash"])
+        return bool(mac) and self._keyring.verify_mac("given-up", entry["hash"].encode(), mac)
+
+    def _lacking(self, game: Game) -> Iterator[Entry]:
+        app, hashes = game.state.app, {event["seq"]: event["hash"] for event in game.events}
+        with suppress(LedgerDamaged):
+            ledger = Ledger(self._store, self._keyring, app, [game.id])
+            # Any log has the event of its first entry, so a live game costs no read of entries.
+            if game.head and len(ledger.positions_of(game.id)) < 2:
+                return
+            for entry in ledger.entries_of(game.id):
+                # A cached game has only its latest events. The earlier ones were compared when it was first read.
+                is_held = entry["seq"] <= game.state.version and hashes.get(entry["seq"]) in (None, entry["hash"])
+                if not is_held and not self.is_given_up(app, entry):
+                    yield entry
+
+
+def _given_up_key(app: str) -> str:
+    return keyspace.of_app(app, "given-up")
