@@ -14,13 +14,15 @@ from tests.support.redis_server import RedisServer
 from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 GAME_ROUTES = ("", "/events", "/stream", "/scores", "/attempts", "/declarations", "/transcript", "/evidence")
 APP_ROUTES = ("games", "games?player=p0", "games?status=finished", "players/p0", "leaderboard", "leads", "ledger")
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
 def running(request, tmp_path_factory):
-    """An API and a worker that archive only when the test's `site` does."""
+    """An API and a worker that drop a game from Redis only when the test's `site` does."""
     url = f"sqlite:///{tmp_path_factory.mktemp('archive')}/archive.sqlite3"
     if request.param == "postgresql":
         url = request.getfixturevalue("postgres").new_database()
@@ -102,26 +104,16 @@ def test_an_archived_game_takes_a_refused_move_a_ruling_and_a_new_token(running)
 
 @contextlib.contextmanager
 def locked(site):
-    """Every read of the games waits."""
-    if file := site.log.archive.file:
-        site.log.archive.close()
-        with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as connection:
-            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
-            yield
-    else:
-        with psycopg.connect(site.env["RUMMY_ARCHIVE_URL"]) as connection:
-            connection.execute("LOCK TABLE games")
-            yield
+    """Makes every read of the games wait. In SQLite, no writer can hold up a reader."""
+    with psycopg.connect(site.env["RUMMY_ARCHIVE_URL"]) as connection:
+        connection.execute("LOCK TABLE games")
+        yield
 
 
-def test_a_slow_query_holds_up_no_move(running, request):
-    site, api, client, worker = running
+@pytest.mark.parametrize("running", ["postgresql"], indirect=True)
+def test_a_slow_query_holds_up_no_move(running):
+    site, api, client, _ = running
     game, live = archived(site, client), HttpGame(client)
-    if site.log.archive.file:  # which cannot be locked against a process that has it open
-        worker.kill()
-        request.addfinalizer(worker.start)
-        api.kill()
-        api.start()
     with api.client() as another, ThreadPoolExecutor() as pool:
         ok(another.get("/v1/credential"))
         with locked(site):

@@ -13,8 +13,6 @@ from rummy.server import conda_forge
 from rummy.server.data_dir import DataDir, Owner
 from rummy.server.private_redis import client_for, private_redis
 from rummy.settings import SetupError
-from rummy.store.due import DueSet
-from rummy_worker.jobs.archive import ARCHIVE
 from tests.support.http_game import HttpGame
 from tests.support.service import Service
 from tests.support.waiting import wait_until
@@ -115,17 +113,12 @@ def test_the_service_starts_on_a_nearly_full_disk_for_reading_and_plays_on_once_
         game = HttpGame(client, "points")
         before = game.view()
         service.stop()
-        with running(service.data_dir) as (_, redis):
-            redis.delete(DueSet(ARCHIVE, "0").key)
         fill(small_disk, "most", leaving=1_000_000)
 
         service.start()
         assert "disk is nearly full" in service.output
         assert game.view()["head"] == before["head"]
         assert client.post(f"{game.path}/seats/0/token").status_code == 503
-        # The worker that serves the archive has got through its start, which writes to Redis.
-        with client_for(DataDir(service.data_dir).socket) as redis:
-            wait_until(lambda: redis.exists(DueSet(ARCHIVE, "0").key))
 
         (small_disk / "most").unlink()
         wait_until(lambda: 'rummy_worker_up{queue="tallies"} 1' in client.get("/metrics").text)

@@ -15,7 +15,7 @@ from rummy.rules.table.commands import MOVE_TYPES
 from rummy.store import due
 from rummy.store.due import count_failing
 from rummy.store.heartbeat import is_served, ledger_swept_at
-from rummy.store.metrics import flush, overdue, read_totals
+from rummy.store.metrics import Overdue, flush, overdue, read_totals
 from rummy.store.redis.connection import Store
 
 
@@ -23,7 +23,7 @@ class Totals(Collector):
     def __init__(self, referee: Referee, operations: Iterable[str]) -> None:
         flush(referee.store)
         self._totals = read_totals(referee.store)
-        self._gauges = list(_gauges(referee.store, referee.clock()))
+        self._gauges = list(_gauges(referee.store, referee.clock(), referee.log.archive.is_configured))
         # Prometheus sees no increase in a series that begins at 1, so each known one is there from the start.
         self._known: dict[str | None, Iterable[str]] = {
             "type": MOVE_TYPES,
@@ -56,11 +56,13 @@ class Totals(Collector):
         return sorted({part[1] for part in self._totals if part[0] == name}.union(self._known.get(metric.label, ())))
 
 
-def _gauges(store: Store, now: int) -> Iterator[Family]:
+def _gauges(store: Store, now: int, has_archive: bool) -> Iterator[Family]:
     late, failing = {}, {}
     for kind in WORK:
         give_way()
         late[kind], failing[kind] = overdue(store, kind, now), count_failing(store, kind, now)
+    if not has_archive:  # ended games then stay due, in case one is set up later
+        late[due.ARCHIVE] = Overdue(0, 0)
     meaning = "Games whose scoring, clock or bot has waited over a second for a worker."
     yield GaugeMetricFamily("rummy_overdue_games", meaning, late[due.PLAY].names + late[due.BOTS].names)
     meaning = "Due work that has waited over a second for a worker."
