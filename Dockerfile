@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 ENV PYTHONUNBUFFERED=1 RUMMY_HOST=0.0.0.0 RUMMY_DATA_DIR=/data
 
@@ -6,7 +6,7 @@ WORKDIR /src
 COPY pyproject.toml constraints.txt README.md ./
 COPY service service
 COPY worker worker
-RUN pip install --no-cache-dir --constraint constraints.txt .
+RUN pip install --no-cache-dir --only-binary :all: --constraint constraints.txt .
 
 RUN useradd --uid 10001 --create-home rummy && install -d -o rummy -m 700 /data
 USER 10001

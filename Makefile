@@ -1,15 +1,16 @@
-# Needs only Python 3.11 or newer. Flags go in ARGS: make run ARGS="--port 9000"
-PYTHON ?= $(firstword $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
-	$$name -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$name && break; done) python3)
-NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
+# Needs only Python 3.11 to 3.14, and takes the newest. Flags go in ARGS: make run ARGS="--port 9000"
+PYTHON ?= $(firstword $(shell for name in python3.14 python3.13 python3.12 python3.11; do \
+	$$name -c 'import ensurepip' 2>/dev/null && echo $$name && break; done) python3)
+IS_SUPPORTED = import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))
 VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST = $(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder -o tmp_path_retention_policy=none
 
 # Tests start hundreds of processes, each of which would otherwise compile the service again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run tools test lint openapi drill bench
+.PHONY: run tools test test-all lint openapi drill bench
 
 run: $(VENV)/.has-service
 	@exec $(BIN)/rummy serve $(ARGS)
@@ -21,7 +22,11 @@ tools: $(VENV)/.made
 	@touch $(VENV)/.has-test $(VENV)/.has-lint $(VENV)/.has-service
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder -o tmp_path_retention_policy=none $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+# Adds the tests with faults, browsers, PostgreSQL and installs.
+test-all: $(VENV)/.has-test
+	$(PYTEST) $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
@@ -41,8 +46,8 @@ bench: $(VENV)/.has-test
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(VENV)/.made:
-	@$(PYTHON) -c '$(NEW_ENOUGH)' 2>/dev/null || \
-		{ echo "Rummy Referee needs Python 3.11 or newer. Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	@$(PYTHON) -c '$(IS_SUPPORTED)' 2>/dev/null || \
+		{ echo "Rummy Referee needs Python 3.11 to 3.14. Install one, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
 	@$(PYTHON) -m venv $(VENV) >/dev/null || \
 		{ echo "Python could not make $(VENV). On Debian and Ubuntu, install python3-venv." >&2; exit 1; }
 	@touch $@

@@ -7,6 +7,8 @@ x-rummy: &rummy
   restart: unless-stopped
   read_only: true
   tmpfs: [/tmp]
+  volumes:
+    - sqlite:/data
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   depends_on:
@@ -16,9 +18,9 @@ x-rummy: &rummy
     RUMMY_REDIS_URL: redis://:${REDIS_PASSWORD:?make one with openssl rand -hex 32}@redis:6379
     RUMMY_SECRET: ${RUMMY_SECRET:?make one with openssl rand -hex 32}
     RUMMY_API_KEY: ${RUMMY_API_KEY:?make one with openssl rand -hex 32}
+    RUMMY_ARCHIVE_URL: ${RUMMY_ARCHIVE_URL:-sqlite:////data/archive.sqlite3}
     # Passed on when they are set.
     RUMMY_RETIRED_SECRETS:
-    RUMMY_ARCHIVE_URL:
     RUMMY_ARCHIVE_AFTER:
     RUMMY_WORKERS:
     RUMMY_SANDBOX:
@@ -35,7 +37,8 @@ services:
     <<: *rummy
     command: [rummy, api]
     ports:
-      - ${RUMMY_HOST:-127.0.0.1}:${RUMMY_PORT:-8000}:8000
+      # Docker takes only an IP address here, while RUMMY_HOST may be a name.
+      - ${RUMMY_PUBLISHED_IP:-127.0.0.1}:${RUMMY_PORT:-8000}:8000
 
   worker:
     <<: *rummy
@@ -66,7 +69,7 @@ services:
     volumes:
       - games:/data
 
-  # Nothing depends on it: games go on while it is away.
+  # An archive in place of SQLite. No service depends on it, since games go on while it is away.
   postgres:
     profiles: [archive]
     image: postgres:17
@@ -83,4 +86,5 @@ services:
 
 volumes:
   games:
+  sqlite:
   archive:

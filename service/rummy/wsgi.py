@@ -11,6 +11,9 @@ from rummy.startup import check_start
 # gunicorn stops when a worker exits with this status. After any other, it would start the worker again for ever.
 _BOOT_ERROR = 3
 
+# Flask's development server logs each URL, and a query can hold a token.
+logging.getLogger("werkzeug").addFilter(lambda record: "?" not in record.getMessage())
+
 try:
     settings = Settings.from_env()
     configure_logging(settings.log_level)

@@ -2,12 +2,28 @@ import re
 import subprocess
 
 import httpx
+import pytest
 
 from rummy.server.data_dir import DataDir
 from rummy.server.store_access import default_archive_url, find_service
+from tests.support.commands import invoke
+from tests.support.redis_sets import ReplicatedPair, paused
 from tests.support.service import RUMMY, SECRET, Service, environment, run_rummy
 
 GAME = {"variant": "deals", "players": [{"id": "asha"}, {"id": "ben"}]}
+
+
+@pytest.mark.slow
+def test_a_key_is_not_reported_as_revoked_until_a_replica_knows():
+    with ReplicatedPair() as pair:
+        env = {"RUMMY_REDIS_URL": pair.url, "RUMMY_SECRET": SECRET, "RUMMY_MIN_REPLICAS": "1"}
+        key = invoke("keys", "create", "--app", "shop", "--role", "operator", env=env).stdout.strip()
+        with paused(pair.replica):
+            refused = invoke("keys", "revoke", key, env=env)
+        assert (refused.exit_code, "replicas" in refused.stderr) == (1, True)
+        assert invoke("keys", "revoke", key, env=env).exit_code == 0
+        pair.fail_over()
+        assert "revoked" in invoke("keys", "list", env=env).stdout
 
 
 def test_a_key_works_at_once_in_its_role_until_it_is_revoked(service):

@@ -23,6 +23,9 @@ from tests.support.waiting import wait_until
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+IMAGE_PYTHON = re.match(r"FROM python:([\d.]+)", DOCKERFILE)[1]
+
+pytestmark = pytest.mark.slow
 
 
 def run(*argv, **options):
@@ -118,13 +121,21 @@ def test_the_containers_have_no_default_secret_no_root_and_no_published_redis():
     assert int(re.findall(r"^USER (\d+)$", DOCKERFILE, re.MULTILINE)[-1]) > 0
 
 
-def test_make_says_so_when_python_is_too_old(tmp_path):
-    old = tmp_path / "python"
-    old.write_text(f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = (3, 10); $2"\n')
-    old.chmod(0o755)
-    done = subprocess.run(["make", "run", f"PYTHON={old}", f"VENV={tmp_path}/env"], cwd=ROOT, capture_output=True)
+def test_the_containers_share_a_sqlite_archive_on_a_volume():
+    for service in (COMPOSE["api"], COMPOSE["worker"]):
+        [(_, folder)] = [volume.split(":") for volume in service["volumes"]]
+        assert service["environment"]["RUMMY_ARCHIVE_URL"].startswith(f"${{RUMMY_ARCHIVE_URL:-sqlite:///{folder}/")
+        assert f"install -d -o rummy -m 700 {folder}\n" in DOCKERFILE
+
+
+@pytest.mark.parametrize("version", [(3, 10, 9), (3, 15, 0)])
+def test_make_says_so_when_python_is_too_old_or_too_new(tmp_path, version):
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = {version}; $2"\n')
+    python.chmod(0o755)
+    done = subprocess.run(["make", "run", f"PYTHON={python}", f"VENV={tmp_path}/env"], cwd=ROOT, capture_output=True)
     assert done.returncode != 0
-    assert done.stderr.startswith(b"Rummy Referee needs Python 3.11 or newer.")
+    assert done.stderr.startswith(f"Rummy Referee needs Python 3.11 to {IMAGE_PYTHON}.".encode())
 
 
 def test_a_redis_that_is_too_old_is_passed_over_and_two_first_starts_share_one_install(tmp_path):

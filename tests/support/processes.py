@@ -56,8 +56,8 @@ def new_folder():
 
 
 def require(program):
-    """Skips the test on a machine that lacks the program. CI never skips."""
-    if not shutil.which(program) and not os.environ.get("CI"):
+    """Skips the test on a machine that lacks the program. In CI a skip is a failure."""
+    if not shutil.which(program):
         pytest.skip(f"{program} is not installed")
 
 

@@ -1,11 +1,10 @@
 """`rummy keys`"""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
+from rummy.referee import Referee
 from rummy.server.data_dir import DataDir
 from rummy.server.store_access import data_dir_option, open_referee, start_data_dir
 from rummy.settings import Settings
@@ -13,10 +12,8 @@ from rummy.store.api_keys import ROLES, ApiKeys
 from rummy.text import in_columns
 
 
-@contextmanager
-def _api_keys(data_dir: Path | None) -> Iterator[ApiKeys]:
-    with open_referee(data_dir) as referee:
-        yield ApiKeys(referee.store, referee.keyring)
+def _api_keys(referee: Referee) -> ApiKeys:
+    return ApiKeys(referee.store, referee.keyring, referee.settings.min_replicas)
 
 
 @click.group("keys")
@@ -36,9 +33,9 @@ def command() -> None:
 def create(app: str, role: str, data_dir: Path | None) -> None:
     """Print a new key. It cannot be shown again."""
     start_data_dir(data_dir)
-    with _api_keys(data_dir) as keys:
+    with open_referee(data_dir) as referee:
         try:
-            click.echo(keys.create(app, role))
+            click.echo(_api_keys(referee).create(app, role))
         except ValueError as error:
             raise click.ClickException(str(error)) from None
 
@@ -48,7 +45,8 @@ def create(app: str, role: str, data_dir: Path | None) -> None:
 def list_(data_dir: Path | None) -> None:
     """List the keys that were created here. RUMMY_API_KEY is not among them."""
     rows = [("ID", "APP", "ROLE", "CREATED", "STATUS")]
-    with _api_keys(data_dir) as keys:
+    with open_referee(data_dir) as referee:
+        keys = _api_keys(referee)
         rows += [(k.id, k.app, k.role, k.created_at, "revoked" if k.revoked else "active") for k in keys.list()]
     click.echo("\n".join(in_columns(rows)))
 
@@ -59,13 +57,13 @@ def list_(data_dir: Path | None) -> None:
 def revoke(key: str, data_dir: Path | None) -> None:
     """End a key, named by its id or by the key itself."""
     with open_referee(data_dir) as referee:
-        if not ApiKeys(referee.store, referee.keyring).revoke(key.strip()):
+        if not _api_keys(referee).revoke(key.strip()):
             raise click.ClickException(_why_not_revoked(key.strip(), referee.settings))
     click.echo("The key is revoked.")
 
 
 def _why_not_revoked(key: str, settings: Settings) -> str:
-    """The service's first key, whose id is `default`, is not in Redis."""
+    """Explains why a key was not found. The service's own key, whose id is `default`, is not in Redis."""
     if key and key == DataDir(settings.data_dir).read_secret("api-key"):
         file = settings.data_dir / "api-key"
         return f"This is the key that `rummy serve` made. To replace it, delete {file} and restart the service."

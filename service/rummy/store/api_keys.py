@@ -30,8 +30,8 @@ class ApiKey(NamedTuple):
 
 
 class ApiKeys:
-    def __init__(self, store: Store, keyring: Keyring) -> None:
-        self._store, self._keyring = store, keyring
+    def __init__(self, store: Store, keyring: Keyring, min_replicas: int = 0) -> None:
+        self._store, self._keyring, self._min_replicas = store, keyring, min_replicas
 
     def create(self, app: str, role: str) -> str:
         """The new key, which is not kept and cannot be shown again."""
@@ -66,7 +66,11 @@ class ApiKeys:
     def save(self, record: ApiKey) -> None:
         body = orjson.dumps(record._asdict())
         # A leaked key must be revocable whatever state Redis is in.
-        self._store.call(*even_if_full("HSET", API_KEYS, record.id, add_mac(self._keyring, "api-key", body)))
+        write = even_if_full("HSET", API_KEYS, record.id, add_mac(self._keyring, "api-key", body))
+        if self._min_replicas:
+            self._store.call_and_replicate(write, self._min_replicas)
+        else:
+            self._store.call(*write)
 
     def _read(self, stored: bytes | None) -> ApiKey | None:
         body = checked_body(self._keyring, "api-key", stored)
