@@ -15,17 +15,17 @@ unexport PYTHONDONTWRITEBYTECODE
 run: $(VENV)/.has-service
 	@exec $(BIN)/rummy serve $(ARGS)
 
-# One install for `test` and `lint`, which is quicker than one each. Only what they import gets compiled.
+# One install for `test-all` and `lint`, which is quicker than one each. Only what they import gets compiled.
 tools: $(VENV)/.made
 	@echo "Installing the test and lint tools into $(VENV)"
-	@$(INSTALL) --no-compile --editable '.[test,lint]'
-	@touch $(VENV)/.has-test $(VENV)/.has-lint $(VENV)/.has-service
+	@$(INSTALL) --no-compile --editable '.[test,test-all,lint]'
+	@touch $(VENV)/.has-test $(VENV)/.has-test-all $(VENV)/.has-lint $(VENV)/.has-service
 
 test: $(VENV)/.has-test
 	$(PYTEST) -m "not slow" $(ARGS)
 
 # Adds the tests with faults, browsers, PostgreSQL and installs.
-test-all: $(VENV)/.has-test
+test-all: $(VENV)/.has-test $(VENV)/.has-test-all
 	$(PYTEST) $(ARGS)
 
 lint: $(VENV)/.has-lint
@@ -57,7 +57,7 @@ $(VENV)/.has-service: $(VENV)/.made pyproject.toml constraints.txt
 	@$(INSTALL) --editable .
 	@touch $@
 
-$(VENV)/.has-test $(VENV)/.has-lint: $(VENV)/.has-%: $(VENV)/.made pyproject.toml constraints.txt
+$(VENV)/.has-test $(VENV)/.has-test-all $(VENV)/.has-lint: $(VENV)/.has-%: $(VENV)/.made pyproject.toml constraints.txt
 	@echo "Installing the $* tools into $(VENV)"
 	@$(INSTALL) --editable '.[$*]'
 	@touch $@ $(VENV)/.has-service

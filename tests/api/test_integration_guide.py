@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
+
 from tests.support.apps import api_keys
 from tests.support.http_game import ok
 from tests.support.processes import require
@@ -71,6 +73,7 @@ def test_the_python_program_says_what_is_wrong_with_a_key(service, tmp_path):
     assert ran.returncode == 1 and ran.stderr.startswith("This key or token is unknown")
 
 
+@pytest.mark.slow
 def test_the_javascript_program_prints_what_the_guide_says(service, tmp_path):
     require("node")
     ran = run(["node"], tmp_path / "stage.mjs", "js", service.url, service.key)
