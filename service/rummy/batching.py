@@ -1,17 +1,31 @@
 """The write path for many commands at once. It takes the steps of `Referee.submit`, each in one round trip for all."""
 
+import threading
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from rummy.referee import CommandRequest, Proposal, Referee
 from rummy.store.game import Game
+
+# A batch holds a Redis connection while it decides, so most of the pool must be left for everything else.
+_MAX_RUNNING, _MAX_RUNNING_FOR_APP = 16, 3
+_running = threading.Semaphore(_MAX_RUNNING)
+_running_for_app: dict[str, threading.Semaphore] = {}
 
 
 @dataclass(slots=True)
 class _Item:
     request: CommandRequest
     result: Game | Exception | None = None
+
+
+@contextmanager
+def batch_slot(app: str) -> Iterator[None]:
+    """Waits until the app may run another batch in this process. Single moves and other apps go ahead meanwhile."""
+    with _running_for_app.setdefault(app, threading.Semaphore(_MAX_RUNNING_FOR_APP)), _running:
+        yield
 
 
 def submit_all(referee: Referee, requests: Sequence[CommandRequest]) -> list[Game | Exception]:

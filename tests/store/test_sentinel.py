@@ -1,15 +1,20 @@
 """Three real Sentinels, with TLS and passwords throughout."""
 
+from contextlib import suppress
+
 import pytest
 
 from rummy.settings import SetupError
-from rummy.store.redis.connection import connect
+from rummy.store.redis.connection import StoreUnavailable, connect
 from rummy.store.redis.health import check_server
 from tests.drill.checks import check_games
 from tests.drill.crowd import Crowd
+from tests.support.local_game import LocalGame, open_referee
 from tests.support.redis_sets import PASSWORD, SentinelSet, ask, paused
 from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +57,22 @@ def test_play_goes_on_through_a_failover_with_a_replica_behind_and_a_sentinel_de
         assert broken == {}
         assert any(app.client.seconds_to_503 for app in crowd.apps)
         assert PASSWORD not in api.output + worker.output
+
+
+def test_a_failover_by_command_loses_no_move_that_the_old_primary_and_its_other_replica_took():
+    with SentinelSet() as servers:
+        servers.await_quorum()
+        referee, acknowledged = open_referee(servers.url, min_replicas=1), []
+
+        def create_a_game():
+            with suppress(StoreUnavailable):
+                acknowledged.append(LocalGame(referee).id)
+                return True
+
+        wait_until(create_a_game)
+        ask(servers.sentinels[0], "SENTINEL", "FAILOVER", "games")
+        while servers.primary_port() == servers.primary.port:
+            create_a_game()
+        [promoted] = [replica for replica in servers.replicas if replica.port == servers.primary_port()]
+        wait_until(create_a_game)
+        assert open_referee(promoted.url).log.missing(acknowledged) == []

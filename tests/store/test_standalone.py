@@ -4,8 +4,9 @@ from urllib.parse import quote
 
 import pytest
 
+from rummy.rules.table.refusal import Refusal
 from rummy.settings import Settings, SetupError
-from rummy.store.heartbeat import has_heartbeat
+from rummy.store.outages import require_ready
 from rummy.store.redis.connection import StoreUnavailable, connect
 from rummy.store.redis.exchange import is_silent
 from rummy.store.redis.health import check_durability, check_server, replica_warnings
@@ -125,11 +126,12 @@ def test_a_full_redis_refuses_a_move_whole_still_shows_the_game_and_does_not_bla
         game.move(0, "draw_stock", key="k")
     assert game.state.version == version
     with pytest.raises(StoreUnavailable, match="maxmemory"):
-        has_heartbeat(game.referee.store, "games")
+        require_ready(game.referee.store, Settings())
 
     ask(redis_server, "CONFIG", "SET", "maxmemory", 0)
     assert game.move(0, "draw_stock", key="k").state.version == version + 1
-    assert not has_heartbeat(game.referee.store, "games")
+    with pytest.raises(Refusal, match="no_worker"):
+        require_ready(game.referee.store, Settings())
 
 
 def user_url(server, *rules):

@@ -9,12 +9,14 @@ from rummy.rules.table.clock import MAX_FRESH_STARTS
 from rummy.rules.table.times import read_time
 from rummy.store import keyspace
 from rummy.store.clock import RedisClock
-from rummy.store.outages import read_heartbeat, read_outages, send_api_heartbeat
+from rummy.store.outages import GONE_MS, read_heartbeats, read_outages, send_api_heartbeat
 from rummy_worker.jobs.play import play
 from tests.support.local_game import LocalGame, open_referee
 from tests.support.waiting import now_ms, wait_until
 
-HEARTBEAT, OUTAGES = (keyspace.in_shard("0", name) for name in ("heartbeat", "outages"))
+HEARTBEAT, PROCESSES, OUTAGES, SILENCES = (
+    keyspace.in_shard("0", name) for name in ("heartbeat", "processes", "outages", "silences")
+)
 
 
 class Timeline:
@@ -29,14 +31,15 @@ class Timeline:
     def ms(self, seconds):
         return self.deadline + int(seconds * 1000)
 
-    def outage(self, since, until):
-        self.referee.store.call("ZADD", OUTAGES, self.ms(until), self.ms(since))
+    def outage(self, since, until, key=OUTAGES):
+        self.referee.store.call("ZADD", key, self.ms(until), self.ms(since))
 
-    def run_job(self, at, heartbeat=None, steady_since=-3600):
-        """The types of the events that it adds."""
+    def run_job(self, at, heartbeat=None, steady_since=-3600, other=None):
+        """The types of the events that it adds. `other` is the last heartbeat of a second process."""
         self.now, version = self.ms(at), self.game.state.version
         beat = self.ms(at if heartbeat is None else heartbeat)
         self.referee.store.call("HSET", HEARTBEAT, "at", beat, "steady_since", self.ms(steady_since))
+        self.referee.store.call("ZADD", PROCESSES, beat, "one", beat if other is None else self.ms(other), "other")
         play(self.referee, self.game.id)
         return [event["type"] for event in self.referee.games.load_whole(self.game.id).events[version:]]
 
@@ -84,6 +87,20 @@ def test_a_service_that_keeps_failing_takes_no_time_from_a_player_and_keeps_no_a
     assert timeline.run_job(renewed + 127) == ["turn_missed"]
 
 
+def test_a_process_that_went_silent_before_the_deadline_holds_the_clock_and_one_that_did_so_after_does_not(timeline):
+    assert timeline.run_job(5, other=-1) == []
+    assert timeline.run_job(5, other=1) == ["turn_missed"]
+
+
+def test_a_process_that_is_always_failing_gives_a_turn_its_fresh_starts_and_then_no_more(timeline):
+    for renewed in range(0, 30 * MAX_FRESH_STARTS, 30):
+        timeline.outage(renewed - 30, renewed, SILENCES)
+        assert timeline.run_job(renewed) == ["ruling_made"]
+    ends = renewed + 30
+    timeline.outage(renewed, ends, SILENCES)
+    assert timeline.run_job(ends + 2, steady_since=ends + 2, other=renewed) == ["turn_missed"]
+
+
 def test_a_game_that_is_restored_into_a_running_service_has_its_full_time_from_then(timeline):
     referee, id = timeline.referee, timeline.game.id
     backup = referee.games.load_whole(id)
@@ -94,34 +111,45 @@ def test_a_game_that_is_restored_into_a_running_service_has_its_full_time_from_t
     assert timeline.run_job(630) == ["turn_missed"]
 
 
+LONG = GONE_MS + 1000
+
+
 @pytest.mark.parametrize(
-    ("steps", "gap_ms", "outages", "is_steady"),
+    ("silent_ms", "heartbeat", "whole", "partial", "left", "is_steady"),
     [
-        (("beat", "beat"), 0, 0, True),
-        (("beat", "beat"), 510, 0, False),
-        (("beat", "beat"), 1000, 1, False),
-        (("stop", "start"), 0, 1, False),
-        (("beat", "start"), 510, 1, False),
-        (("stop", "beat", "start"), 0, 0, True),
+        pytest.param({"a": 0}, "a beat", 0, 0, "a", True, id="steady"),
+        pytest.param({"a": 510}, "a beat", 0, 0, "a", False, id="a blip"),
+        pytest.param({"a": 1000}, "a beat", 1, 1, "a", False, id="the only process was silent"),
+        pytest.param({"a": 1000, "b": 0}, "a beat", 0, 1, "ab", False, id="one of two was silent"),
+        pytest.param({"a": 5000, "b": 0}, "b beat", 0, 0, "ab", True, id="one of two is still silent"),
+        pytest.param({"a": LONG, "b": 0}, "b beat", 0, 1, "b", False, id="a silent one is gone"),
+        pytest.param({"a": 5000, "b": 4000, "c": 0}, "d start", 0, 1, "bcd", False, id="a new one replaces one"),
+        pytest.param({"a": 5000, "b": 0}, "c beat", 0, 0, "abc", True, id="one that was gone replaces none"),
+        pytest.param({"a": 0, "b": 0}, "a stop", 0, 0, "b", True, id="signing off"),
+        pytest.param({"a": 5000, "b": 0}, "a stop", 0, 1, "b", False, id="signing off after a silence"),
+        pytest.param({}, "a start", 1, 0, "a", False, id="a restart however short"),
+        pytest.param({"b": 0}, "a start", 0, 0, "ab", True, id="a rolling restart"),
     ],
 )
-def test_a_gap_of_a_second_is_an_outage_and_so_is_any_restart_that_no_other_process_covers(
-    redis_server, steps, gap_ms, outages, is_steady
-):
+def test_what_a_heartbeat_records(redis_server, silent_ms, heartbeat, whole, partial, left, is_steady):
     store = open_referee(redis_server.url).store
 
-    def leave_the_gap():
-        """False if the machine was so slow that the gap came out much longer."""
-        for step in steps[:-1]:
-            send_api_heartbeat(store, step)
-        store.call("DEL", OUTAGES)
-        store.call("HSET", HEARTBEAT, "at", (now := now_ms()) - gap_ms, "steady_since", 1)
-        send_api_heartbeat(store, steps[-1])
-        return read_heartbeat(store, "0").at - now < 400
+    def leave_the_gaps():
+        """False if the machine was so slow that they came out much longer."""
+        store.call("DEL", PROCESSES, OUTAGES, SILENCES)
+        now = now_ms()
+        store.call("HSET", HEARTBEAT, "at", now - min(silent_ms.values(), default=0), "steady_since", 1)
+        store.batch([("ZADD", PROCESSES, now - gap, process) for process, gap in silent_ms.items()])
+        send_api_heartbeat(store, *heartbeat.split())
+        return now_ms() - now < 400
 
-    wait_until(leave_the_gap)
-    assert len(read_outages(store, "0", 0)) == outages
-    assert (read_heartbeat(store, "0").steady_since == 1) == is_steady
+    wait_until(leave_the_gaps)
+    assert (len(read_outages(store, "0", 0, partial=False)), len(read_outages(store, "0", 0))) == (
+        whole,
+        whole + partial,
+    )
+    assert b"".join(sorted(store.call("ZRANGE", PROCESSES, 0, -1))).decode() == left
+    assert (read_heartbeats(store).steady_since == 1) == is_steady
 
 
 def test_a_process_whose_clock_was_wrong_from_the_start_has_redis_time_and_asks_for_it_once(redis_server, monkeypatch):

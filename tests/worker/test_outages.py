@@ -1,7 +1,8 @@
-"""Timed games on real processes, while the API or Redis is away."""
+"""Timed games on real processes, while some part of the service is away."""
 
 import os
 import signal
+import socket
 import sys
 import time
 from contextlib import ExitStack, contextmanager
@@ -10,29 +11,34 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from rummy.rules.table.commands import CreateGame
+from rummy.referee import CommandRequest
+from rummy.rules.table.commands import CreateGame, Move
 from rummy.rules.table.times import read_time
 from rummy.store import due, keyspace
 from rummy.store.due import DueSet
-from rummy.store.outages import read_heartbeat
-from tests.support.http_game import HttpGame, bearer
+from rummy.store.heartbeat import is_served
+from rummy.store.outages import read_heartbeats
+from tests.support.http_game import HttpGame, bearer, refused
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.processes import living
 from tests.support.redis_server import RedisServer
-from tests.support.redis_sets import ClusterSet, ask, paused
-from tests.support.service import KEY, Api, Process, Worker, frozen
+from tests.support.redis_sets import ClusterSet, ReplicatedPair, ask, paused
+from tests.support.service import KEY, RUMMY, Api, Process, Worker, frozen
 from tests.support.waiting import free_port, now_ms, wait_until
 from tests.worker import jumping_clock_api
 
+pytestmark = pytest.mark.slow
+
 TIMEOUTS = ("turn_missed", "game_aborted")
+PROCESSES = keyspace.in_shard("0", "processes")
 
 
 @pytest.fixture(scope="module")
 def site():
     """Redis and a worker. Each test brings its own API."""
-    with RedisServer() as redis, Worker(redis.url, "--queue", "games"):
-        wait_until(lambda: redis.client().scard("rq:workers"))
-        yield SimpleNamespace(redis=redis, url=redis.url, referee=open_referee(redis.url))
+    with RedisServer() as redis, Worker(redis.url, "--queue", "games") as worker:
+        wait_until(lambda: is_served(open_referee(redis.url).store, "games"))
+        yield SimpleNamespace(redis=redis, worker=worker, url=redis.url, referee=open_referee(redis.url))
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +46,7 @@ def no_clocks_left_running(site):
     """With no API, the worker would look at each of them five times a second."""
     yield
     site.referee.store.batch([("DEL", key) for key in site.referee.store.scan(DueSet(due.PLAY, "?", "*").key)])
+    site.referee.store.call("DEL", PROCESSES)
 
 
 def timed_games(referee):
@@ -102,6 +109,60 @@ def test_a_turn_in_which_redis_was_frozen_gets_its_full_time_again(site):
         assert_full_time_then_timeout(site.referee, games, back_at)
 
 
+def test_a_turn_in_which_the_replica_was_frozen_gets_its_full_time_again():
+    env = {"RUMMY_MIN_REPLICAS": 1}
+    with ReplicatedPair() as pair, Worker(pair.url, "--queue", "games", env=env), Api(pair.url, env=env) as api:
+        wait_until(lambda: api.answers("/readyz"))
+        referee = open_referee(pair.url)
+        with paused(pair.replica), api.client() as client:
+            assert refused(client.get("/readyz")) == (503, "store_unavailable")
+            games = timed_games(referee)
+            assert_clocks_stand(referee, games)
+            back_at = now_ms()
+        assert_full_time_then_timeout(referee, games, back_at)
+
+
+def test_while_one_of_two_api_processes_is_frozen_no_time_is_called_and_it_is_replaced(site):
+    with Api(site.url, "--workers", 2) as api:
+        wait_until(lambda: site.referee.store.call("ZCARD", PROCESSES) == 2)
+        victim = min(living([api.pid]) - {api.pid})
+        os.kill(victim, signal.SIGSTOP)
+        games = timed_games(site.referee)
+        assert_clocks_stand(site.referee, games)
+        assert api.answers("/readyz")
+        back_at = now_ms()
+        wait_until(lambda: len(pids := living([api.pid])) == 3 and victim not in pids, 25, 0.2, "a replacement")
+        assert_full_time_then_timeout(site.referee, games, back_at)
+
+
+def test_a_turn_in_which_the_workers_were_away_gets_its_full_time_again(site):
+    with Api(site.url) as api:
+        with frozen(site.worker):
+            wait_until(lambda: not api.answers("/readyz"), interval=0.1)
+            games = timed_games(site.referee)
+            time.sleep(1.5)
+            back_at = now_ms()
+        assert_full_time_then_timeout(site.referee, games, back_at)
+
+
+def test_in_a_rolling_restart_the_new_process_takes_no_connection_before_it_is_ready_and_none_is_waited_for(site):
+    def processes():
+        return set(site.referee.store.call("ZRANGE", PROCESSES, 0, -1))
+
+    def takes_connections():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    port = free_port()
+    with Api(site.url) as old:
+        [first] = wait_until(processes)
+        with Process([*RUMMY, "api"], {"RUMMY_REDIS_URL": site.url, "RUMMY_PORT": port}):
+            wait_until(takes_connections)
+            [second] = processes() - {first}  # a process joins as the last step of loading the app
+            old.stop()
+            assert processes() == {second}
+
+
 @contextmanager
 def gunicorn(url, *flags):
     port = free_port()
@@ -114,18 +175,25 @@ def gunicorn(url, *flags):
         yield server, worker, client
 
 
-def test_a_server_that_is_stopping_but_has_a_stream_open_is_not_answering(site):
-    with gunicorn(site.url) as (server, _, client), client.stream("GET", f"{HttpGame(client).path}/stream"):
-        server.process.terminate()
-        wait_until(lambda: read_heartbeat(site.referee.store, "0").at < now_ms() - 600, timeout=20)
-        assert server.process.poll() is None
-        server.kill()
+def test_a_server_that_is_stopping_signs_off_while_it_still_has_a_stream_open(site):
+    with gunicorn(site.url, "--graceful-timeout=600") as (server, worker, client):
+        game = HttpGame(client)
+        with client.stream("GET", f"{game.path}/stream") as stream:
+            wait_until(lambda: read_heartbeats(site.referee.store).newest)
+            server.process.terminate()
+            wait_until(lambda: not read_heartbeats(site.referee.store).newest, what="the process to sign off")
+            # The same process still delivers events, so it did not sign off by exiting.
+            moved = site.referee.submit(CommandRequest(game.id, lambda now: Move(now.state.turn.seat, "draw_stock")))
+            assert f"id: {moved.state.version}" in stream.iter_lines()
+            assert worker in living([server.pid])
+            server.kill()
 
 
 def test_under_a_server_that_forks_after_loading_the_app_only_its_worker_sends_heartbeats(site):
     with gunicorn(site.url, "--preload") as (_, worker, _):
         booted_at = now_ms()
-        wait_until(lambda: read_heartbeat(site.referee.store, "0").at > booted_at + 300)
+        wait_until(lambda: read_heartbeats(site.referee.store).oldest > booted_at + 300)
+        wait_until(lambda: site.referee.store.call("ZCARD", PROCESSES) == 1, what="the master to sign off")
         os.kill(worker, signal.SIGSTOP)
         try:
             assert_clocks_stand(site.referee, timed_games(site.referee))
@@ -142,7 +210,7 @@ def test_a_move_taken_by_a_process_whose_clocks_have_jumped_an_hour_has_redis_ti
         assert game.wait_for("playing")["round"]["number"] == 2
 
 
-def test_while_one_cluster_node_is_away_its_games_clocks_stand_and_the_others_run(redis_server):
+def test_while_one_cluster_node_is_away_the_service_is_not_ready_and_no_games_clock_runs(redis_server):
     with (
         ClusterSet() as cluster,
         Worker(cluster.url, "--queue", "games", env={"RUMMY_QUEUE_URL": redis_server.url}),
@@ -150,14 +218,15 @@ def test_while_one_cluster_node_is_away_its_games_clocks_stand_and_the_others_ru
     ):
         for node in cluster.nodes:
             ask(node, "CONFIG", "SET", "cluster-require-full-coverage", "no")
-        referee, away = open_referee(cluster.url), cluster.owner(keyspace.in_shard("0", ""))
-        other_shard = next(each for each in keyspace.SHARDS if cluster.owner(keyspace.in_shard(each, "")) is not away)
+        wait_until(lambda: api.answers("/readyz"))
+        owners = {shard: cluster.owner(keyspace.in_shard(shard, "")) for shard in keyspace.SHARDS}
+        referee, far_shard = open_referee(cluster.url), next(each for each in owners if owners[each] is not owners["0"])
 
         def begin():
-            spared, other = (LocalGame(referee, "pool", shard=each, turn_seconds=1) for each in ("0", other_shard))
-            return referee.games.load(spared.id), other
+            games = (LocalGame(referee, "pool", shard=each, turn_seconds=1) for each in ("0", far_shard))
+            return [referee.games.load(game.id) for game in games]
 
-        with turns_begun_before_a_pause(api, away, begin) as (spared, other):
-            wait_until(lambda: once_available(lambda: other.events("turn_missed")), interval=0.1)
+        with turns_begun_before_a_pause(api, owners[far_shard], begin) as games:
+            assert not api.answers("/readyz")
             back_at = now_ms()
-        assert_full_time_then_timeout(referee, [spared], back_at)
+        assert_full_time_then_timeout(referee, games, back_at)

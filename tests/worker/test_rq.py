@@ -15,7 +15,7 @@ from rq.webhook import Webhook
 from rummy.settings import Settings
 from rummy.store import due
 from rummy.store.due import DueSet, Lease, count_failing
-from rummy.store.heartbeat import worker_problem
+from rummy.store.heartbeat import is_served
 from rummy.store.metrics import read_totals
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import play
@@ -106,7 +106,7 @@ def test_a_job_that_hangs_is_ended_at_its_timeout_and_the_games_behind_it_are_sc
     with Worker(redis_server.url, "--queue", "games", program=FAULTY):
         wait_until(lambda: game.state.ended)
         assert all(each.endswith("JobTimeoutException") for each in failures(queue, 2))
-        wait_until(lambda: worker_problem(referee.store) is None)
+        wait_until(lambda: is_served(referee.store, "games"))
 
 
 def test_a_job_that_no_timeout_can_end_is_reported_until_another_worker_starts(redis_server, referee, queue):

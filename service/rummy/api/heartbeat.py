@@ -1,18 +1,21 @@
-"""How an API process shows the workers that it is answering. They call time only while one is."""
+"""How an API process shows the workers that it is ready. They call time only while every process is."""
 
 import atexit
 import os
 import signal
 import threading
 from contextlib import suppress
+from secrets import token_hex
 from types import FrameType
 
 from flask import Flask
+from redis.exceptions import ResponseError
 
 from rummy.referee import Referee
+from rummy.rules.table.refusal import Refusal
 from rummy.store.keyspace import HEARTBEAT_CHANNEL
 from rummy.store.metrics import start_flushing
-from rummy.store.outages import HEARTBEAT_MS, send_api_heartbeat
+from rummy.store.outages import HEARTBEAT_MS, require_ready, send_api_heartbeat
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.subscription import listen
 
@@ -25,7 +28,7 @@ def start_background_work(app: Flask, referee: Referee) -> None:
 
 
 def stop_heartbeat(app: Flask) -> None:
-    """Records a planned stop. Otherwise that happens as the process exits."""
+    """Signs this process off now. Otherwise that happens as it exits."""
     app.extensions["heartbeat"].stop()
 
 
@@ -46,7 +49,7 @@ class _Background:
 
     def after_fork_in_parent(self) -> None:
         if not self._has_served:
-            self._heartbeat.is_silenced, self._pid = True, None
+            self._heartbeat.is_stopping, self._pid = True, None
 
     def after_fork_in_child(self) -> None:
         if not self._has_served:
@@ -54,56 +57,59 @@ class _Background:
 
     def stop(self) -> None:
         if self._pid == os.getpid():
-            self._heartbeat.stop()
+            self._heartbeat.sign_off()
 
     def _start(self) -> None:
         self._pid = os.getpid()
         self._heartbeat = _Heartbeat(self._referee)
         self._heartbeat.start()
         start_flushing(self._referee.store)
-        _silence_on_sigterm(self._heartbeat)
+        _sign_off_on_sigterm(self._heartbeat)
 
 
 class _Heartbeat(threading.Thread):
     def __init__(self, referee: Referee) -> None:
         super().__init__(name="heartbeat", daemon=True)
-        self._store, self._clock = referee.store, referee.redis_clock
-        self.is_silenced = self._has_begun = self._has_ended = False
+        self._referee, self._store, self._process = referee, referee.store, token_hex(8)
+        self.is_stopping = self._has_begun = self._has_ended = False
         self._sending, self._asked = threading.Lock(), threading.Event()
 
     def start(self) -> None:
-        # The first is sent at once, so that no game begins in what looks like an outage.
+        # The first heartbeat is sent at once, so that no game begins in what looks like an outage.
         self._send()
         super().start()
         listen(self._store, HEARTBEAT_CHANNEL, lambda _: self._asked.set())
 
     def run(self) -> None:
-        while not self.is_silenced:
+        while not self.is_stopping:
             self._asked.wait(HEARTBEAT_MS / 1000)
             self._asked.clear()
             self._send()
+        self.sign_off()
 
-    def stop(self) -> None:
-        self.is_silenced = True
+    def sign_off(self) -> None:
+        self.is_stopping = True
         with self._sending, suppress(StoreUnavailable):
             if not self._has_ended:
                 self._has_ended = True
-                send_api_heartbeat(self._store, "stop")
+                send_api_heartbeat(self._store, self._process, "stop")
 
     def _send(self) -> None:
-        with self._sending, suppress(StoreUnavailable):
-            if not self.is_silenced and send_api_heartbeat(self._store, "beat" if self._has_begun else "start"):
+        with self._sending, suppress(StoreUnavailable, ResponseError, Refusal):
+            if not self.is_stopping:
+                self._referee.redis_clock.refresh()
+                require_ready(self._store, self._referee.settings)
+                send_api_heartbeat(self._store, self._process, "beat" if self._has_begun else "start")
                 self._has_begun = True
-                self._clock.refresh()
 
 
-def _silence_on_sigterm(heartbeat: _Heartbeat) -> None:
+def _sign_off_on_sigterm(heartbeat: _Heartbeat) -> None:
     """A server that is told to stop takes no more connections, but it may run on for as long as a stream is open."""
     servers_handler = signal.getsignal(signal.SIGTERM)
     if callable(servers_handler) and threading.current_thread() is threading.main_thread():
 
         def handler(number: int, frame: FrameType | None) -> None:
-            heartbeat.is_silenced = True
+            heartbeat.is_stopping = True
             servers_handler(number, frame)
 
         signal.signal(signal.SIGTERM, handler)

@@ -1,13 +1,11 @@
 """`rummy api`"""
 
-import logging
 import os
 
 import click
 
-from rummy.logs import configure_logging
 from rummy.server.address import local_url
-from rummy.server.launch import environment_with, gunicorn_argv, listen, server_flags, warn
+from rummy.server.launch import bind, environment_with, gunicorn_argv, server_flags, warn
 from rummy.settings import Settings, SetupError
 from rummy.startup import check_start
 
@@ -22,10 +20,8 @@ def command(**flags: str | None) -> None:
         raise SetupError("Set RUMMY_SECRET, to the same value for every API and worker process.")
     if not settings.redis_url:
         raise SetupError("Set RUMMY_REDIS_URL, or use `rummy serve`, which runs a Redis of its own.")
-    listener = listen(settings)
+    listener = bind(settings)
     env["RUMMY_MIN_REPLICAS"] = str(check_start(settings, warn).min_replicas)
-    configure_logging("INFO")
-    logging.getLogger(__name__).info("The API is listening at %s", local_url(*listener.getsockname()[:2]))
     listener.set_inheritable(True)
-    argv = gunicorn_argv(listener)
+    argv = [*gunicorn_argv(listener), f"The API is listening at {local_url(*listener.getsockname()[:2])}"]
     os.execve(argv[0], argv, env)

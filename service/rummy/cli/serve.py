@@ -17,7 +17,7 @@ from rummy.server.address import local_url
 from rummy.server.child import Child, end_orphans
 from rummy.server.data_dir import DataDir, Owner
 from rummy.server.disk_guard import DiskGuard
-from rummy.server.launch import check_queues, environment_with, gunicorn_argv, listen, server_flags, warn
+from rummy.server.launch import bind, check_queues, environment_with, gunicorn_argv, server_flags, warn
 from rummy.server.private_redis import private_redis
 from rummy.server.store_access import default_archive_url
 from rummy.server.supervisor import Supervisor
@@ -38,7 +38,7 @@ def command(**flags: str | None) -> None:
     owner = Owner(os.getpid(), serving=True, private_redis=not given.redis_url)
     with _until_signalled(), data_dir.claim(owner), ExitStack() as stack:
         end_orphans(data_dir)
-        listener = stack.enter_context(listen(given))
+        listener = stack.enter_context(bind(given))
         url = local_url(*listener.getsockname()[:2])
         env["RUMMY_SECRET"] = _secret(given, data_dir)
         env["RUMMY_API_KEY"] = given.api_key or data_dir.ensure_secret("api-key")

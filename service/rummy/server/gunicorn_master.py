@@ -1,16 +1,19 @@
-"""gunicorn's master process, on a listening socket that it inherits. Nothing here may import redis or the app."""
+"""gunicorn's master process, on a bound socket that it inherits. Nothing here may import redis or the app."""
 
 import gc
 import logging
 import os
 import resource
 import signal
+import socket
 import sys
 from contextlib import suppress
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
 from gunicorn.glogging import Logger
+from gunicorn.sock import TCPSocket
 
 from rummy.logs import configure_logging
 from rummy.settings import Settings
@@ -19,6 +22,8 @@ from rummy.settings import Settings
 OTHER_CONNECTIONS = 10_000
 # Longer than the idle limit of common load balancers, which must be the side that hangs up.
 KEEP_ALIVE_SECONDS = 650
+# A worker that is silent for this long is killed and replaced. Games' clocks stand meanwhile.
+SILENT_SECONDS = 10
 # macOS refuses a soft limit above this on some versions, whatever the hard limit says.
 MACOS_OPEN_FILES = 10_240
 
@@ -33,26 +38,43 @@ class RootLogger(Logger):  # type: ignore[misc]
         self.error_log.setLevel(max(logging.WARNING, logging.root.level))
 
 
+class _BoundSocket(TCPSocket):  # type: ignore[misc]
+    """gunicorn would listen at once, seconds before a worker can answer. Our worker listens once it can."""
+
+    def __init__(self, bound: socket.socket, cfg: Any, log: Any) -> None:
+        self.FAMILY = bound.family
+        super().__init__(bound.getsockname(), cfg, log, fd=bound.detach())
+
+    def set_options(self, sock: socket.socket, bound: bool = False) -> socket.socket:
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        sock.setblocking(False)
+        return sock
+
+
 class Master(BaseApplication):  # type: ignore[misc]
-    def __init__(self, settings: Settings, listener_fd: int) -> None:
-        self.settings = settings
-        self.listener_fd = listener_fd
+    def __init__(self, settings: Settings, listener_fd: int, announcement: str = "") -> None:
+        self.settings, self.listener_fd, self.announcement = settings, listener_fd, announcement
         super().__init__()
+
+    def run(self) -> None:
+        arbiter = Arbiter(self)
+        arbiter.LISTENERS = [_BoundSocket(socket.socket(fileno=self.listener_fd), self.cfg, arbiter.log)]
+        arbiter.run()
 
     def load_config(self) -> None:
         connections = self.settings.max_streams + OTHER_CONNECTIONS
         allow_open_files(connections + 1000)
         config = {
-            "bind": f"fd://{self.listener_fd}",
             "workers": self.settings.workers,
             "worker_class": "rummy.server.gunicorn_worker.Worker",
             "worker_connections": connections,
             "keepalive": KEEP_ALIVE_SECONDS,
+            "timeout": SILENT_SECONDS,
             "graceful_timeout": 8,
             "limit_request_line": 8190,
             "logger_class": RootLogger,
             "control_socket_disable": True,
-            # The heartbeat file must not wait behind Redis's syncs on a busy disk.
+            # The file that a worker touches to show that it is alive must not wait behind Redis's syncs.
             "worker_tmp_dir": "/dev/shm" if os.access("/dev/shm", os.W_OK) else None,
         }
         for name, value in config.items():
@@ -101,7 +123,7 @@ def main() -> None:
     settings = Settings.from_env()
     configure_logging(settings.log_level)
     let_new_workers_be_stopped()
-    Master(settings, int(sys.argv[1])).run()
+    Master(settings, int(sys.argv[1]), *sys.argv[2:]).run()
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """gunicorn's gevent worker, changed to stop at once, to hang up on long bodies and to answer with problem+json."""
 
 import json
+import logging
+import os
 import socket
 import struct
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -18,6 +21,11 @@ from gunicorn.http import errors
 from gunicorn.util import close_graceful
 from gunicorn.workers.ggevent import GeventWorker
 
+logger = logging.getLogger(__name__)
+logger.setLevel(logging.INFO)  # The address is announced whatever RUMMY_LOG_LEVEL is.
+
+_BACKLOG = 2048
+_LOADING_SECONDS = 120
 _MAX_UNREAD_BYTES = 256 * 1024
 _LINGER_SECONDS = 2
 
@@ -42,6 +50,12 @@ _PROBLEMS: list[tuple[Any, int, str, str]] = [
 class Worker(GeventWorker):  # type: ignore[misc]
     alive: bool
 
+    def init_process(self) -> None:
+        """Loading the app on a busy machine can take longer than the master lets a running worker stay silent."""
+        loaded_by = time.monotonic() + _LOADING_SECONDS
+        os.utime(self.tmp.fileno(), (loaded_by, loaded_by))
+        super().init_process()
+
     def init_signals(self) -> None:
         self.stopping = Event()
         self.between_requests: dict[Any, Any] = {}
@@ -60,6 +74,9 @@ class Worker(GeventWorker):  # type: ignore[misc]
         # gunicorn reads some twenty settings for each request, and finds each only after a failed look-up.
         self.cfg.__dict__.update({name: setting.get() for name, setting in self.cfg.settings.items()})
         (listener,) = self.sockets
+        listener.listen(_BACKLOG)
+        if self.age == 1 and self.app.announcement:
+            logger.info(self.app.announcement)
         connections = Pool(self.worker_connections)
         server = StreamServer(listener, partial(self.handle, listener), spawn=connections)
         if self.cfg.workers > 1:

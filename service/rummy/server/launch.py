@@ -56,14 +56,21 @@ def check_queues(settings: Settings) -> None:
         raise SetupError(f"The queues' Redis did not answer: {str(error).rstrip('.')}. Check {variable}.") from None
 
 
-def listen(settings: Settings) -> socket.socket:
-    """Bound here and handed to gunicorn, which would retry a busy port for five seconds and log each try."""
+def bind(settings: Settings) -> socket.socket:
+    """Returns the API's socket, which takes no connections until a gunicorn worker is ready and listens on it.
+
+    gunicorn itself would retry a busy port for five seconds, and log each try.
+    """
     host = settings.host.strip("[]")
     try:
         # IPv4 first, so that `localhost` means 127.0.0.1.
         family, *_, address = min(socket.getaddrinfo(host, settings.port, type=socket.SOCK_STREAM))
-        dual = host == "::" and socket.has_dualstack_ipv6()
-        return socket.create_server(address, family=family, backlog=2048, dualstack_ipv6=dual)
+        with socket.socket(family) as bound:
+            bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            if family == socket.AF_INET6:
+                bound.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, host != "::")
+            bound.bind(address)
+            return bound.dup()
     except (socket.gaierror, UnicodeError):
         raise SetupError(f"Cannot listen on {host!r}: it is not a known host name. Change --host.") from None
     except OSError as error:

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 
 from rummy.store import keyspace
-from rummy.store.outages import answering_shards
 from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.exchange import is_silent
 from rummy.store.redis.scripts import Script
 
 _TIME = Script("clock")
@@ -29,16 +29,19 @@ class RedisClock:
         """Asks Redis if the last reading is old. An API process does so in the background, so that no move has to."""
         if 0 <= _monotonic_ms() - self._read_at < max_age_ms:
             return
-        *others, last = answering_shards(self._store) or [keyspace.SHARDS[0]]
-        for shard in others:
-            with suppress(StoreUnavailable):  # another node may be up
-                self._read(shard)
+        # On a Cluster any node will do, so each is tried but those that are known to hang.
+        keys = [keyspace.in_shard(shard, "clock") for shard in keyspace.SHARDS]
+        nodes = {self._store.topology.pool_for(key.encode()): key for key in reversed(keys)}
+        *others, last = sorted(key for node, key in nodes.items() if not is_silent(node)) or keys[:1]
+        for key in others:
+            with suppress(StoreUnavailable):
+                self._read(key)
                 return
         self._read(last)
 
-    def _read(self, shard: str) -> None:
+    def _read(self, key: str) -> None:
         asked = _monotonic_ms()
-        redis_time: int = self._store.call(*_TIME([keyspace.in_shard(shard, "clock")]))
+        redis_time: int = self._store.call(*_TIME([key]))
         answered = _monotonic_ms()
         # Redis read its clock at some moment between the two, so a slow reply corrects only what is surely wrong.
         self._offset = min(max(self._offset, redis_time - answered), redis_time + 1 - asked)

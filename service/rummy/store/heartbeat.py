@@ -17,20 +17,6 @@ def is_served(store: Store, queue: str) -> bool:
     return bool(store.call("EXISTS", keyspace.worker_heartbeat(queue)))
 
 
-def has_heartbeat(store: Store, queue: str) -> bool:
-    # The second command changes nothing. It fails on a Redis that takes no writes, and so no heartbeat.
-    return is_served(store, queue) or bool(store.call("SET", keyspace.worker_heartbeat(queue), 1, "XX", "KEEPTTL"))
-
-
-def worker_problem(store: Store) -> str | None:
-    """Why rounds are not being scored, or None if they are."""
-    if has_heartbeat(store, "games"):
-        return None
-    if has_heartbeat(store, "games:stuck"):
-        return "The worker is stuck in a job that is past its timeout, so rounds wait to be scored. Restart it."
-    return "No worker is running, so rounds wait to be scored. Start rummy-worker."
-
-
 def note_ledger_sweep(store: Store, now: int) -> None:
     store.call(*even_if_full("SET", _SWEPT, now))
 

@@ -1,34 +1,43 @@
-"""When players could reach the service. API processes send heartbeats, and a gap between two is an outage.
+"""What an outage is, and the record of when there was one.
 
-A heartbeat is a write, so it stops as moves do: when the API is away, and when Redis is away or full.
+An outage is any time in which an API process is not ready, or is silent without having signed off. `require_ready` is
+the one test of readiness. `/readyz` answers with it, and a process sends a heartbeat only after passing it. So every
+outage, whatever its cause, shows as a gap in some process's heartbeats.
 """
 
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from rummy.disk import disk_problem
 from rummy.rules.table.clock import deadline
 from rummy.rules.table.options import WEEK
+from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.times import read_time
+from rummy.settings import Settings
 from rummy.store import keyspace
 from rummy.store.game import Game
-from rummy.store.redis.cluster import Cluster
+from rummy.store.heartbeat import is_served
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
-from rummy.store.redis.exchange import is_silent
 from rummy.store.redis.scripts import Script, Write
 
 HEARTBEAT_MS = 200
 MAX_STEADY_GAP_MS = 500
 MIN_OUTAGE_MS = 1000  # a shorter gap is a blip, unless it was a restart
+# A process that has been silent for this long counts as gone. Our own server replaces one well before that.
+GONE_MS = 30_000
 
 _HEARTBEAT = Script("heartbeat")
+_KEYS = _LATEST, _PROCESSES, _ALL_SILENT, _ONE_SILENT = [
+    keyspace.in_shard(keyspace.SHARDS[0], name) for name in ("heartbeat", "processes", "outages", "silences")
+]
 
 
-class Heartbeat(NamedTuple):
-    """The latest from any API process. Its times are 0 if there has been none."""
+class Heartbeats(NamedTuple):
+    """The times of the API processes' last heartbeats. The first two are 0 if all have signed off."""
 
-    at: int
-    steady_since: int
-    has_stopped: bool
+    newest: int
+    oldest: int
+    steady_since: int  # the end of the last outage or blip
 
 
 class Outage(NamedTuple):
@@ -36,59 +45,56 @@ class Outage(NamedTuple):
     until: int
 
 
-def answering_shards(store: Store) -> list[str]:
-    """Leaves out those whose server hangs, since the wait for it would put a gap in the others' heartbeats."""
-    pool_for = store.topology.pool_for
-    return [shard for shard in _watched_shards(store) if not is_silent(pool_for(_keys(shard)[0].encode()))]
+def require_ready(store: Store, settings: Settings) -> None:
+    """Raises unless this process could store a move in any game, and a worker would score it."""
+    if problem := disk_problem(settings.data_dir):
+        raise Refusal("store_unavailable", problem)
+    counters = [keyspace.in_shard(shard, "confirmations") for shard in keyspace.SHARDS]
+    for counter in {store.topology.pool_for(key.encode()): key for key in counters}.values():  # one on each primary
+        if settings.min_replicas:
+            store.call_and_replicate(("INCR", counter), settings.min_replicas)
+        else:
+            # The key never exists, so there is nothing to sync. Yet a Redis that takes no writes refuses this.
+            store.call("SET", f"{counter}:probe", 1, "XX")
+    if not is_served(store, "games"):
+        if is_served(store, "games:stuck"):
+            problem = "The worker is stuck in a job that is past its timeout, so rounds wait to be scored. Restart it."
+        raise Refusal("no_worker", problem or "No worker is running, so rounds wait to be scored. Start rummy-worker.")
 
 
-def send_api_heartbeat(store: Store, step: Literal["start", "beat", "stop"]) -> bool:
-    """Whether any server took it."""
-    args = (step, MAX_STEADY_GAP_MS, MIN_OUTAGE_MS)
-    replies = store.try_batch([_HEARTBEAT(_keys(shard), args) for shard in answering_shards(store)])
-    return not all(isinstance(reply, Exception) for reply in replies)
+def send_api_heartbeat(store: Store, process: str, step: Literal["start", "beat", "stop"]) -> None:
+    store.call(*_HEARTBEAT(_KEYS, (process, step, MAX_STEADY_GAP_MS, MIN_OUTAGE_MS, GONE_MS)))
 
 
-def ask_for_heartbeat(store: Store) -> None:
-    with suppress(StoreUnavailable):  # on a Cluster, the channel's node need not be the game's
+def ask_for_heartbeats(store: Store) -> None:
+    with suppress(StoreUnavailable):  # on a Cluster, the channel may be on a node that is away
         store.call("PUBLISH", keyspace.HEARTBEAT_CHANNEL, "")
 
 
-def read_heartbeat(store: Store, game: str) -> Heartbeat:
-    at, steady_since, step = store.call("HMGET", _keys_for(store, game)[0], "at", "steady_since", "step")
-    return Heartbeat(int(at or 0), int(steady_since or 0), step == b"stop")
+def read_heartbeats(store: Store) -> Heartbeats:
+    processes, steady_since = store.batch(
+        [("ZRANGE", _PROCESSES, 0, -1, "WITHSCORES"), ("HGET", _LATEST, "steady_since")]
+    )
+    times = [int(at) for _, at in in_pairs(processes)]
+    return Heartbeats(max(times, default=0), min(times, default=0), int(steady_since or 0))
 
 
-def read_outages(store: Store, game: str, ended_after: int) -> list[Outage]:
-    """Those that this game's players met, oldest first."""
-    keys = _keys_for(store, game)[1], _own_outages_key(game)
+def read_outages(store: Store, game: str, ended_after: int, *, partial: bool = True) -> list[Outage]:
+    """Returns the outages that a game met, oldest first. In a partial one, some API process was still answering."""
+    keys = [_ALL_SILENT, _restored_key(game), *([_ONE_SILENT] if partial else [])]
     found = store.batch([("ZRANGEBYSCORE", key, f"({ended_after}", "+inf", "WITHSCORES") for key in keys])
     outages = [Outage(int(since), int(until)) for each in found for since, until in in_pairs(each)]
     return sorted(outages, key=lambda outage: outage.until)
 
 
 def restore_writes(game: Game, now: int) -> list[Write]:
-    """Nobody could move in a game that was lost or damaged, even if the service was up."""
+    """Returns the writes that record an outage for one restored game, in which nobody could move while it was lost."""
     if deadline(game.state) is None:
         return []
-    key = _own_outages_key(game.id)
+    key = _restored_key(game.id)
     # A turn lasts a week at most. The second week is for workers that come late.
     return [Write("ZADD", [key], [now, read_time(game.state.at)]), Write("EXPIRE", [key], [2 * WEEK])]
 
 
-def _own_outages_key(game: str) -> str:
+def _restored_key(game: str) -> str:
     return keyspace.of_game(game, "outages")
-
-
-def _watched_shards(store: Store) -> str:
-    """On a Cluster, one node may be away while the others take moves. On one server, a shard stands for all."""
-    return keyspace.SHARDS if isinstance(store.topology, Cluster) else keyspace.SHARDS[0]
-
-
-def _keys_for(store: Store, game: str) -> list[str]:
-    watched = _watched_shards(store)
-    return _keys(game[0] if game[0] in watched else watched[0])
-
-
-def _keys(shard: str) -> list[str]:
-    return [keyspace.in_shard(shard, "heartbeat"), keyspace.in_shard(shard, "outages")]

@@ -10,9 +10,7 @@ from rummy.api.exposition import Totals
 from rummy.api.schemas.fields import plain_text
 from rummy.api.schemas.service import Health, PublicKeys
 from rummy.api.service import current_referee
-from rummy.disk import disk_problem
-from rummy.rules.table.refusal import Refusal
-from rummy.store.heartbeat import worker_problem
+from rummy.store.outages import require_ready
 
 blp = Blueprint("service", __name__, description="Health, metrics and public keys. These take no credential.")
 
@@ -31,15 +29,11 @@ def check_health() -> dict[str, str]:
 @blp.response(200, Health)
 @blp.refuses("store_unavailable", "no_worker")
 def check_readiness() -> dict[str, str]:
-    """Check that Redis and a worker both answer
+    """Check that a move could be stored, and a round scored
 
-    While it is 503, moves may be refused or rounds may wait to be scored.
+    While it is 503, moves may be refused or rounds may wait to be scored, and no player is charged a miss.
     """
-    if problem := disk_problem(current_referee().settings.data_dir):
-        raise Refusal("store_unavailable", problem)
-    current_referee().store.on_each_primary("PING")
-    if problem := worker_problem(current_referee().store):
-        raise Refusal("no_worker", problem)
+    require_ready(current_referee().store, current_referee().settings)
     return {"status": "ok"}
 
 

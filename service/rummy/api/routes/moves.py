@@ -14,7 +14,7 @@ from rummy.api.schemas import requests
 from rummy.api.schemas.games import MoveResults, ViewWithEvents
 from rummy.api.seat_move import SeatMove, submit_move
 from rummy.api.service import Service, current_service
-from rummy.batching import submit_all
+from rummy.batching import batch_slot, submit_all
 from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
 
@@ -56,12 +56,13 @@ def make_moves(moves: list[object]) -> Response:
     """
     service, operator, key = current_service(), current_caller(), read_idempotency_key(request)
     refused = BatchRefusals({"moves": moves})
-    batch = [
-        refused.by_index.get(str(index)) or _read_item(service, operator, item, key and b"%b#%d" % (key, index))
-        for index, item in enumerate(moves)
-    ]
-    outcomes = iter(submit_all(service.referee, [move.request() for move in batch if isinstance(move, SeatMove)]))
-    results = [_result(move, next(outcomes)) if isinstance(move, SeatMove) else move for move in batch]
+    with batch_slot(operator.app):
+        batch = [
+            refused.by_index.get(str(index)) or _read_item(service, operator, item, key and b"%b#%d" % (key, index))
+            for index, item in enumerate(moves)
+        ]
+        outcomes = iter(submit_all(service.referee, [move.request() for move in batch if isinstance(move, SeatMove)]))
+        results = [_result(move, next(outcomes)) if isinstance(move, SeatMove) else move for move in batch]
     if key:
         refused.add({str(index): result for index, result in enumerate(results) if 400 <= result["status"] < 429})
     return jsonify({"results": results})

@@ -7,10 +7,12 @@ from typing import Any
 from redis import ConnectionPool
 from redis import exceptions as errors
 from redis.crc import key_slot
+from redis.sentinel import SentinelConnectionPool
 
 from rummy.store.redis.cluster import Cluster
 from rummy.store.redis.exchange import Argument, RedisCommand, StoreUnavailable, exchange
 from rummy.store.redis.pipeline import Pipeline
+from rummy.store.redis.replicas import SentinelReplicas
 from rummy.store.redis.scripts import with_source
 from rummy.store.redis.topology import OnePrimary, find_topology
 
@@ -35,6 +37,8 @@ class Store:
         self._pipelines: dict[ConnectionPool, Pipeline] = {}
         self._moving_until: dict[int, float] = {}
         self._short_of_replicas_until: dict[ConnectionPool, float] = {}
+        pool = topology.pool if isinstance(topology, OnePrimary) else None
+        self._sentinel_replicas = SentinelReplicas(pool) if isinstance(pool, SentinelConnectionPool) else None
 
     def call(self, *command: Argument) -> Any:
         """Runs one command. Calls that are made to one server at the same moment share a round trip."""
@@ -64,15 +68,20 @@ class Store:
         return replies
 
     def call_and_replicate(self, command: RedisCommand, replicas: int) -> Any:
-        """Runs a write, and returns once that many replicas have it and all that came before it."""
-        pool = self.topology.pool_for(_key_of(command))
-        if time.monotonic() > self._short_of_replicas_until.get(pool, 0):
-            reply, copies = _or_raise(self._send_until_run(pool, command, ("WAIT", replicas, _WAIT_SECONDS * 1000)))
-            if copies >= replicas:
+        """Runs a write, and returns once at least that many replicas have it and all that came before it.
+
+        The write must be safe to repeat.
+        """
+        pool, watched = self.topology.pool_for(_key_of(command)), self._sentinel_replicas
+        while time.monotonic() > self._short_of_replicas_until.get(pool, 0):
+            wanted = max(replicas, watched.count()) if watched else replicas
+            reply, copies = _or_raise(self._send_until_run(pool, command, ("WAIT", wanted, _WAIT_SECONDS * 1000)))
+            if copies >= wanted:
                 return reply
-            self._short_of_replicas_until[pool] = time.monotonic() + _WAIT_SECONDS / 2
-            self.topology.forget()
-        raise StoreUnavailable(f"Fewer than {replicas} Redis replicas answered in time")
+            if not (copies >= replicas and watched and watched.go_on_with(copies)):
+                self._short_of_replicas_until[pool] = time.monotonic() + _WAIT_SECONDS / 2
+                self.topology.forget()
+        raise StoreUnavailable("Too few Redis replicas answered in time")
 
     def on_each_primary(self, *command: Argument) -> list[Any]:
         return [self._on(pool, command) for pool in self.topology.primaries()]
@@ -94,6 +103,14 @@ class Store:
                 yield from (key.decode(errors="replace") for key in keys)
         if self.topology.layout() != layout:
             raise StoreUnavailable("A Redis Cluster slot was moved meanwhile, so games may be missing. Try again")
+
+    def pages(self, command: str, key: str) -> Iterator[dict[bytes, bytes]]:
+        """Yields a hash or a sorted set a page at a time, by HSCAN or ZSCAN. An item may come twice."""
+        cursor = None
+        while cursor != b"0":
+            cursor, page = self.call(command, key, cursor or 0, "COUNT", 500)
+            if page:
+                yield dict(in_pairs(page))
 
     def retry_if_not_run(self, pool: ConnectionPool, command: RedisCommand, reply: Any) -> Any:
         return self._send_until_run(pool, command)[0] if isinstance(reply, _NOT_RUN) else reply
