@@ -21,6 +21,7 @@ x-rummy: &rummy
     RUMMY_ARCHIVE_URL: ${RUMMY_ARCHIVE_URL:-sqlite:////data/archive.sqlite3}
     # Passed on when they are set.
     RUMMY_RETIRED_SECRETS:
+    RUMMY_LOST_SECRETS:
     RUMMY_ARCHIVE_AFTER:
     RUMMY_WORKERS:
     RUMMY_SANDBOX:

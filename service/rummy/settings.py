@@ -83,11 +83,16 @@ def _log_level(text: str) -> str:
 
 def _archive_url(text: str) -> str:
     # The text may hold a password, so no error quotes it.
-    if not re.fullmatch(r"sqlite:///.+|postgres(ql)?://.*", text) or text == "sqlite:///:memory:":
-        raise ValueError("must be sqlite:///PATH, or start with postgresql://")
-    if text.startswith("postgres") and text.count("@") > 1:
-        raise ValueError("has a second @. Write one that is in the password as %40")
+    if not re.match(r"sqlite:///.|postgres(ql)?://|\w+\s*=", text) or text == "sqlite:///:memory:":
+        raise ValueError("must be sqlite:///PATH, or what psql takes, such as postgresql://USER:PASSWORD@HOST/NAME")
     return text
+
+
+def _key_ids(text: str) -> tuple[str, ...]:
+    # The text may be a secret that was put here by mistake, so no error quotes it.
+    if not all(re.fullmatch(r"[0-9a-f]{16}", key_id) for key_id in _list(text.lower())):
+        raise ValueError("must list the ids of keys, which have 16 hex digits each")
+    return _list(text.lower())
 
 
 def _setting(default: T, read: Callable[[str], T], *, secret: bool = False) -> T:
@@ -114,6 +119,7 @@ class Settings:
     api_key: str = _setting("", _api_key, secret=True)
     secret: str = _setting("", _secret, secret=True)
     retired_secrets: tuple[str, ...] = _setting((), _list, secret=True)
+    lost_secrets: tuple[str, ...] = _setting((), _key_ids)
     rate_limit: int = _setting(500, _whole(0, 1_000_000))
     max_streams: int = _setting(10_000, _whole(0, 1_000_000))
     write_timeout: int = _setting(20, _whole(1, 3600))

@@ -7,11 +7,11 @@ cannot be checked, so it is a refusal too.
 from collections.abc import Callable
 from dataclasses import replace
 
-from rummy.archive.inventory import secret_warnings
 from rummy.archive.starting import check_archive
 from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.redis.health import check_durability, check_server, default_min_replicas, replica_warnings
+from rummy.stored_secrets import checking_secrets
 
 
 def check_start(settings: Settings, warn: Callable[[str], None]) -> Settings:
@@ -30,6 +30,7 @@ def open_stores(settings: Settings, warn: Callable[[str], None], *, must_be_dura
         check_durability(referee.store)
     if not settings.has_min_replicas:
         referee = Referee(replace(settings, min_replicas=default_min_replicas(referee.store)), referee.store)
-    for warning in check_archive(referee.log) + secret_warnings(referee.log, referee.keyring):
-        warn(warning)
+    with checking_secrets(referee):
+        for warning in check_archive(referee.log):
+            warn(warning)
     return referee

@@ -4,6 +4,7 @@ import json
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from rummy.proofs.keyring import Keyring
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok
 from tests.support.service import Api, Worker
@@ -63,15 +64,14 @@ def test_metrics_add_up_across_processes(redis_server):
         assert samples(first)["rummy_scoring_lag_seconds_sum",] >= 2
 
 
-def test_a_process_with_the_wrong_secret_says_so_and_its_failures_are_counted(redis_server):
-    wrong = {"RUMMY_SECRET": "another secret that is long enough"}
+def test_work_that_fails_is_counted(redis_server):
     with Api(redis_server.url) as api, api.client() as client:
         HttpGame(client, "points").move(0, "drop")
-        with Api(redis_server.url, env=wrong) as stranger, Worker(redis_server.url, env=wrong) as worker:
+        # Told that the game's secret is lost, the worker starts, and cannot score it.
+        wrong = {"RUMMY_SECRET": "another secret that is long enough", "RUMMY_LOST_SECRETS": Keyring(api.secret).key_id}
+        with Worker(redis_server.url, env=wrong):
             wait_until(lambda: samples(client).get(("rummy_job_failures_total", "play")))
             wait_until(lambda: samples(client)["rummy_failing_work", "play"] == 1)
-            assert all("signed under another secret" in process.output for process in (stranger, worker))
-        assert "another secret" not in api.output
 
 
 def test_a_full_redis_still_counts_refusals_and_revokes_keys_and_a_rebuild_erases_nothing(redis_server):

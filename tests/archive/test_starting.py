@@ -131,9 +131,7 @@ def test_archiving_that_waits_for_the_database_is_counted_as_failing(redis_serve
             wait_until(lambda: count_failing(site.store, "archive", now_ms()) == 1)
 
 
-@pytest.mark.parametrize(
-    "url", ["mysql://u:hunter2@127.0.0.1/d", "postgresql://u:x@hunter2@127.0.0.1/d", "sqlite:///", "sqlite:///:memory:"]
-)
+@pytest.mark.parametrize("url", ["mysql://u:hunter2@127.0.0.1/d", "sqlite:///", "sqlite:///:memory:"])
 def test_a_url_that_cannot_be_used_is_refused_and_not_quoted(url):
     with pytest.raises(SetupError, match="RUMMY_ARCHIVE_URL") as raised:
         Settings.from_env({"RUMMY_ARCHIVE_URL": url})

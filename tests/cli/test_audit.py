@@ -92,9 +92,9 @@ def test_the_csv_report_has_a_row_for_each_game_of_the_app_and_no_formula(refere
     assert row["reference"] == '\'=HYPERLINK("x")\\x1b[2J'
 
 
-def test_with_the_wrong_secret_the_report_says_which_key_is_missing(referee, audit):
+def test_the_wrong_secret_is_explained(referee, audit):
     aborted(referee)
-    assert "RUMMY_RETIRED_SECRETS" in audit(RUMMY_SECRET="another-secret-0123456789abcdef0123456789").stdout
+    assert "RUMMY_RETIRED_SECRETS" in audit(RUMMY_SECRET="another-secret-0123456789abcdef0123456789").stderr
 
 
 def audit_on_a_terminal(settings, **options):

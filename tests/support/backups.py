@@ -14,6 +14,7 @@ from rummy.store.entries import pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import read_game
 from rummy.store.log import Append, AppendResult
+from rummy.stored_secrets import SECRETS_KEY
 from tests.support.commands import invoke
 from tests.support.local_game import open_referee
 from tests.support.service import SECRET
@@ -68,8 +69,8 @@ class Site:
         assert self.store.call("XDEL", keyspace.of_game(id, "log"), f"{seq}-0") == 1
 
     def contents(self, pattern="*"):
-        """Every key that matches, in a form that can be compared."""
-        return {key: self._read(key) for key in self.store.scan(pattern)}
+        """Every key that matches, in a form that can be compared, but for the one that any command may write."""
+        return {key: self._read(key) for key in self.store.scan(pattern) if key != SECRETS_KEY}
 
     def _read(self, key):
         match self.store.call("TYPE", key):

@@ -31,6 +31,15 @@ def programs():
     return conda_forge.install("postgres", package="postgresql", cache=cache).parent
 
 
+def _unprivileged(folder):
+    """Returns Popen's options for a server that refuses to run as root, and gives its user the folder."""
+    if os.getuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
 class PostgresServer(Running):
     """On a loopback port. Its data lasts until `close()`. `args` go on the command line: `PostgresServer("-F")`."""
 
@@ -38,11 +47,7 @@ class PostgresServer(Running):
         self.args, self.port, self.process = args, free_port(), None
         self.dir = new_folder()
         self._names = (f"archive_{number}" for number in itertools.count())
-        self._programs, self._as_user = programs(), {}
-        if os.getuid() == 0:  # which PostgreSQL refuses
-            nobody = pwd.getpwnam("nobody")
-            self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-            os.chown(self.dir, nobody.pw_uid, nobody.pw_gid)
+        self._programs, self._as_user = programs(), _unprivileged(self.dir)
 
     def url(self, port=None):
         return f"postgresql://rummy:{PASSWORD}@127.0.0.1:{port or self.port}/postgres"
@@ -61,7 +66,7 @@ class PostgresServer(Running):
             (self.dir / "password").chmod(0o644)
             options = ["--no-sync", "--locale=C", "-E", "UTF8", "-U", "rummy", "-A", "password", "--pwfile=password"]
             assert self._run("initdb", "-D", data, *options).wait() == 0, self.output
-        self.process = self._run("postgres", "-D", data, "-h", "127.0.0.1", "-p", self.port, "-k", "", *self.args)
+        self.process = self._run("postgres", "-D", data, "-h", "127.0.0.1", "-p", self.port, "-k", self.dir, *self.args)
         wait_until(self._answers, what="PostgreSQL to answer")
         return self
 
@@ -87,5 +92,39 @@ class PostgresServer(Running):
     def _answers(self):
         assert self.process.poll() is None, f"PostgreSQL ended:\n{self.output}"
         with suppress(psycopg.OperationalError), psycopg.connect(self.url()):
+            return True
+        return False
+
+
+PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+
+
+class PgBouncer(Running):
+    """In transaction mode, with so few sessions that its clients must share them."""
+
+    def __init__(self, server, database, sessions):
+        self.dir, self.process, port = new_folder(), None, free_port()
+        self.url = f"postgresql://rummy:{PASSWORD}@127.0.0.1:{port}/{database}"
+        (self.dir / "users").write_text(f'"rummy" "{PASSWORD}"\n')
+        (self.dir / "config.ini").write_text(
+            f"[databases]\n{database} = host=127.0.0.1 port={server.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = plain\nauth_file = users\npool_mode = transaction\ndefault_pool_size = {sessions}\n"
+        )
+
+    def start(self):
+        self.process = subprocess.Popen([PGBOUNCER, "-q", "config.ini"], cwd=self.dir, **_unprivileged(self.dir))
+        wait_until(self._answers, what="PgBouncer to answer")
+        return self
+
+    def close(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+        shutil.rmtree(self.dir, ignore_errors=True)
+
+    def _answers(self):
+        assert self.process.poll() is None, "PgBouncer ended"
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url):
             return True
         return False

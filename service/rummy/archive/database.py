@@ -1,18 +1,31 @@
 """The archive's queries. A database that fails, or is not the one that Redis names, raises `ArchiveUnavailable`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from sqlalchemy import BindParameter, Connection, Executable, Row, bindparam, delete, func, insert, select, union
+from sqlalchemy import (
+    BindParameter,
+    Connection,
+    Executable,
+    Row,
+    bindparam,
+    delete,
+    func,
+    insert,
+    inspect,
+    select,
+    text,
+    union,
+)
 from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
 
 from rummy.archive import migrations, tables
 from rummy.archive.archive import ArchiveUnavailable, WrittenMeanwhile
 from rummy.archive.copies import Columns, Copy
 from rummy.archive.engines import Postgres, Sqlite
-from rummy.archive.tables import games, identity, logs, seats
+from rummy.archive.tables import games, identity, logs, seats, secrets
 
 T = TypeVar("T")
 
@@ -106,6 +119,32 @@ class Database:
 
     def count(self) -> int:
         return int(self.rows(select(func.count()).select_from(games))[0][0])
+
+    # The next three run before the archive is migrated or known to be ours, so they do not check its id.
+
+    def recorded_secrets(self) -> set[str]:
+        return {key_id for (key_id,) in self._rows_if_made("secrets", select(secrets))}
+
+    def record_secrets(self, key_ids: Iterable[str]) -> None:
+        statement = text("INSERT INTO secrets VALUES (:key_id) ON CONFLICT DO NOTHING")
+        rows = [{"key_id": key_id} for key_id in sorted(key_ids)]
+        with _as_outage():
+            self.engine.run(lambda connection: connection.execute(statement, rows), writes=True)
+
+    def signed_columns(self) -> Iterator[Sequence[object]]:
+        """Yields each game's stored head and the MACs of its two rows."""
+        query = select(logs.c.game, logs.c.head, logs.c.mac, games.c.mac).outerjoin(games, games.c.id == logs.c.game)
+        page, after = query.order_by(logs.c.game).limit(_IDS_A_QUERY), ""
+        while rows := self._rows_if_made("logs", page.where(logs.c.game > after)):
+            yield from (row[1:] for row in rows)
+            after = rows[-1][0]
+
+    def _rows_if_made(self, table: str, statement: Executable) -> Sequence[Row[Any]]:
+        def read(connection: Connection) -> Sequence[Row[Any]]:
+            return connection.execute(statement).all() if inspect(connection).has_table(table) else []
+
+        with _as_outage():
+            return self.engine.run(read, writes=False)
 
     def _run(self, work: Callable[[Connection], T], *, writes: bool = False) -> T:
         def checked(connection: Connection) -> T:

@@ -1,19 +1,15 @@
 """Every game that the store has any trace of, found without the indexes, and those that only a ledger remembers."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
 from rummy.archive.archive import ArchivedLog, returns_key
 from rummy.ledger.stored import Entry, Ledger, LedgerDamaged, apps_with_ledger
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.signatures import Head
-from rummy.settings import SetupError
 from rummy.store import keyspace
-from rummy.store.entries import seq_of_head, unpack_head
+from rummy.store.entries import seq_of_head
 from rummy.store.games import read_game
-from rummy.store.redis.connection import StoreUnavailable
 
 
 class Mismatch(NamedTuple):
@@ -72,43 +68,8 @@ def listed_without_log(log: ArchivedLog) -> Iterator[str]:
     return _without_log(log, keyspace.game_ids_in(log.store.scan(keyspace.of_any_game("summary"))))
 
 
-def require_the_stores_secret(log: ArchivedLog, keyring: Keyring) -> None:
-    """Under another secret every log would look damaged."""
-    if fault := _wrong_secret(keyring, chain(_heads(log, log.game_ids()), _archived_heads(log))):
-        raise SetupError(f"{fault}, so nothing was done. Give the service's RUMMY_SECRET and RUMMY_RETIRED_SECRETS.")
-
-
-def secret_warnings(log: ArchivedLog, keyring: Keyring) -> list[str]:
-    """For a process that is starting, so it looks at only a few games."""
-    with suppress(StoreUnavailable):
-        if fault := _wrong_secret(keyring, _heads(log, islice(log.game_ids(), 100))):
-            return [f"{fault}, and will look damaged to this process. Check RUMMY_SECRET and RUMMY_RETIRED_SECRETS."]
-    return []
-
-
 def _returns(log: ArchivedLog) -> list[bytes | None]:
     return log.store.batch([("GET", returns_key(shard)) for shard in keyspace.SHARDS])
-
-
-def _heads(log: ArchivedLog, games: Iterator[str]) -> Iterator[Head | None]:
-    return (unpack_head(id, log.stored_heads([id])[0]) for id in games)
-
-
-def _archived_heads(log: ArchivedLog) -> Iterator[Head | None]:
-    """Only a sample."""
-    if database := log.archive.in_use():
-        for id, copy in database.read(next(database.game_ids(), [])[:100]).items():
-            yield unpack_head(id, copy.stored_head)
-
-
-def _wrong_secret(keyring: Keyring, heads: Iterator[Head | None]) -> str | None:
-    fault = None
-    for head in heads:
-        if head:
-            if head["key_id"] in keyring.public_keys:
-                return None
-            fault = f"The stored games were signed under another secret (key {head['key_id']})"
-    return fault
 
 
 def _without_log(log: ArchivedLog, ids: Iterator[str]) -> Iterator[str]:

@@ -2,13 +2,13 @@
 
 import os
 
-from rummy.archive.archive import Archive
+from rummy.archive import wal
+from rummy.archive.archive import Archive, ArchivedLog
 from rummy.settings import SetupError
-from rummy.store.log import EventLog
 from rummy.store.redis.connection import StoreUnavailable
 
 
-def check_archive(log: EventLog) -> list[str]:
+def check_archive(log: ArchivedLog) -> list[str]:
     """Refuses the wrong archive, or none, and migrates the right one. One that is only away gets a warning."""
     try:
         _check(log.archive)
@@ -31,6 +31,7 @@ def _check(archive: Archive) -> None:
                 f"This Redis has moved games to an archive, and there is none at {archive.file}. "
                 "Put it back, or set RUMMY_ARCHIVE_URL to name it."
             )
+        wal.refuse_stray(archive.file)
         if not os.access(archive.file.parent, os.W_OK):
             raise SetupError(f"Cannot make the archive in {archive.file.parent}. Change RUMMY_ARCHIVE_URL.")
         return
@@ -38,5 +39,7 @@ def _check(archive: Archive) -> None:
     found = archive.id_in_database()
     if used and found != used:
         raise SetupError(f"This Redis has moved games to archive {used}, and RUMMY_ARCHIVE_URL names another.")
+    if found is None:
+        archive.database.upgrade(create=True)  # now, so that a user who may not make the tables is refused
     # A new Redis takes the archive's id now, so that a process which lacks the URL is refused from the start.
     archive.in_use()

@@ -10,6 +10,9 @@ metadata = MetaData()
 # One row. Redis holds the same id, so that no process takes another archive for its own.
 identity = Table("identity", metadata, Column("id", Text, primary_key=True))
 
+# The key id of each secret that the archive may have been written under. See `stored_secrets.py`.
+secrets = Table("secrets", metadata, Column("key_id", Text, primary_key=True))
+
 games = Table(
     "games",
     metadata,

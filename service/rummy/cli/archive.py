@@ -7,7 +7,6 @@ import click
 
 from rummy.archive.archive import RESTORING, id_key
 from rummy.archive.archive_game import BATCH, ArchiveOutcome, archive_games
-from rummy.archive.inventory import require_the_stores_secret
 from rummy.archive.restore_game import bring_back
 from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
@@ -32,7 +31,6 @@ def command(restore: bool, chosen: tuple[str, ...], data_dir: Path | None) -> No
     with open_referee(data_dir) as referee:
         if not referee.log.archive.is_configured:
             raise click.ClickException("Set RUMMY_ARCHIVE_URL to sqlite:///PATH or a postgresql:// URL.")
-        require_the_stores_secret(referee.log, referee.keyring)
         if chosen:
             faults = sum(not _restore_one(referee, id.strip().lower()) for id in chosen)
         else:

@@ -9,7 +9,7 @@ from typing import IO
 import click
 import orjson
 
-from rummy.archive.inventory import every_game, require_the_stores_secret
+from rummy.archive.inventory import every_game
 from rummy.backup import records
 from rummy.backup.export import export_records, unreadable_keys
 from rummy.ledger.backup import DAMAGED_LEDGER
@@ -34,7 +34,6 @@ def command(file: str, overwrite: bool, data_dir: Path | None) -> None:
     if file != "-" and os.path.exists(file) and not (overwrite and os.path.isfile(file)):
         raise click.UsageError(f"{file} exists. Choose a new name, or replace an old backup with --overwrite.")
     with open_referee(data_dir) as referee:
-        require_the_stores_secret(referee.log, referee.keyring)
         try:
             with (
                 open(sys.stdout.fileno(), "wb", closefd=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from rummy.archive.inventory import games_in_redis, require_the_stores_secret
+from rummy.archive.inventory import games_in_redis
 from rummy.backup.rebuild import clearing
 from rummy.backup.rebuild.deriving import derive
 from rummy.backup.rebuild.recounting import Recount
@@ -32,7 +32,6 @@ def command(data_dir: Path | None) -> None:
     """
     with open_referee(data_dir) as referee:
         store, log = referee.store, referee.log
-        require_the_stores_secret(log, referee.keyring)
         clearing.clear_wrong_types(store)
         archived, database = archived_games(log), log.archive.in_use()
         recount = Recount(store, archived.apps() if archived else ())

@@ -12,7 +12,9 @@ from dataclasses import replace
 
 import click
 
+from rummy.archive import wal
 from rummy.logs import configure_logging
+from rummy.referee import Referee
 from rummy.server.address import local_url
 from rummy.server.child import Child, end_orphans
 from rummy.server.data_dir import DataDir, Owner
@@ -49,6 +51,8 @@ def command(**flags: str | None) -> None:
         settings = Settings.from_env(env)
         env["RUMMY_MIN_REPLICAS"] = str(check_start(settings, warn).min_replicas)
         check_queues(settings)
+        if archive_file := Referee.from_settings(settings).log.archive.file:
+            stack.callback(wal.remove, archive_file)
         supervisor = Supervisor(redis + stack.enter_context(_api_and_workers(listener, data_dir, env)))
         disk = None if given.redis_url else DiskGuard(data_dir)
         _wait_until_ready(url, supervisor, disk)

@@ -10,8 +10,8 @@ from nacl.bindings import crypto_sign, crypto_sign_BYTES, crypto_sign_seed_keypa
 
 from rummy.proofs.signatures import Head, head_message, to_base64url
 
-_KEY_ID_BYTES = 8
-MAC_BYTES = _KEY_ID_BYTES + 16
+KEY_ID_BYTES = 8
+MAC_BYTES = KEY_ID_BYTES + 16
 
 
 class _Keys:
@@ -21,7 +21,7 @@ class _Keys:
         self._secret = secret.encode(errors="surrogateescape")
         self._derived: dict[str, bytes] = {}
         self.public_key, self.private_key = crypto_sign_seed_keypair(self.key_for("signing"))
-        self.id = sha256(self.public_key).digest()[:_KEY_ID_BYTES]
+        self.id = sha256(self.public_key).digest()[:KEY_ID_BYTES]
 
     def key_for(self, use: str) -> bytes:
         if use not in self._derived:
@@ -59,7 +59,7 @@ class Keyring:
         return self._current.mac(use, message)
 
     def verify_mac(self, use: str, message: bytes, mac: bytes) -> bool:
-        keys = self._by_id.get(mac[:_KEY_ID_BYTES])
+        keys = self._by_id.get(mac[:KEY_ID_BYTES])
         return keys is not None and hmac.compare_digest(keys.mac(use, message), mac)
 
     def derive(self, key_id: str, use: str, name: str) -> bytes | None:

@@ -20,6 +20,7 @@ from rummy.startup import open_stores
 from rummy.store.keyspace import SHARDS
 from rummy.store.metrics import flush
 from rummy.store.redis.connection import StoreUnavailable
+from rummy.stored_secrets import record_in_redis
 
 data_dir_option = click.option(
     "--data-dir",
@@ -52,6 +53,8 @@ def open_referee(data_dir: Path | None, *, create: bool = False) -> Iterator[Ref
         try:
             for shard in SHARDS:
                 referee.catch_up.run_if_due(shard)
+            if create:  # What is restored stays under the secret that signed it, which may be a retired one.
+                record_in_redis(referee, referee.keyring.public_keys)
             yield referee
         except StoreUnavailable as error:
             raise SetupError(str(error)) from None

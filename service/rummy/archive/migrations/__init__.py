@@ -8,7 +8,7 @@ from rummy.archive.tables import identity
 from rummy.settings import SetupError
 
 # Known here so that a process with nothing to migrate need not import Alembic.
-LATEST = "2"
+LATEST = "3"
 VERSION_TABLE = "archive_version"
 
 
