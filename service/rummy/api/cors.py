@@ -37,7 +37,10 @@ def allow_origins(app: Flask, origins: tuple[str, ...]) -> None:
 
 
 def cors_headers(origins: tuple[str, ...], origin: str | None) -> dict[str, str]:
-    """For an error that the server writes itself. It holds nothing private, so an unread `origin` is allowed too."""
+    """Returns the CORS headers for an error that gunicorn writes.
+
+    Such an error holds nothing private, so any page may read it if the request's `origin` could not be read.
+    """
     if origins and (origin is None or "*" in origins):
         return {"Access-Control-Allow-Origin": "*"}
     if origin and any(_exactly(each).match(origin) for each in origins):
@@ -46,5 +49,8 @@ def cors_headers(origins: tuple[str, ...], origin: str | None) -> dict[str, str]
 
 
 def _exactly(origin: str) -> re.Pattern[str]:
-    """flask-cors would take the brackets of an IPv6 address for a pattern. A browser leaves a default port out."""
+    """Makes a pattern for just this origin, less any default port, which browsers leave out.
+
+    Given plain text, flask-cors would take the brackets of an IPv6 address for a pattern.
+    """
     return re.compile(re.escape(re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", origin)) + r"\Z")

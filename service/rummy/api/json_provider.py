@@ -1,6 +1,6 @@
 """Flask's JSON, written by orjson.
 
-`@blp.response` dumps what a view returns through its schema. For a view of a game that takes longer than the move
+`@blp.response` dumps what a view returns through its schema. For a game's view, that takes longer than the move
 itself, so routes with large replies return `jsonify(...)`, which it passes on as it is. Tests hold those to the spec.
 """
 

@@ -59,7 +59,7 @@ def problem_body(refusal: Refusal) -> Json:
 
 
 def title_of(status: int) -> str:
-    """Python 3.13 renamed two of them, and replies must be the same under any version."""
+    """Returns a status's name. Python 3.13 renamed two, and replies must be the same under any version."""
     return {413: "Content Too Large", 422: "Unprocessable Content"}.get(status, HTTPStatus(status).phrase)
 
 
@@ -76,7 +76,7 @@ def problem_response(error: Exception) -> Response:
 
 
 def _challenge() -> str:
-    """By RFC 6750, a request that sent no credential is told of no error."""
+    """Returns the `WWW-Authenticate` header. By RFC 6750 it names an error only if a credential was sent."""
     return 'Bearer realm="rummy", error="invalid_token"' if "credential" in g else 'Bearer realm="rummy"'
 
 

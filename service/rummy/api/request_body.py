@@ -48,13 +48,13 @@ def parse_json(raw: bytes, encoding: str | None = None) -> object:
 
 
 def refuse_body(request: Request) -> None:
-    """For a route that takes none. Some clients cannot POST without sending an empty value."""
+    """Refuses any body but an empty value, which some clients must send with every POST."""
     if b"".join(_read_body(request).removeprefix(BOM_UTF8).split()) not in (b"", b"{}", b"null", b'""'):
         raise invalid("body", "This route takes no body.")
 
 
 def read_idempotency_key(request: Request) -> bytes | None:
-    """The header may be a quoted string, as the IETF's draft has it, and the quotes are then no part of the key."""
+    """Reads the `Idempotency-Key` header. Quotes round it, as in the IETF's draft, are no part of the key."""
     key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
     if key and (quoted := _QUOTED.fullmatch(key)):
         key = re.sub(r"\\(.)", r"\1", quoted[1])
@@ -71,7 +71,7 @@ def load(schema: Schema, value: Any) -> Any:
 
 
 def as_refusal(messages: object) -> Refusal:
-    """Takes the messages of marshmallow's `ValidationError`."""
+    """Turns the messages of marshmallow's `ValidationError` into one refusal."""
     return invalid_fields(list(_faults(messages, ""))[:_MAX_FAULTS])
 
 
@@ -81,7 +81,7 @@ def check_seat(game: Game, seat: int) -> None:
 
 
 def narrowed_to(seat: int | None, visibility: Visibility, game: Game) -> Visibility:
-    """For a `seat` parameter: what that seat could see, if the caller may see as much."""
+    """Narrows a visibility to what `seat` could see, and refuses if the caller may not see that much."""
     if seat is None:
         return visibility
     check_seat(game, seat)

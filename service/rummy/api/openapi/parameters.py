@@ -1,4 +1,4 @@
-"""How the spec describes path parameters and headers, which no schema does."""
+"""The spec's descriptions of path parameters and headers, which have no marshmallow schema."""
 
 import re
 
@@ -6,7 +6,7 @@ from rummy.api.openapi.examples.game import GAME_ID
 from rummy.api.request_body import MAX_IDEMPOTENCY_KEY_LENGTH
 from rummy.rules.table.events import Json
 
-# By the part of the path that comes before the parameter.
+# Each path parameter's meaning and example, under the part of the path that comes before it.
 _IN_PATH = {
     "games": ("The game's `id`.", GAME_ID),
     "seats": ("A seat's number, or `spectator`.", "0"),

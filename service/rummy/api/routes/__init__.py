@@ -31,7 +31,7 @@ _IN_ORDER_OF_THE_SPEC = (
 
 
 class _AnyText(BaseConverter):
-    """A player's id may hold slashes, even at its start."""
+    """Matches the rest of a path, since a player's id may hold slashes, even at its start."""
 
     regex = r"[\s\S]+"
     part_isolating = False

@@ -1,4 +1,4 @@
-"""Tells a caller what their own key or token is."""
+"""The route that tells a caller what their own key or token is."""
 
 from rummy.api.auth.callers import ANYONE, Caller
 from rummy.api.auth.guard import current_caller, requires

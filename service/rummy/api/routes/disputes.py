@@ -1,4 +1,4 @@
-"""What a support agent asks of a disputed game."""
+"""Routes for looking into a disputed game: refused moves, declarations and the transcript."""
 
 from flask import Response, jsonify
 
@@ -95,7 +95,7 @@ def _transcript(game: Game, format: str, seat: int | None) -> Response:
 
 
 def _seats_open_to(game: Game) -> list[int]:
-    """Whose refused moves the caller may know of. That an opponent tried to declare is itself a tell."""
+    """Returns the seats whose refused moves the caller may see. Even a refused declaration says much of a hand."""
     visibility = current_caller().visibility(game)
     everyones = current_caller().role in KEYS or visibility.everything
     return [player.seat for player in game.state.players if everyones or player.seat == visibility.seat]

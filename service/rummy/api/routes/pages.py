@@ -9,7 +9,7 @@ from werkzeug.exceptions import NotFound
 
 WEB = Path(__file__).parents[2] / "web"
 
-# Not left to the machine's own table of types: a browser refuses a module that is sent as anything else.
+# The machine's own table of media types may be wrong, and a browser refuses a module of the wrong type.
 _ASSET_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -54,7 +54,7 @@ _PAGE = """<!doctype html>
 </html>
 """
 _START = 'SwaggerUIBundle({url: "openapi.json", dom_id: "#docs", deepLinking: true, validatorUrl: null});\n'
-# People paste keys into this page.
+# People paste keys into Swagger UI, so it may load nothing from elsewhere.
 _DOCS_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
 
 

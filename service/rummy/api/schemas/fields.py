@@ -23,7 +23,7 @@ _FORM = re.compile(
 
 
 def read_moment(typed: str) -> int:
-    """In milliseconds. A date alone is its midnight. Raises ValueError."""
+    """Reads a time as milliseconds since 1970, or raises ValueError. A date alone means its midnight."""
     form = _FORM.fullmatch(typed.strip().upper())
     if form is None:
         raise ValueError(typed)
@@ -34,7 +34,7 @@ def read_moment(typed: str) -> int:
 
 
 def is_ambiguous(query: str, name: str) -> bool:
-    """Whether a raw query has the like of `since=2030-01-31+05:30`, which is either an offset or a time of day."""
+    """Says whether a raw query has a value like `2030-01-31+05:30`, which may be an offset or a time of day."""
     return bool(re.search(rf"(^|&){name}=[\d-]{{8,10}}\+(?!00:00)(0\d|1[0-4]):(00|30|45)(&|$)", query))
 
 
@@ -43,12 +43,12 @@ class Request(Schema):
 
 
 def about(description: str, **more: Any) -> dict[str, Any]:
-    """A field's entry in the spec."""
+    """Returns the metadata that describes a field in the spec."""
     return {"description": description, **more}
 
 
 def as_whole(value: object) -> object:
-    """JSON has one kind of number, and some languages write 600 as 600.0."""
+    """Turns 600.0 into 600, since some languages write whole numbers in that way."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -58,12 +58,12 @@ class _Whole(fields.Integer):
 
 
 def whole(least: int, most: int, description: str, **more: Any) -> fields.Integer:
-    """A whole number in a body, where "2", 2.5 and true are mistakes."""
+    """Makes a field for a whole number in a body, where "2", 2.5 and true are mistakes."""
     return _Whole(strict=True, validate=validate.Range(least, most), metadata=about(description), **more)
 
 
 def counting(least: int, most: int, description: str, **more: Any) -> fields.Integer:
-    """A whole number in a query."""
+    """Makes a field for a whole number in a query."""
     return fields.Integer(validate=validate.Range(least, most), metadata=about(description), **more)
 
 
@@ -79,7 +79,7 @@ class Switch(fields.Boolean):
 
 
 class Choice(fields.String):
-    """One of some names, whatever its case and with `-` for `_`."""
+    """One of the given names. Case is ignored, and `-` or a space is read as `_`."""
 
     def __init__(self, names: Iterable[str], description: str, **more: Any) -> None:
         super().__init__(validate=validate.OneOf(list(names)), metadata=about(description), **more)
@@ -149,14 +149,14 @@ class Moment(fields.String):
 
 
 class Unread(fields.Nested):
-    """Shown in the spec, but read later and alone, so that one bad item does not spoil its batch."""
+    """A nested object that is passed on unchecked and loaded later, so that one bad item does not spoil its batch."""
 
     def deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
         return super().deserialize(value, *args, **kwargs) if value is missing else value
 
 
 class Envelope(Request):
-    """An unread `move`, and fields of text that have no rule but their length."""
+    """What carries a move in a batch or on a socket: an `Unread` move, and text fields with a limit on their length."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -172,13 +172,16 @@ class Envelope(Request):
         return envelope
 
     def is_plain(self, sent: object) -> TypeGuard[Json]:
-        """Whether it would be loaded unchanged. Loading takes as long as the rules do."""
+        """Says whether the schema would leave `sent` unchanged, so that the slow load can be skipped."""
         if not (isinstance(sent, dict) and sent.keys() >= self._required):
             return False
         for name, value in sent.items():
             if name != "move" and not (isinstance(value, str) and 0 < len(value) <= self._longest.get(name, 0)):
                 return False
         return True
+
+
+# The rest describes the fields of replies. Each is always present unless it is marked `optional`.
 
 
 def _marks(description: str, null: bool = False, optional: bool = False, **spec: Any) -> dict[str, Any]:
@@ -232,7 +235,7 @@ def many(item: fields.Field[Any] | type[Schema], description: str = "", **marks:
 
 
 def plain_text(description: str) -> dict[str, str]:
-    """A whole reply that is not JSON."""
+    """Describes a whole reply that is not JSON."""
     return {"type": "string", "description": description}
 
 
@@ -241,5 +244,5 @@ def reference(name: str) -> dict[str, str]:
 
 
 def either(first: str, second: str, description: str) -> fields.Raw:
-    """One of two schemas that the spec has by name."""
+    """Describes a field that fits one of two named schemas."""
     return fields.Raw(**_marks(description, oneOf=[reference(first), reference(second)]))

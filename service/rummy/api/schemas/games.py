@@ -34,6 +34,7 @@ from rummy.rules.table.state import PLAYER_STATES, STATUSES
 
 
 def _fields(filled: bool) -> dict[str, fields.Field[Any]]:
+    """Makes a field for each option of any variant: for a reply if `filled`, and otherwise for a request."""
     by_name: dict[str, dict[str, Option]] = {}
     for variant in VARIANTS.values():
         for option in variant.options:
@@ -68,7 +69,7 @@ Options = Schema.from_dict(_fields(filled=True), name="Options")
 
 
 class OptionsField(fields.Nested):
-    """Any object is read, since it is the variant that checks its own options."""
+    """A request's options. It accepts any object, since each variant checks its own."""
 
     _any_object = fields.Dict()
 
@@ -247,14 +248,14 @@ class MoveResults(Schema):
 
 
 class Statuses(fields.List[str]):
-    """Repeated, or with commas between them."""
+    """A query's list of statuses, given by repeating the parameter or with commas."""
 
     def __init__(self, description: str) -> None:
         super().__init__(Choice(STATUSES, ""), metadata=about(description))
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
         names = [name for each in value for name in each.split(",") if name.strip()]
-        # One by one, so that an error names the parameter and not a position in it.
+        # Each is read alone, so that an error names the parameter and not a position in it.
         return [self.inner.deserialize(name) for name in dict.fromkeys(names)]
 
 
@@ -269,7 +270,7 @@ class GameSearch(Request):
     until = Moment("Created before.")
     cursor = text(64, "The `next_cursor` of the page before.")
     limit = counting(1, 200, "Games on a page.", load_default=50)
-    statuses = Statuses("As `status`, for a generated client, which can pass that only one value.")
+    statuses = Statuses("The same as `status`, but typed as a list, for generated clients.")
 
 
 class Seat(Schema):
@@ -284,7 +285,7 @@ class Incidents(Schema):
     misses = integer("Turns missed.")
     wrong_declarations = integer()
     rulings = integer("Rulings made by an operator.")
-    outages = integer("Times that a deadline was put off because the service was away.")
+    outages = integer("Times that a deadline was extended because the service was away.")
 
 
 class GameSummary(Schema):

@@ -44,7 +44,7 @@ class SocketQuery(Request):
 
 
 class UpdateFrame(Schema):
-    """From the service: on opening, and after every append but the socket's own moves."""
+    """The frame that the service sends on opening, and after every change but the socket's own moves."""
 
     type = one_of(["update"])
     view = nested(View)
@@ -52,7 +52,7 @@ class UpdateFrame(Schema):
 
 
 class MoveFrame(Envelope):
-    """From the client."""
+    """The frame in which a client sends a move."""
 
     id = text(1024, "Any text. The reply carries it back.", shortest=0, required=True)
     move = Unread(Move, required=True)
@@ -60,7 +60,7 @@ class MoveFrame(Envelope):
 
 
 class ReplyFrame(Schema):
-    """From the service: what posting the move would have answered."""
+    """The frame that answers a move, with what a POST of it would have been answered."""
 
     type = one_of(["reply"])
     id = string("The `id` of the frame that is answered, or null if it had none that could be read.", null=True)

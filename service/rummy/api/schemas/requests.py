@@ -60,7 +60,7 @@ class Draft(Generic[_Command]):
 
     @property
     def given(self) -> Json:
-        """A null counts as left out."""
+        """Returns the fields that were given. A null counts as left out."""
         return {name: value for name, value in self.fields.items() if value is not None}
 
     def command(self, **added: object) -> _Command:
@@ -122,7 +122,7 @@ class Move(Request):
 
 
 def is_plain_move(sent: object) -> TypeGuard[Json]:
-    """Whether it is a draw or a discard that `Move` would load unchanged. Loading takes as long as the rules do."""
+    """Says whether `sent` is a draw or a discard in its clean form, for which the slow `Move` schema can be skipped."""
     if not isinstance(sent, dict):
         return False
     turn = sent.get("expected_turn", 1)

@@ -9,7 +9,7 @@ from rummy.rules.table.commands import RULING_KINDS, MakeRuling
 from rummy.rules.table.events import ACTORS, Json
 from rummy.rules.table.options import WEEK
 
-# Only for the spec. The rules check a ruling's fields, since some depend on the variant.
+# Only the spec uses this table. The rules check a ruling's fields, since some depend on the variant.
 FIELDS_OF_RULING: dict[str, KindFields] = dict.fromkeys(RULING_KINDS, KindFields()) | {
     "note": KindFields(takes=("seat",)),
     "adjust": KindFields(needs=("seat", "amount"), takes=("from_seat",)),

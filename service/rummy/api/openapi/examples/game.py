@@ -44,7 +44,7 @@ _SECONDS_A_COMMAND = 4
 
 
 class ExampleGame:
-    """`changes` replace fields of `NEW_GAME`."""
+    """A game in memory, created from `NEW_GAME` with `changes` to its fields."""
 
     def __init__(self, **changes: object) -> None:
         self.state, self._now = State(), read_time("2030-01-31T18:00:00.000Z")
@@ -52,7 +52,7 @@ class ExampleGame:
         self.created = self.do(CreateGame(app="default", seed=_SEED, **{**NEW_GAME, **changes}))
 
     def do(self, command: Command | CreateGame) -> Game:
-        """The game just after the command, with the events that it led to."""
+        """Carries out a command, and returns the game with the events that it led to."""
         events = decide(self.state, command, self._now)
         self.state, self._now = self.state.copy(), self._now + 1000 * _SECONDS_A_COMMAND
         for event in events:
@@ -62,7 +62,7 @@ class ExampleGame:
         return self._holding(events)
 
     def play_out(self) -> Game:
-        """The finished game, with its whole log."""
+        """Plays to the end, and returns the game with its whole log."""
         while not self.state.ended:
             self.do(ScoreRound() if self.state.status == "scoring" else self.next_move())
         return self._holding(list(self.events))

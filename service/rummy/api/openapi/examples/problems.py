@@ -15,7 +15,7 @@ from rummy.store.games import no_such_game
 from rummy.webhooks.endpoints import MAX_ENDPOINTS
 from rummy.webhooks.outbox import MAX_PENDING
 
-# These need a request, a store or a fault to come about.
+# These errors are written out, since to raise them would take a request, a store or a fault.
 _WRITTEN = (
     Refusal("bad_request", "The body ended early or its chunks were malformed. Send it again."),
     Refusal("malformed_json", "The body is empty. Send a JSON object."),
@@ -39,7 +39,7 @@ _WRITTEN = (
     Refusal("no_worker", "No worker is running, so rounds wait to be scored. Start rummy-worker."),
     Refusal("too_many_streams", "This process has all the streams it can hold. Retry, or poll /events."),
 )
-# By code, and by a part of the route's path. The first that fits is used.
+# The detail of an error that differs by route, under its code and a part of the path. The first match is used.
 _BY_PATH = {
     ("not_found", "/webhooks/"): "This app has no such webhook. GET /v1/webhooks lists them.",
     ("not_found", "/players"): "No ended game of this player has been counted. Check the id.",
@@ -58,7 +58,7 @@ def example_for_path(code: str, path: str) -> Json:
 
 
 def general_examples() -> Json:
-    """By code, for the errors that read alike on every route."""
+    """Returns an example, by code, of each error that reads alike on every route."""
     draw, wild_on_top = Move(0, "draw_stock"), [{"cut": "7D", "stock": ["JK"]}]
     no_meld = [{"hands": [["2S", "9H", "KD"]], "stock": ["5C"]}]
     three = {"variant": "three_thirteen", "players": [{"id": id} for id in "abc"], "options": {"first_dealer": 2}}
@@ -83,7 +83,7 @@ def forbidden_example(roles: tuple[Role, ...]) -> Json:
 
 
 def invalid_request_example(schema: type[Schema] | None) -> Json:
-    """For a route with this body, or with none."""
+    """Returns the error that an unknown field gets on a route with this body, or with none."""
     try:
         load((schema or Request)(), {"colour": "red"})
     except Refusal as refusal:

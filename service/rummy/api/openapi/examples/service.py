@@ -53,7 +53,7 @@ def webhooks_examples() -> Examples:
 
 
 def message_examples() -> dict[str, Json]:
-    """A body of each type."""
+    """Returns an example of each type of webhook message."""
     finished, broken_off = ExampleGame(), ExampleGame(options={"turn_seconds": 1, "first_dealer": 1})
     broken_off.do(CallTime())
     for kind in ("pause", "resume"):
