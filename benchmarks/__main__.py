@@ -10,23 +10,17 @@ from typing import Any
 
 import click
 
-from benchmarks import chart, machine, neighbours
+from benchmarks import machine, neighbours
 from benchmarks.profile import LOADS, profile
 from benchmarks.rounds import Row
 from rummy.text import in_columns
 
 MEASURES = (
     "moves",
-    "batch",
-    "release",
-    "length",
     "scale",
-    "replay",
-    "hands",
-    "workers",
-    "streams",
+    "solver",
     "memory",
-    "neighbours",
+    *(f"neighbours.{part}" for part in neighbours.PARTS),
     "socket",
     "socket_memory",
     "ledger",
@@ -36,23 +30,19 @@ MEASURES = (
     "archive.scale",
     "archive.scale_postgres",
 )
-PARTS = tuple(f"neighbours.{part}" for part in neighbours.PARTS)
-RESULTS = machine.CHECKOUT / "benchmarks" / "results.json"
-CHART = machine.CHECKOUT / "docs" / "images" / "throughput.svg"
+RESULTS = machine.CHECKOUT / "benchmarks" / "results"
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice([*MEASURES, *PARTS, "chart", "profile"]))
+@click.argument("names", nargs=-1, type=click.Choice([*MEASURES, "neighbours", "profile"]))
 @click.option("--quick", is_flag=True, help="Short, small and rough. Saved only if --results is given.")
-@click.option("--results", "path", type=_FILE, help="The JSON to merge into.  [default: benchmarks/results.json]")
-@click.option("--chart", "image", type=_FILE, default=CHART, help="[default: docs/images/throughput.svg]")
-def main(names: tuple[str, ...], quick: bool, path: Path | None, image: Path) -> None:
-    """Run the measures named, or all of them and then `chart`. Each one's module gives its method.
+@click.option("--results", "folder", type=Path, help="Where to save NAME.json.  [default: benchmarks/results]")
+def main(names: tuple[str, ...], quick: bool, folder: Path | None) -> None:
+    """Run the measures named, or all of them. Each one's module gives its method.
 
-    `chart` draws the saved results. `profile moves`, `batch` or `socket` shows where the server spends its time.
+    `profile moves`, `batch` or `socket` shows where the server spends its time.
     """
     # Stopping must unwind, so that every server is ended and every store removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -63,17 +53,15 @@ def main(names: tuple[str, ...], quick: bool, path: Path | None, image: Path) ->
             click.echo(profile(names[1], quick))
         return
 
-    saved, rows = path or RESULTS, []
+    rows = []
     for name in names or MEASURES:
-        if name != "chart":
-            result = _run(name, quick)
-            rows += [Row(**row) for row in result["rows"]]
-            if path or not quick:
-                _write(saved, json.dumps(_read(saved) | {name: result}, indent=1, ensure_ascii=False) + "\n")
-    if rows:
-        _print(rows)
-    if "chart" in names or not (names or quick or path):
-        _write(image, chart.draw(_read(saved)))
+        result = _run(name, quick)
+        rows += [Row(**row) for row in result["rows"]]
+        if folder or not quick:
+            file = (folder or RESULTS) / f"{name}.json"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(result, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    _print(rows)
 
 
 def _run(name: str, quick: bool) -> dict[str, Any]:
@@ -91,15 +79,6 @@ def _print(rows: list[Row]) -> None:
     lines = [("Measure", "Target", "Result", "Figure")]
     lines += [(row.measure, row.target, _VERDICTS[row.met], row.figure) for row in rows]
     click.echo("\n".join(in_columns(lines)))
-
-
-def _read(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

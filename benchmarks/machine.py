@@ -22,7 +22,7 @@ CHECKOUT = Path(__file__).parent.parent
 # Stores go here too, since /tmp is often held in memory, where a sync costs nothing.
 CACHE = user_cache_path("rummy-referee-benchmarks", ensure_exists=True)
 
-_PACKAGES = "rummy-referee flask flask-smorest gunicorn gevent redis rq eventsourcing rlcard open_spiel".split()
+_PACKAGES = "rummy-referee flask flask-smorest gunicorn gevent redis rq rlcard open_spiel".split()
 
 
 @contextmanager

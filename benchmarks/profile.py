@@ -1,4 +1,4 @@
-"""Where the server spends its time under the load of `moves`, `batch` or `socket`, sampled by py-spy.
+"""Where the server spends its time under the load of single `moves`, a `batch` or a `socket`, sampled by py-spy.
 
 The sampler runs on the load's core and does not pause the server. Time in C is charged to the Python line that called
 it. Samples of gevent's loop, which is where the server waits, are left out.

@@ -1,20 +1,17 @@
-"""Measures the solver, alone and against the gin rummy melding of RLCard and OpenSpiel.
+"""The solver against the gin rummy melding of RLCard and OpenSpiel, and the time to find the best discard.
 
-Run `python -m benchmarks.solver` from the checkout, after `pip install rlcard open_spiel`. Every round deals fresh
-hands. Times are this thread's processor time, so that other work on the machine is not charged to a hand.
+Every round deals fresh hands. Times are this thread's processor time, so other work is not charged to a hand.
 """
 
 import gc
-import json
-import platform
 import random
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
 from itertools import product
 from statistics import fmean, median
 from time import thread_time_ns
 from typing import Any
 
+from benchmarks.rounds import Result, Row, expect, judged
 from rummy.rules.cards import best_arrangement, best_discard, least_points
 from rummy.rules.cards.notation import DECK, RANKS, SUITS, Card
 from tests.support.hands import GAMES, SHAPES, deal_hand, three_thirteen, with_any_wild_rank
@@ -26,22 +23,26 @@ Contender = tuple[Callable[[list[Card]], Any], Callable[[Any], int]]
 GIN = three_thirteen()
 
 
-def measure(*, rounds: int = 7, gin_hands: int = 1000, discards: int = 100_000, seed: int = 1) -> dict[str, Any]:
-    rng = random.Random(seed)
+def measure(quick: bool) -> Result:
+    rounds, gin_hands, discards = (3, 200, 2000) if quick else (7, 1000, 100_000)
+    rng = random.Random(1)
     contenders = {
         "best_arrangement": (list, lambda hand: best_arrangement(hand, GIN).points),
         "least_points": (list, lambda hand: least_points(hand, GIN)),
         "rlcard": _rlcard(),
         "open_spiel": _open_spiel(),
     }
-    return {
-        "versions": {"python": platform.python_version(), **{peer: version(peer) for peer in ("rlcard", "open_spiel")}},
-        "ten_cards": {
-            "random": _race(contenders, lambda: rng.sample(DECK, 10), rounds, gin_hands),
-            "overlapping": _race(contenders, lambda: _overlapping(rng), rounds, gin_hands),
-        },
-        "best_discard": _discards(rng, discards),
-    }
+    deals = {"random": lambda: rng.sample(DECK, 10), "overlapping": lambda: _overlapping(rng)}
+    races = {shape: _race(contenders, deal, rounds, gin_hands) for shape, deal in deals.items()}
+    rows = []
+    for shape, race in races.items():
+        expect(not any(race["hands_scored_differently"].values()), "the solvers disagree about a hand")
+        ours, rlcard, open_spiel = (race["median_us"][name] for name in ("best_arrangement", "rlcard", "open_spiel"))
+        note = f"{ours} µs; RLCard {rlcard} µs; OpenSpiel {open_spiel} µs"
+        rows.append(judged(f"Time to arrange 10 {shape} cards, to RLCard's", ours / rlcard, "at most", 1, note=note))
+    best = _discards(rng, discards)
+    figure = f"mean {best['mean_ms']} ms; slowest of {discards:,} {best['worst_ms']} ms"
+    return Result([*rows, Row("The best discard from 14 cards", figure)], {"ten_cards": races, "best_discard": best})
 
 
 def _overlapping(rng: random.Random) -> list[Card]:
@@ -119,7 +120,3 @@ def _open_spiel() -> Contender:
 
     utils = pyspiel.gin_rummy.GinRummyUtils(len(RANKS), len(SUITS), 10)
     return lambda hand: [utils.card_int(card[0] + card[1].lower()) for card in hand], utils.min_deadwood
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))

@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.rig import Rig
 from benchmarks.rounds import Figures, expect
-from benchmarks.wire import Script, get, post
+from benchmarks.wire import Script, post
 from rummy.rules.table.turns import MAX_TURNS_IN_A_ROUND
 
 GAMES = 32
@@ -37,9 +37,6 @@ class Table:
     def batch_item(self, keyed: bool) -> dict[str, Any]:
         item = {"game": self.id, "token": self.tokens["seats"][self.seat], "move": self.next_move()}
         return item | {"idempotency_key": _key(keyed)} if keyed else item
-
-    def stream(self, token: str) -> bytes:
-        return get(f"/v1/games/{self.id}/stream", token)
 
     def take(self, view: dict[str, Any]) -> None:
         """Checks the reply to a move."""
@@ -116,23 +113,12 @@ def _in_play(tables: list[Table], place: int) -> Table:
     return tables[place]
 
 
-def single_round(rig: Rig, seconds: float, *, keyed: bool = False, watched: bool = False) -> Figures:
-    """With `watched`, each game has a spectator's stream, and the round lasts until they have every event."""
-    tables, waits, heard = tables_for(rig, seconds), [], []
-    followed = tables[:GAMES] if watched else []
-
-    def all_heard() -> bool:
-        return len(heard) == sum(table.version for table in followed)
-
-    for table in followed:
-        rig.load.follow(table.stream(table.tokens["spectator"]), heard.append)
-    rig.load.run([], all_heard)
+def single_round(rig: Rig, seconds: float, *, keyed: bool = False) -> Figures:
+    tables, waits = tables_for(rig, seconds), []
     rig.await_ledger()
     meter = rig.meter()
-    rig.load.run([singly(tables, place, lasting(seconds), waits, keyed) for place in range(GAMES)], all_heard)
-    figures = meter.figures(waits)
-    rig.load.close_streams()
-    return figures
+    rig.load.run([singly(tables, place, lasting(seconds), waits, keyed) for place in range(GAMES)])
+    return meter.figures(waits)
 
 
 def batch_round(rig: Rig, seconds: float, *, keyed: bool = False) -> Figures:

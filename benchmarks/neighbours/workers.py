@@ -1,6 +1,6 @@
 """One app's scores and misses, while another app has far more due work than the workers can do.
 
-The first app ends 10 rounds a second and lets 10 turns a second run out, as in `benchmarks.workers`. Each delay runs
+The first app ends 10 rounds a second and lets 10 turns a second run out, as in `benchmarks.due_work`. Each delay runs
 from the declaration or the deadline until a long poll delivers the worker's event. It is measured with no other load,
 then while the second app works off 5,000 overdue clocks, and then while it runs 500 tables of six hard bots with no
 delay. The second app's games are made while the worker is stopped. A run is void if its backlog does not last.
@@ -13,10 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from benchmarks.due_work import scores_and_misses
 from benchmarks.machine import SERVER_CORE, on_cores
 from benchmarks.rig import Rig, referee_on, service
 from benchmarks.rounds import Figures, Result, expect, judged, percentile
-from benchmarks.workers import scores_and_misses
 from rummy.referee import Referee
 from rummy.rules.table.commands import CreateGame
 from rummy.store import due
