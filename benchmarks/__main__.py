@@ -24,6 +24,8 @@ MEASURES = (
     "socket",
     "socket_memory",
     "ledger",
+    "counting",
+    "migration",
     "verify",
     "archive.left",
     "archive.moving",

@@ -11,7 +11,7 @@ An idempotency record is the extra growth when moves carry keys. Records expire,
 
 from hashlib import sha256
 
-from benchmarks.direct import create, draw_or_throw, step
+from benchmarks.direct import count_all, create, draw_or_throw, step
 from benchmarks.rig import redis_on_disk, referee_on
 from benchmarks.rounds import Result, Row, judged
 from rummy.bots import choose_move
@@ -23,7 +23,6 @@ from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 from rummy.store.idempotency import KEEP_SECONDS
 from rummy.store.redis.connection import Store
-from rummy_worker.jobs.tally import tally
 from tests.support.redis_server import RedisServer
 from tests.support.waiting import wait_until
 
@@ -76,8 +75,7 @@ def play_to_the_end(referee: Referee, live: list[Game]) -> int:
     while live:
         moves += sum(game.state.status == "playing" for game in live)
         live = [game for game in step(referee, live, _next_command) if not game.state.ended]
-    for id in ids:
-        tally(referee, id)
+    count_all(referee, ids)
     return moves
 
 

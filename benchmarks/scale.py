@@ -19,15 +19,14 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from benchmarks.direct import step
+from benchmarks.direct import count_all, step
 from benchmarks.machine import LOAD_CORE, SERVER_CORE, on_cores
 from benchmarks.rig import Rig, redis_on_disk, referee_on, service
 from benchmarks.rounds import Figures, Result, cost_row, expect, interleave
 from benchmarks.tables import GAMES, lasting, single_round
 from benchmarks.wire import Script, get
+from rummy.migrations import migrate
 from rummy.rules.table.commands import CreateGame, Move, ScoreRound
-from rummy_worker.jobs.index import index_games
-from rummy_worker.jobs.tally import tally
 from tests.support.redis_server import RedisServer
 from tests.support.waiting import wait_until
 
@@ -71,8 +70,7 @@ def measure(quick: bool) -> Result:
 
 def _fill(stores: dict[int, RedisServer], players: list[str]) -> None:
     for redis in stores.values():
-        # With no games yet, this only records that none is left from release 1.0.
-        index_games(referee_on(redis.url), "default")
+        migrate(referee_on(redis.url))  # or the API would take the full store for an earlier release's
     lots = [(redis.url, lot) for size, redis in stores.items() for lot in range(size // _LOT)]
     with on_cores(SERVER_CORE, LOAD_CORE), ProcessPoolExecutor(3) as pool:
         list(pool.map(partial(_add_lot, players), *zip(*lots, strict=True)))
@@ -95,8 +93,7 @@ def _add_lot(players: list[str], url: str, lot: int) -> None:
         reference = f"cup-{number // _TOURNAMENT}-{number}"
         games.append(referee.create(CreateGame("default", "points", seats, secrets.token_hex(32), reference=reference)))
     dropped = step(referee, games[::5], lambda game: Move(game.state.turn.seat, "drop"))
-    for game in step(referee, dropped, lambda _: ScoreRound()):
-        tally(referee, game.id)
+    count_all(referee, [game.id for game in step(referee, dropped, lambda _: ScoreRound())])
 
 
 def _is_full(page: dict[str, Any], size: int = _PAGE) -> bool:

@@ -17,6 +17,7 @@ from functools import cache, partial
 from unittest.mock import patch
 
 from benchmarks.archive.stores import archive_all, new_archive, referee_with
+from benchmarks.direct import count_all
 from benchmarks.machine import LOAD_CORE, SERVER_CORE, on_cores
 from benchmarks.memory import ONLY_DATA, used_memory
 from benchmarks.rig import redis_on_disk
@@ -59,6 +60,7 @@ def measure(quick: bool) -> Result:
             list(pool.map(partial(_play, redis.url, url, games, players), range(2)))
         expect(referee.log.archive.start_using("0").count() == games, "some games are not in the archive")
         expect(Ledger(store, referee.keyring, "default").size == 2 * games, "the ledger lacks some games")
+        count_all(referee, [])
         board = leaderboard(store, "default", None, players)
         expect(sum(row["games"] for row in board) == 2 * games, "the tallies lack some games")
         left = (used_memory(redis, store) - before) / games

@@ -2,7 +2,6 @@
 
 from rummy.ledger.entering import ledger_writes
 from rummy.listing import index
-from rummy.stats import tallies
 from rummy.store import due
 from rummy.store.game import Game
 from rummy.store.redis.scripts import Write
@@ -22,5 +21,5 @@ def projection_writes(before: Game, after: Game, now: int) -> list[Write]:
     else:
         writes += index.index_writes(after, before.state)
     if types & _MILESTONES:
-        writes += tallies.tally_writes(after, now) + ledger_writes(before, after, now)
+        writes += ledger_writes(before, after, now)
     return writes + messages.webhook_writes(after, now)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from rummy.archive.starting import check_archive
+from rummy.migrations import check_layout, migrate
 from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.redis.health import check_durability, check_server, default_min_replicas, replica_warnings
@@ -26,6 +27,7 @@ def open_stores(settings: Settings, warn: Callable[[str], None], *, must_be_dura
     """Returns a referee on stores that have passed their checks. Commands such as `rummy export` start here too."""
     referee = Referee.from_settings(settings)
     check_server(referee.store)
+    check_layout(referee.store)
     if must_be_durable:
         check_durability(referee.store)
     if not settings.has_min_replicas:
@@ -33,4 +35,5 @@ def open_stores(settings: Settings, warn: Callable[[str], None], *, must_be_dura
     with checking_secrets(referee):
         for warning in check_archive(referee.log):
             warn(warning)
+    migrate(referee)
     return referee

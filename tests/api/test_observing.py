@@ -53,13 +53,12 @@ def test_metrics_add_up_across_processes(redis_server):
         wait_until(lambda: wanted.items() <= samples(first).items())
         assert samples(first)["rummy_overdue_seconds", "play"] >= 1
         assert first.get("/readyz").json()["code"] == "no_worker"
-        assert samples(first)["rummy_ledger_swept_timestamp_seconds",] == 0
+        assert samples(first)["rummy_uncounted_games",] == 0
         with Worker(redis_server.url):
             wanted |= {("rummy_overdue_games",): 0, ("rummy_scoring_lag_seconds_count",): 2}
             wanted |= {("rummy_overdue_work", "play"): 0, ("rummy_overdue_work", "ledger"): 0}
             wanted |= {("rummy_worker_up", "tallies"): 1}
             wait_until(lambda: wanted.items() <= samples(second).items())
-            wait_until(lambda: samples(second)["rummy_ledger_swept_timestamp_seconds",] > 0)
             assert ok(first.get("/readyz")) == {"status": "ok"}
         assert samples(first)["rummy_scoring_lag_seconds_sum",] >= 2
 

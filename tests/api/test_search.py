@@ -1,9 +1,6 @@
 import pytest
 
-from rummy.store import keyspace
-from rummy.store.redis.connection import connect
 from tests.support.http_game import ok
-from tests.support.waiting import wait_until
 
 
 def create(client, reference, **options):
@@ -19,7 +16,7 @@ def rule(client, game, kind):
     ok(client.post(f"/v1/games/{game['id']}/rulings", json={"kind": kind, "reason": "A test."}))
 
 
-def test_a_lobby_is_one_call(client, service):
+def test_a_lobby_is_one_call(client):
     playing, _ = create(client, "cup-1"), create(client, "cup-2", wait_for_ready=True)
     rule(client, create(client, "friendly"), "abort")
 
@@ -38,11 +35,6 @@ def test_a_lobby_is_one_call(client, service):
     [row] = ok(client.get("/v1/games?status=aborted"))["games"]
     assert row["result"] == ok(client.get(f"/v1/games/{row['id']}"))["result"]
     assert row["incidents"] == {"misses": 0, "wrong_declarations": 0, "rulings": 1, "outages": 0}
-
-    app = ok(client.get(f"/v1/games/{row['id']}/events"))["events"][0]["data"]["app"]
-    store = connect(service.redis_url)
-    wait_until(lambda: store.call("GET", keyspace.of_app(app, "backfilled")) == b"done", what="a worker to index")
-    assert references(client, "waiting_on=ben") == {"cup-2"}
 
 
 @pytest.mark.parametrize(

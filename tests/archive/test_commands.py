@@ -37,6 +37,7 @@ def test_a_game_waits_until_its_webhooks_are_queued(site):
 
 def test_restore_brings_everything_back_and_redis_then_needs_no_archive(site):
     tables = [finished(site) for _ in range(5)]
+    site.count()
     patterns = ("*:log:*", "*:head:*", "*:attempts:*", "*:summary:*", "*:index:*", "*:tally:player:*")
     before = [site.contents(pattern) for pattern in patterns]
     assert "Archived 5 games." in site.run("archive").output

@@ -20,7 +20,6 @@ from rummy.listing.search import Search
 from rummy.stats.tallies import player_tallies
 from rummy.store.attempts import attempts_of
 from rummy.store.redis.connection import StoreUnavailable
-from rummy_worker.jobs.tally import tally
 from tests.support.archived import finished, refuse_a_move, rule, sql
 from tests.support.backups import Site
 
@@ -89,6 +88,7 @@ def assert_ends_well(site, table, rulings, attempts=1):
     game = assert_reads_whole(site, table, attempts)
     assert game.archived and sorted(ruling["kind"] for ruling in game.state.rulings) == sorted(rulings)
     assert not site.contents(f"*{table.id}*")
+    site.count()
     counts, is_void = player_tallies(site.store, "default", table.state.players[1].id), "void" in rulings
     assert (counts["games"], counts["wins"], counts["aborted"]) == ((0, 0, 1) if is_void else (1, 1, 0))
     entries = Ledger(site.store, site.keyring, "default", [table.id]).entries_of(table.id)
@@ -167,7 +167,6 @@ def test_the_database_goes_away(site, mover, archive_url, request, way):
 
 def void_and_archive(site, id):
     rule(site, id, "void", key="another")
-    tally(site.referee, id)
     assert site.archive(id) == {id: ArchiveOutcome.ARCHIVED}
 
 

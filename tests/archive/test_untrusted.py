@@ -72,6 +72,7 @@ def test_an_edited_row_reads_as_a_damaged_log_and_a_backup_repairs_it(site, arch
     repair = site.run("import", backup, *(f"--replace-damaged={table.id}" for table in tables.values()))
     assert repair.exit_code == 0, repair.output
     assert list(site.archive().values()) == [ArchiveOutcome.ARCHIVED] * len(edits)
+    site.count()
     for table in tables.values():
         assert (game := site.game(table.id)).archived and not game.damage and game.events == table.events
         assert player_tallies(site.store, "default", table.state.players[1].id)["wins"] == 1

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from rummy.migrations import migrate
 from rummy.referee import CommandRequest
 from rummy.rules.table.commands import CreateGame, MakeRuling
 from rummy.store import keyspace
@@ -120,6 +121,7 @@ def test_a_terminal_gets_a_progress_bar_and_the_report_stays_clean(referee, sett
 
 
 def test_no_bar_is_drawn_over_a_full_report_on_the_terminal(referee, settings):
+    migrate(referee)  # or the command would, and say so
     aborted(referee)
     _, shown = audit_on_a_terminal(settings)
     assert json.loads(shown.partition(b"1 game:")[0])["games"][0]["complete"]

@@ -6,6 +6,7 @@ import stat
 import pytest
 
 from rummy.backup.records import with_mac
+from rummy.migrations import LAYOUT_KEY
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.refusal import Refusal
@@ -190,7 +191,7 @@ def test_a_revoked_key_stays_revoked_and_a_revocation_is_carried_over(old, new, 
 
 def test_the_wrong_secret_is_explained_and_a_retired_one_will_do(old, new, backup, live, tmp_path):
     result = new.run("import", backup, secret=OTHER_SECRET)
-    assert (result.exit_code, new.contents()) == (2, {})
+    assert (result.exit_code, [*new.contents()]) == (2, [LAYOUT_KEY])
     assert "made under another secret" in result.stderr
     assert "another secret" in old.run("export", tmp_path / "none", secret=OTHER_SECRET).stderr
     assert not (tmp_path / "none").exists()

@@ -1,11 +1,13 @@
+import re
 import threading
 
 import pytest
 
-from rummy.backup.rebuild import deriving
+from rummy.backup import rebuild as deriving
 from rummy.listing.query import find_games
 from rummy.listing.search import Search
 from rummy.rules.table.times import read_time
+from rummy.stats.generations import Generation, current_generation
 from rummy.stats.tallies import player_tallies
 from rummy.store import due, keyspace
 from rummy.store.due import DueSet
@@ -17,8 +19,8 @@ from tests.support.table import Table
 DERIVED = ("*:summary:*", "*:index:*", "*:due:play:app:*", "*:tally:*", "*:leads:*")
 
 
-def dropped(seed, app="default"):
-    table = Table("points", seed=seed, app=app)
+def dropped(seed):
+    table = Table("points", seed=seed)
     table.draw_and_throw()
     table.move("drop")
     table.score()
@@ -27,7 +29,8 @@ def dropped(seed, app="default"):
 
 @pytest.fixture
 def tables():
-    return [dropped(0), dropped(1), dropped(2, "other"), Table("pool", 3, seed=3, turn_seconds=30)]
+    played_out = Table("points", seed=2, app="other").play_out()
+    return [dropped(0), dropped(1), played_out, Table("pool", 3, seed=3, turn_seconds=30)]
 
 
 @pytest.fixture
@@ -35,11 +38,13 @@ def site(redis_server, tables):
     site = Site(redis_server.url)
     for table in tables:
         site.put(table)
+    site.count()
     return site
 
 
 def derived(site):
-    found = {key: value for pattern in DERIVED for key, value in site.contents(pattern).items()}
+    stored = (each for pattern in DERIVED for each in site.contents(pattern).items())
+    found = {re.sub(r":stats:\w+", "", key): value for key, value in sorted(stored)}
     # A ranking's scores depend on the order of counting, and only choose which pairs to score.
     return {key: set(value[::2]) if ":leads:scores" in key else value for key, value in found.items()}
 
@@ -54,7 +59,7 @@ def test_everything_derived_comes_back_from_the_logs_alone(site):
     before = derived(site)
     assert all(site.contents(pattern) for pattern in DERIVED)
     for key in site.contents():
-        if ":log:" not in key and ":head:" not in key:
+        if not any(kept in key for kept in (":log:", ":head:", ":layout")):
             site.store.call("DEL", key)
     for _ in range(2):
         assert rebuild(site).stdout == "Rebuilt from 4 games. Stale entries removed: 0.\n"
@@ -64,6 +69,7 @@ def test_everything_derived_comes_back_from_the_logs_alone(site):
 def test_what_no_log_accounts_for_is_removed(site, tables):
     before, id = derived(site), tables[0].id
     index, ghost = keyspace.in_shard(id[0], "index"), id[0] * 24
+    generation = current_generation(site.store, "default")
     site.store.batch(
         [
             ("ZADD", f"{index}:default:all", 1, ghost, 1, "junk", 1, id),
@@ -72,9 +78,9 @@ def test_what_no_log_accounts_for_is_removed(site, tables):
             ("ZADD", f"{DueSet.of_game(due.PLAY, id).key}:app:default", 1, id, 1, ghost),
             ("SET", f"{index}:default:status:waiting", "junk"),
             ("SET", keyspace.of_game(id, "summary"), "junk"),
-            ("HINCRBY", keyspace.of_app("default", f"tally:player:{keyspace.digest('p0')}"), "points:wins", 7),
-            ("ZADD", keyspace.of_app("gone", "tally:board:all"), -9, "stranger"),
-            ("HINCRBY", keyspace.of_app("default", "leads:app"), "junk", 1),
+            ("HINCRBY", generation.key(f"tally:player:{keyspace.digest('p0')}"), "points:wins", 7),
+            ("ZADD", Generation("gone", "old").key("tally:board:all"), -9, "stranger"),
+            ("HINCRBY", generation.key("leads:app"), "junk", 1),
         ]
     )
     assert "removed: 5." in rebuild(site).stdout
@@ -94,7 +100,7 @@ def test_a_damaged_game_stays_listed_and_a_vanished_one_is_named(site, tables):
         live,
     }
     assert player_tallies(site.store, "default", "p0") is None
-    assert player_tallies(site.store, "other", "p0")["wins"] == 1
+    assert player_tallies(site.store, "other", "p0")["games"] == 1
 
 
 def test_under_the_wrong_secret_it_touches_nothing(site):
@@ -130,6 +136,7 @@ def test_games_that_end_while_it_runs_are_counted_once(site):
     def play():
         for seed in range(10, 70):
             site.put(dropped(seed))
+            site.count()
 
     playing = threading.Thread(target=play)
     playing.start()

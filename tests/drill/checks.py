@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 
+from rummy.ledger.entering import LEDGER
+from rummy.ledger.stored import Ledger
+from rummy.proofs.keyring import Keyring
 from rummy.proofs.signatures import from_base64url
 from rummy.rules.table.times import read_time
-from rummy.store import due
+from rummy.stats.counting import POSITION
+from rummy.stats.generations import current_generation
 from rummy.store.due import DueSet
-from rummy.store.keyspace import SHARDS
 from rummy.store.log import EventLog
 from rummy.verify.verifier import verify
 from tests.drill.table import PLAYER_IDS
-from tests.support.service import KEY
+from tests.support.service import KEY, SECRET
 from tests.support.waiting import wait_until
 
 _IN_FLIGHT_MS = 50
@@ -128,14 +131,17 @@ def check_tallies(crowd, store, api):
     """Deletes the tallies and has `rummy rebuild` count them afresh. Returns as `check_games` does."""
 
     def settled_tallies():
-        due_sets = [("ZCARD", DueSet(due.TALLIES, shard).key) for shard in SHARDS]
-        wait_until(lambda: not any(store.batch(due_sets)), what="the tallies")
+        due_sets = [("ZCARD", each.key) for each in DueSet.in_every_shard(LEDGER)]
+        wait_until(lambda: not any(store.batch(due_sets)), what="the ledger")
+        position_key = current_generation(store, "default").key(POSITION)
+        size = Ledger(store, Keyring(SECRET), "default").size
+        wait_until(lambda: store.call("GET", position_key).startswith(b"%d " % size), what="the tallies")
         paths = ["/v1/leaderboard", *(f"/v1/players/{id}" for id in PLAYER_IDS)]
         return {path: crowd.client.send("GET", path, KEY) for path in paths}
 
     kept = settled_tallies()
     assert kept["/v1/leaderboard"][1]["players"], "No game was counted"
-    store.batch([("DEL", key) for key in store.scan("rummy:{app:*}:tally:*")])
+    store.batch([("DEL", key) for key in store.scan("rummy:{app:*}:stats:*:tally:*")])
     rebuild = api.command("rebuild", timeout=600)
     assert rebuild.returncode == 0, rebuild.stderr
     differing = [path for path, rebuilt in settled_tallies().items() if rebuilt != kept[path]]

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from rummy.rules.games import VARIANTS
+from rummy.stats.generations import current_generation
 from rummy.store import keyspace
 from tests.drill.archive_checks import check_archive, returns
 from tests.drill.checks import broken_checks, check_games, check_tallies, count_events, public_keys
@@ -170,7 +171,9 @@ def test_the_checks_of_the_archive_fail_on_a_game_that_came_back_and_stayed(dril
 def test_the_checks_of_the_stores_fail_on_a_wrong_tally_a_lost_game_and_a_stray_one(drilled):
     crowd, store, lost = drilled.crowd, drilled.store, drilled.crowd.tables[0]
     player = lost.players[0]
-    store.call("HINCRBY", keyspace.of_app("default", f"tally:player:{keyspace.digest(player)}"), "pool:games", 1)
+    store.call(
+        "HINCRBY", current_generation(store, "default").key(f"tally:player:{keyspace.digest(player)}"), "pool:games", 1
+    )
     broken = check_tallies(crowd, store, drilled.api)
     assert f"/v1/players/{player}" in broken["tallies_equal_a_rebuild"]
     assert broken["every_game_is_counted_once"] == [player]

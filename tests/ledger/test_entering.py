@@ -4,13 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import orjson
 
-from rummy.ledger.entering import LEDGER
 from rummy.ledger.results import results_key
 from rummy.store import keyspace
-from rummy.store.due import DueSet
 from rummy.store.macs import add_mac
 from rummy_worker.jobs.ledger import enter_in_ledger
-from rummy_worker.jobs.ledger_sweep import sweep
 from tests.ledger.games import enter, finished, is_due, served
 from tests.support.results import as_in_1_1
 from tests.support.table import Table
@@ -79,16 +76,3 @@ def test_a_game_that_lost_its_ending_and_ended_again_has_both_entered(site, app)
     enter(site, second)
     assert [entry["hash"] for entry in served(site, app)[1:]] == [each.events[-1]["hash"] for each in (first, second)]
     assert served(site, app)[-1]["result"]["status"] == "aborted"
-
-
-def test_a_late_ruling_that_no_worker_was_told_of_is_found(site, app):
-    table = finished(app)
-    enter(site, table)
-    sweep(site.referee)
-    assert not is_due(site, table)
-
-    table.rule("void")
-    site.put(table)
-    site.store.call("ZREM", DueSet.of_game(LEDGER, table.id).key, table.id)
-    sweep(site.referee)
-    assert is_due(site, table)

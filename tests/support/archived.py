@@ -31,10 +31,11 @@ def refuse_a_move(site, id, second=0):
     record_attempt(site.store, id, attempt | {"type": "drop", "move": {"type": "drop"}, "detail": "Wait."})
 
 
-def rule(site, id, kind="note", key="once"):
+def rule(site, id, kind="note", key="once", **fields):
     """Safe to repeat with the same key."""
     once = IdempotencyKey.of(site.keyring, id, key.encode(), kind)
-    return site.referee.submit(CommandRequest(id, lambda _: MakeRuling(kind, "A reason.", "k1"), idempotency_key=once))
+    ruling = MakeRuling(kind, "A reason.", "k1", **fields)
+    return site.referee.submit(CommandRequest(id, lambda _: ruling, idempotency_key=once))
 
 
 def sql(url, statement, **values):

@@ -1,13 +1,16 @@
 """Stores with games in them, and the commands that back them up, run in the test's own process."""
 
-from itertools import groupby
+from itertools import count, groupby
 
 import orjson
 
 from rummy.archive.archive_game import archive_games
+from rummy.ledger.entering import LEDGER, enter_game
+from rummy.ledger.stored import apps_with_ledger
+from rummy.migrations import LAYOUT, LAYOUT_KEY
 from rummy.on_append import projection_writes
 from rummy.rules.table.evolve import replay
-from rummy.stats.counting import count_game
+from rummy.stats.counting import RETRY_MS, Feed
 from rummy.store import keyspace
 from rummy.store.due import ARCHIVE, DueSet, games_in
 from rummy.store.entries import pack_head
@@ -18,6 +21,8 @@ from rummy.stored_secrets import SECRETS_KEY
 from tests.support.commands import invoke
 from tests.support.local_game import open_referee
 from tests.support.service import SECRET
+
+_retry_times = count(2**45, RETRY_MS)  # at each of these, every skipped game is due another try
 
 
 def read_records(path):
@@ -32,12 +37,13 @@ def write_records(path, records):
 class Site:
     """One Redis, and perhaps an archive, with no API and no worker."""
 
-    def __init__(self, url, archive_url=""):
-        self.url, self.referee = url, open_referee(url, archive_url=archive_url)
+    def __init__(self, url, archive_url="", secret=SECRET):
+        self.url, self.referee = url, open_referee(url, archive_url=archive_url, secret=secret)
         self.store, self.keyring, self.log = self.referee.store, self.referee.keyring, self.referee.log
         self.env = {"RUMMY_REDIS_URL": url, "RUMMY_ARCHIVE_URL": archive_url, "RUMMY_ARCHIVE_AFTER": "0"}
 
-    def run(self, *args, secret=SECRET, retired=""):
+    def run(self, *args, secret=None, retired=""):
+        secret = secret or self.referee.settings.secret
         return invoke(*args, env=self.env | {"RUMMY_SECRET": secret, "RUMMY_RETIRED_SECRETS": retired})
 
     def archive(self, *ids, keep_ms=0):
@@ -54,13 +60,26 @@ class Site:
         return path
 
     def put(self, table, through=None):
-        """Stores a game from memory, or more of it, and counts it as a worker would."""
+        """Stores a game from memory, or more of it."""
         events, before = table.events[:through], self.game(table.id) or empty_game(table.id)
         head = self.keyring.sign_head(table.id, len(events), events[-1]["hash"])
         after = Game(table.id, replay(events), head, pack_head(head, self.keyring), events[before.state.version :])
         append = Append(before, after, projection_writes(before, after, table.now))
         assert self.referee.log.append(append) is AppendResult.APPENDED
-        count_game(self.store, self.game(table.id))
+        self.store.call("SET", LAYOUT_KEY, LAYOUT)
+
+    def count(self):
+        """Enters every sound game that is due in its ledger, and counts every ledger to its end, as workers would."""
+        for due_set in DueSet.in_every_shard(LEDGER):
+            for id in self.store.call("ZRANGE", due_set.key, 0, -1):
+                if (game := self.game(id.decode())) and not game.damage:
+                    enter_game(self.log, self.keyring, game, replicas=0)
+                    self.store.call("ZREM", due_set.key, id)
+        for app in apps_with_ledger(self.store):
+            feed = Feed.of_app(self.log, self.keyring, app)
+            while feed.count_page(now=0):
+                pass
+            feed.retry_skipped(now=next(_retry_times))
 
     def game(self, id):
         return read_game(self.referee.log, self.keyring, id)

@@ -98,6 +98,8 @@ def expected(tables, search):
 
 
 def counts(site):
+    """Returns the default app's tallies and leads, once all that is due has been counted."""
+    site.count()
     return {
         "players": [player_tallies(site.store, "default", id) for id in ("p0", "p1", "p2", "guest")],
         "board": leaderboard(site.store, "default", "points", 9),

@@ -14,7 +14,7 @@ from tests.support.waiting import now_ms, wait_until
 
 
 def open_referee(url, clock=now_ms, **settings):
-    return Referee(Settings(secret=SECRET, **settings), connect(url), clock)
+    return Referee(Settings(**{"secret": SECRET, **settings}), connect(url), clock)
 
 
 def once_available(action):

@@ -164,7 +164,7 @@ def test_work_that_1_0_had_queued_is_done_and_queues_of_its_names_are_left_alone
     with Worker(redis_server.url):
         wait_until(lambda: redis.scard("rq:workers") >= 4)
         wait_until(
-            lambda: game.state.ended and not redis.keys("*:due:play") + redis.keys("*:due:tallies"),
+            lambda: redis.keys("*:tally:board:all"),
             what="the score and the tally",
         )
     assert {key: redis.dump(key) for key in before} == before

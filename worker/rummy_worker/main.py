@@ -20,7 +20,6 @@ from rummy.store.redis.health import check_queue_server
 from rummy_worker.dispatcher import Dispatcher
 from rummy_worker.jobs import QUEUES
 from rummy_worker.jobs.archive import watch_archive
-from rummy_worker.jobs.ledger_sweep import start_sweeping
 from rummy_worker.queues import open_queues
 
 logger = logging.getLogger(__name__)
@@ -51,8 +50,6 @@ def main(names: tuple[str, ...]) -> None:
     # Spares every later collection a walk over the modules.
     gc.freeze()
     start_flushing(referee.store)
-    if "tallies" in queues:
-        start_sweeping(referee)
     watch_archive(referee)
     _run_until_stopped(referee, queues)
 

@@ -12,9 +12,10 @@ from rummy.metrics import BUCKETS, COUNTERS, HISTOGRAMS, QUEUES, WORK, Metric
 from rummy.pacing import give_way, paced
 from rummy.referee import Referee
 from rummy.rules.table.commands import MOVE_TYPES
+from rummy.stats.counting import count_skipped
 from rummy.store import due
 from rummy.store.due import count_failing
-from rummy.store.heartbeat import is_served, ledger_swept_at
+from rummy.store.heartbeat import is_served
 from rummy.store.metrics import Overdue, flush, overdue, read_totals
 from rummy.store.redis.connection import Store
 
@@ -73,8 +74,8 @@ def _gauges(store: Store, now: int, has_archive: bool) -> Iterator[Family]:
     yield _gauge("failing_work", meaning, "work", failing)
     meaning = "1 if the queue has a worker that is running and not stuck."
     yield _gauge("worker_up", meaning, "queue", {queue: is_served(store, queue) for queue in QUEUES})
-    meaning = "When a worker last finished its daily search for games that the ledger lacks, or 0 if none has."
-    yield GaugeMetricFamily("rummy_ledger_swept_timestamp_seconds", meaning, ledger_swept_at(store) / 1000)
+    meaning = "Games that the tallies have skipped until their logs are restored."
+    yield GaugeMetricFamily("rummy_uncounted_games", meaning, count_skipped(store))
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Family:

@@ -7,6 +7,7 @@ from rummy.proofs.keyring import Keyring
 from rummy.proofs.leaves import hash_entry
 from rummy.proofs.merkle import Frontier
 from rummy.rules.table.events import Json
+from rummy.store.due import TALLIED_APPS
 from rummy.store.redis.connection import Store
 
 LEDGER, DAMAGED_LEDGER = "ledger", "damaged_ledger"
@@ -28,7 +29,9 @@ def import_ledger(store: Store, keyring: Keyring, record: Json) -> str:
         raise ValueError(f"The ledger of app {app} was already damaged. {record['reason']} Import an earlier backup.")
     try:
         ledger = Ledger(store, keyring, app, {entry["game"] for entry in record["entries"]})
-        return _extend(ledger, record)
+        outcome = _extend(ledger, record)
+        TALLIED_APPS.wake(store, app)
+        return outcome
     except LedgerDamaged as damage:
         raise ValueError(f"The stored ledger of app {app} is damaged. {damage.reason} {_advice(app)}") from None
 

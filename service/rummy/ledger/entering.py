@@ -1,31 +1,23 @@
 """Enters a game in its app's ledger, exactly once."""
 
-from collections.abc import Iterable
-
 from rummy.ledger.results import cache_results
 from rummy.ledger.stored import Ledger
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.outcomes import outcomes
-from rummy.store.due import DueSet
+from rummy.store.due import TALLIED_APPS, DueSet
 from rummy.store.game import Game
 from rummy.store.log import EventLog
-from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.scripts import Write
 
 LEDGER = "ledger"
+_MAX_ATTEMPTS = 50
 
 
 def ledger_writes(before: Game, after: Game, now: int) -> list[Write]:
     if before.head is None or after.state.ended:
         return [DueSet.of_game(LEDGER, after.id).add(after.id, now)]
     return []
-
-
-def make_due(store: Store, games: Iterable[str], now: int) -> None:
-    store.batch([("ZADD", DueSet.of_game(LEDGER, game).key, "NX", now, game) for game in games])
-
-
-_MAX_ATTEMPTS = 50
 
 
 def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int) -> None:
@@ -41,5 +33,7 @@ def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int) -> N
             break
     else:
         raise StoreUnavailable("Too many writers want this ledger at once")
+    if whole.state.ended:
+        TALLIED_APPS.wake(log.store, whole.state.app)
     if results := {leaf["hash"]: result for leaf, result in found if result}:
         cache_results(log, keyring, whole, results)

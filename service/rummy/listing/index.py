@@ -35,7 +35,7 @@ def index_writes(game: Game, before: State | None = None) -> list[Write]:
 
 
 def turn_writes(game: Game, before: State) -> list[Write]:
-    """All that a plain draw or discard changes in the indexes."""
+    """Returns all that a plain draw or discard changes in the indexes."""
     id, state = game.id, game.state
     if state.turn.seat == before.turn.seat:
         return []
@@ -52,7 +52,7 @@ def summary_removal(game: str) -> Write:
 
 
 def entries(game: str, app: str, row: Row) -> set[Entry]:
-    """Every entry that the indexes should have for the game."""
+    """Returns every entry that the indexes should have for the game."""
     created, players, reference = read_time(row["created_at"]), player_ids_in(row), row["reference"]
     names = ["all", f"status:{row['status']}", f"variant:{row['variant']}", *(named("player", id) for id in players)]
     names += [named("waiting_on", id) for id in waiting_ids_in(row)]
@@ -72,7 +72,7 @@ def adding(entries: Iterable[Entry]) -> list[Write]:
 
 
 def named(index: str, text: str) -> str:
-    """The name of the index for one player or reference."""
+    """Returns the name of the index for one player or reference."""
     return f"{index}:{keyspace.digest(text)}"
 
 

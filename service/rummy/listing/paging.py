@@ -19,21 +19,21 @@ _COMMON = 10
 _Entry: TypeAlias = tuple[float, bytes]
 
 
-def indexes_for(store: Store, app: str, search: Search, *, is_backfilled: bool) -> list[str]:
-    """The narrowest that together hold every game that matches. Before the backfill, only those of release 1.0 do."""
+def indexes_for(store: Store, app: str, search: Search) -> list[str]:
+    """Returns the narrowest indexes that together hold every game that matches."""
     if search.reference is not None:
         return [named("reference", search.reference)]
     if search.waiting_on is not None:
-        return [named("waiting_on" if is_backfilled else "player", search.waiting_on)]
+        return [named("waiting_on", search.waiting_on)]
     if search.player is not None:
-        return [named("live" if search.only_live and is_backfilled else "player", search.player)]
+        return [named("live" if search.only_live else "player", search.player)]
 
     statuses = search.statuses
     if len(statuses) < len(STATUSES) and not ("finished" in statuses and search.variant):
         names = [f"status:{status}" for status in statuses]
     else:
         names = [f"variant:{search.variant}" if search.variant else "all"]
-    if search.reference_prefix and is_backfilled:
+    if search.reference_prefix:
         matches = _size(store, app, "ZLEXCOUNT", [REFERENCES], *_starting_with(search.reference_prefix))
         if matches * _COMMON < _size(store, app, "ZCARD", names):
             return [REFERENCES]
@@ -57,7 +57,7 @@ def places_in(store: Store, app: str, indexes: Sequence[str], window: Window) ->
 
 
 def places_with_prefix(store: Store, app: str, prefix: str, window: Window) -> list[Place]:
-    """References are not in order of time, so this reads every one that matches."""
+    """Returns a page of the games whose reference has the prefix. It reads every match, since they are not in order."""
     bounds, (earliest, latest) = _starting_with(prefix), window.times
     replies = store.batch([("ZRANGEBYLEX", index_key(shard, app, REFERENCES), *bounds) for shard in keyspace.SHARDS])
     tails = (member.rpartition(b"\0")[2].decode(errors="replace") for member in chain(*replies))

@@ -5,10 +5,9 @@ a game that moves meanwhile is seen at least once, and it has the same place in 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rummy.listing.backfill import is_backfilled, made_whole
+from rummy.archive.archive import ArchivedLog
 from rummy.listing.index import REFERENCES
 from rummy.listing.paging import indexes_for, places_in, places_with_prefix
 from rummy.listing.rows import Row
@@ -16,7 +15,6 @@ from rummy.listing.search import Place, Search, Window
 from rummy.listing.summaries import Summary, read_summaries
 from rummy.pacing import paced
 from rummy.proofs.keyring import Keyring
-from rummy.store.log import EventLog
 
 if TYPE_CHECKING:
     from rummy.archive.search import ArchivedGames
@@ -30,18 +28,17 @@ class ListedGame(Row):
 
 
 def find_games(
-    log: EventLog, keyring: Keyring, app: str, search: Search, after: Place | None, limit: int
+    log: ArchivedLog, keyring: Keyring, app: str, search: Search, after: Place | None, limit: int
 ) -> tuple[list[ListedGame], Place | None]:
-    """A page, newest first, and where the next one starts. A rare mix of filters may give a short page."""
-    needs_backfill = search.waiting_on or search.reference_prefix or (search.player and search.only_live)
-    indexes = indexes_for(log.store, app, search, is_backfilled=not needs_backfill or is_backfilled(log.store, app))
+    """Returns a page, newest first, and where the next one starts. A rare mix of filters may give a short page."""
+    indexes = indexes_for(log.store, app, search)
     found: list[tuple[Place, ListedGame]] = []
     for attempt in range(_MAX_BATCHES):
         window = Window(search.since, search.until, after, max(limit + 1, _BATCH if attempt else 0))
         places = _places(log, app, search, indexes, window)
         for place, summary in paced(zip(places, _summaries(log, keyring, search, places), strict=True)):
-            if summary and summary.app == app and (row := _row_if_matching(log, keyring, place.game, summary, search)):
-                found.append((place, {"id": place.game, **row}))
+            if summary and summary.app == app and search.matches(summary.row):
+                found.append((place, {"id": place.game, **summary.row}))
             if len(found) > limit:
                 return [game for _, game in found[:limit]], found[limit - 1][0]
         if len(places) < window.size:
@@ -50,8 +47,8 @@ def find_games(
     return [game for _, game in found], after
 
 
-def ended_games(log: EventLog, app: str, since: int | None, until: int | None) -> Iterator[str]:
-    """The games that ended in the period, oldest first and by id among equals, in constant memory."""
+def ended_games(log: ArchivedLog, app: str, since: int | None, until: int | None) -> Iterator[str]:
+    """Yields the games that ended in the period, oldest first and by id among equals, in constant memory."""
     window = Window(since, until, None, _BATCH, newest_first=False)
     while True:
         places = places_in(log.store, app, ["ended"], window)
@@ -63,8 +60,8 @@ def ended_games(log: EventLog, app: str, since: int | None, until: int | None) -
         window = window._replace(after=places[-1])
 
 
-def archived_games(log: EventLog) -> "ArchivedGames | None":
-    """None until a game has been archived."""
+def archived_games(log: ArchivedLog) -> "ArchivedGames | None":
+    """Returns the archive's games, or None until a game has been archived."""
     database = log.archive.in_use()
     if database is None:
         return None
@@ -74,7 +71,7 @@ def archived_games(log: EventLog) -> "ArchivedGames | None":
     return ArchivedGames(log, database)
 
 
-def _places(log: EventLog, app: str, search: Search, indexes: list[str], window: Window) -> list[Place]:
+def _places(log: ArchivedLog, app: str, search: Search, indexes: list[str], window: Window) -> list[Place]:
     if indexes == [REFERENCES] and search.reference_prefix:
         places = places_with_prefix(log.store, app, search.reference_prefix, window)
     else:
@@ -83,17 +80,10 @@ def _places(log: EventLog, app: str, search: Search, indexes: list[str], window:
     return window.first_of(places, archived.places(app, search, window)) if archived else places
 
 
-def _summaries(log: EventLog, keyring: Keyring, search: Search, places: Sequence[Place]) -> list[Summary | None]:
+def _summaries(log: ArchivedLog, keyring: Keyring, search: Search, places: Sequence[Place]) -> list[Summary | None]:
     ids = [place.game for place in places]
     found = dict(zip(ids, read_summaries(log, ids), strict=True))
     missing = [id for id in ids if found[id] is None]
     if missing and not search.only_live and (archived := archived_games(log)):
         found |= archived.summaries(keyring, missing)
     return [found[id] for id in ids]
-
-
-def _row_if_matching(log: EventLog, keyring: Keyring, id: str, summary: Summary, search: Search) -> Row | None:
-    # A summary from release 1.0 can answer every filter but `waiting_on`, and so spare most logs a read.
-    if summary.version is None and replace(search, waiting_on=None, status=search.statuses).matches(summary.row):
-        summary = made_whole(log, keyring, id, summary)
-    return summary.row if search.matches(summary.row) else None

@@ -1,12 +1,11 @@
 """A game's row in a list. All of it is public."""
 
 import zlib
-from typing import TypedDict, cast
+from typing import TypedDict
 
 import orjson
 
 from rummy.rules.table.clock import waiting_on
-from rummy.rules.table.events import Json
 from rummy.rules.table.state import State
 from rummy.rules.table.views import Summary, summary
 
@@ -39,7 +38,7 @@ def row_of(state: State) -> Row:
 
 
 def player_ids(state: State) -> list[str]:
-    """Those who hold a seat, and then those who once did."""
+    """Returns the ids of those who hold a seat, and then of those who once did."""
     return list(dict.fromkeys([*(player.id for player in state.players), *state.player_ids]))
 
 
@@ -51,24 +50,8 @@ def waiting_ids_in(row: Row) -> list[str]:
     return [row["players"][seat]["id"] for seat in row["waiting_on"]]
 
 
-def filled_in(old: Json) -> Row:
-    """A summary from release 1.0, with blanks for what only its log can tell."""
-    row = {
-        **old,
-        "players": [{**player, "state": "playing"} for player in old["players"]],
-        "former_players": [],
-        "round": None,
-        "turn": None,
-        "waiting_on": [],
-        "paused": False,
-        "result": None,
-        "incidents": dict.fromkeys(Incidents.__annotations__, 0),
-    }
-    return cast(Row, row)
-
-
 def packed_row(state: State) -> bytes:
-    """As the archive keeps it."""
+    """Returns the row as the archive keeps it."""
     return zlib.compress(orjson.dumps(row_of(state)))
 
 

@@ -14,14 +14,14 @@ TimeAndGame = TypeVar("TimeAndGame", bound=tuple[float, str | bytes])
 
 
 class Place(NamedTuple):
-    """A game's place in a list."""
+    """Where a game comes in a list."""
 
     time: int
     game: str
 
 
 class Window(NamedTuple):
-    """Up to `size` places that follow `after`. `since` is included and `until` is not."""
+    """Up to `size` games that follow `after`. `since` is included and `until` is not."""
 
     since: int | None
     until: int | None
@@ -31,7 +31,7 @@ class Window(NamedTuple):
 
     @property
     def times(self) -> tuple[int, int]:
-        """The earliest and the latest that a place may have."""
+        """The earliest and the latest time that a game on the page may have."""
         earliest, latest = self.since or 0, 2**53 if self.until is None else self.until - 1
         if self.after is None:
             return earliest, latest
@@ -55,7 +55,7 @@ class Search:
 
     @cached_property
     def statuses(self) -> list[str]:
-        """Those that a game which is found may have."""
+        """The statuses that a game must have one of, to be found."""
         asked = [status for status in STATUSES if status in self.status or not self.status]
         return [status for status in asked if status not in ENDED or self.waiting_on is None]
 

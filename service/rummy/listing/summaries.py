@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 
 from rummy.listing.index import summary_key
-from rummy.listing.rows import Row, filled_in
+from rummy.listing.rows import Row
 from rummy.rules.table.events import Event
 from rummy.store.entries import seq_of_head, unpack_events
 from rummy.store.log import EventLog, head_key
@@ -20,17 +20,20 @@ _LATEST_EVENTS = 3
 class Summary(NamedTuple):
     app: str
     row: Row
-    version: int | None  # of the game when it was written; None if release 1.0 wrote it, and its row has blanks
+    version: int  # of the game when the summary was written
     stored_head: bytes = b""  # of the log when it was read
 
 
 def read_summaries(log: EventLog, games: Sequence[str]) -> list[Summary | None]:
-    """None for a game whose summary is missing or cannot be read."""
+    """Returns each game's summary, or None if it is missing or cannot be read.
+
+    Most moves change only the turn, and so write no summary. The turn is read from the log's last events.
+    """
     summaries = _stored_summaries(log.store, games)
     behind = []
     for game, summary in zip(games, summaries, strict=True):
         seq = seq_of_head(summary.stored_head) if summary else 0
-        if summary and summary.version and summary.version < seq and summary.row.get("turn"):
+        if summary and summary.version < seq and summary.row.get("turn"):
             behind.append((summary.row, (game, max(summary.version, seq - _LATEST_EVENTS) + 1, seq)))
     for (row, (_, first, _)), entries in zip(behind, log.entries_between([span for _, span in behind]), strict=True):
         with suppress(LookupError, TypeError):  # a damaged log
@@ -58,7 +61,7 @@ def _follow_turn(row: Row, events: Sequence[Event]) -> None:
 def _summary(stored: bytes | None, stored_head: bytes | None) -> Summary | None:
     try:
         row = orjson.loads(stored or b"")
-        app, version = row.pop("app"), row.pop("version", None)
-        return Summary(app, row if version else filled_in(row), version and int(version), stored_head or b"")
+        app, version = row.pop("app"), int(row.pop("version"))
+        return Summary(app, row, version, stored_head or b"")
     except (ValueError, LookupError, TypeError, AttributeError):
         return None

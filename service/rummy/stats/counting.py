@@ -1,155 +1,194 @@
-"""Counts each ended game exactly once in its app's tallies and leads, wherever the game is kept.
+"""Counts each app's ended games exactly once, by following its ledger as a wallet does.
 
-What a game added is its *contribution*, and counting it again applies only the difference. The contribution is recorded
-with the tallies, as a *mark*, so that both change in one step. An archived game keeps no mark: to be in the archive is
-to have been counted as it stands. On its way there or back, a *note* beside its log says so. A mark overrides a note.
+The counts and the position that they have reached change in one step. For each new entry, the game as it stood at its
+previous entry is taken out, and the game as it stands at the new one is added. Both come from the game's log.
 
-A rebuild empties the tallies and recounts the archive in order of id. Until it has passed a game, that game's note
-means nothing, and its mark must stay.
+A game whose log is missing, damaged or shorter than the ledger shows is *skipped*, so that it holds up no other. It
+stays as it was last counted, and is tried again until it has been restored.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+import logging
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import orjson
-
+from rummy.ledger.stored import Entry, Ledger
+from rummy.proofs.keyring import Keyring
 from rummy.reports.signs import can_show_signs, find_chances
+from rummy.rules.table.evolve import replay
 from rummy.rules.table.state import State
 from rummy.stats import leads, tallies
-from rummy.store import keyspace
+from rummy.stats.generations import Generation, current_generation, current_key, next_key, write_if
+from rummy.store import due
 from rummy.store.game import Game
-from rummy.store.log import head_key, only_if
+from rummy.store.games import read_game
+from rummy.store.log import EventLog, only_if
 from rummy.store.redis.connection import Store, StoreUnavailable
-from rummy.store.redis.scripts import Script, Write, with_writes
+from rummy.store.redis.scripts import Write
 
-ANY_NOTE = keyspace.of_any_game("counted")
+logger = logging.getLogger(__name__)
 
-_COUNT = Script("count")
-_MAX_ATTEMPTS = 50
+PAGE_ENTRIES = 64  # Redis does nothing else while it makes one page's writes
+RETRY_MS = 30_000
+
+# Names in a generation.
+POSITION = "position"  # the last entry counted, its event's hash, and the number of writes so far
+SKIPPED = "skipped"  # the skipped games, by when each is next tried
+COUNTED_AT = "counted-at"  # for each game that is not counted as at its last entry, the event at which it is
 
 
-class Contribution(NamedTuple):
-    version: int = 0
-    counts: Sequence[dict[str, int]] = ()  # by seat
-    has_signs: bool = False
+class CountsDamaged(Exception):
+    """An app's counts do not fit its ledger. Only `rummy rebuild` mends that."""
+
+
+class CountedAt(NamedTuple):
+    """An event of a game's log. A game that is counted at seq 0 adds nothing."""
+
+    seq: int = 0
+    hash: str = ""  # empty if it is not known
+
+    def is_in(self, game: Game) -> bool:
+        return self.seq <= len(game.events) and game.events[self.seq - 1]["hash"].startswith(self.hash)
+
+
+class Feed:
+    """Feeds one generation. Any number may run at once, since only one of them can write from a given position."""
+
+    def __init__(self, log: EventLog, keyring: Keyring, generation: Generation) -> None:
+        self._log, self._store, self._keyring, self._generation = log, log.store, keyring, generation
 
     @classmethod
-    def of(cls, state: State) -> "Contribution":
-        return cls(state.version, tallies.counts_by_seat(state), can_show_signs(state))
+    def of_app(cls, log: EventLog, keyring: Keyring, app: str) -> "Feed":
+        """Returns the feed of the app's current generation, and starts a generation if the app has none."""
+        while not (generation := current_generation(log.store, app)).name:
+            if log.store.call("SET", current_key(app), Generation.new(app).name, "NX", "GET") == b"":
+                raise CountsDamaged
+        return cls(log, keyring, generation)
+
+    def count_page(self, now: int) -> bool:
+        """Counts the next page of the ledger. Returns False once it has reached the end."""
+        stored, last, entries = self._read_position()
+        if not entries:
+            return False
+        games = {entry["game"] for entry in entries if entry["type"] != "created"}
+        return not self._count(stored, last, entries[-1], [*games], now) or len(entries) == PAGE_ENTRIES
+
+    def retry_skipped(self, now: int) -> None:
+        """Counts some of the skipped games that are due another try, if they are sound now."""
+        if games := self._due_retries(now):
+            stored, last, _ = self._read_position()
+            self._count(stored, last, last, games, now)
+
+    def has_work(self, now: int) -> bool:
+        return bool(self._read_position()[2] or self._due_retries(now))
+
+    def _due_retries(self, now: int) -> list[str]:
+        games = self._store.call("ZRANGEBYSCORE", self._generation.key(SKIPPED), "-inf", now, "LIMIT", 0, PAGE_ENTRIES)
+        return [game.decode() for game in games]
+
+    def _read_position(self) -> tuple[bytes, Entry | None, list[Entry]]:
+        """Returns the position as it is stored, the last entry that was counted, and the page that follows it."""
+        stored = self._store.call("GET", self._generation.key(POSITION)) or b""
+        number, _, rest = stored.decode().partition(" ")
+        if stored and not number.isdecimal():
+            raise CountsDamaged
+        ledger, position = Ledger(self._store, self._keyring, self._generation.app), int(number or 0)
+        last = next(iter(ledger.page(position - 1, 1)), None) if position else None
+        if position and not (last and rest.startswith(last["hash"])):  # another ledger was put in this one's place
+            raise CountsDamaged
+        return stored, last, ledger.page(position, PAGE_ENTRIES)
+
+    def _count(self, stored: bytes, after: Entry | None, through: Entry | None, ids: Sequence[str], now: int) -> bool:
+        """Counts the games as they stood at the entry `through`. Returns False if another writer got in first."""
+        store, generation = self._store, self._generation
+        ledger = Ledger(store, self._keyring, generation.app, ids)
+        exceptions = store.batch([("HGET", generation.key(COUNTED_AT), id) for id in ids])
+        states: list[tuple[State, int]] = []
+        signs: list[leads.Change] = []
+        writes: list[Write] = []
+        for id, exception in zip(ids, exceptions, strict=True):
+            entries = ledger.entries_of(id)
+            old = _unpack(exception) if exception else _results(entries, after)[-1]
+            game = read_game(self._log, self._keyring, id, app=generation.app)
+            if game is None or game.damage or not old.is_in(game):
+                writes += skip_writes(generation, id, old, now + RETRY_MS)
+                if not exception:
+                    logger.error("A game cannot be counted until its log is restored", extra={"fields": {"game": id}})
+                continue
+            if exception:
+                writes += [
+                    Write("HDEL", [generation.key(COUNTED_AT)], [id]),
+                    Write("ZREM", [generation.key(SKIPPED)], [id]),
+                ]
+            # A sound log lacks an entry's event only if the operator gave that event up, with a rollback.
+            results = _results(entries, through)
+            if (new := [each for each in results if each.is_in(game)][-1]) != results[-1]:
+                writes.append(_exception_write(generation, id, new))
+            changes = [(state_at(game, at.seq), sign) for at, sign in ((old, -1), (new, 1)) if at.seq]
+            states += changes
+            if times := sum(sign for state, sign in changes if can_show_signs(state)):
+                signs.append(leads.Change(id, find_chances(game.events), times))
+
+        writes += tallies.change_writes(generation, states) + leads.change_writes(store, generation, signs)
+        # Redis does not undo a script that fails half way. It would leave the counts marked as damaged.
+        key, revision = generation.key(POSITION), int(stored.rpartition(b" ")[2] or 0) + 1
+        writes = [damage_write(generation), *writes, position_write(generation, through, revision)]
+        if written := write_if(store, key, stored, writes):
+            leads.rescore(store, generation, signs)
+        return written
 
 
-class Record(NamedTuple):
-    """How one game stands in its app's counts."""
-
-    app: str
-    game: str
-    rebuild: bytes
-    # Every change raises the revision of the game's bucket. A game cannot have its own, as it may leave nothing behind.
-    revision: bytes
-    counted: Contribution | None  # None if it was counted as its log will read once that has been restored
-    in_redis: bool
-    awaits_recount: bool
-
-    def write(self, store: Store, writes: Sequence[Write]) -> bool:
-        """False if the record may be out of date, or if a condition at the start of `writes` fails."""
-        key, bucket = counting_key(self.app), _bucket(self.game)
-        conditions = [only_if(self.rebuild, "HGET", key, "rebuild"), only_if(self.revision, "HGET", key, bucket)]
-        writes = [*conditions, *writes, Write("HINCRBY", [key], [bucket, 1])]
-        return bool(store.call(*_COUNT(*with_writes([], [], writes))))
-
-
-def count_game(store: Store, game: Game, rebuild: str | None = None) -> None:
-    """Safe to repeat. Only a rebuild that is walking the archive gives its id, and counts a game that is not in Redis.
-
-    `game` has all its events if it can show signs, or is void.
-    """
-    if game.damage or not tallies.is_counted(game.state):
-        return
-    app, new, chances = game.state.app, Contribution.of(game.state), cache(lambda: find_chances(game.events))
-    for record in records(store, app, game.id, rebuild):
-        old, writes = record.counted or new, []
-        if not record.in_redis and not rebuild:
+def recount(log: EventLog, keyring: Keyring, app: str, now: int) -> None:
+    """Counts the app's whole ledger into a new generation, which replaces the current one once it has caught up."""
+    store, new = log.store, Generation.new(app)
+    feed = Feed(log, keyring, new)
+    store.call("SET", next_key(app), new.name)
+    while store.call("GET", next_key(app)) == new.name.encode():
+        # If the current generation stays here while the new one reaches the ledger's end, the new one is not behind it.
+        position_key = current_generation(store, app).key(POSITION)
+        [position] = store.call("MGET", position_key)
+        conditions = [only_if(position, "GET", position_key)] if position else []
+        switch = [*conditions, Write("RENAME", [next_key(app), current_key(app)])]
+        if not feed.count_page(now) and write_if(store, next_key(app), new.name.encode(), switch):
+            due.TALLIED_APPS.wake(store, app)
             return
-        changes = old.version <= new.version and record.counted != new
-        changes_signs = changes and old.has_signs != new.has_signs
-        if changes_signs:
-            writes += leads.change_writes(store, game, chances(), 1 if new.has_signs else -1)
-        if changes:
-            writes += tallies.change_writes(game.state, old.counts, new.counts) + mark_writes(app, game.id, new)
-        if rebuild:
-            writes += [] if record.in_redis or old.version > new.version else unmark_writes(app, game.id)
-            writes.append(Write("HSET", [counting_key(app)], ["recounted_to", game.id]))
-        if not writes or record.write(store, writes):
-            if changes_signs:
-                leads.rescore(store, app, chances())
-            return
+    raise StoreUnavailable("Another rebuild has begun, and will do the counting. Let it finish")
 
 
-def records(store: Store, app: str, game: str, rebuild: str | None = None) -> Iterator[Record]:
-    """The game's record, read afresh each time that the caller's write does not go through."""
-    for _ in range(_MAX_ATTEMPTS):
-        record = _read_record(store, app, game)
-        if rebuild and record.rebuild != rebuild.encode():
-            raise StoreUnavailable("Another rebuild has begun, and will do the counting. Let it finish")
-        yield record
-    raise StoreUnavailable("Too many writers want this app's tallies at once")
+def count_skipped(store: Store) -> int:
+    """Returns how many games, in all apps, wait to be counted until their logs are restored."""
+    apps = [app.decode(errors="replace") for app in store.call("ZRANGE", due.TALLIED_APPS.key, 0, -1)]
+    return sum(store.batch([("ZCARD", current_generation(store, app).key(SKIPPED)) for app in apps]))
 
 
-def mark_writes(app: str, game: str, counted: Contribution) -> list[Write]:
-    return [
-        Write("HSET", [_marks_key(app)], [game, orjson.dumps({"version": counted.version, "counts": counted.counts})]),
-        Write("SADD" if counted.has_signs else "SREM", [_signs_key(app)], [game]),
-    ]
+def position_write(generation: Generation, last: Entry | None, revision: int) -> Write:
+    position = f"{last['position']} {last['hash']}" if last else "0"
+    return Write("SET", [generation.key(POSITION)], [f"{position} {revision}"])
 
 
-def unmark_writes(app: str, game: str) -> list[Write]:
-    return [Write("HDEL", [_marks_key(app)], [game]), Write("SREM", [_signs_key(app)], [game])]
+def damage_write(generation: Generation) -> Write:
+    """Returns the write that stops a generation's counting until it is rebuilt."""
+    return Write("SET", [generation.key(POSITION)], ["damaged"])
 
 
-def note_writes(game: Game) -> list[Write]:
-    note = orjson.dumps({"app": game.state.app, "counted": [*Contribution.of(game.state)]})
-    return [Write("SET", [note_key(game.id)], [note])] if tallies.is_counted(game.state) else []
+def skip_writes(generation: Generation, game: str, counted: CountedAt, retry_at: int) -> list[Write]:
+    return [_exception_write(generation, game, counted), Write("ZADD", [generation.key(SKIPPED)], [retry_at, game])]
 
 
-def damaged_note_writes(game: str) -> list[Write]:
-    return [Write("SET", [note_key(game)], [orjson.dumps({"counted": None})])]
+def state_at(game: Game, seq: int) -> State:
+    """Returns a state with the result that the ended game had at that event."""
+    return game.state if seq >= game.state.revision else replay(game.events[:seq])
 
 
-def note_key(game: str) -> str:
-    return keyspace.of_game(game, "counted")
+def _exception_write(generation: Generation, game: str, counted: CountedAt) -> Write:
+    return Write("HSET", [generation.key(COUNTED_AT)], [game, f"{counted.seq} {counted.hash}"])
 
 
-def counting_key(app: str) -> str:
-    return keyspace.of_app(app, "counting")
+def _unpack(stored: bytes) -> CountedAt:
+    seq, _, hash = stored.decode().partition(" ")
+    return CountedAt(int(seq), hash)
 
 
-def _read_record(store: Store, app: str, game: str) -> Record:
-    # The revision first, so that it covers all that is read after it.
-    rebuild, revision, recounted_to = store.call("HMGET", counting_key(app), "rebuild", _bucket(game), "recounted_to")
-    mark, has_signs, (head, note) = store.batch(
-        [
-            ("HGET", _marks_key(app), game),
-            ("SISMEMBER", _signs_key(app), game),
-            ("MGET", head_key(game), note_key(game)),
-        ]
-    )
-    awaits_recount = recounted_to is not None and game.encode() > recounted_to
-    if note and not mark and not awaits_recount:
-        noted = orjson.loads(note)["counted"]
-        counted = Contribution(*noted) if noted else None
-    else:
-        counted = Contribution(**orjson.loads(mark or b"{}"), has_signs=bool(has_signs))
-    return Record(app, game, rebuild or b"", revision or b"", counted, head is not None, awaits_recount)
-
-
-def _bucket(game: str) -> str:
-    return game[-2:]
-
-
-def _marks_key(app: str) -> str:
-    return keyspace.of_app(app, "tally:games")
-
-
-def _signs_key(app: str) -> str:
-    return keyspace.of_app(app, "leads:games")
+def _results(entries: Sequence[Entry], through: Entry | None) -> list[CountedAt]:
+    """Returns seq 0, and then the event of each of a game's results, as far as that entry of the ledger."""
+    reached = (entry for entry in entries if through and entry["position"] <= through["position"])
+    return [CountedAt(), *(CountedAt(entry["seq"], entry["hash"]) for entry in reached if entry["type"] != "created")]

@@ -1,14 +1,13 @@
-"""Each player's tallies across an app's ended games. They share the app's slot, so a game is counted in one step."""
+"""Each player's tallies across an app's ended games, and the leaderboards. Stacked games are left out."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NotRequired, TypedDict, cast
 
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.state import Player, State
-from rummy.store import due, keyspace
-from rummy.store.due import DueSet
-from rummy.store.game import Game
+from rummy.stats.generations import Generation, read_current
+from rummy.store import keyspace
 from rummy.store.redis.connection import Store, in_pairs
 from rummy.store.redis.scripts import Write
 
@@ -43,43 +42,36 @@ class LeaderboardRow(Counts):
 COUNTS = tuple(Counts.__annotations__)
 
 
-def tally_writes(game: Game, now: int) -> list[Write]:
-    """Has a worker count the game. The append cannot, since tallies are in another Cluster slot."""
-    return [DueSet.of_game(due.TALLIES, game.id).add(game.id, now)] if is_counted(game.state) else []
-
-
-def is_counted(state: State) -> bool:
-    return state.ended and not state.stacked
-
-
-def counts_by_seat(state: State) -> list[dict[str, int]]:
-    return [_counts(state, player) for player in state.players]
-
-
-def change_writes(state: State, old: Sequence[dict[str, int]], new: Sequence[dict[str, int]]) -> list[Write]:
-    """Replaces what the game added to the tallies of its seats' last holders."""
-    writes = []
-    for player, was, now in zip(state.players, old or [{}] * len(new), new, strict=True):
-        changes = {name: now.get(name, 0) - was.get(name, 0) for name in {**was, **now}}
-        key = _player_key(state.app, player.id)
-        writes += [Write("HINCRBY", [key], [f"{state.variant}:{name}", change]) for name, change in changes.items()]
+def change_writes(generation: Generation, changes: Iterable[tuple[State, int]]) -> list[Write]:
+    """Returns the writes that add each ended game (1) or take it out (-1). A seat counts for its last holder."""
+    amounts: Counter[tuple[str, str]] = Counter()  # by player and field
+    wins: Counter[tuple[str | None, str]] = Counter()  # by leaderboard and player
+    for state, sign in changes:
+        for player in () if state.stacked else state.players:
+            counts = seat_counts(state, player)
+            amounts.update({(player.id, f"{state.variant}:{name}"): sign * count for name, count in counts.items()})
+            wins.update({(variant, player.id): sign * counts["wins"] for variant in (None, state.variant)})
+    return [
+        *(Write("HINCRBY", [_player_key(generation, id)], [field, n]) for (id, field), n in amounts.items() if n),
         # Wins are negated so that ascending order has the most wins first, and equals in order of id.
-        writes += [
-            Write("ZINCRBY", [_board(state.app, each)], [-changes["wins"], player.id]) for each in (None, state.variant)
-        ]
-    return writes
+        *(Write("ZINCRBY", [_board(generation, variant)], [-n, id]) for (variant, id), n in wins.items()),
+    ]
 
 
 def player_tallies(store: Store, app: str, player: str) -> PlayerTallies | None:
-    variants = _by_variant(store.call("HGETALL", _player_key(app, player)))
+    variants = _by_variant(read_current(store, app, lambda each: store.call("HGETALL", _player_key(each, player))))
     return cast(PlayerTallies, {"id": player, **_sums(variants), "variants": variants}) if variants else None
 
 
 def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list[LeaderboardRow]:
-    """Most wins first. Equals share a rank."""
-    ids = [id.decode() for id in store.call("ZRANGE", _board(app, variant), 0, limit - 1)]
+    """Returns the players with the most wins first. Equals share a rank."""
+
+    def read(generation: Generation) -> dict[str, list[bytes]]:
+        ids = [id.decode() for id in store.call("ZRANGE", _board(generation, variant), 0, limit - 1)]
+        return dict(zip(ids, store.batch([("HGETALL", _player_key(generation, id)) for id in ids]), strict=True))
+
     rows: list[LeaderboardRow] = []
-    for id, stored in zip(ids, store.batch([("HGETALL", _player_key(app, id)) for id in ids]), strict=True):
+    for id, stored in read_current(store, app, read).items():
         variants = _by_variant(stored)
         counts = variants[variant] if variant else _sums(variants)
         rank = rows[-1]["rank"] if rows and rows[-1]["wins"] == counts["wins"] else len(rows) + 1
@@ -87,7 +79,7 @@ def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list
     return rows
 
 
-def _counts(state: State, player: Player) -> dict[str, int]:
+def seat_counts(state: State, player: Player) -> dict[str, int]:
     if state.status == "aborted" or state.void:
         return {"aborted": 1, "wins": 0}
     rows = [row for scored in state.scored for row in scored.data["players"] if row["seat"] == player.seat]
@@ -117,9 +109,9 @@ def _sums(variants: dict[str, dict[str, int]]) -> dict[str, int]:
     return {name: sum(counts[name] for counts in variants.values()) for name in COUNTS}
 
 
-def _player_key(app: str, player: str) -> str:
-    return keyspace.of_app(app, f"tally:player:{keyspace.digest(player)}")
+def _player_key(generation: Generation, player: str) -> str:
+    return generation.key(f"tally:player:{keyspace.digest(player)}")
 
 
-def _board(app: str, variant: str | None) -> str:
-    return keyspace.of_app(app, f"tally:board:{variant or 'all'}")
+def _board(generation: Generation, variant: str | None) -> str:
+    return generation.key(f"tally:board:{variant or 'all'}")

@@ -15,7 +15,7 @@ from rummy.store.log import EventLog
 from rummy.store.redis.connection import RedisCommand, Store, in_pairs
 from rummy.store.redis.scripts import Script, Write, even_if_full
 
-PLAY = "play"  # scoring and clocks. Release 1.0 kept these and bots in one set for all apps, which is still read
+PLAY = "play"  # scoring and clocks
 BOTS = "bots"
 TALLIES = "tallies"
 WEBHOOKS = "webhooks"
@@ -32,6 +32,7 @@ _DELAY_FOR_EACH_MS_SPENT = 10
 _CLAIM = Script("claim")
 _RENEW = Script("lease_renew")
 _RETRY_LATER = Script("lease_retry")
+_WAKE = Script("wake")
 
 
 class DueSet(NamedTuple):
@@ -82,6 +83,14 @@ class DueSet(NamedTuple):
         """Wakes the dispatchers for work that is due now."""
         store.call("PUBLISH", keyspace.DUE_CHANNEL, self.notice)
 
+    def wake(self, store: Store, name: str) -> None:
+        """Makes `name` due now, unless a worker has it. So its job must look for more work after it ends its lease."""
+        store.call(*_WAKE([self.key], [name, keyspace.DUE_CHANNEL, self.notice]))
+
+
+# The apps whose tallies and leads follow their ledgers.
+TALLIED_APPS = DueSet(TALLIES, keyspace.SHARDS[0])
+
 
 class Lease(NamedTuple):
     """One name that a dispatcher has claimed. It is flat, since a job's arguments are stored as JSON."""
@@ -111,7 +120,6 @@ def play_writes(game: Game, now: int, not_before: int = 0) -> list[Write]:
     id, shard, app, work = game.id, game.id[0], game.state.app, next_due_work(game.state)
     kind = None if work is None else BOTS if work.work == "bot" else PLAY
     writes = [DueSet(other, shard, app).remove(id) for other in (PLAY, BOTS) if other != kind]
-    writes.append(DueSet(PLAY, shard).remove(id))
     if work and kind:
         due_set, when = DueSet(kind, shard, app), max(work.due, not_before)
         writes.append(due_set.add(id, when))
@@ -146,7 +154,7 @@ def bring_forward(store: Store, due_set: DueSet, now: int, later_than: int) -> N
 
 def due_time(store: Store, game: Game) -> int | None:
     """When a worker will next look at the game's scoring, bot or clock."""
-    keys = [DueSet.of_game(kind, game.id, app).key for kind in (PLAY, BOTS) for app in (game.state.app, "")]
+    keys = [DueSet.of_game(kind, game.id, game.state.app).key for kind in (PLAY, BOTS)]
     return min(map(_time, filter(None, store.batch([("ZSCORE", key, game.id) for key in keys]))), default=None)
 
 

@@ -4,12 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rummy.ledger.entering import LEDGER
-from rummy.listing.backfill import INDEX
 from rummy.referee import Referee
 from rummy.store import due
 from rummy.webhooks.outbox import DELIVERIES
 from rummy_worker.jobs.archive import archive
-from rummy_worker.jobs.index import index_games
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.play import move_bots, play
 from rummy_worker.jobs.tally import tally
@@ -38,9 +36,8 @@ QUEUES = {"games": 1, "tallies": 1, "webhooks": 2, "archive": 1}
 JOBS = [
     JobKind(play, due.PLAY, queue="games", timeout_seconds=10, ids_per_job=4),
     JobKind(move_bots, due.BOTS, queue="games", timeout_seconds=10, is_low_priority=True),
-    JobKind(tally, due.TALLIES, queue="tallies", timeout_seconds=300),
+    JobKind(tally, due.TALLIES, queue="tallies", timeout_seconds=300, ids_per_job=4),
     JobKind(enter_in_ledger, LEDGER, queue="tallies", timeout_seconds=60, ids_per_job=32),
-    JobKind(index_games, INDEX, queue="tallies", timeout_seconds=300, ids_per_job=1),
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
     JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),
     JobKind(archive, due.ARCHIVE, queue="archive", timeout_seconds=300),

@@ -1,15 +1,21 @@
-"""Counts an ended game in its players' tallies, and in the signs that leads are drawn from."""
+"""Brings an app's tallies and leads up to date with its ledger, a page at a time, so that the apps take turns."""
 
+from rummy.ledger.stored import Ledger
 from rummy.referee import Referee
-from rummy.reports.signs import can_show_signs
-from rummy.stats.counting import count_game
-from rummy.store import due
-from rummy_worker.jobs.due_game import load_sound_game
+from rummy.stats.counting import RETRY_MS, Feed
+from rummy.store.due import TALLIED_APPS
+from rummy_worker.jobs.due_game import GameGone
 
 
-def tally(referee: Referee, id: str) -> None:
-    game = load_sound_game(referee, id)
-    if (can_show_signs(game.state) or game.state.void) and game.events_after(0) is None:
-        game = load_sound_game(referee, id, whole=True)
-    count_game(referee.store, game)
-    due.settle(referee.log, due.TALLIES, game, referee.clock())
+def tally(referee: Referee, app: str) -> None:
+    store, now = referee.store, referee.clock()
+    if not Ledger(store, referee.keyring, app).size:
+        raise GameGone
+    feed = Feed.of_app(referee.log, referee.keyring, app)
+    feed.count_page(now)
+    feed.retry_skipped(now)
+    # An app never leaves the set, so a crash can only delay its counting. An entry that came during the lease woke
+    # nobody, so the look for more work must come after the lease has ended.
+    store.call("ZADD", TALLIED_APPS.key, now + RETRY_MS, app)
+    if feed.has_work(now):
+        TALLIED_APPS.wake(store, app)

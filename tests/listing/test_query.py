@@ -1,23 +1,18 @@
-import json
-import random
-from pathlib import Path
-
 import orjson
 import pytest
 
-from rummy.listing import backfill, query
+from rummy.listing import query
 from rummy.listing.query import find_games
 from rummy.listing.search import Search
+from rummy.migrations import LAYOUT_KEY, migrate
 from rummy.rules.table.times import read_time
 from rummy.store import keyspace
-from rummy_worker.jobs.index import index_games
 from tests.support.backups import Site
 from tests.support.lists import SEARCHES, expected, listed, mixed_tables, row
-from tests.support.local_game import LocalGame, open_referee
+from tests.support.local_game import LocalGame
 from tests.support.redis_server import RedisServer
 from tests.support.table import Table
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
 FIELDS_OF_1_0 = ("app", "variant", "status", "reference", "stacked", "created_at", "ended_at", "players", "winners")
 
 
@@ -25,13 +20,6 @@ FIELDS_OF_1_0 = ("app", "variant", "status", "reference", "stacked", "created_at
 def site():
     with RedisServer("--appendfsync", "no") as server:
         yield Site(server.url)
-
-
-def finish_backfill(site):
-    assert not backfill.is_backfilled(site.store, "default")
-    while site.store.call("ZCARD", backfill.DUE_KEY):
-        index_games(site.referee, "default")
-    assert backfill.is_backfilled(site.store, "default")
 
 
 def as_1_0_left_it(site):
@@ -43,6 +31,7 @@ def as_1_0_left_it(site):
     for pattern in ("index:*:waiting_on:*", "index:*:live:*", "index:*:references"):
         for key in site.store.scan(keyspace.in_shard("?", pattern)):
             site.store.call("DEL", key)
+    site.store.call("DEL", LAYOUT_KEY)
 
 
 def check_every_search(site, tables):
@@ -52,14 +41,12 @@ def check_every_search(site, tables):
 
 def test_every_search_finds_what_a_look_at_each_game_finds(site, monkeypatch):
     monkeypatch.setattr(query, "_BATCH", 4)
-    finish_backfill(site)
     tables = mixed_tables(site, 60)
     assert all(expected(tables, search) for search in SEARCHES)
     check_every_search(site, tables)
 
 
 def test_a_row_and_its_indexes_follow_every_step_of_a_game(site):
-    finish_backfill(site)
     table = Table("pool", 3, wait_for_ready=True, turn_seconds=30, pause_when_idle=True)
 
     def step(_, waits_for):
@@ -102,55 +89,21 @@ def test_a_row_has_the_turn_after_every_move_and_reshuffle(site):
         assert listed(site.referee, Search()) == [row(game)]
 
 
-def test_games_stored_by_1_0_are_found_before_during_and_after_the_backfill(site, monkeypatch):
-    monkeypatch.setattr(backfill, "GAMES_AT_ONCE", 7)
+def test_games_stored_by_1_0_are_found_once_they_are_migrated(site):
     tables = mixed_tables(site, 43, substitutes=False)
-    for search in SEARCHES:
-        as_1_0_left_it(site)
-        assert listed(site.referee, search) == expected(tables, search), search
-
     as_1_0_left_it(site)
-    index_games(site.referee, "default")
-    for table in random.Random(1).sample(tables, 30):
-        if table.state.status == "playing" and not table.state.paused and not table.state.drawn:
-            table.draw_and_throw()
-            site.put(table)
-    assert listed(site.referee, Search(waiting_on="p1")) == expected(tables, Search(waiting_on="p1"))
-    finish_backfill(site)
+    migrate(site.referee)
     check_every_search(site, tables)
 
 
-def test_the_recorded_games_of_format_1_have_results_and_are_found_by_prefix(redis_server):
-    with redis_server.client() as redis:
-        for line in (FIXTURES / "redis.ndjson").read_bytes().splitlines():
-            redis.execute_command(*(part.encode("latin-1") for part in json.loads(line)))
-    facts = json.loads((FIXTURES / "facts.json").read_bytes())
-    referee = open_referee(redis_server.url, retired_secrets=(facts["secret"],))
-    app = json.loads((FIXTURES / "pool.json").read_bytes())["events"][0]["data"]["app"]
-    for _ in ("before the backfill", "after it"):
-        rows = listed(referee, Search(reference_prefix="po"), app)
-        assert {each["id"]: [seat["total"] for seat in each["result"]["standings"]] for each in rows} == {
-            facts["games"][variant]["id"]: facts["games"][variant]["totals"] for variant in ("points", "pool")
-        }
-        index_games(referee, app)
-
-
-def test_a_damaged_game_from_1_0_is_still_listed_and_does_not_stop_the_backfill(site):
+def test_a_damaged_game_from_1_0_is_still_listed_and_does_not_stop_the_migration(site):
     table = Table()
     site.put(table)
     as_1_0_left_it(site)
     site.lose_event(table.id, 2)
-    finish_backfill(site)
+    migrate(site.referee)
     [found] = listed(site.referee, Search(player="p0", status=["playing"]))
     assert (found["id"], found["turn"], found["result"]) == (table.id, None, None)
-
-
-def test_a_full_redis_still_lists_games_from_1_0(site):
-    table = Table()
-    site.put(table)
-    as_1_0_left_it(site)
-    site.store.on_each_primary("CONFIG", "SET", "maxmemory", 1)
-    assert listed(site.referee, Search(waiting_on="p0")) == [row(table)]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +112,6 @@ def test_a_full_redis_still_lists_games_from_1_0(site):
 )
 def test_a_rare_game_is_on_the_first_page_however_many_came_later(site, monkeypatch, search):
     monkeypatch.setattr(query, "_MAX_BATCHES", 1)
-    finish_backfill(site)
     [rare] = mixed_tables(site, 1)
     for seed in range(1, 20):
         later = Table(seed=seed, now=read_time(rare.state.created_at) + 1)

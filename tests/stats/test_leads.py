@@ -1,19 +1,19 @@
 import copy
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from benchmarks.leads import Club
 from rummy.reports.leads import LEAD_SCORE, SignCounts, favours_of, score
-from rummy.stats import counting
-from rummy.stats.counting import count_game
-from rummy.stats.leads import EVENTS_KEPT, find_leads, pairs, ranking
-from rummy.stats.leads.keys import scores_key
+from rummy.stats import leads
+from rummy.stats.generations import current_generation
+from rummy.stats.leads import EVENTS_KEPT, find_leads
 from tests.support.backups import Site
 from tests.support.redis_server import RedisServer
 from tests.support.signs import remembered_chances, solve_each_game_once  # noqa: F401
-from tests.support.table import Table
 
+NUMBERING = Path(__file__).parents[1] / "fixtures" / "lead-counts"
 COLLUDERS = ("player-00", "player-01")
 
 
@@ -31,6 +31,7 @@ def site(games):
         site = Site(server.url)
         for game in games:
             site.put(game)
+        site.count()
         yield site
 
 
@@ -62,17 +63,11 @@ def test_a_lead_gives_its_sample_and_its_latest_events(store, games):
     assert {logs[event["game"]][event["seq"] - 1]["type"] for event in sign["events"]} == {"card_discarded"}
 
 
-def test_counting_a_game_again_changes_nothing(site, store, games):
-    before = every_pair(store)
-    for game in games[:5]:
-        count_game(store, site.game(game.id))
-    assert every_pair(store) == before
-
-
 def test_the_order_of_counting_does_not_matter(store, games, redis_server):
     other = Site(redis_server.url)
     for game in reversed(games):
         other.put(game)
+        other.count()
     assert every_pair(other.store) == every_pair(store)
 
 
@@ -85,23 +80,25 @@ def test_leads_are_filtered_by_app_player_and_limit(store):
 
 
 def test_a_read_looks_only_at_the_shortlist_which_holds_the_lead(store, monkeypatch):
-    monkeypatch.setattr(ranking, "SHORTLIST", 3)
+    monkeypatch.setattr(leads, "SHORTLIST", 3)
     shortlist = every_pair(store)
     assert (len(shortlist), shortlist[0]["players"]) == (3, COLLUDERS)
 
 
 def test_dropping_pairs_that_score_0_from_the_ranking_changes_no_shortlist(games, redis_server, monkeypatch):
-    monkeypatch.setattr(ranking, "SHORTLIST", 6)
-    monkeypatch.setattr(ranking, "_drawn_at_random", lambda *_: [])
+    monkeypatch.setattr(leads, "SHORTLIST", 6)
+    monkeypatch.setattr(leads, "_drawn_at_random", lambda *_: [])
     site, shortlists, sizes = Site(redis_server.url), [], []
     for kept in (1000, 6):
-        monkeypatch.setattr(ranking, "ZEROS_KEPT", kept)
+        monkeypatch.setattr(leads, "ZEROS_KEPT", kept)
         site.store.call("FLUSHALL")
         for game in games:
             site.put(game)
+            site.count()
+        generation = current_generation(site.store, "default")
         players = [None, *(f"player-{number:02}" for number in range(10))]
-        shortlists.append([ranking.shortlist(site.store, "default", player) for player in players])
-        sizes.append(site.store.call("ZCOUNT", scores_key("default"), 0, 0))
+        shortlists.append([leads.shortlist(site.store, generation, player) for player in players])
+        sizes.append(site.store.call("ZCOUNT", leads.leads_key(generation, "scores"), 0, 0))
     assert shortlists[0] == shortlists[1]
     assert sizes[0] > sizes[1] == 6
 
@@ -109,8 +106,10 @@ def test_dropping_pairs_that_score_0_from_the_ranking_changes_no_shortlist(games
 def test_a_pair_that_the_ranking_lacks_is_rescored_in_time(games, redis_server):
     site = Site(redis_server.url)
     site.put(next(game for game in games if len(game.state.players) == 2))
-    assert site.store.call("DEL", scores_key("default")) and every_pair(site.store) == []
-    ranking.rescore(site.store, "default", [])
+    site.count()
+    generation = current_generation(site.store, "default")
+    assert site.store.call("DEL", leads.leads_key(generation, "scores")) and every_pair(site.store) == []
+    leads.rescore(site.store, generation, [leads.Change("another game", [], 1)])
     assert len(every_pair(site.store)) == 1
 
 
@@ -120,31 +119,28 @@ def test_a_void_game_takes_out_its_own_events_and_no_others(games, redis_server)
 
     site, (void, kept, *_) = Site(redis_server.url), filter(fed, games)
     site.put(kept)
+    site.count()
     before, void = every_pair(site.store), copy.deepcopy(void)
     site.put(void)
+    site.count()
     void.rule("void")
     site.put(void)
+    site.count()
     assert every_pair(site.store) == before
 
 
-def test_two_games_of_one_pair_that_are_counted_at_once_both_count(redis_server, monkeypatch):
-    site, write = Site(redis_server.url), counting.Record.write
-
-    def other_worker_first(*args):
-        monkeypatch.undo()
-        site.put(Table("points", seed=1).play_out())
-        return write(*args)
-
-    monkeypatch.setattr(counting.Record, "write", other_worker_first)
-    site.put(Table("points", seed=2).play_out())
-    assert [lead["games"] for lead in every_pair(site.store)] == [2]
+def test_every_stored_count_and_favour_keeps_its_number():
+    """Never edit these files. A new name or favour may only follow the ones in them."""
+    names, favours = ((NUMBERING / f"{file}.txt").read_text().splitlines() for file in ("counts", "favours"))
+    assert leads.COUNT_NAMES[: len(names)] == names
+    assert [" ".join(favour) for favour in favours_of(("first", "second"))][: len(favours)] == favours
 
 
 def test_a_stored_record_keeps_its_meaning_when_variants_or_signs_are_added():
     names = ["games", "0:useful_discard:1-in-1:chances", "1:useful_discard:1-in-8:seen"]
     names += ["0-all:passed_up_win:three_thirteen:seen", "1:passed_up_win_again:deals:chances"]
     names += ["0:gave_up_strong_hand:points:chances", "1-all:gave_up_strong_hand:pool:seen"]
-    record = pairs.PairRecord(Counter(dict.fromkeys(names, 1)), {favour: set() for favour in favours_of(COLLUDERS)})
-    record.events["gave_up_strong_hand", *COLLUDERS].add(pairs.CitedEvent(5, "ab" * 12, 9))
+    record = leads.PairRecord(Counter(dict.fromkeys(names, 1)), {favour: set() for favour in favours_of(COLLUDERS)})
+    record.events["gave_up_strong_hand", *COLLUDERS].add(leads.CitedEvent(5, "ab" * 12, 9))
     stored = bytes.fromhex("92 87 0001 0101 3e01 4401 6501 cc8101 cca001 94 06 05 c40c" + "ab" * 12 + "09")
-    assert (pairs.pack(COLLUDERS, record), pairs.unpack(COLLUDERS, stored)) == (stored, record)
+    assert (leads.pack(COLLUDERS, record), leads.unpack(COLLUDERS, stored)) == (stored, record)
