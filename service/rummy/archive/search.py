@@ -9,9 +9,9 @@ from sqlalchemy import ColumnElement, Select, func, select, tuple_
 from rummy.archive.copies import column_text
 from rummy.archive.database import Database
 from rummy.archive.tables import games, seats
+from rummy.listing.index import Summary
 from rummy.listing.rows import Row, row_of, unpacked_row
 from rummy.listing.search import ENDED, Place, Search, Window
-from rummy.listing.summaries import Summary
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.result import settle_by
 from rummy.store.games import read_game
@@ -61,9 +61,6 @@ class ArchivedGames:
             elif (game := read_game(self._log, keyring, stored.id)) and game.state.created_at:
                 found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
         return found
-
-    def apps(self) -> list[str]:
-        return [app for (app,) in self._database.rows(select(games.c.app).distinct())]
 
     def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Place]:
         # The sum keeps the database from walking all of the app's games just because they are in order.

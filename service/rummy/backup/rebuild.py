@@ -11,7 +11,7 @@ from rummy.archive.archive import ArchivedLog
 from rummy.archive.inventory import listed_without_log
 from rummy.ledger.entering import LEDGER
 from rummy.listing import index
-from rummy.listing.summaries import Summary, read_summaries
+from rummy.listing.index import Summary, read_summaries
 from rummy.proofs.keyring import Keyring
 from rummy.store import due, keyspace
 from rummy.store.checking import caught_up

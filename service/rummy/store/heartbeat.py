@@ -2,10 +2,8 @@
 
 from rummy.store import keyspace
 from rummy.store.redis.connection import Store
-from rummy.store.redis.scripts import even_if_full
 
 _HEARTBEAT_MS = 3000
-_SWEPT = keyspace.worker_heartbeat("ledger:swept")
 
 
 def send_heartbeat(store: Store, queue: str, *, is_stuck: bool) -> None:
@@ -15,12 +13,3 @@ def send_heartbeat(store: Store, queue: str, *, is_stuck: bool) -> None:
 
 def is_served(store: Store, queue: str) -> bool:
     return bool(store.call("EXISTS", keyspace.worker_heartbeat(queue)))
-
-
-def note_ledger_sweep(store: Store, now: int) -> None:
-    store.call(*even_if_full("SET", _SWEPT, now))
-
-
-def ledger_swept_at(store: Store) -> int:
-    """When a worker last finished its search for games that the ledger lacks, or 0 if none has."""
-    return int(store.call("GET", _SWEPT) or 0)
