@@ -15,7 +15,6 @@ from benchmarks.machine import CACHE, LOAD_CORE, SERVER_CORE, file_system, on_co
 from benchmarks.rounds import Meter, expect
 from benchmarks.wire import Load
 from rummy.ledger.entering import LEDGER
-from rummy.metrics import QUEUES
 from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.due import DueSet
@@ -72,7 +71,8 @@ def service(redis: RedisServer | None = None, *, workers: bool = True, sandbox: 
     with ExitStack() as stack:
         redis = redis or stack.enter_context(redis_on_disk())
         with on_cores(SERVER_CORE):
-            started = [stack.enter_context(Worker(redis.url, "--queue", name, env=_ENV)) for name in QUEUES if workers]
+            queues = ("games", "tallies", "webhooks") if workers else ()
+            started = [stack.enter_context(Worker(redis.url, "--queue", name, env=_ENV)) for name in queues]
             api = stack.enter_context(Api(redis.url, sandbox=sandbox, env=_ENV))
         if started:
             wait_until(lambda: api.answers("/readyz"), interval=0.2, what="the workers")

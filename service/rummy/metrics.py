@@ -7,7 +7,7 @@ from typing import NamedTuple
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 60.0)
 
 # The workers' queues and due sets, which the API reports on.
-QUEUES = ("games", "tallies", "webhooks")
+QUEUES = ("games", "bots", "tallies", "webhooks")
 WORK = ("play", "bots", "tallies", "ledger", "webhooks", "deliveries", "archive")
 
 

@@ -1,4 +1,4 @@
-"""`rummy-worker`, with a `play` that goes wrong for the ids `raises`, `loops`, `blocks` and `slow`."""
+"""`rummy-worker`, with jobs for play and bots that go wrong for the ids `raises`, `loops`, `blocks` and `slow`."""
 
 import functools
 import os
@@ -7,7 +7,7 @@ import time
 
 from rummy.store.due import LEASE_MS
 from rummy_worker.jobs import JOBS
-from rummy_worker.jobs.play import play
+from rummy_worker.jobs.play import move_bots, play
 from rummy_worker.main import main
 
 CARD = "QH"
@@ -29,4 +29,5 @@ def faulty_play(referee, id):
 
 if __name__ == "__main__":
     JOBS[0] = JOBS[0]._replace(function=faulty_play, timeout_seconds=int(os.environ.get("TIMEOUT", 1)))
+    JOBS[1] = JOBS[1]._replace(function=functools.wraps(move_bots)(lambda *args: faulty_play(*args)))
     main()

@@ -1,8 +1,6 @@
 """The order in which a real worker does a backlog. How long each app waits is measured in `benchmarks/`."""
 
-from threading import Event
-
-import pytest
+import sys
 
 from rummy import metrics
 from rummy.referee import CommandRequest
@@ -12,11 +10,11 @@ from rummy.store import due
 from rummy.store.due import Lease
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import move_bots
-from rummy_worker.queues import enqueue, open_queues, waiting_leases
-from rummy_worker.worker import WorkerThread
+from rummy_worker.queues import enqueue, open_queue
 from tests.support.local_game import open_referee
 from tests.support.service import Worker
 from tests.support.waiting import wait_until
+from tests.worker import faulty_worker
 
 MANY = 40
 
@@ -33,7 +31,7 @@ def done_at(referee, game):
     return event["at"]
 
 
-def test_scores_go_before_bots_and_an_app_with_one_game_due_does_not_wait_for_anothers_backlog(redis_server):
+def test_an_app_with_one_game_due_does_not_wait_for_anothers_backlog(redis_server):
     referee = open_referee(redis_server.url)
     busy_bots = [create(referee, "busy", "easy") for _ in range(MANY)]
     busy_scores = [create(referee, "busy") for _ in range(MANY)]
@@ -45,40 +43,17 @@ def test_scores_go_before_bots_and_an_app_with_one_game_due_does_not_wait_for_an
 
     with Worker(redis_server.url, "--queue", "games"):
         assert done_before(busy_scores, quiet_score) <= 8
-        assert done_before(busy_bots, quiet_score) == 0
         assert done_before(busy_bots, quiet_bot) <= 8
 
 
-@pytest.mark.parametrize(("scores_waiting", "moved"), [(0, 3), (1, 2)])
-def test_a_job_for_bots_hands_back_the_rest_of_its_games_if_a_score_is_waiting(redis_server, scores_waiting, moved):
+def test_a_bots_job_that_never_ends_holds_up_no_score(redis_server):
     referee = open_referee(redis_server.url)
-    games = [create(referee, "busy", "easy") for _ in range(3)]
-    claimed = [Lease(due.BOTS, game.id[0], "busy", game.id) for game in games]
-    scores, bots = queues = open_queues(Settings(redis_url=redis_server.url), "games")
-    enqueue(queues, JOBS[1], claimed)
-    job = bots.fetch_job(bots.pop_job_id())
-    for _ in range(scores_waiting):
-        enqueue(queues, JOBS[0], [Lease(due.PLAY, "0", "quiet", "0" * 24)])
-
-    with WorkerThread(referee, queues, Event(), lambda: None).running(job, bots):
-        job.perform()
-    assert [referee.games.load(game.id).head != game.head for game in games] == [place < moved for place in range(3)]
-    assert (waiting_leases([bots]), scores.count) == (claimed[moved:], scores_waiting)
-
-
-@pytest.mark.parametrize(("games_per_job", "jobs_before_the_bots"), [(1, 3), (4, 6)])
-def test_bots_wait_for_a_backlog_of_scores_but_not_for_a_trickle(redis_server, games_per_job, jobs_before_the_bots):
-    referee, queues = open_referee(redis_server.url), open_queues(Settings(redis_url=redis_server.url), "games")
-    jobs = [(JOBS[0], [create(referee, "busy") for _ in range(games_per_job)]) for _ in range(6)]
-    jobs.append((JOBS[1], [create(referee, "busy", "easy") for _ in range(3)]))
-    referee.store.batch([("DEL", key) for key in referee.store.scan("*:due:*")])  # so that no other job is made
-    for kind, games in jobs:
-        enqueue(queues, kind, [Lease(kind.due_set, game.id[0], "busy", game.id) for game in games])
-
-    with Worker(redis_server.url, "--queue", "games"):
-        *scores, bots = ([done_at(referee, game) for game in games] for _, games in jobs)
-    assert max(scores[jobs_before_the_bots - 1]) <= min(bots)
-    assert all(max(bots) <= min(later) for later in scores[jobs_before_the_bots:])
+    queue = open_queue(Settings(redis_url=redis_server.url), "bots")
+    enqueue(queue, JOBS[1], [Lease(due.BOTS, "0", "busy", "blocks")])
+    with Worker(redis_server.url, "--queue", "games", program=(sys.executable, faulty_worker.__file__)):
+        wait_until(lambda: queue.count == 0, what="the job to be taken")
+        game = create(referee, "busy")
+        wait_until(lambda: referee.games.load(game.id).state.version > game.state.version, what="the score")
 
 
 def test_a_bot_that_has_used_up_its_time_still_ends_its_turn_and_no_other_bot_starts(redis_server, monkeypatch):

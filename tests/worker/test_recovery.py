@@ -5,7 +5,7 @@ from rummy.settings import Settings
 from rummy.store import due
 from rummy.store.due import Lease
 from rummy_worker.jobs import JOBS
-from rummy_worker.queues import enqueue, open_queues
+from rummy_worker.queues import enqueue, open_queue
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.redis_server import RedisServer
@@ -46,8 +46,8 @@ def test_a_job_that_is_lost_with_its_queue_comes_back(redis_server):
     game = LocalGame(open_referee(redis_server.url))
     game.move(0, "drop")
     [claim] = due.claim(game.referee.store, due.PLAY, game.id[0], now_ms(), 1000, 1, "default")
-    queue, _ = open_queues(Settings(redis_url=redis_server.url), "games")
-    enqueue([queue], JOBS[0], [Lease(due.PLAY, game.id[0], "default", *claim.names)])
+    queue = open_queue(Settings(redis_url=redis_server.url), "games")
+    enqueue(queue, JOBS[0], [Lease(due.PLAY, game.id[0], "default", *claim.names)])
     assert queue.empty() == 1
 
     with Worker(redis_server.url):

@@ -20,7 +20,7 @@ from rummy.store.metrics import read_totals
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import play
 from rummy_worker.jobs.tally import tally
-from rummy_worker.queues import enqueue, open_queues
+from rummy_worker.queues import enqueue, open_queue
 from tests.support.http_game import refused
 from tests.support.local_game import LocalGame, open_referee
 from tests.support.receiver import Receiver
@@ -39,7 +39,7 @@ def referee(redis_server):
 
 @pytest.fixture
 def queue(redis_server):
-    return open_queues(Settings(redis_url=redis_server.url), "games")[0]
+    return open_queue(Settings(redis_url=redis_server.url), "games")
 
 
 def awaiting_its_score(referee):
@@ -74,14 +74,14 @@ def rq_command(redis_server, *args):
 
 
 def test_a_stored_job_names_an_importable_function_and_has_a_timeout(queue):
-    enqueue([queue], PLAY, leases("a", "b"))
+    enqueue(queue, PLAY, leases("a", "b"))
     job = Job.fetch(queue.job_ids[0], queue.connection, JSONSerializer)
     assert (job.origin, job.func, job.args, job.timeout) == ("rummy-games", play, [*map(list, leases("a", "b"))], 10)
 
 
 def test_a_failure_shows_in_rq_without_its_text_and_spares_the_jobs_other_games(redis_server, referee, queue):
     game = only_in_a_job(awaiting_its_score(referee))
-    enqueue([queue], PLAY, leases("raises", game.id))
+    enqueue(queue, PLAY, leases("raises", game.id))
     with Worker(redis_server.url, "--queue", "games", env={"RUMMY_LOG_LEVEL": "debug"}, program=FAULTY) as worker:
         [recorded] = failures(queue, 1)
         wait_until(lambda: read_totals(referee.store).get(("job_failures", "play", "total")) == 1)
@@ -102,7 +102,7 @@ def test_a_damaged_log_fails_its_job_and_its_work_is_kept(redis_server, referee,
 
 def test_a_job_that_hangs_is_ended_at_its_timeout_and_the_games_behind_it_are_scored(redis_server, referee, queue):
     game = only_in_a_job(awaiting_its_score(referee))
-    enqueue([queue], PLAY._replace(timeout_seconds=1), leases("loops", "loops", game.id))
+    enqueue(queue, PLAY._replace(timeout_seconds=1), leases("loops", "loops", game.id))
     with Worker(redis_server.url, "--queue", "games", program=FAULTY):
         wait_until(lambda: game.state.ended)
         assert all(each.endswith("JobTimeoutException") for each in failures(queue, 2))
@@ -110,7 +110,7 @@ def test_a_job_that_hangs_is_ended_at_its_timeout_and_the_games_behind_it_are_sc
 
 
 def test_a_job_that_no_timeout_can_end_is_reported_until_another_worker_starts(redis_server, referee, queue):
-    enqueue([queue], PLAY._replace(timeout_seconds=1), leases("blocks"))
+    enqueue(queue, PLAY._replace(timeout_seconds=1), leases("blocks"))
     with (
         Worker(redis_server.url, "--queue", "games", program=FAULTY),
         Api(redis_server.url) as api,
@@ -129,7 +129,7 @@ def test_a_job_that_runs_for_longer_than_its_lease_runs_once_with_two_workers(re
         Worker(redis_server.url, "--queue", "games", **patient),
         Worker(redis_server.url, "--queue", "games", **patient),
     ):
-        wait_until(lambda: redis_server.client().scard("rq:workers") == 2)
+        wait_until(lambda: redis_server.client().scard("rq:workers:rummy-games") == 2)
         make_due(referee, "slow")
         wait_until(lambda: not referee.store.call("EXISTS", DueSet(due.PLAY, "0").key), what="the job to drop its id")
     assert referee.store.call("GET", "slow runs") == b"1"

@@ -7,7 +7,6 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Sequence
 
 from redis.exceptions import RedisError
 from rq import Queue
@@ -19,9 +18,8 @@ from rummy.store.keyspace import DUE_CHANNEL
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.subscription import listen
 from rummy_worker.jobs import JOBS, QUEUES
-from rummy_worker.queues import enqueue, job_group, waiting_groups, waiting_leases
+from rummy_worker.queues import WorkerThread, enqueue, job_group, waiting_groups, waiting_leases
 from rummy_worker.schedule import POLL_SECONDS, Schedule
-from rummy_worker.worker import WorkerThread
 
 logger = logging.getLogger(__name__)
 
@@ -34,14 +32,14 @@ _RETRY_SECONDS = 0.25
 class Dispatcher(threading.Thread):
     """Feeds the workers of one queue, and renews the leases of the work that they have in hand."""
 
-    def __init__(self, referee: Referee, name: str, queues: Sequence[Queue], stop: threading.Event) -> None:
+    def __init__(self, referee: Referee, name: str, queue: Queue, stop: threading.Event) -> None:
         super().__init__(name=f"dispatcher-{name}", daemon=True)
         self._store, self._clock = referee.store, referee.clock
-        self._queue_name, self._queues, self._stopping = name, queues, stop
+        self._queue_name, self._queue, self._stopping = name, queue, stop
         self._schedules = [Schedule(referee.store, kind) for kind in JOBS if kind.queue == name]
         self._last_heartbeat, self._has_backlog = -math.inf, False
         self._woken = threading.Event()
-        self.workers = [WorkerThread(referee, queues, stop, self._on_job_taken) for _ in range(QUEUES[name])]
+        self.workers = [WorkerThread(referee, queue, stop, self._on_job_taken) for _ in range(QUEUES[name])]
 
     def run(self) -> None:
         listen(self._store, DUE_CHANNEL, self._on_notice)
@@ -64,7 +62,7 @@ class Dispatcher(threading.Thread):
             self._woken.set()
 
     def _dispatch(self) -> float:
-        """Gives the seconds until there may be more to do."""
+        """Enqueues the work that is due, and returns the seconds until there may be more to do."""
         is_stuck = all(worker.is_stuck for worker in self.workers)
         if not 0 <= time.monotonic() - self._last_heartbeat < _HEARTBEAT_SECONDS:
             self._keep_alive(is_stuck=is_stuck)
@@ -74,10 +72,10 @@ class Dispatcher(threading.Thread):
         now = self._clock()
         ready = [(schedule, app) for schedule in self._schedules for app in schedule.apps_with_work(now)]
         self._has_backlog = bool(ready)  # set early, so that a job that is taken from here on is noticed
-        waiting = waiting_groups(self._queues) if ready else set()
+        waiting = waiting_groups(self._queue) if ready else set()
         for schedule, app in ready:
             if job_group(schedule.kind, app) not in waiting and (claimed := schedule.claim(app, now)):
-                enqueue(self._queues, schedule.kind, claimed)
+                enqueue(self._queue, schedule.kind, claimed)
 
         times = [when for schedule in self._schedules for when in schedule.times]
         self._has_backlog = any(when <= now for when in times)
@@ -85,8 +83,8 @@ class Dispatcher(threading.Thread):
         return min((next_due - self._clock()) / 1000, _BACKLOG_SECONDS if self._has_backlog else POLL_SECONDS)
 
     def _keep_alive(self, *, is_stuck: bool) -> None:
-        # Asked first, so that a worker that cannot reach its queue sends no heartbeat.
-        waiting = waiting_leases(self._queues)
+        # The queue is asked first, so that a worker that cannot reach its queue sends no heartbeat.
+        waiting = waiting_leases(self._queue)
         self._last_heartbeat = time.monotonic()
         running = [lease for worker in self.workers for lease in worker.leases]
         due.renew(self._store, running if is_stuck else running + waiting, self._clock())

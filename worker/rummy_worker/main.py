@@ -3,6 +3,7 @@
 import gc
 import logging
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -18,15 +19,16 @@ from rummy.startup import check_start
 from rummy.store.metrics import start_flushing
 from rummy.store.redis.health import check_queue_server
 from rummy_worker.dispatcher import Dispatcher
-from rummy_worker.jobs import QUEUES
 from rummy_worker.jobs.archive import watch_archive
-from rummy_worker.queues import open_queues
+from rummy_worker.queues import open_queue
 
 logger = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 3
-# The archive has a thread of its own, since its database may be slow, in each process that serves the tallies.
-_CHOICES = [name for name in QUEUES if name != "archive"]
+# A process that serves `games` serves `bots` too, and one that serves `tallies` serves `archive`.
+_CHOICES = ["games", "tallies", "webhooks"]
+# A thread that has waited for Redis gets the interpreter back from a thinking bot this soon. Python's default is 5 ms.
+_SWITCH_SECONDS = 0.0002
 
 
 @click.command()
@@ -39,26 +41,29 @@ def main(names: tuple[str, ...]) -> None:
         settings = check_start(settings, logger.warning)
         referee = Referee.from_settings(settings)
         served = list(names or _CHOICES)
+        if "games" in served:
+            served.append("bots")
         if "tallies" in served and settings.archive_url:
             served.append("archive")
-        queues = {name: open_queues(settings, name) for name in served}
+        queues = {name: open_queue(settings, name) for name in served}
         with suppress(RedisError):  # The worker waits for a queue server that is away.
-            check_queue_server(queues[served[0]][0].connection)
+            check_queue_server(queues[served[0]].connection)
     except SetupError as error:
         raise click.ClickException(str(error)) from None
 
     # Spares every later collection a walk over the modules.
     gc.freeze()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     start_flushing(referee.store)
     watch_archive(referee)
     _run_until_stopped(referee, queues)
 
 
-def _run_until_stopped(referee: Referee, queues: dict[str, list[Queue]]) -> None:
+def _run_until_stopped(referee: Referee, queues: dict[str, Queue]) -> None:
     stop = threading.Event()
     for signum in (signal.SIGINT, signal.SIGTERM):
         signal.signal(signum, lambda *_: stop.set())
-    dispatchers = [Dispatcher(referee, name, its_queues, stop) for name, its_queues in queues.items()]
+    dispatchers = [Dispatcher(referee, name, queue, stop) for name, queue in queues.items()]
     workers = [worker for dispatcher in dispatchers for worker in dispatcher.workers]
     threads = [*workers, *dispatchers]
     for thread in threads:

@@ -1,17 +1,25 @@
-"""Our rq queues, and the jobs on them."""
+"""Our rq queues, the jobs on them, and the rq workers that run those jobs.
+
+A worker is a thread. It does not fork, so jobs share the referee's cache and connections.
+"""
 
 import logging
+import math
+import sys
+import threading
 import time
-from collections.abc import Sequence
+import traceback
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from secrets import token_hex
 from typing import Any
 
-from rq import Queue
+from redis.exceptions import RedisError
+from rq import Queue, SimpleWorker
 from rq.exceptions import DeserializationError
 from rq.job import Job
 from rq.serializers import JSONSerializer
-from rq.timeouts import JobTimeoutException
+from rq.timeouts import JobTimeoutException, TimerDeathPenalty
 
 from rummy import metrics
 from rummy.referee import Referee
@@ -28,8 +36,7 @@ logger = logging.getLogger(__name__)
 
 # rq's keys are shared by every program on the database.
 _PREFIX = "rummy-"
-# A job that gave way any sooner would spend most of its time in rq.
-_MIN_NAMES_DONE = 2
+# The fields of a stored job that are read. The others can name callbacks and URLs.
 _SAFE_FIELDS = {
     *(b"data", b"description", b"origin", b"status"),
     *(b"created_at", b"enqueued_at", b"started_at", b"ended_at"),
@@ -37,17 +44,14 @@ _SAFE_FIELDS = {
 }
 
 
-def open_queues(settings: Settings, name: str) -> list[Queue]:
-    """The rq queues behind one of `QUEUES`, in the order in which a worker takes from them."""
+def open_queue(settings: Settings, name: str) -> Queue:
     setting = "RUMMY_QUEUE_URL" if settings.queue_url else "RUMMY_REDIS_URL"
     client = queue_client(settings.queue_url or settings.redis_url, setting)
-    names = sorted({_rq_name(kind) for kind in JOBS if kind.queue == name})
-    return [Queue(each, connection=client, serializer=JSONSerializer, job_class=AllowListedJob) for each in names]
+    return Queue(_PREFIX + name, connection=client, serializer=JSONSerializer, job_class=AllowListedJob)
 
 
-def enqueue(queues: Sequence[Queue], kind: JobKind, claimed: Sequence[Lease]) -> None:
-    """A job that waits too long may expire, since its work will be leased again."""
-    [queue] = [queue for queue in queues if queue.name == _rq_name(kind)]
+def enqueue(queue: Queue, kind: JobKind, claimed: Sequence[Lease]) -> None:
+    """Puts one job for these leases on the queue. If it expires there, its work is leased again."""
     queue.enqueue_call(
         kind.func_name,
         tuple(map(list, claimed)),
@@ -61,24 +65,16 @@ def enqueue(queues: Sequence[Queue], kind: JobKind, claimed: Sequence[Lease]) ->
 
 
 def job_group(kind: JobKind, app: str) -> str:
-    """The start of a job's id, so that a look at a queue shows whose work is waiting in it."""
+    """Returns the start of a job's id, so that a look at a queue shows whose work is waiting in it."""
     return f"{kind.due_set}-{digest(app)[:12]}"
 
 
-def waiting_groups(queues: Sequence[Queue]) -> set[str]:
-    with queues[0].connection.pipeline(transaction=False) as pipeline:
-        for queue in queues:
-            pipeline.lrange(queue.key, 0, -1)
-        return {id.decode(errors="replace").rpartition("-")[0] for ids in pipeline.execute() for id in ids}
+def waiting_groups(queue: Queue) -> set[str]:
+    return {id.rpartition("-")[0] for id in queue.get_job_ids()}
 
 
-def waiting_leases(queues: Sequence[Queue]) -> list[Lease]:
-    jobs = [job for queue in queues for job in queue.get_jobs()]
-    return [lease for job in jobs if isinstance(job, AllowListedJob) for lease in job.stored_leases()]
-
-
-def _rq_name(kind: JobKind) -> str:
-    return _PREFIX + kind.queue + ("-low" if kind.is_low_priority else "")
+def waiting_leases(queue: Queue) -> list[Lease]:
+    return [lease for job in queue.get_jobs() if isinstance(job, AllowListedJob) for lease in job.stored_leases()]
 
 
 class JobNotAllowed(Exception):
@@ -86,59 +82,120 @@ class JobNotAllowed(Exception):
 
 
 class AllowListedJob(Job):
-    """rq would call any function, callback or URL that a stored job names.
+    """A job that can run only the functions in `JOBS`. rq's own would call any function, callback or URL.
 
     The worker holds the secret and Redis does not, so whoever can write to Redis must not choose what runs here.
     """
-
-    # Set by the worker that takes the job.
-    referee: Referee
-    queue: Queue
-    queues_ahead: Sequence[Queue]  # those whose jobs this one gives way to
-    unfinished: Sequence[Lease] = ()  # the first is the one in hand
-    is_full = False
 
     def restore(self, raw_data: dict[bytes, Any]) -> None:
         super().restore({field: value for field, value in raw_data.items() if field in _SAFE_FIELDS})
 
     def stored_leases(self) -> list[Lease]:
-        """None, if the job is not one that a dispatcher made."""
+        """Returns the job's arguments as leases, or nothing if no dispatcher made the job."""
         try:
             return [Lease(*map(str, each)) for each in self.args]
         except (DeserializationError, TypeError):
             return []
 
     def perform(self) -> None:
-        """Calls the function for each name. One that fails does not stop the others, but it fails the job.
+        worker = threading.current_thread()
+        assert isinstance(worker, WorkerThread)
+        worker.run_job(self)
 
-        If the job's time is up, or more urgent work is waiting, the names that are left go into another job.
+
+class WorkerThread(threading.Thread):
+    """Runs an rq worker, and tells the dispatcher what work it has in hand."""
+
+    def __init__(self, referee: Referee, queue: Queue, stop: threading.Event, on_job_taken: Callable[[], None]) -> None:
+        super().__init__(name=f"worker-{queue.name}", daemon=True)
+        self._referee, self._queue, self._stopping, self._on_job_taken = referee, queue, stop, on_job_taken
+        self._unfinished: Sequence[Lease] = ()  # the first is the one in hand
+        self._job_deadline = math.inf
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._unfinished)
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether a job has outlived its timeout, which interrupts Python code but not a system call."""
+        return time.monotonic() > self._job_deadline
+
+    @property
+    def leases(self) -> Sequence[Lease]:
+        """The leases to renew. A stuck worker keeps only the one that it is stuck in, which would stop the next too."""
+        return self._unfinished[:1] if self.is_stuck else self._unfinished
+
+    def run(self) -> None:
+        queue = self._queue
+        # An rq worker quits when Redis goes away at the wrong moment, so another takes its place.
+        while not self._stopping.is_set():
+            try:
+                # With this TTL rq asks for a job every 2 s, and soon notices a dead connection.
+                worker = _Worker(
+                    [queue],
+                    connection=queue.connection,
+                    serializer=JSONSerializer,
+                    job_class=AllowListedJob,
+                    worker_ttl=17,
+                )
+                worker.work(logging_level="CRITICAL")  # rq's own log would quote exceptions
+            except RedisError as error:
+                logger.warning("The queue is unavailable", extra={"fields": {"cause": str(error)}})
+            self._stopping.wait(0.5)
+
+    def run_job(self, job: AllowListedJob) -> None:
+        """Calls the job's function for each of its leases. One that fails does not stop the others, but fails the job.
+
+        If the job's time is up, the leases that are left go into another job.
         """
-        kind, failure = self._allowed_kind(), None
-        self.unfinished = claimed = self.stored_leases()
-        self.is_full = len(claimed) >= kind.ids_per_job
-        for done, lease in enumerate(claimed):
-            if isinstance(failure, JobTimeoutException) or self._must_give_way(done):
-                enqueue([self.queue], kind, self.unfinished)
-                break
-            failure = _attempt(self.referee, kind, lease) or failure
-            self.unfinished = claimed[done + 1 :]
+        kind, failure = self._allowed_kind(job), None
+        try:
+            self._unfinished = job.stored_leases()
+            self._job_deadline = time.monotonic() + (job.timeout or kind.timeout_seconds)
+            self._on_job_taken()
+            while self._unfinished:
+                if isinstance(failure, JobTimeoutException):
+                    enqueue(self._queue, kind, self._unfinished)
+                    break
+                failure = _do_work(self._referee, kind, self._unfinished[0]) or failure
+                self._unfinished = self._unfinished[1:]
+        finally:
+            self._unfinished, self._job_deadline = (), math.inf
         if failure:
             raise failure
 
-    def _must_give_way(self, done: int) -> bool:
-        return done >= _MIN_NAMES_DONE and any(queue.count for queue in self.queues_ahead)
-
-    def _allowed_kind(self) -> JobKind:
+    def _allowed_kind(self, job: Job) -> JobKind:
         for kind in JOBS:
-            if (kind.func_name, _rq_name(kind)) == (self.func_name, self.queue.name):
+            if (kind.func_name, _PREFIX + kind.queue) == (job.func_name, self._queue.name):
                 return kind
         metrics.count("job_failures", "unknown")
-        logger.error("A job names a function that is not allowed", extra={"fields": {"queue": self.queue.name}})
+        logger.error("A job names a function that is not allowed", extra={"fields": {"queue": self._queue.name}})
         raise JobNotAllowed
 
 
-def _attempt(referee: Referee, kind: JobKind, lease: Lease) -> Exception | None:
-    """Gives the failure, if there is one."""
+class _Worker(SimpleWorker):
+    death_penalty_class = TimerDeathPenalty  # the default needs a signal
+    max_connection_wait_time = 1.0
+
+    def handle_job_failure(self, job: Job, *args: Any, **kwargs: Any) -> None:
+        """Gives rq only an exception's type and where it was raised, since its message may quote a card."""
+        if error := sys.exception():
+            kwargs["exc_string"] = "".join([*traceback.format_tb(error.__traceback__), type(error).__name__])
+        super().handle_job_failure(job, *args, **kwargs)
+
+    def check_for_suspension(self, burst: bool) -> None:
+        """Ignores `rq suspend`. It is one switch for the whole database, and another program's must not stop games."""
+
+    def subscribe(self) -> None:
+        """Takes no commands through Redis."""
+
+    def _install_signal_handlers(self) -> None:
+        """Leaves signals to the main thread."""
+
+
+def _do_work(referee: Referee, kind: JobKind, lease: Lease) -> Exception | None:
+    """Calls the function for one lease, and returns the exception if it fails."""
     began, fields = time.monotonic(), {"work": kind.due_set, "name": lease.name}
     try:
         kind.function(referee, lease.name)

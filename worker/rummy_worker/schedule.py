@@ -13,7 +13,10 @@ POLL_SECONDS = due.NOTICE_MS / 2000
 
 
 class Schedule:
-    """It looks at every shard on a timer, and at one when an append publishes a notice."""
+    """What a dispatcher knows of one kind of work: which apps have some due, in which shards, and from when.
+
+    It looks at every shard on a timer, and at one when an append publishes a notice.
+    """
 
     def __init__(self, store: Store, kind: JobKind) -> None:
         self.kind, self._store = kind, store
@@ -27,7 +30,7 @@ class Schedule:
         return [when for apps in self._due.values() for when in apps.values()]
 
     def take_notice(self, notice: str | None) -> bool:
-        """Whether it was for this kind of work."""
+        """Notes which shard to look at, and returns whether the notice was for this kind of work."""
         if notice not in self._shard_of:
             return False
         self._noticed.add(self._shard_of[notice])

@@ -21,7 +21,6 @@ class JobKind(NamedTuple):
     timeout_seconds: int
     # rq spends far longer on a job than most work takes, so one job carries several. Other apps wait while it runs.
     ids_per_job: int = 8
-    is_low_priority: bool = False  # it gives way to the other work of its queue
 
     @property
     def func_name(self) -> str:
@@ -30,12 +29,12 @@ class JobKind(NamedTuple):
 
 
 # Each queue, and the rq workers that a process runs for it. Slow work is kept apart, so that it holds up no table.
-QUEUES = {"games": 1, "tallies": 1, "webhooks": 2, "archive": 1}
+QUEUES = {"games": 1, "bots": 1, "tallies": 1, "webhooks": 2, "archive": 1}
 
 # Also the allow-list: a worker runs no other function.
 JOBS = [
     JobKind(play, due.PLAY, queue="games", timeout_seconds=10, ids_per_job=4),
-    JobKind(move_bots, due.BOTS, queue="games", timeout_seconds=10, is_low_priority=True),
+    JobKind(move_bots, due.BOTS, queue="bots", timeout_seconds=10),
     JobKind(tally, due.TALLIES, queue="tallies", timeout_seconds=300, ids_per_job=4),
     JobKind(enter_in_ledger, LEDGER, queue="tallies", timeout_seconds=60, ids_per_job=32),
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),

@@ -1,6 +1,6 @@
 """Does what is due in a game: scores its round, calls time, or moves for a bot.
 
-Each append sets when the game is next due, whoever makes it, so there is nothing to settle after one.
+Each append sets when the game is next due, whoever makes it, and that ends the job's lease.
 """
 
 import time
@@ -42,17 +42,17 @@ def play(referee: Referee, id: str) -> None:
         case "clock":
             step = when_time_is_up(referee, game)
             if isinstance(step, Wait):
-                _settle(referee, game, not_before=step.until)
+                _reschedule(referee, game, not_before=step.until)
             else:
                 _submit(referee, game, step)
         case _:
-            _settle(referee, game)
+            _reschedule(referee, game)
 
 
 def move_bots(referee: Referee, id: str) -> None:
     game: Game | None = load_sound_game(referee, id)
     if game and _work_due(referee, game) != "bot":
-        _settle(referee, game)
+        _reschedule(referee, game)
     stop_at = time.monotonic() + _BOT_SLICE_SECONDS
     while game and _work_due(referee, game) == "bot":
         player = game.state.players[game.state.turn.seat]
@@ -68,7 +68,7 @@ def _work_due(referee: Referee, game: Game) -> str | None:
 
 
 def _submit(referee: Referee, game: Game, command: Command) -> Game | None:
-    """None if another writer got in first, so a job that runs twice does its work once."""
+    """Submits the command, or returns None if another writer got in first. So a repeated job does nothing."""
 
     def unless_moved_on(current: Game) -> Command:
         if current.head != game.head:
@@ -81,5 +81,6 @@ def _submit(referee: Referee, game: Game, command: Command) -> Game | None:
         return None
 
 
-def _settle(referee: Referee, game: Game, not_before: int = 0) -> None:
+def _reschedule(referee: Referee, game: Game, not_before: int = 0) -> None:
+    """Ends the lease of a job that appended nothing, by setting when the game is next due."""
     referee.log.write_if_unmoved(game.id, game.stored_head, due.play_writes(game, referee.clock(), not_before))
