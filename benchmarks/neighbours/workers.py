@@ -21,8 +21,8 @@ from rummy.referee import Referee
 from rummy.rules.table.commands import CreateGame
 from rummy.store import due
 from rummy.store.due import DueSet
-from rummy.store.heartbeat import is_served
 from rummy.store.keyspace import SHARDS, worker_heartbeat
+from rummy.store.outages import is_served
 from tests.support.service import Worker
 from tests.support.waiting import wait_until
 

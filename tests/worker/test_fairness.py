@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from rummy import metrics
 from rummy.referee import CommandRequest
 from rummy.rules.table.commands import CreateGame, Move
@@ -46,6 +48,7 @@ def test_an_app_with_one_game_due_does_not_wait_for_anothers_backlog(redis_serve
         assert done_before(busy_bots, quiet_bot) <= 8
 
 
+@pytest.mark.slow
 def test_a_bots_job_that_never_ends_holds_up_no_score(redis_server):
     referee = open_referee(redis_server.url)
     queue = open_queue(Settings(redis_url=redis_server.url), "bots")

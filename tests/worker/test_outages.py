@@ -16,8 +16,7 @@ from rummy.rules.table.commands import CreateGame, Move
 from rummy.rules.table.times import read_time
 from rummy.store import due, keyspace
 from rummy.store.due import DueSet
-from rummy.store.heartbeat import is_served
-from rummy.store.outages import read_heartbeats
+from rummy.store.outages import is_served, read_heartbeats
 from tests.support.http_game import HttpGame, bearer, refused
 from tests.support.local_game import LocalGame, once_available, open_referee
 from tests.support.processes import living

@@ -5,11 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rummy import metrics
-from rummy.rules.table.commands import CreateGame
 from rummy.rules.table.times import read_time
 from rummy.store import due, keyspace
 from rummy.store.due import DueSet
-from rummy_worker.jobs.play import move_bots, play
+from rummy_worker.jobs.play import play
 from tests.support.local_game import LocalGame, open_referee
 
 
@@ -32,7 +31,7 @@ def referee(redis_server, clock):
 
 @pytest.fixture(autouse=True)
 def api_that_never_fails(referee, clock):
-    referee.store.call("HSET", keyspace.in_shard("0", "heartbeat"), "at", 2 * clock.now)
+    referee.store.call("ZADD", keyspace.in_shard("0", "processes"), 2 * clock.now, "api")
 
 
 def test_a_scoring_job_that_runs_twice_at_once_and_then_again_scores_the_round_once(redis_server, referee, clock):
@@ -61,7 +60,7 @@ def test_the_scoring_lag_is_counted_by_the_worker_that_scored_and_for_nothing_el
 def test_a_miss_is_never_early_even_when_its_job_is(referee, clock):
     game = LocalGame(referee, turn_seconds=30)
     deadline = read_time(game.state.turn.deadline)
-    referee.store.call("ZADD", DueSet.of_game(due.PLAY, game.id).key, 0, game.id)
+    referee.store.call("ZADD", DueSet.of_game(due.PLAY, game.id, "default").key, 0, game.id)
 
     clock.now = deadline - 1
     play(referee, game.id)
@@ -71,7 +70,7 @@ def test_a_miss_is_never_early_even_when_its_job_is(referee, clock):
     assert len(game.events("turn_missed")) == 1
 
 
-def test_workers_that_are_away_for_many_turns_cost_one_miss_and_the_next_turn_gets_its_full_time(referee, clock):
+def test_a_job_that_is_many_turns_late_costs_one_miss_and_the_next_turn_gets_its_full_time(referee, clock):
     game = LocalGame(referee, turn_seconds=30)
     clock.now += 3_600_000
     play(referee, game.id)
@@ -125,17 +124,3 @@ def test_work_that_keeps_failing_waits_twice_as_long_each_time_up_to_five_minute
         assert due.count_failing(referee.store, due.PLAY, clock.now) == 1
     assert delays == [5, 10, 20, 40, 80, 160, 300, 300]
     assert due.count_failing(referee.store, due.PLAY, clock.now + 6000) == 0
-
-
-def test_a_bots_turn_that_1_0_stored_moves_to_the_bots_own_due_set(redis_server, referee, clock):
-    players = [{"id": "a", "bot": "easy"}, {"id": "b"}]
-    id = referee.create(CreateGame("default", "pool", players, "5e" * 32, {"first_dealer": 1, "bot_delay_ms": 0})).id
-    redis = redis_server.client()
-    redis.delete(*redis.keys("*:due:*"))
-    redis.zadd(f"rummy:{{s{id[0]}}}:due:play", {id: clock.now})
-
-    play(referee, id)
-    assert due.due_apps(referee.store, due.PLAY, id[0], clock.now) == {id[0]: {}}
-    assert due.due_apps(referee.store, due.BOTS, id[0], clock.now) == {id[0]: {"default": clock.now}}
-    move_bots(referee, id)
-    assert referee.games.load_whole(id).events[-1]["actor"] == "bot"

@@ -1,5 +1,7 @@
 """Real workers that are absent, killed, restarted or robbed of their jobs."""
 
+import pytest
+
 from rummy.rules.table.times import read_time
 from rummy.settings import Settings
 from rummy.store import due
@@ -12,6 +14,8 @@ from tests.support.redis_server import RedisServer
 from tests.support.redis_sets import ask
 from tests.support.service import Api, Worker
 from tests.support.waiting import now_ms, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_with_no_worker_a_game_waits_in_scoring_and_goes_on_when_one_starts(redis_server):

@@ -13,10 +13,10 @@ from rq.serializers import JSONSerializer
 from rq.webhook import Webhook
 
 from rummy.settings import Settings
-from rummy.store import due
+from rummy.store import due, keyspace
 from rummy.store.due import DueSet, Lease, count_failing
-from rummy.store.heartbeat import is_served
 from rummy.store.metrics import read_totals
+from rummy.store.outages import is_served
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.play import play
 from rummy_worker.jobs.tally import tally
@@ -27,6 +27,8 @@ from tests.support.receiver import Receiver
 from tests.support.service import Api, Worker
 from tests.support.waiting import now_ms, wait_until
 from tests.worker import faulty_worker
+
+pytestmark = pytest.mark.slow
 
 PLAY = JOBS[0]
 FAULTY = (sys.executable, faulty_worker.__file__)
@@ -95,9 +97,10 @@ def test_a_failure_shows_in_rq_without_its_text_and_spares_the_jobs_other_games(
 
 def test_a_damaged_log_fails_its_job_and_its_work_is_kept(redis_server, referee, queue):
     game = awaiting_its_score(referee)
-    with Worker(redis_server.url, "--queue", "games", env={"RUMMY_SECRET": "not the secret that signed this game"}):
+    referee.store.call("XDEL", keyspace.of_game(game.id, "log"), "2-0")
+    with Worker(redis_server.url, "--queue", "games"):
         assert failures(queue, 1)[0].endswith("DamagedLog")
-    assert game.due_at is not None
+    assert referee.store.call("ZSCORE", DueSet.of_game(due.PLAY, game.id, "default").key, game.id)
 
 
 def test_a_job_that_hangs_is_ended_at_its_timeout_and_the_games_behind_it_are_scored(redis_server, referee, queue):

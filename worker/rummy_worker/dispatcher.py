@@ -11,8 +11,8 @@ from rq import Queue
 from rummy.referee import Referee
 from rummy.store import due
 from rummy.store.due import LEASE_MS, DueSet, Lease
-from rummy.store.heartbeat import send_heartbeat
 from rummy.store.keyspace import DUE_CHANNEL, SHARDS
+from rummy.store.outages import send_worker_heartbeat
 from rummy.store.redis.connection import Store, StoreUnavailable
 from rummy.store.redis.subscription import listen
 from rummy_worker.jobs import JOBS, QUEUES, JobKind
@@ -140,7 +140,7 @@ class Dispatcher(threading.Thread):
         running = [lease for worker in self.workers for lease in worker.leases]
         due.renew(self._store, running if is_stuck else running + waiting, self._clock())
         try:
-            send_heartbeat(self._store, self._queue_name, is_stuck=is_stuck)
+            send_worker_heartbeat(self._store, self._queue_name, is_stuck=is_stuck)
         except StoreUnavailable as error:
             # On a Cluster, the other nodes' games go on.
             logger.warning("The store is unavailable", extra={"fields": {"cause": str(error)}})

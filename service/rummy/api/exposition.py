@@ -15,8 +15,8 @@ from rummy.rules.table.commands import MOVE_TYPES
 from rummy.stats.counting import count_skipped
 from rummy.store import due
 from rummy.store.due import count_failing
-from rummy.store.heartbeat import is_served
 from rummy.store.metrics import Overdue, flush, overdue, read_totals
+from rummy.store.outages import is_served
 from rummy.store.redis.connection import Store
 
 

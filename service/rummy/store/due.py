@@ -111,12 +111,12 @@ class Claim(NamedTuple):
 
 
 def lease_end(time: int) -> str:
-    """The half millisecond tells a lease from a time at which work is due."""
+    """Returns the score for a lease. Its half millisecond tells it from a time at which work is due."""
     return f"{time}.5"
 
 
 def play_writes(game: Game, now: int, not_before: int = 0) -> list[Write]:
-    """Sets when the game next needs scoring, a bot's move or its clock."""
+    """Returns the writes that set when the game next needs scoring, a bot's move or its clock."""
     id, shard, app, work = game.id, game.id[0], game.state.app, next_due_work(game.state)
     kind = None if work is None else BOTS if work.work == "bot" else PLAY
     writes = [DueSet(other, shard, app).remove(id) for other in (PLAY, BOTS) if other != kind]
@@ -130,7 +130,7 @@ def play_writes(game: Game, now: int, not_before: int = 0) -> list[Write]:
 
 
 def play_writes_after_append(before: Game, after: Game, now: int) -> list[Write]:
-    """As `play_writes`. A game with no clock is in no set from one human's move to the next, and needs none."""
+    """Returns `play_writes`, or none for a human's move in a game with no clock, which is in no due set."""
     return play_writes(after, now) if next_due_work(after.state) or next_due_work(before.state) else []
 
 
@@ -153,13 +153,13 @@ def bring_forward(store: Store, due_set: DueSet, now: int, later_than: int) -> N
 
 
 def due_time(store: Store, game: Game) -> int | None:
-    """When a worker will next look at the game's scoring, bot or clock."""
+    """Returns when a worker will next look at the game's scoring, bot or clock."""
     keys = [DueSet.of_game(kind, game.id, game.state.app).key for kind in (PLAY, BOTS)]
     return min(map(_time, filter(None, store.batch([("ZSCORE", key, game.id) for key in keys]))), default=None)
 
 
 def due_apps(store: Store, kind: str, shards: Sequence[str], by: int) -> dict[str, dict[str, int]]:
-    """For each shard that answers, the apps that may have work due by then, and from when. "" is the shared set."""
+    """Returns, by shard, the apps that may have work due by then, and from when. "" stands for the shared set."""
     commands: list[RedisCommand] = [
         ("ZRANGEBYSCORE", key, "-inf", by, "WITHSCORES", "LIMIT", 0, limit)
         for shard in shards
@@ -223,7 +223,7 @@ def drop(store: Store, lease: Lease) -> None:
 
 
 def count_failing(store: Store, kind: str, now: int) -> int:
-    """The work that failed when it was last tried, and has not had time to be tried again."""
+    """Counts the work that failed when it was last tried, and has not had time to be tried again."""
     return sum(store.batch([("ZCOUNT", each.failing_key, now, "+inf") for each in DueSet.in_every_shard(kind)]))
 
 

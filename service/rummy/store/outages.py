@@ -16,7 +16,6 @@ from rummy.rules.table.times import read_time
 from rummy.settings import Settings
 from rummy.store import keyspace
 from rummy.store.game import Game
-from rummy.store.heartbeat import is_served
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
 from rummy.store.redis.scripts import Script, Write
 
@@ -25,6 +24,7 @@ MAX_STEADY_GAP_MS = 500
 MIN_OUTAGE_MS = 1000  # a shorter gap is a blip, unless it was a restart
 # A process that has been silent for this long counts as gone. Our own server replaces one well before that.
 GONE_MS = 30_000
+_WORKER_HEARTBEAT_MS = 3000  # how long a worker's heartbeat lasts
 
 _HEARTBEAT = Script("heartbeat")
 _KEYS = _LATEST, _PROCESSES, _ALL_SILENT, _ONE_SILENT = [
@@ -60,6 +60,17 @@ def require_ready(store: Store, settings: Settings) -> None:
         if is_served(store, "games:stuck"):
             problem = "The worker is stuck in a job that is past its timeout, so rounds wait to be scored. Restart it."
         raise Refusal("no_worker", problem or "No worker is running, so rounds wait to be scored. Start rummy-worker.")
+
+
+def is_served(store: Store, queue: str) -> bool:
+    """Whether the queue has a worker that is running and not stuck."""
+    return bool(store.call("EXISTS", keyspace.worker_heartbeat(queue)))
+
+
+def send_worker_heartbeat(store: Store, queue: str, *, is_stuck: bool) -> None:
+    """Says that a worker is running. A stuck one has a key of its own, so that it does not hide one that is well."""
+    key = keyspace.worker_heartbeat(f"{queue}:stuck" if is_stuck else queue)
+    store.call("SET", key, 1, "PX", _WORKER_HEARTBEAT_MS)
 
 
 def send_api_heartbeat(store: Store, process: str, step: Literal["start", "beat", "stop"]) -> None:
