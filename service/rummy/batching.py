@@ -29,7 +29,7 @@ def batch_slot(app: str) -> Iterator[None]:
 
 
 def submit_all(referee: Referee, requests: Sequence[CommandRequest]) -> list[Game | Exception]:
-    """Each request is judged alone and fails alone. Those for one game are taken in the order given."""
+    """Returns each request's game or failure. Each is judged alone, and those for one game in the order given."""
     items = [_Item(request) for request in requests]
     for group in _one_for_each_game(items):
         cached = [(item, game) for item in group if (game := referee.games.cached(item.request.game))]
@@ -44,7 +44,7 @@ def submit_all(referee: Referee, requests: Sequence[CommandRequest]) -> list[Gam
 
 
 def _one_for_each_game(items: list[_Item]) -> list[list[_Item]]:
-    """Every game's first request, then every game's second, and so on."""
+    """Groups the items: every game's first request, then every game's second, and so on."""
     groups: dict[int, list[_Item]] = defaultdict(list)
     seen: Counter[str] = Counter()
     for item in items:
@@ -58,7 +58,7 @@ def _unanswered(items: list[_Item]) -> list[_Item]:
 
 
 def _load(referee: Referee, items: list[_Item]) -> list[tuple[_Item, Game]]:
-    """The items to decide, with their games. One whose game cannot be loaded is answered here."""
+    """Returns the items with their games. One whose game cannot be loaded is answered here."""
     loaded: list[tuple[_Item, Game]] = []
     for item, game in zip(items, referee.games.load_all([item.request.game for item in items]), strict=True):
         if isinstance(game, Exception):
@@ -69,7 +69,7 @@ def _load(referee: Referee, items: list[_Item]) -> list[tuple[_Item, Game]]:
 
 
 def _decide_and_append(referee: Referee, items: list[tuple[_Item, Game]], *, is_cached: bool) -> None:
-    """An item is left unanswered if its game turns out to have moved on, or if it may be a repeat."""
+    """Answers the items, except any whose game turns out to have moved on, or that may be a repeat."""
     proposed: list[tuple[_Item, Proposal]] = []
     with referee.log.appending() as appends:
         for item, game in items:

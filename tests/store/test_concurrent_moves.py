@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 import pytest
 
 from rummy.store import keyspace
-from rummy.store.redis.pipeline import MAX_COMMANDS
+from rummy.store.redis.exchange import MAX_COMMANDS
 from tests.support.http_game import HttpGame
 from tests.support.service import Api
 

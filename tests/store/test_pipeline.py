@@ -1,12 +1,13 @@
 """Commands that threads send at the same moment. `test_concurrent_moves` has the same under gevent."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 from redis.exceptions import ResponseError
 
-from rummy.store.redis import pipeline
+from rummy.store.redis import exchange
 from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.proxy import Proxy
 from tests.support.redis_sets import ask
@@ -23,7 +24,7 @@ def in_one_batch(monkeypatch):
             wait_until(lambda: len(batch.commands) == (count or len(commands)))
 
         with monkeypatch.context() as patch, ThreadPoolExecutor(len(commands)) as threads:
-            patch.setattr(pipeline, "time", SimpleNamespace(sleep=await_everyone))
+            patch.setattr(exchange, "time", SimpleNamespace(sleep=await_everyone, monotonic=time.monotonic))
             calls = [threads.submit(store.call, *command) for command in commands]
         return [each.exception() or each.result() for each in calls]
 
@@ -62,7 +63,7 @@ def test_a_batch_whose_replies_were_lost_fails_whole_and_is_not_sent_again(redis
 def test_nobody_is_left_waiting_when_the_sender_is_interrupted(redis_server, in_one_batch, monkeypatch):
     store = connect(redis_server.url)
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "exchange", lambda *_: 1 / 0)
+        patch.setattr(exchange, "exchange", lambda *_: 1 / 0)
         failures = [type(reply).__name__ for reply in in_one_batch(store, [("PING",)] * 3)]
     assert sorted(failures) == ["StoreUnavailable", "StoreUnavailable", "ZeroDivisionError"]
     assert store.call("PING") == b"PONG"

@@ -51,7 +51,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     alive: bool
 
     def init_process(self) -> None:
-        """Loading the app on a busy machine can take longer than the master lets a running worker stay silent."""
+        """Loads the app, which on a busy machine can take longer than the master lets a running worker be silent."""
         loaded_by = time.monotonic() + _LOADING_SECONDS
         os.utime(self.tmp.fileno(), (loaded_by, loaded_by))
         super().init_process()
@@ -68,7 +68,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     handle_quit = handle_exit
 
     def run(self) -> None:
-        """gunicorn's own loop waits out every open stream and idle connection before it stops."""
+        """Serves until told to stop. gunicorn's own loop would then wait out every open stream and idle connection."""
         from rummy.api.app import end_streams
 
         # gunicorn reads some twenty settings for each request, and finds each only after a failed look-up.
@@ -103,7 +103,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
                 del self.between_requests[connection]
 
     def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
-        """gunicorn would read a refused body to its end, however long, to keep the connection."""
+        """Answers a request, and hangs up if much of its body is unread. gunicorn would read it all, however long."""
         reader = req.body.reader
         if _may_have_much_left(reader):
             # The reply must say that the connection ends, or the client would send its next request into it.

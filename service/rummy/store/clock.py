@@ -14,7 +14,7 @@ _MAX_AGE_MS = 2000
 
 
 class RedisClock:
-    """Called, it gives milliseconds since 1970. Between readings it counts on with the monotonic clock."""
+    """Gives Redis's time, in milliseconds since 1970. Between readings it counts on with the monotonic clock."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -13,8 +13,7 @@ from rummy.rules.table.events import Event
 from rummy.store import keyspace
 from rummy.store.entries import pack_event, unpack_head
 from rummy.store.game import Damage, Game
-from rummy.store.redis.connection import Argument, RedisCommand, Store, StoreUnavailable
-from rummy.store.redis.open_batch import OpenBatch
+from rummy.store.redis.connection import Argument, OpenBatch, RedisCommand, Store, StoreUnavailable
 from rummy.store.redis.scripts import Script, Write, with_writes
 
 _APPEND = Script("append")

@@ -6,7 +6,7 @@ from rummy.store.game import Game
 
 
 class DamagedLog(Exception):
-    """It may only be that this worker has the wrong secret, so the work is put off, and not lost."""
+    """The game's log fails its checks. It may yet be restored, so its work is tried again later."""
 
 
 class GameGone(Exception):

@@ -32,7 +32,7 @@ class Cluster:
         return ranges[bisect_right(ranges, key_slot(key), key=lambda each: each[0]) - 1][1]
 
     def pool_at(self, host: str, port: int, named_by: ConnectionPool | None = None) -> ConnectionPool:
-        """A node that gives no host means its own."""
+        """Returns the pool for an address. An empty host means that of the node which named the address."""
         address = (named_by.connection_kwargs["host"] if named_by and not host else host, port)
         return self._pools.get(address) or self._pools.setdefault(address, self._open_pool(address))
 
@@ -43,7 +43,7 @@ class Cluster:
         self._is_stale = True
 
     def layout(self) -> list[list[bytes]]:
-        """Each primary's slots by its own account, on a fresh map. Fails while one of them is being moved."""
+        """Returns each primary's slots by its own account, on a fresh map. Fails while one of them is being moved."""
         self._read_map()
         layout = []
         for pool in self.primaries():

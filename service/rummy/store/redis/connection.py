@@ -10,8 +10,7 @@ from redis.crc import key_slot
 from redis.sentinel import SentinelConnectionPool
 
 from rummy.store.redis.cluster import Cluster
-from rummy.store.redis.exchange import Argument, RedisCommand, StoreUnavailable, exchange
-from rummy.store.redis.pipeline import Pipeline
+from rummy.store.redis.exchange import Argument, Exchange, Pipeline, RedisCommand, StoreUnavailable, exchange
 from rummy.store.redis.replicas import SentinelReplicas
 from rummy.store.redis.scripts import with_source
 from rummy.store.redis.topology import OnePrimary, find_topology
@@ -25,7 +24,7 @@ _WAIT_SECONDS = 1
 
 
 def in_pairs(reply: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    """RESP2 gives a hash's fields and values, or members and scores, as one flat list."""
+    """Pairs up a hash's fields and values, or members and scores, which RESP2 gives as one flat list."""
     return zip(reply[::2], reply[1::2], strict=True)
 
 
@@ -50,21 +49,21 @@ class Store:
         return _or_raise([self.retry_if_not_run(pool, command, reply)])[0]
 
     def batch(self, commands: Sequence[RedisCommand]) -> list[Any]:
-        """One round trip for each server. It is not a transaction, and its commands may run in any order."""
+        """Runs the commands in one round trip for each server. They are no transaction, and may run in any order."""
         return _or_raise(self.try_batch(commands))
 
     def try_batch(self, commands: Sequence[RedisCommand]) -> list[Any]:
         """As `batch`, with each failure in place of its reply."""
         replies: list[Any] = [None] * len(commands)
-        places: dict[ConnectionPool, list[int]] = {}
+        indexes: dict[ConnectionPool, list[int]] = {}
         try:
-            for place, command in enumerate(commands):
-                places.setdefault(self.topology.pool_for(_key_of(command)), []).append(place)
+            for index, command in enumerate(commands):
+                indexes.setdefault(self.topology.pool_for(_key_of(command)), []).append(index)
         except StoreUnavailable as outage:
             return [outage] * len(commands)
-        for pool, chosen in places.items():
-            for place, reply in zip(chosen, self._exchange(pool, [commands[at] for at in chosen]), strict=True):
-                replies[place] = self.retry_if_not_run(pool, commands[place], reply)
+        for pool, chosen in indexes.items():
+            for index, reply in zip(chosen, self._exchange(pool, [commands[at] for at in chosen]), strict=True):
+                replies[index] = self.retry_if_not_run(pool, commands[index], reply)
         return replies
 
     def call_and_replicate(self, command: RedisCommand, replicas: int) -> Any:
@@ -94,7 +93,7 @@ class Store:
         return used / limit if limit else 0
 
     def scan(self, pattern: str) -> Iterator[str]:
-        """Every key that matches, on every primary. A key may come twice."""
+        """Yields every key that matches, on every primary. A key may come twice."""
         layout = self.topology.layout()
         for pool in self.topology.primaries():
             cursor = None
@@ -119,7 +118,7 @@ class Store:
         return _or_raise(self._exchange(pool, [command]))[0]
 
     def _send_until_run(self, pool: ConnectionPool, command: RedisCommand, *after: RedisCommand) -> list[Any]:
-        """The slow way: with a script's source, and following a Cluster's redirections."""
+        """Runs a command the slow way: with a script's source, and following a Cluster's redirections."""
         command = with_source(command)
         slot, now = key_slot(_key_of(command) or b""), time.monotonic()
         give_up = now if now < self._moving_until.get(slot, 0) else now + _WAIT_SECONDS
@@ -148,7 +147,7 @@ class Store:
 
 
 def connect(url: str) -> Store:
-    """Nothing is opened until the first command."""
+    """Returns a store for the URL. No connection is opened until the first command."""
     return Store(find_topology(url))
 
 
@@ -160,7 +159,44 @@ def _or_raise(replies: list[Any]) -> list[Any]:
 
 
 def _key_of(command: RedisCommand) -> bytes | None:
-    place = 3 if command[0] in ("EVALSHA", "EVAL") else 1
-    if len(command) <= place:
+    index = 3 if command[0] in ("EVALSHA", "EVAL") else 1
+    if len(command) <= index:
         return None
-    return key if isinstance(key := command[place], bytes) else str(key).encode()
+    return key if isinstance(key := command[index], bytes) else str(key).encode()
+
+
+# Redis syncs its disk for each part.
+_COMMANDS_IN_A_PART = 8
+
+
+class OpenBatch:
+    """A batch whose commands take time to make. Redis runs the first of them while the caller makes the rest.
+
+    It holds a connection until it is closed. On a Cluster nothing is sent early, or it would hold a connection to one
+    node while it waited for another.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._unsent: list[RedisCommand] = []
+        self._exchange: Exchange | None = None
+
+    def add(self, command: RedisCommand) -> None:
+        self._unsent.append(command)
+        if len(self._unsent) == _COMMANDS_IN_A_PART and isinstance(self._store.topology, OnePrimary):
+            self._exchange = self._exchange or Exchange(self._store.topology.pool)
+            self._exchange.send(self._unsent)
+            self._unsent = []
+
+    def replies(self) -> list[Any]:
+        """Sends what is left, and returns every reply, with each failure in its place."""
+        if (exchange := self._exchange) is None:
+            return self._store.try_batch(self._unsent)
+        exchange.send(self._unsent)
+        answered = zip(exchange.commands, exchange.read(), strict=True)
+        exchange.close()
+        return [self._store.retry_if_not_run(exchange.pool, command, reply) for command, reply in answered]
+
+    def close(self) -> None:
+        if self._exchange:
+            self._exchange.close()

@@ -1,4 +1,4 @@
-"""One round trip to one Redis server. Nothing here sends a command twice."""
+"""Round trips to one Redis server. Nothing here sends a command twice."""
 
 import threading
 import time
@@ -46,7 +46,7 @@ reconnections = _Reconnections()
 
 
 class Exchange:
-    """Its commands may be sent in several parts. It holds a connection from the first until it is closed."""
+    """One round trip, whose commands may be sent in parts. It holds a connection from the first until it is closed."""
 
     def __init__(self, pool: ConnectionPool, *, is_probe: bool = False) -> None:
         self.pool, self.timed_out = pool, False
@@ -59,7 +59,7 @@ class Exchange:
             self._outage = StoreUnavailable("Redis has stopped answering")
 
     def send(self, commands: Sequence[RedisCommand], encoded: bytes = b"") -> None:
-        """`encoded` is the same commands, from a caller that has had to encode them already."""
+        """Sends the commands. A caller that has already encoded them passes that as `encoded`."""
         self.commands += commands
         if commands and not self._outage:
             with self._noting_outage():
@@ -68,7 +68,7 @@ class Exchange:
                 connection.send_packed_command([encoded or b"".join(map(encode, commands))], check_health=False)
 
     def read(self) -> list[Any]:
-        """The replies to all that was sent, with each failure in its place."""
+        """Returns the replies to all that was sent, with each failure in its place."""
         replies: list[Any] = []
         if self._connection and not self._outage:
             with self._noting_outage():
@@ -143,3 +143,56 @@ def _refusal(error: errors.ResponseError) -> Exception:
 
 def _may_no_longer_be_primary(error: errors.ResponseError) -> bool:
     return isinstance(error, errors.ReadOnlyError | errors.MasterDownError) or str(error).startswith("NOREPLICAS")
+
+
+# A larger batch would leave the process idle while Redis syncs.
+MAX_COMMANDS = 16
+
+
+class _Batch:
+    def __init__(self) -> None:
+        self.commands: list[RedisCommand] = []
+        self.encoded: list[bytes] = []
+        self.replies: list[Any] = []
+        self.answered = threading.Event()
+
+
+class Pipeline:
+    """Lets commands that threads or greenlets send to one server at the same moment share a round trip.
+
+    Redis syncs its disk once for all the commands that it reads together, so concurrent moves share that cost too.
+    A batch waits neither for a timer nor for the batch before it.
+    """
+
+    def __init__(self, pool: ConnectionPool) -> None:
+        self._pool = pool
+        self._lock = threading.Lock()
+        self._open = _Batch()
+
+    def send(self, command: RedisCommand) -> Any:
+        """Returns the reply, or the failure in its place. The command must not be one that blocks, such as WAIT."""
+        encoded = encode(command)  # one that cannot be encoded fails here, and not with the whole batch
+        with self._lock:
+            batch, index = self._open, len(self._open.commands)
+            batch.commands.append(command)
+            batch.encoded.append(encoded)
+        if index + 1 == MAX_COMMANDS:
+            self._flush(batch)
+        elif index == 0:
+            try:
+                time.sleep(0)  # lets every caller that is ready to run add its command
+            finally:
+                self._flush(batch)
+        batch.answered.wait()
+        return batch.replies[index] if batch.replies else StoreUnavailable("The call to Redis was interrupted")
+
+    def _flush(self, batch: _Batch) -> None:
+        """Sends the batch, unless another caller already has."""
+        with self._lock:
+            if batch is not self._open:
+                return
+            self._open = _Batch()
+        try:
+            batch.replies = exchange(self._pool, batch.commands, b"".join(batch.encoded))
+        finally:
+            batch.answered.set()

@@ -34,12 +34,12 @@ _EVEN_IF_FULL = Script("even_if_full")
 
 
 def even_if_full(name: str, key: str, *args: Argument) -> RedisCommand:
-    """The command, in a form that Redis takes even at its maxmemory."""
+    """Returns the command in a form that Redis takes even at its maxmemory."""
     return _EVEN_IF_FULL([key], [name, *args])
 
 
 def with_writes(keys: list[str], args: list[Argument], writes: Iterable[Write]) -> tuple[list[str], list[Argument]]:
-    """The keys and arguments for a script that ends by making these writes."""
+    """Returns the keys and arguments for a script that ends by making these writes."""
     keys, args = [*keys], [*args]
     for write in writes:
         keys += write.keys
@@ -48,5 +48,5 @@ def with_writes(keys: list[str], args: list[Argument], writes: Iterable[Write]) 
 
 
 def with_source(command: RedisCommand) -> RedisCommand:
-    """The same command, for a server that may not have the script yet."""
+    """Returns the same command for a server that may not have the script yet."""
     return ("EVAL", _SOURCES[command[1]], *command[2:]) if command[0] == "EVALSHA" else command

@@ -35,7 +35,7 @@ def _listen(store: Store, channel: str, hear: Callable[[str | None], None]) -> N
 
 
 def _relay(connection: Connection, channel: str, hear: Callable[[str | None], None]) -> None:
-    """Every process hears of every append, and the library's `PubSub` would take a twentieth of a move to say so."""
+    """Passes on messages until the connection fails. The library's `PubSub` would add 5% to a move's time."""
     connection.send_command("SUBSCRIBE", channel)
     is_pinged = False
     while True:
