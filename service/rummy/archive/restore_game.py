@@ -6,6 +6,7 @@ Redis has an old number, so it finds exactly the games that ended or were amende
 
 import logging
 import math
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -94,6 +95,7 @@ class CatchUp:
         self._log, self._keyring, self._clock = log, keyring, clock
         self._done_at: dict[str, int] = {}  # by shard, the count of reconnections when the last run began
         self._away_until = -math.inf
+        self._locks = {shard: threading.Lock() for shard in keyspace.SHARDS}
 
     def is_done(self, shard: str) -> bool:
         return not self._log.archive.is_configured or self._done_at.get(shard) == reconnections.count
@@ -104,8 +106,9 @@ class CatchUp:
     def run_if_due(self, shard: str) -> bool:
         """Returns whether it was due. Play goes on without an archive that is away."""
         if is_due := self.is_due(shard):
-            with suppress(ArchiveUnavailable):
-                self.run(shard)
+            with self._locks[shard], suppress(ArchiveUnavailable):
+                if self.is_due(shard):  # another request may have done it while this one waited
+                    self.run(shard)
         return is_due
 
     def run(self, shard: str) -> None:

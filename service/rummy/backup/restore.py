@@ -126,8 +126,10 @@ def import_record(log: ArchivedLog, keyring: Keyring, record: Json, repair: Repa
     if game:
         result = restore_log(log, keyring, game, repair, now)
         _import_attempts(log, keyring, game, record["attempts"])
-        if repair.roll_back and (stored := read_log(log, keyring, game.id, log.read(game.id))):
-            return "rolled_back" if log.ledger.give_up_lacking(stored) else result
+        stored = read_log(log, keyring, game.id, log.read(game.id)) if repair.roll_back else None
+        if stored and log.ledger.give_up_lacking(stored):
+            forget_requests_after(store, game.id, stored.state.version)
+            return "rolled_back"
         return result
     match record["kind"]:
         case records.API_KEY:

@@ -56,17 +56,21 @@ def _keep_in_step(referee: Referee, shard: str) -> None:
 
 
 def _make_room(referee: Referee, shard: str) -> None:
-    """Drops a batch of games before their time if Redis is nearly full, since a full Redis stops all play."""
-    due_set = DueSet(ARCHIVE, shard)
-    if referee.store.memory_in_use(due_set.key) > _NEARLY_FULL and (
-        ids := due.games_in(referee.store, due_set, "+inf", BATCH)
-    ):
+    """Drops games before their time while Redis is nearly full, since a full Redis stops all play."""
+    store, due_set, staying = referee.store, DueSet(ARCHIVE, shard), set[str]()
+    while store.memory_in_use(due_set.key) > _NEARLY_FULL:
+        first = due.games_in(store, due_set, "+inf", len(staying) + BATCH)
+        if not (ids := [id for id in first if id not in staying][:BATCH]):
+            return
         logger.warning("Redis is nearly full, so ended games leave it early", extra={"fields": {"games": len(ids)}})
-        _archive(referee, ids, keep_ms=0)
+        if len(left := _archive(referee, ids, keep_ms=0)) < len(ids):
+            return  # the other shards take their turn, so that the oldest games go first
+        staying.update(left)
 
 
-def _archive(referee: Referee, ids: Sequence[str], keep_ms: int) -> None:
-    log, now = referee.log, referee.clock()
+def _archive(referee: Referee, ids: Sequence[str], keep_ms: int) -> list[str]:
+    """Returns the games that must be tried again."""
+    log, now, left = referee.log, referee.clock(), []
     # The last of a disk is kept for Redis, which exits if it cannot write.
     if log.archive.file and (problem := disk_problem(log.archive.file.parent)):
         raise StoreUnavailable(problem)
@@ -77,3 +81,5 @@ def _archive(referee: Referee, ids: Sequence[str], keep_ms: int) -> None:
         if outcome.is_fault or outcome is ArchiveOutcome.BUSY:
             wait_ms = due.MAX_DELAY_MS if outcome.is_fault else due.LEASE_MS
             referee.store.call(*even_if_full("ZADD", DueSet.of_game(ARCHIVE, id).key, "XX", now + wait_ms, id))
+            left.append(id)
+    return left
