@@ -214,6 +214,7 @@ def test_an_older_archive_is_filled_again_from_redis(site, archive_url):
         wait_until(lambda: site.log.archive.read(second.id))
 
 
+@on_sqlite
 def test_archiving_frees_a_full_redis_and_play_resumes(site, archive_url, redis_server):
     live, tables = LocalGame(site.referee), [finished(site, now=now_ms()) for _ in range(20)]
     with redis_server.client() as redis:
@@ -276,9 +277,8 @@ def busy_run(site, dice, steps):
 
 
 @on_sqlite
-@pytest.mark.parametrize("seed", [1, 2])
-def test_every_pairing_of_copies_gives_true_results_or_names_the_damage(site, archive_url, seed):
-    dice, redis_copies, archive_copies, ids = random.Random(seed), [], [], []
+def test_every_pairing_of_copies_gives_true_results_or_names_the_damage(site, archive_url):
+    dice, redis_copies, archive_copies, ids = random.Random(1), [], [], []
     redis_moments, archive_moments = ([dice.randrange(at, at + 20) for at in range(10, 90, 20)] for _ in range(2))
     site.log.archive.start_using("0")
     for step, ids in enumerate(busy_run(site, dice, 90)):

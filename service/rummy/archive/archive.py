@@ -17,6 +17,7 @@ from rummy.proofs.keyring import Keyring
 from rummy.store import keyspace
 from rummy.store.log import EventLog, LogPage
 from rummy.store.redis.connection import Store, StoreUnavailable
+from rummy.store.redis.scripts import even_if_full
 
 if TYPE_CHECKING:
     from sqlalchemy import Row
@@ -96,8 +97,8 @@ class Archive:
             id = self.database.upgrade(create=True)
             assert id
             # Of two archives that are started at once, the first shard settles which one stands.
-            id = self._store.call("SET", id_key("0"), id, "NX", "GET") or id
-            self._store.batch([("SET", id_key(each), id, "NX") for each in keyspace.SHARDS])
+            id = self._store.call(*even_if_full("SET", id_key("0"), id, "NX", "GET")) or id
+            self._store.batch([even_if_full("SET", id_key(each), id, "NX") for each in keyspace.SHARDS])
         return database
 
     def read(self, game: str) -> Copy | None:

@@ -97,4 +97,5 @@ def _rows(
             # In a damaged log, these may be of any type.
             fields = {name: getattr(game.state, name) for name in ("app", "variant", "reference", "status")}
             texts = {name: value if value and isinstance(value, str) else None for name, value in fields.items()}
-            yield {"game": id, **texts, "events": len(game.events), **game_json(report, findings)}
+            row = {"game": id, **texts, "events": len(game.events), **game_json(report, findings)}
+            yield row | game.damage.as_json() if game.damage and game.damage.contradicts_ledger else row
