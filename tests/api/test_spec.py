@@ -18,7 +18,7 @@ from rummy.rules.table.events import EVENT_TYPES
 from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility
-from rummy.webhooks.payloads import MESSAGE_TYPES
+from rummy.webhooks.messages import MESSAGE_TYPES
 from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok
 from tests.support.random_play import random_steps, random_table
 from tests.support.spec import OPERATIONS, SPEC, faults

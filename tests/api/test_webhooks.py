@@ -7,7 +7,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from rummy.api.openapi.examples.service import message_examples
 from rummy.api.schemas.webhooks import MESSAGES
-from rummy.webhooks.payloads import MESSAGE_TYPES
+from rummy.webhooks.messages import MESSAGE_TYPES
 from tests.support.apps import api_keys, new_app
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok, refused
 from tests.support.receiver import Receiver

@@ -3,7 +3,7 @@
 import pytest
 
 from rummy.proofs.keyring import Keyring
-from rummy.verify.verifier import verify
+from rummy.verify.game import verify
 from tests.support.http_game import ok
 from tests.support.seeded_game import SeededGame
 

@@ -11,7 +11,7 @@ from rummy.stats.generations import Generation, current_generation
 from rummy.stats.tallies import player_tallies
 from rummy.store import due, keyspace
 from rummy.store.due import DueSet
-from rummy.webhooks.cursors import move_cursor
+from rummy.webhooks.messages import move_cursor
 from tests.support.backups import Site
 from tests.support.redis_sets import ClusterSet
 from tests.support.table import Table

@@ -198,5 +198,5 @@ def test_it_reads_standard_input_and_loads_nothing_that_reaches_a_network(tmp_pa
     done = subprocess.run(argv, input=json.dumps(BUNDLE), capture_output=True, text=True, timeout=120)
     says((done.returncode, done.stdout), 0, "is sound.")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "rummy.verify.verifier" in imported
+    assert "rummy.verify.game" in imported
     assert not imported & {"redis", "flask", "urllib3", "http.client"}

@@ -12,7 +12,7 @@ from rummy.stats.counting import POSITION
 from rummy.stats.generations import current_generation
 from rummy.store.due import DueSet
 from rummy.store.log import EventLog
-from rummy.verify.verifier import verify
+from rummy.verify.game import verify
 from tests.drill.table import PLAYER_IDS
 from tests.support.service import KEY, SECRET
 from tests.support.waiting import wait_until

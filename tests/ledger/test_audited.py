@@ -2,7 +2,7 @@
 
 from rummy.backup.records import GAME
 from rummy.rules.table.times import write_time
-from rummy.verify.listings import may_have_missed
+from rummy.verify.manifest import may_have_missed
 from tests.support.auditing import says, verify_files
 from tests.support.backups import Site, read_records, write_records
 from tests.support.http_game import HttpGame, ok

@@ -7,9 +7,9 @@ from rummy.proofs.chain import hash_of, seal_of
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.commands import ReissueToken
 from rummy.verify.bundles import read_bundle
+from rummy.verify.documents import Spool
+from rummy.verify.game import verify
 from rummy.verify.manifest import Entry, Period, write_manifest
-from rummy.verify.spool import Spool
-from rummy.verify.verifier import verify
 from tests.support.service import SECRET
 from tests.support.table import Table
 

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 import pytest
 
-from rummy.verify import documents, spool
+from rummy.verify import documents
+from rummy.verify import documents as spool
 from rummy.verify.bundles import read_keys
 from rummy.verify.documents import Unreadable, read_documents
-from rummy.verify.file_verifier import FileVerifier
-from rummy.verify.receipts import read_receipts
+from rummy.verify.file import FileVerifier
+from rummy.verify.integrity import read_receipts
 from tests.support.forging import KEYRING, period_lines, saved, short_game
 
 BUNDLE = saved(short_game(players=[{"id": 'Zoë "🃏"'}, {"id": "李\n"}]).bundle(KEYRING))

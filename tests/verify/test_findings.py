@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rummy.rules.table.commands import ReissueToken
-from rummy.verify.findings import findings_in
+from rummy.verify.report import findings_in
 from tests.support.auditing import says, verify_files
 from tests.support.forging import KEYRING, period_lines, short_game
 from tests.support.table import Table

@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from rummy.verify.file_verifier import FileVerifier
-from rummy.verify.ledger_files import read_download
+from rummy.verify.file import FileVerifier
+from rummy.verify.ledger import read_download
 from tests.support.auditing import checkpoint_of, download_of, leaves_of, proof_of, says, verify_files
 from tests.support.forging import KEYRING, short_game
 from tests.support.ledgers import made_up_leaf

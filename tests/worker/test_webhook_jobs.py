@@ -19,11 +19,9 @@ from rummy.settings import Settings
 from rummy.store import due, keyspace
 from rummy.store.redis.connection import connect
 from rummy.webhooks import outbox as outboxes
-from rummy.webhooks.cursors import all_queued, drop_cursor, move_cursor, restore_cursor
 from rummy.webhooks.endpoints import Endpoint, Endpoints, export_endpoints, import_endpoint, rebuild_hooked
-from rummy.webhooks.messages import Message
+from rummy.webhooks.messages import DEFAULT_TYPES, Message, all_queued, drop_cursor, move_cursor, restore_cursor
 from rummy.webhooks.outbox import DELIVERIES, STATUSES, Outbox
-from rummy.webhooks.payloads import DEFAULT_TYPES
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.due_game import DamagedLog
 from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries

@@ -4,7 +4,7 @@ import json
 
 from rummy.rules.table.result import result_of
 from rummy.store.game import Game
-from rummy.webhooks.payloads import has_payload, payloads_of
+from rummy.webhooks.messages import has_payload, payloads_of
 from tests.support.staging import thirteen_card, win_round
 from tests.support.table import Table
 

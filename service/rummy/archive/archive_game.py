@@ -22,7 +22,7 @@ from rummy.store.game import Game
 from rummy.store.games import read_game
 from rummy.store.log import only_if
 from rummy.store.redis.scripts import Write
-from rummy.webhooks.cursors import all_queued, drop_cursor
+from rummy.webhooks.messages import all_queued, drop_cursor
 
 BATCH = 50  # games to a transaction
 

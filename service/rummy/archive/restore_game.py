@@ -30,7 +30,7 @@ from rummy.store.log import Append, AppendResult, only_if
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.exchange import reconnections
 from rummy.store.redis.scripts import Write, even_if_full
-from rummy.webhooks.cursors import restore_cursor
+from rummy.webhooks.messages import restore_cursor
 
 logger = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from rummy.store.games import read_game
 from rummy.store.log import EventLog
 from rummy.store.redis.connection import Store, StoreUnavailable
 from rummy.store.redis.scripts import Write
-from rummy.webhooks.cursors import read_cursor
+from rummy.webhooks.messages import read_cursor
 
 _MAX_ATTEMPTS = 200
 _INDEXES = keyspace.in_shard("?", "index:*")

@@ -27,9 +27,9 @@ from rummy.store.outages import restore_writes
 from rummy.store.redis.connection import Store
 from rummy.verify.bundles import read_bundle
 from rummy.verify.documents import Unreadable
-from rummy.verify.verifier import verify
-from rummy.webhooks.cursors import move_cursor, read_cursor
+from rummy.verify.game import verify
 from rummy.webhooks.endpoints import import_endpoint
+from rummy.webhooks.messages import move_cursor, read_cursor
 
 RestoreResult = Literal["restored", "extended", "present", "ahead", "replaced", "rolled_back"]
 

@@ -16,9 +16,8 @@ from rummy.rules.table.visibility import Visibility
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.evidence import bundle_of
 from rummy.text import complain, for_spreadsheet, for_terminal, progress_bar
-from rummy.verify.findings import Summary, findings_in, game_json
-from rummy.verify.report import NOT_SOUND, sum_up
-from rummy.verify.verifier import verify
+from rummy.verify.game import verify
+from rummy.verify.report import NOT_SOUND, Summary, findings_in, game_json, sum_up
 
 _Row: TypeAlias = Mapping[str, Any]
 

@@ -10,12 +10,11 @@ import click
 from rummy.text import for_terminal
 from rummy.verify.bundles import read_keys
 from rummy.verify.documents import Unreadable, read_documents
-from rummy.verify.file_verifier import FileVerifier
-from rummy.verify.ledger_files import read_checkpoints, read_download, read_proofs
+from rummy.verify.file import FileVerifier, Verdict
+from rummy.verify.integrity import read_receipts
+from rummy.verify.ledger import read_checkpoints, read_download, read_proofs
 from rummy.verify.manifest import read_manifests
-from rummy.verify.receipts import read_receipts
 from rummy.verify.report import NOT_SOUND, SOUND, SOUND_SO_FAR
-from rummy.verify.verdict import Verdict
 
 T = TypeVar("T")
 

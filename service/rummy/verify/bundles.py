@@ -7,8 +7,17 @@ from typing import NotRequired, TypedDict, TypeGuard
 from rummy.proofs.leaves import LEDGER_KIND
 from rummy.proofs.signatures import Head, from_base64url
 from rummy.rules.table.events import Event, Json
-from rummy.verify.documents import Unreadable, read_documents
-from rummy.verify.fields import NAME, SEQ, TEXT, Field, has_fields, is_name, require_fields
+from rummy.verify.documents import (
+    NAME,
+    SEQ,
+    TEXT,
+    Field,
+    Unreadable,
+    has_fields,
+    is_name,
+    read_documents,
+    require_fields,
+)
 
 BUNDLE_FORMAT = 1
 HEAD_FIELDS = {"game": NAME, "seq": SEQ, "hash": NAME, "key_id": NAME, "signature": TEXT}

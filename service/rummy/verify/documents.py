@@ -1,16 +1,38 @@
-"""Reads a file of JSON objects one at a time, so that a file of any size fits in memory."""
+"""Reads a file of JSON objects one at a time, so that any size fits in memory, and checks their fields."""
 
 import codecs
 import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from typing import IO, Any
+from typing import IO, Any, NamedTuple, TypeGuard
 
 from rummy.rules.table.events import Json
-from rummy.verify.spool import Spool
+from rummy.rules.table.times import read_time, write_time
+
+_MAX_BYTES_IN_MEMORY = 2**18
+
+
+class Spool:
+    """A list that is kept on disk once it is long. It is filled, and then read any number of times."""
+
+    def __init__(self, items: Iterable[object] = ()) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_MAX_BYTES_IN_MEMORY)  # noqa: SIM115 (closed with the spool)
+        weakref.finalize(self, self._file.close)
+        for item in items:
+            self.append(item)
+
+    def append(self, item: object) -> None:
+        self._file.write(json.dumps(item).encode() + b"\n")
+
+    def __iter__(self) -> Iterator[Any]:
+        self._file.seek(0)
+        return map(json.loads, self._file)
+
 
 MAX_CHARACTERS = 2**29
 _CHUNK = 2**18
@@ -155,3 +177,49 @@ class _Buffer:
 
     def _line(self, place: int) -> int:
         return self._first_line + self._text.count("\n", 0, place)
+
+
+class Field(NamedTuple):
+    accepts: Callable[[object], bool]
+    expected: str
+
+
+def is_name(value: object) -> TypeGuard[str]:
+    """Whether it could be an id or a hash, and so is safe to repeat in a message."""
+    return isinstance(value, str) and 0 < len(value) <= 64 and value.isascii() and value.isprintable()
+
+
+def is_seq(value: object) -> TypeGuard[int]:
+    return type(value) is int and 0 < value < 2**53
+
+
+def _is_time(value: object) -> bool:
+    try:
+        return is_name(value) and write_time(read_time(value)) == value
+    except (ValueError, TypeError):
+        return False
+
+
+NAME = Field(is_name, "text of 1 to 64 ASCII characters")
+SEQ = Field(is_seq, "a whole number from 1 up")
+TEXT = Field(lambda value: isinstance(value, str), "text")
+TIME = Field(_is_time, "a time as the service writes it, such as 2030-01-31T18:00:00.000Z")
+
+
+def or_null(field: Field) -> Field:
+    return Field(lambda value: value is None or field.accepts(value), f"null or {field.expected}")
+
+
+def has_fields(value: object, fields: Mapping[str, Field]) -> bool:
+    return isinstance(value, dict) and all(field.accepts(value.get(name)) for name, field in fields.items())
+
+
+def require_fields(value: object, subject: str, fields: Mapping[str, Field]) -> Json:
+    """`subject` starts the message, as in "The receipt"."""
+    if not isinstance(value, dict):
+        raise Unreadable(f"{subject} is not a JSON object.")
+    for name, field in fields.items():
+        if not field.accepts(value.get(name)):
+            fault = f"has a wrong `{name}`: it must be {field.expected}" if name in value else f"lacks its `{name}`"
+            raise Unreadable(f"{subject} {fault}.")
+    return value

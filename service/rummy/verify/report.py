@@ -1,9 +1,11 @@
-"""What the verifier found. No sentence in a report names a card, so a report can be shown to anyone."""
+"""What the verifier reports: checks, problems and findings. No sentence names a card, so anyone may see them."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, TypedDict, get_args
 
+from rummy.rules.table.events import Event, RulingMade
 from rummy.text import counted
 
 CheckResult: TypeAlias = Literal["passed", "failed", "skipped"]
@@ -85,3 +87,113 @@ class Report:
 def sum_up(verdicts: Counter[str]) -> str:
     each = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS if verdicts[verdict])
     return f"{counted(verdicts.total(), 'game')}: {each}." if each else "No games."
+
+
+Kind: TypeAlias = Literal[
+    "open", "aborted", "void", "changed_result", "outage", "substitution", "reissued_token", "stacked", "no_entropy"
+]
+
+_HEADINGS: dict[Kind, str] = {
+    "open": "Games left open",
+    "aborted": "Games aborted",
+    "void": "Games made void",
+    "changed_result": "Games whose result a ruling changed",
+    "outage": "Games with an outage",
+    "substitution": "Games with a substitution",
+    "reissued_token": "Games with a seat's token reissued",
+    "stacked": "Games with stacked cards",
+    "no_entropy": "Games dealt with no player's entropy",
+}
+_MAX_LISTED = 20
+
+
+class Finding(NamedTuple):
+    """`detail` never quotes a ruling's reason, which might name a card."""
+
+    kind: Kind
+    detail: str
+
+
+class Summary:
+    """Counts the games with each kind of finding, and keeps the first few to list."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[Kind] = Counter(dict.fromkeys(_HEADINGS, 0))
+        self._listed: dict[Kind, list[str]] = {kind: [] for kind in _HEADINGS}
+
+    def add(self, game: str, findings: Iterable[Finding]) -> None:
+        for kind, detail in findings:
+            self.counts[kind] += 1
+            if self.counts[kind] <= _MAX_LISTED:
+                self._listed[kind].append(f"  {game}  {detail}")
+
+    def lines(self) -> Iterator[str]:
+        for kind, count in (+self.counts).items():
+            yield f"{_HEADINGS[kind]}: {count:,}"
+            yield from self._listed[kind]
+            if count > _MAX_LISTED:
+                yield f"  and {count - _MAX_LISTED:,} more, which --format json lists"
+
+
+def game_json(report: Report, findings: Iterable[Finding]) -> dict[str, object]:
+    return {"verdict": report.verdict, **report.as_json(), "findings": dict(findings)}
+
+
+def findings_in(events: Sequence[Event]) -> list[Finding]:
+    """At most one of each kind. The log must have been found valid."""
+    details: dict[Kind, list[str]] = {kind: [] for kind in _HEADINGS}
+    for kind, detail in _sentences(events):
+        details[kind].append(detail)
+    return [Finding(kind, " ".join(sentences)) for kind, sentences in details.items() if sentences]
+
+
+def _sentences(events: Sequence[Event]) -> Iterator[tuple[Kind, str]]:
+    winners: list[int] | None = None  # until the game ends
+    dealt = has_entropy = False
+    for event in events:
+        match event["type"]:
+            case "game_created" if event["data"]["stacked"]:
+                yield "stacked", "Its cards were chosen in the sandbox."
+            case "player_ready" | "entropy_revealed":
+                has_entropy |= event["data"]["entropy"] is not None
+            case "round_dealt":
+                dealt = True
+            case "token_reissued" if (seat := event["data"]["seat"]) is not None:
+                yield "reissued_token", f"Event {event['seq']} reissued the token of seat {seat}."
+            case "ruling_made":
+                yield from _of_ruling(event, winners)
+                winners = None if winners is None else event["data"].get("winners", winners)
+            case "game_finished":
+                winners = event["data"]["winners"]
+            case "game_aborted":
+                winners, cause = [], str(event["data"]["reason"])
+                cause += f", by {_seats(event['data']['seats'])}" if "seats" in event["data"] else ""
+                yield "aborted", f"Event {event['seq']} aborted it {'after' if dealt else 'before'} the deal ({cause})."
+    if winners is None:
+        yield "open", f"It was created at {events[0]['at']}, and its last event was at {events[-1]['at']}."
+    if dealt and not has_entropy:
+        yield "no_entropy", "The service's seed alone fixed the cards."
+
+
+def _of_ruling(event: RulingMade, winners: list[int] | None) -> Iterator[tuple[Kind, str]]:
+    data, subject = event["data"], f"Event {event['seq']}"
+    match data["kind"]:
+        case "void":
+            yield "void", f"{subject} voided a win by {_seats(winners or [])}."
+        case "adjust" if data["amount"]:
+            effect = ""
+            if winners is not None and winners != data["winners"]:
+                effect = f", and changed the winner from {_seats(winners)} to {_seats(data['winners'])}"
+            when = "during play" if winners is None else "after the end"
+            yield "changed_result", f"{subject} adjusted seat {data['seat']} by {data['amount']:+,} {when}{effect}."
+        case "remove":
+            yield "changed_result", f"{subject} removed seat {data['seat']}."
+        case "substitute":
+            holder = "a bot" if data["player"]["bot"] else "a human"
+            yield "substitution", f"{subject} gave seat {data['seat']} to {holder}."
+        case "note" if "outage" in data:
+            yield "outage", f"{subject} notes one from {data['outage']['since']} to {data['outage']['until']}."
+
+
+def _seats(seats: Sequence[int]) -> str:
+    return " and ".join(f"seat {seat}" for seat in seats) or "nobody"

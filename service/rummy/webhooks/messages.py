@@ -1,14 +1,99 @@
-"""Which payloads each endpoint is sent, and the write that has a worker queue them."""
+"""Turns a game's events into messages, each made from public data alone, as it stood at its event."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import orjson
+
+from rummy.rules.table.events import Event
+from rummy.rules.table.evolve import evolve
+from rummy.rules.table.payloads import RulingMade
+from rummy.rules.table.result import result_of
+from rummy.rules.table.state import State
 from rummy.store import due, keyspace
 from rummy.store.due import DueSet
 from rummy.store.game import Game
+from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 from rummy.webhooks.endpoints import Endpoint
-from rummy.webhooks.payloads import Payload, has_payload
+
+# A webhook that names no types gets these and no others, so that a receiver never meets one that it does not know.
+DEFAULT_TYPES = ("turn_started", "round_scored", "game_finished", "game_aborted", "ruling_made")
+MESSAGE_TYPES = (*DEFAULT_TYPES, "game_created", "turn_missed", "player_removed", "game_paused", "game_resumed")
+
+_Fields = dict[str, object]
+
+
+class Payload(NamedTuple):
+    type: str
+    event: Event
+    body: bytes
+
+
+def has_payload(event: Event) -> bool:
+    return event["type"] in MESSAGE_TYPES or "turn" in event["data"]
+
+
+def needs_whole_log(events: Sequence[Event]) -> bool:
+    """Only a ruling changes who holds a seat, or a result. With none, the latest state will do for every event."""
+    return any(event["type"] == "ruling_made" for event in events)
+
+
+def payloads_of(game: Game, events: Sequence[Event]) -> Iterator[Payload]:
+    """For the game's last events. If they need the whole log, `game` must hold it."""
+    states = _replayed(game, events[0]["seq"]) if needs_whole_log(events) else ((each, game.state) for each in events)
+    for event, state in states:
+        for type, fields in _fields_by_type(event, state):
+            data = {"game": game.id, "reference": state.reference, "seq": event["seq"], "stacked": state.stacked}
+            yield Payload(type, event, orjson.dumps({"type": type, "timestamp": event["at"], "data": data | fields}))
+
+
+def _replayed(game: Game, first_seq: int) -> Iterator[tuple[Event, State]]:
+    state = State()
+    for event in game.events:
+        evolve(state, event)
+        if event["seq"] >= first_seq:
+            yield event, state
+
+
+def _fields_by_type(event: Event, state: State) -> Iterator[tuple[str, _Fields]]:
+    match event["type"]:
+        case "game_created":
+            yield event["type"], {"variant": event["data"]["variant"], "players": event["data"]["players"]}
+        case "turn_missed":
+            miss = {"misses": event["data"]["misses"], "deadline": event["data"]["deadline"]}
+            yield event["type"], {**_holder(state, event["data"]["seat"]), **miss}
+        case "player_removed":
+            yield event["type"], {**_holder(state, event["data"]["seat"]), "reason": event["data"]["reason"]}
+        case "round_scored":
+            yield event["type"], {"round": event["data"]["round"], "winner": event["data"]["winner"]}
+        case "game_finished":
+            ending = {"winners": event["data"]["winners"], "totals": event["data"]["totals"]}
+            yield event["type"], {**ending, "result": result_of(state)}
+        case "game_aborted":
+            yield event["type"], {"reason": event["data"]["reason"], "result": result_of(state)}
+        case "ruling_made":
+            yield event["type"], _ruling(event["data"], state)
+            if event["data"]["kind"] == "pause":
+                yield "game_paused", {"reason": state.paused}
+            elif event["data"]["kind"] == "resume":
+                yield "game_resumed", {"reason": "ready" if event["actor"] == "player" else "ruling"}
+    if turn := event["data"].get("turn"):
+        yield "turn_started", {"turn": turn["number"], **_holder(state, turn["seat"]), "deadline": turn["deadline"]}
+
+
+def _holder(state: State, seat: int) -> _Fields:
+    return {"seat": seat, "player": state.players[seat].id, "bot": state.players[seat].bot}
+
+
+def _ruling(ruling: RulingMade, state: State) -> _Fields:
+    seat, previous = ruling["seat"], ruling.get("previous")
+    return {
+        "kind": ruling["kind"],
+        **({"seat": None, "player": None, "bot": None} if seat is None else _holder(state, seat)),
+        "previous_player": previous["id"] if previous else None,
+        "result": result_of(state),
+    }
 
 
 class Message(NamedTuple):
@@ -29,3 +114,30 @@ def messages_for(endpoint: Endpoint, payloads: Iterable[Payload]) -> Iterator[Me
     for type, event, body in payloads:
         if type in endpoint.events and event["at"] >= endpoint.created_at:
             yield Message("msg_" + keyspace.digest(f"{endpoint.id} {event['hash']} {type}"), body)
+
+
+def read_cursor(store: Store, game: str) -> int:
+    return int(store.call("HGET", _key(game), game) or 0)
+
+
+def move_cursor(store: Store, game: str, seq: int) -> None:
+    store.call("HSET", _key(game), game, seq)
+
+
+def all_queued(store: Store, game: str) -> bool:
+    """Whether every message of the game is in its outbox, from where it is sent with no need of the log."""
+    return store.call("ZSCORE", DueSet.of_game(due.WEBHOOKS, game).key, game) is None
+
+
+def drop_cursor(game: str) -> Write:
+    """For the step that takes a log out of Redis, once `all_queued`."""
+    return Write("HDEL", [_key(game)], [game])
+
+
+def restore_cursor(game: str, last_seq: int) -> Write:
+    """For the step that brings that log back."""
+    return Write("HSETNX", [_key(game)], [game, last_seq])
+
+
+def _key(game: str) -> str:
+    return keyspace.in_shard(game[0], "webhook-cursors")

@@ -6,11 +6,9 @@ import logging
 from rummy import metrics
 from rummy.referee import Referee
 from rummy.store import due
-from rummy.webhooks.cursors import move_cursor, read_cursor
 from rummy.webhooks.endpoints import Endpoints
-from rummy.webhooks.messages import messages_for
+from rummy.webhooks.messages import messages_for, move_cursor, needs_whole_log, payloads_of, read_cursor
 from rummy.webhooks.outbox import Outbox
-from rummy.webhooks.payloads import needs_whole_log, payloads_of
 from rummy_worker.jobs.due_game import DamagedLog, load_sound_game
 from rummy_worker.webhooks import pool
 from rummy_worker.webhooks.delivery import DeliveryTask

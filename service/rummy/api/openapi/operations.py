@@ -10,7 +10,7 @@ from rummy.api.problems import STATUS_OF, title_of
 from rummy.api.schemas.fields import reference
 from rummy.api.schemas.webhooks import MESSAGES
 from rummy.rules.table.events import Json
-from rummy.webhooks.payloads import DEFAULT_TYPES
+from rummy.webhooks.messages import DEFAULT_TYPES
 
 _WITH_A_CREDENTIAL = {
     *("unauthorized", "not_found", "log_damaged", "invalid_request"),

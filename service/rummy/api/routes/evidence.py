@@ -26,9 +26,9 @@ from rummy.store.game import Game
 from rummy.store.keyspace import is_game_id
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.verify.bundles import Bundle
+from rummy.verify.documents import Spool
+from rummy.verify.game import verify
 from rummy.verify.manifest import Entry, Period, write_manifest
-from rummy.verify.spool import Spool
-from rummy.verify.verifier import verify
 
 blp = Blueprint("evidence", __name__, description="Prove what happened, without trusting the service.")
 

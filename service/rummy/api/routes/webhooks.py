@@ -18,8 +18,8 @@ from rummy.rules.table.refusal import Refusal, invalid
 from rummy.rules.table.times import write_time
 from rummy.webhooks.address import BadTarget, checked_addresses, read_url
 from rummy.webhooks.endpoints import Endpoint, Endpoints
+from rummy.webhooks.messages import DEFAULT_TYPES, MESSAGE_TYPES
 from rummy.webhooks.outbox import MAX_PENDING, STATUSES, Delivery, Outbox
-from rummy.webhooks.payloads import DEFAULT_TYPES, MESSAGE_TYPES
 
 blp = Blueprint("webhooks", __name__, description="Have the service call the app when something happens.")
 

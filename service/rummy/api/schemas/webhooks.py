@@ -23,8 +23,8 @@ from rummy.api.schemas.fields import (
 from rummy.api.schemas.games import Entrant, Result
 from rummy.rules.table.commands import BOT_LEVELS, RULING_KINDS
 from rummy.rules.table.payloads import AbortReason, RemovalReason
+from rummy.webhooks.messages import DEFAULT_TYPES, MESSAGE_TYPES
 from rummy.webhooks.outbox import STATUSES
-from rummy.webhooks.payloads import DEFAULT_TYPES, MESSAGE_TYPES
 
 
 class _Pasted(fields.String):

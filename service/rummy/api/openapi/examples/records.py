@@ -18,9 +18,9 @@ from rummy.rules.table.visibility import Visibility
 from rummy.stats.tallies import COUNTS
 from rummy.store.evidence import bundle_of
 from rummy.store.game import Game
+from rummy.verify.documents import Spool
+from rummy.verify.game import verify
 from rummy.verify.manifest import Entry, Period, write_manifest
-from rummy.verify.spool import Spool
-from rummy.verify.verifier import verify
 
 
 def disputes_examples() -> Examples:

@@ -7,8 +7,7 @@ from rummy.metrics import COUNTERS
 from rummy.rules.table.commands import CallTime, MakeRuling, Move
 from rummy.rules.table.events import Json
 from rummy.webhooks.endpoints import Endpoint
-from rummy.webhooks.messages import messages_for
-from rummy.webhooks.payloads import payloads_of
+from rummy.webhooks.messages import messages_for, payloads_of
 
 
 def service_examples() -> Examples:

@@ -1,19 +1,195 @@
-"""Checks a file's games against the entries of the ledger and of players' proofs."""
+"""Reads a downloaded ledger, checkpoints and proofs, and checks them against each other and a file's games."""
 
+import json
+import os
+import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from base64 import b64decode
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple, cast
 
+from rummy.proofs.checkpoints import Checkpoint, NotACheckpoint, Note, read_note
+from rummy.proofs.leaves import ENTRY_TYPES, LEDGER_FORMAT, LEDGER_KIND, Leaf, hash_entry
+from rummy.proofs.merkle import Frontier, is_included
 from rummy.proofs.outcomes import outcomes
+from rummy.rules.table.events import Json
 from rummy.rules.table.evolve import replay
 from rummy.rules.table.times import read_time
 from rummy.text import counted
-from rummy.verify.bundles import Bundle
-from rummy.verify.findings import Finding
-from rummy.verify.ledger_files import Download, LedgerEntry, Proof
-from rummy.verify.ledger_history import History
-from rummy.verify.listings import check_heads, may_have_missed
-from rummy.verify.manifest import Manifest
-from rummy.verify.report import Check, Problem
+from rummy.verify.bundles import Bundle, is_problem, require_format, what_is
+from rummy.verify.documents import NAME, SEQ, TEXT, TIME, Field, Unreadable, opened, read_documents, require_fields
+from rummy.verify.manifest import Manifest, check_heads, may_have_missed
+from rummy.verify.report import Check, Finding, Problem
+
+MAX_CHECKPOINT_BYTES = 2**24
+
+_TYPE = Field(lambda value: value in ENTRY_TYPES, f"one of {', '.join(ENTRY_TYPES)}")
+_ENTRY_FIELDS = {"position": SEQ, "type": _TYPE, "game": NAME, "seq": SEQ, "hash": NAME, "at": TIME}
+_LIST = Field(lambda value: isinstance(value, list), "a list")
+
+
+class LedgerEntry(Leaf):
+    position: int
+
+
+class Download(NamedTuple):
+    note: Note
+    entries: Iterator[LedgerEntry]  # read from the file as they are asked for
+
+
+class Proof(NamedTuple):
+    note: Note
+    entries: list[tuple[LedgerEntry, list[bytes]]]  # each with its siblings
+
+
+def read_download(path: str | os.PathLike[str]) -> Download:
+    documents = read_documents(path)
+    if (header := next(documents, {})).get("kind") != LEDGER_KIND:
+        raise Unreadable(f"This is {what_is(header)}, not a ledger. Save GET /v1/ledger/download.")
+    require_format(header, LEDGER_FORMAT)
+    note = _note_in(header, "The ledger's first line")
+    return Download(note, _entries(documents, note.checkpoint.size))
+
+
+def _entries(documents: Iterator[Json], size: int) -> Iterator[LedgerEntry]:
+    count = last = 0
+    for count, document in enumerate(documents, 1):
+        if is_problem(document):
+            raise Unreadable(f"The ledger stops after {count - 1:,} of its entries, at {what_is(document)}.")
+        if document.get("kind") == LEDGER_KIND:
+            raise Unreadable("The file has two ledgers. Give the newer with --ledger and the other with --checkpoint.")
+        entry = _read_entry(document, f"Entry {count:,} of the ledger")
+        last = entry["position"]
+        yield entry
+    # A file with a gap further up was edited rather than cut off, which is for the verdict to say.
+    if count == last < size:
+        raise Unreadable(f"The ledger is cut off after {count:,} of its {size:,} entries. Fetch or copy it again.")
+
+
+def read_checkpoints(path: str | os.PathLike[str]) -> list[Note]:
+    """One note or several in a row, or else the note of an earlier download or a proof."""
+    with opened(path) as file:
+        raw = file.read(MAX_CHECKPOINT_BYTES + 1)
+    # Only a note's dash is outside ASCII, and it is not signed.
+    text = raw.decode(json.detect_encoding(raw), "replace").replace("\ufeff", "").strip()
+    if text.startswith("{"):
+        if "checkpoint" not in (document := next(read_documents(path))):
+            raise Unreadable(f"This is {what_is(document)}, not a checkpoint. Save GET /v1/ledger/checkpoint.")
+        return [_note_in(document, "The file")]
+    if not text:
+        raise Unreadable("The file is empty.")
+    if len(raw) > MAX_CHECKPOINT_BYTES:
+        raise Unreadable(f"A file of checkpoints may have at most {MAX_CHECKPOINT_BYTES:,} bytes.")
+    return [_read_note(note) for note in re.split(r"[\r\n](?=rummy/)", text)]
+
+
+def read_proofs(path: str | os.PathLike[str]) -> list[Proof]:
+    proofs = []
+    for document in read_documents(path):
+        if "kind" in document or "checkpoint" not in document:
+            raise Unreadable(f"This is {what_is(document)}, not a proof. Save GET /v1/games/ID/proof.")
+        entries = require_fields(document, "The proof", {"entries": _LIST})["entries"]
+        read = [(_read_entry(entry, "An entry of the proof"), _siblings(entry)) for entry in entries]
+        proofs.append(Proof(_note_in(document, "The proof"), read))
+    if not proofs:
+        raise Unreadable("The file holds no proof. Save GET /v1/games/ID/proof.")
+    return proofs
+
+
+def _read_entry(value: object, subject: str) -> LedgerEntry:
+    return cast(LedgerEntry, require_fields(value, subject, _ENTRY_FIELDS))
+
+
+def _siblings(entry: Json) -> list[bytes]:
+    nodes = require_fields(entry, "An entry of the proof", {"proof": _LIST})["proof"]
+    try:
+        return [b64decode(node, validate=True) for node in nodes]
+    except (TypeError, ValueError):
+        raise Unreadable("An entry of the proof has a wrong `proof`: it must list hashes in base64.") from None
+
+
+def _note_in(document: Json, subject: str) -> Note:
+    return _read_note(require_fields(document, subject, {"checkpoint": TEXT})["checkpoint"])
+
+
+def _read_note(text: str) -> Note:
+    try:
+        return read_note(text)
+    except NotACheckpoint as error:
+        raise Unreadable(str(error)) from None
+
+
+_UNSIGNED = "is not signed by any of the keys given, so it proves nothing"
+
+
+class History:
+    """Give it the checkpoints and proofs, and then the download."""
+
+    def __init__(self, public_keys: Collection[bytes]) -> None:
+        self.faults: list[str] = []
+        self.forgeries: list[str] = []  # kept checkpoints and proofs that did not come from the service
+        self.ledger: Checkpoint | None = None  # the download's, once its entries are known to be the signed ones
+        self.agreed = 0  # the kept checkpoints that the ledger goes on from
+        self._public_keys = public_keys
+        self._kept: dict[tuple[str, int], set[bytes]] = {}  # the roots, by app and size
+
+    def add_checkpoint(self, note: Note, subject: str = "A checkpoint") -> bool:
+        """Whether it is genuine."""
+        app, size, root = note.checkpoint
+        if not note.is_signed_by(self._public_keys):
+            self.forgeries.append(f"{subject} of size {size:,} {_UNSIGNED}.")
+            return False
+        roots = self._kept.setdefault((app, size), set())
+        if roots and root not in roots:
+            self.faults.append(f"The service signed two histories: two checkpoints of size {size:,} differ.")
+        roots.add(root)
+        return True
+
+    def proved(self, proof: Proof) -> Sequence[LedgerEntry]:
+        """The proof's entries, or none if it is false."""
+        if not self.add_checkpoint(proof.note, "A proof's checkpoint"):
+            return ()
+        _, size, root = proof.note.checkpoint
+        for entry, siblings in proof.entries:
+            if not is_included(hash_entry(entry), entry["position"] - 1, size, siblings, root):
+                self.forgeries.append(f"The proof for game {entry['game']} is false: it does not give its root.")
+                return ()
+        return [entry for entry, _ in proof.entries]
+
+    def follow(self, download: Download) -> Iterator[LedgerEntry]:
+        """Passes each entry on. They can be believed only if `ledger` has been set by the end."""
+        signed, tree, misplaced = download.note.checkpoint, Frontier(), None
+        roots = {0: tree.root()}
+        for entry in download.entries:
+            tree.append(hash_entry(entry))
+            if (signed.app, tree.size) in self._kept:
+                roots[tree.size] = tree.root()
+            if entry["position"] != tree.size and not misplaced:
+                misplaced = f"entry {entry['position']:,} stands in the place of entry {tree.size:,}"
+            yield entry
+        if not download.note.is_signed_by(self._public_keys):
+            self.faults.append(f"The ledger {_UNSIGNED}.")
+        elif misplaced or (tree.size, tree.root()) != (signed.size, signed.root):
+            how = misplaced or "its entries do not give its checkpoint's root"
+            self.faults.append(f"The ledger was changed after it was signed: {how}.")
+        else:
+            self.ledger = signed
+            self.faults += self._contradictions(signed, roots)
+
+    def _contradictions(self, ledger: Checkpoint, roots: dict[int, bytes]) -> Iterator[str]:
+        for (app, size), kept in sorted(self._kept.items()):
+            if app != ledger.app:
+                yield f"A checkpoint is of app {app}, and the ledger is of app {ledger.app}."
+            elif size > ledger.size:
+                yield (
+                    f"History was rewritten, unless this download is older than the checkpoint: a checkpoint has "
+                    f"size {size:,}, and the ledger only {ledger.size:,}."
+                )
+            elif kept != {roots[size]}:
+                yield f"History was rewritten: the ledger does not start as the checkpoint of size {size:,} says."
+            else:
+                self.agreed += 1
+
 
 _LEDGER, _PROOF = "the ledger", "a proof"
 _CHECK_OF = {_LEDGER: "ledger", _PROOF: "proofs"}

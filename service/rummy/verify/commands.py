@@ -25,7 +25,7 @@ from rummy.rules.table.events import EVENT_TYPES, FORMAT_VERSION, Event
 from rummy.rules.table.payloads import SeatedPlayer
 from rummy.rules.table.state import State
 from rummy.rules.table.times import read_time
-from rummy.verify.fields import is_seq
+from rummy.verify.documents import is_seq
 from rummy.verify.report import InvalidEvent
 
 _NO_COMMAND = "is out of place: no move, deadline or ruling leads to it here"

@@ -1,9 +1,10 @@
-"""Plays a log through the rules again: every deal, move, deadline, ruling and score."""
+"""Verifies one game's evidence, by checking its log's integrity and then playing it through the rules again."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rummy.pacing import give_way
+from rummy.proofs.signatures import Head
 from rummy.rules.table.decider import apply
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import EVENT_TYPES, Event
@@ -12,10 +13,13 @@ from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.state import State
 from rummy.rules.table.times import read_time, write_time
 from rummy.text import counted
-from rummy.verify.command_of import command_of
-from rummy.verify.comparing import DEALING, compare
-from rummy.verify.redacted import MAX_EVENTS_PER_COMMAND, RedactedDecision, exceeds_the_pack
-from rummy.verify.report import Check, InvalidEvent
+from rummy.verify.bundles import Bundle
+from rummy.verify.commands import command_of
+from rummy.verify.comparison import DEALING, compare
+from rummy.verify.documents import is_seq
+from rummy.verify.integrity import check_chain, check_head, check_receipts, check_seals
+from rummy.verify.redaction import MAX_EVENTS_PER_COMMAND, RedactedDecision, exceeds_the_pack
+from rummy.verify.report import Check, InvalidEvent, Report
 
 _CHECK_OF = dict.fromkeys(DEALING, "shuffle") | dict.fromkeys(("round_scored", "game_finished"), "scores")
 # The rules take well-formed commands. This is how they fail on anything else.
@@ -128,3 +132,30 @@ class _Replay:
         if self._unchecked["scores"]:
             return Check("scores", "skipped", f"{scored} fit the hands shown, but hidden cards could not be checked.")
         return Check("scores", "passed", f"{scored} are as the rules give them.")
+
+
+def verify(bundle: Bundle, public_keys: Mapping[str, bytes], receipts: Sequence[Head] = ()) -> Report:
+    """Takes what `read_bundle` gives, and never raises."""
+    chain = check_chain(bundle["game"], bundle["events"])
+    events = bundle["events"][: chain.bad_seq - 1] if chain.bad_seq else bundle["events"]
+    seals = check_seals(events)
+    events = events[: seals.bad_seq - 1] if seals.bad_seq else events
+
+    content_checks = [seals, *check_rules(events)]
+    if len(events) < len(bundle["events"]) or not events:
+        stopped = f"Checked only as far as event {len(events)}."
+        content_checks = [check if check.bad_seq else Check(check.name, "skipped", stopped) for check in content_checks]
+    # Of two failures at one event the earlier check gives the reason, so the more specific checks come first.
+    checks = [chain, *content_checks, *_check_store(bundle), check_head(bundle, public_keys)]
+    if receipts:
+        checks.append(check_receipts(bundle, receipts, public_keys))
+    return Report(tuple(checks), stacked=bool(events) and events[0]["data"].get("stacked") is True)
+
+
+def _check_store(bundle: Bundle) -> list[Check]:
+    """The service can see damage that a bundle cannot show, such as a receipt in the place of the stored head."""
+    if "damage" not in bundle:
+        return []
+    seq, reason = bundle["damage"].get("first_bad_seq"), bundle["damage"].get("reason")
+    detail = f"The service marked this log as damaged. {reason if isinstance(reason, str) else ''}"
+    return [Check("store", "failed", detail.strip(), seq if is_seq(seq) else None)]

@@ -10,7 +10,7 @@ from rummy.rules.games import hand_rules_of
 from rummy.rules.table.events import ACTORS, Event
 from rummy.rules.table.payloads import ScoreRow, WrongHand
 from rummy.rules.table.state import State
-from rummy.verify.redacted import cards_in
+from rummy.verify.redaction import cards_in
 from rummy.verify.report import InvalidEvent
 
 DEALING = ("hand_dealt", "round_dealt", "stock_reshuffled")
