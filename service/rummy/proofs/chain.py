@@ -10,7 +10,7 @@ from rummy.rules.table.payloads import Secret
 
 
 def canonical(value: object) -> bytes:
-    """RFC 8785, for what events hold: ASCII keys, and no floats or integers past 2^53."""
+    """Writes JSON as RFC 8785 does, for what events hold: ASCII keys, and no floats or integers past 2^53."""
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 

@@ -30,7 +30,7 @@ class Checkpoint(NamedTuple):
 
     @property
     def origin(self) -> str:
-        """The note's first line, and the name of the key that signs it."""
+        """Returns the note's first line, and the name of the key that signs it."""
         return f"rummy/{self.app}"
 
     @property
@@ -61,7 +61,7 @@ def write_note(checkpoint: Checkpoint, keyring: Keyring) -> str:
 
 
 def read_note(text: str) -> Note:
-    """Forgives what saving a file does to line ends and the dash. Signatures in other names are ignored."""
+    """Parses a note, whatever saving it did to line ends and the dash. Signatures in other names are ignored."""
     lines = [line.rstrip() for line in text.strip().splitlines()]
     if not (origin := lines and _ORIGIN.fullmatch(lines[0])):
         raise NotACheckpoint("This is not a checkpoint: its first line is not rummy/APP.")

@@ -55,7 +55,7 @@ class Keyring:
         return {"game": game, "seq": seq, "hash": hash, "key_id": self.key_id, "signature": signature}
 
     def mac(self, use: str, message: bytes) -> bytes:
-        """The key's id and a MAC: proof, to the service alone, that it made this message for this use."""
+        """Returns the key's id and a MAC: proof, to the service alone, that it made this message for this use."""
         return self._current.mac(use, message)
 
     def verify_mac(self, use: str, message: bytes, mac: bytes) -> bool:
@@ -63,6 +63,6 @@ class Keyring:
         return keys is not None and hmac.compare_digest(keys.mac(use, message), mac)
 
     def derive(self, key_id: str, use: str, name: str) -> bytes | None:
-        """32 secret bytes that need not be stored, or None if that key is not on the ring."""
+        """Returns 32 secret bytes that need not be stored, or None if that key is unknown."""
         keys = self._by_id.get(bytes.fromhex(key_id))
         return hmac.digest(keys.key_for(use), name.encode(), "sha256") if keys else None

@@ -13,7 +13,7 @@ ENTRY_TYPES: tuple[EntryType, ...] = get_args(EntryType)
 
 
 class Leaf(TypedDict):
-    """`seq`, `hash` and `at` are those of an event in the game's log."""
+    """The part of a ledger's entry that its tree covers. `seq`, `hash` and `at` are those of an event."""
 
     type: EntryType
     game: str
@@ -23,6 +23,6 @@ class Leaf(TypedDict):
 
 
 def hash_entry(entry: Leaf) -> bytes:
-    """Any other field of the entry is left out."""
+    """Returns the hash of the entry's leaf, leaving out any other field."""
     covered = {"type": entry["type"], "game": entry["game"], "seq": entry["seq"], "hash": entry["hash"]}
     return leaf_hash(canonical({**covered, "at": entry["at"]}))

@@ -35,7 +35,7 @@ class Frontier:
     peaks: list[bytes] = field(default_factory=list)  # widest first
 
     def append(self, hash: bytes) -> list[bytes]:
-        """Adds a leaf's hash. Gives the nodes that it completes, which cover the last 1, 2, 4... leaves."""
+        """Adds a leaf's hash. Returns the nodes that it completes, which cover the last 1, 2, 4... leaves."""
         completed = [hash]
         while self.size >> (len(completed) - 1) & 1:
             completed.append(node_hash(self.peaks.pop(), completed[-1]))
@@ -44,7 +44,7 @@ class Frontier:
         return completed
 
     def root(self, start: int = 0) -> bytes:
-        """The tree's root or, given where a peak starts, the root of the leaves from there on."""
+        """Returns the tree's root or, given where a peak starts, the root of the leaves from there on."""
         if not self.size:
             return sha256().digest()
         *others, hash = self.peaks[-(self.size - start).bit_count() :]
@@ -61,7 +61,7 @@ def root_of(hashes: Iterable[bytes]) -> bytes:
 
 
 def sibling_spans(index: int, size: int) -> list[Span]:
-    """The nodes that make up a leaf's inclusion proof, from the leaf upward."""
+    """Returns the nodes that make up a leaf's inclusion proof, from the leaf upward."""
     spans, start, end = [], 0, size
     while end - start > 1:
         split = start + (1 << (end - start - 1).bit_length() - 1)
@@ -82,7 +82,7 @@ def climb(hash: bytes, index: int, siblings: Iterable[tuple[Span, bytes]]) -> by
 
 
 def is_included(hash: bytes, index: int, size: int, proof: Sequence[bytes], root: bytes) -> bool:
-    """Whether the proof puts a leaf's hash at that index, in the tree of that size and root."""
+    """Says whether the proof puts a leaf's hash at that index, in the tree of that size and root."""
     spans = sibling_spans(index, size)
     if index not in range(size) or [len(sibling) for sibling in proof] != [HASH_BYTES] * len(spans):
         return False

@@ -38,7 +38,7 @@ class Bundle(TypedDict):
 
 
 def read_bundle(document: Json) -> Bundle:
-    """Checks the outer shape. A fault inside an event is for the verifier to name."""
+    """Returns the document as a bundle, checking only its outer shape. A fault inside an event is for the verifier to name."""
     if not {"format", "game", "events"} <= document.keys():
         raise Unreadable(f"This is {what_is(document)}, not a game's evidence. Save GET /v1/games/ID/evidence.")
     require_format(document, BUNDLE_FORMAT)
@@ -56,7 +56,7 @@ def read_bundle(document: Json) -> Bundle:
 
 
 def read_keys(path: str | os.PathLike[str]) -> dict[str, bytes]:
-    """The Ed25519 keys, by id, of one key set or of several that were joined."""
+    """Returns the Ed25519 keys, by id, of one key set or of several that were joined."""
     keys: dict[str, bytes] = {}
     for document in read_documents(path):
         listed = [document] if "kty" in document else document.get("keys")
@@ -96,7 +96,7 @@ def require_format(document: Json, known: int) -> None:
 
 
 def what_is(document: Json) -> str:
-    """A guess at what was given by mistake."""
+    """Names the kind of file that a document seems to be, for when the wrong one was given."""
     if is_problem(document):
         return f"an error from the service ({document['code']})"
     if document.get("kind") == LEDGER_KIND:

@@ -1,4 +1,4 @@
-"""The command that led to an event. The event may be forged, so whatever passes from it into the command is checked."""
+"""Turns a logged event back into its command. The event may be forged, so every value taken from it is checked."""
 
 import re
 from typing import assert_never
@@ -32,7 +32,7 @@ _NO_COMMAND = "is out of place: no move, deadline or ruling leads to it here"
 
 
 def command_of(state: State, event: Event) -> Command | CreateGame:
-    """A command may lead to several events. `event` is the first of them, and `state` is the game just before it."""
+    """Returns the command whose first event this is. `state` is the game just before it."""
     if (event["type"] == "game_created") != (event["seq"] == 1):
         raise InvalidEvent("is out of place: a game is created once, by its first event")
     if event["type"] not in EVENT_TYPES:

@@ -67,7 +67,7 @@ def _compare_secrets(logged: Event, expected: Event, before: State) -> None:
 
 
 def _compare_wrong_hands(logged: WrongHand, expected: WrongHand, before: State) -> None:
-    """The wording of the reasons is no part of the rules, and may differ between releases."""
+    """Compares two wrong declarations, but not the wording of their reasons, which may differ between releases."""
     reasons = logged.get("reasons")
     has_reasons = isinstance(reasons, list) and all(isinstance(reason, str) for reason in reasons)
     if logged.keys() != {*expected, "salt"} or not has_reasons:
@@ -79,7 +79,7 @@ def _compare_wrong_hands(logged: WrongHand, expected: WrongHand, before: State) 
 
 
 def _rows(logged: list[ScoreRow], expected: list[ScoreRow], before: State) -> list[ScoreRow]:
-    """The rules' rows, with the log's own arrangement of a hand wherever it scores the same."""
+    """Returns the rules' score rows, with the log's own arrangement of a hand wherever it scores the same."""
     if [row["seat"] for row in logged] != [row["seat"] for row in expected]:
         raise InvalidEvent("does not score the seats that were dealt in")
     rows = []
@@ -92,7 +92,7 @@ def _rows(logged: list[ScoreRow], expected: list[ScoreRow], before: State) -> li
             melds: list[ShownMeld] = [{"kind": meld["kind"], "cards": list(meld["cards"])} for meld in theirs["melds"]]
             ours = {**ours, "melds": melds, "loose": list(theirs["loose"])}
         rows.append(ours)
-    # A wrong hand makes other totals wrong, so every seat's points come first.
+    # A wrong hand makes other totals wrong, so every seat's points are compared before any total.
     for name in ("points", "total"):
         for theirs, ours in zip(logged, rows, strict=True):
             if type(theirs[name]) is int and theirs[name] != ours[name]:

@@ -47,7 +47,7 @@ class Unreadable(ValueError):
 
 
 def read_documents(path: str | os.PathLike[str]) -> Iterator[Json]:
-    """Each object in the file, or in its outer list."""
+    """Yields each object in the file, or in its outer list."""
     with opened(path) as file:
         text = _Buffer(file)
         if not text.peek():
@@ -61,7 +61,7 @@ def read_documents(path: str | os.PathLike[str]) -> Iterator[Json]:
 
 @contextmanager
 def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """The path "-" is standard input."""
+    """Opens a file, or standard input for "-", and reports a failure to read it as `Unreadable`."""
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
             yield file
@@ -74,7 +74,7 @@ def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
 
 
 def _read_member(text: "_Buffer") -> tuple[str, Any]:
-    """A manifest's `heads` may list millions of games, so they go to a `Spool`. Any other value is decoded whole."""
+    """Reads one name and value. A manifest's `heads` may list millions of games, so they go to a `Spool`."""
     text.expect('"')
     name = text.decode()
     text.skip(":")
@@ -91,7 +91,7 @@ def _unique(members: list[tuple[str, Any]]) -> Json:
 
 
 def _number(text: str) -> int | float:
-    """To RFC 8785, 2.0 is 2."""
+    """Reads 2.0 as 2, since RFC 8785 makes no difference between them."""
     return int(number) if (number := float(text)).is_integer() else number
 
 
@@ -127,7 +127,7 @@ class _Buffer:
             return value
 
     def items(self, opening: str, closing: str) -> Iterator[None]:
-        """Stops before each item of a list or an object, for the caller to read it."""
+        """Steps through a list or an object, and yields before each item for the caller to read it."""
         self.skip(opening)
         if self.peek() != closing:
             yield
@@ -137,7 +137,7 @@ class _Buffer:
         self.skip(closing)
 
     def peek(self) -> str:
-        """The next character that is not blank, or "" at the end of the file."""
+        """Returns the next character that is not blank, or "" at the end of the file."""
         while not (found := _NOT_BLANK.search(self._text, self._at)):
             self._at = len(self._text)
             if not self._read_more():
@@ -175,8 +175,8 @@ class _Buffer:
     def _cut_off(self) -> Unreadable:
         return Unreadable(f"The file is cut off in line {self._line(len(self._text))}. Fetch or copy it again.")
 
-    def _line(self, place: int) -> int:
-        return self._first_line + self._text.count("\n", 0, place)
+    def _line(self, offset: int) -> int:
+        return self._first_line + self._text.count("\n", 0, offset)
 
 
 class Field(NamedTuple):
@@ -185,7 +185,7 @@ class Field(NamedTuple):
 
 
 def is_name(value: object) -> TypeGuard[str]:
-    """Whether it could be an id or a hash, and so is safe to repeat in a message."""
+    """Says whether the value could be an id or a hash, and so is safe to repeat in a message."""
     return isinstance(value, str) and 0 < len(value) <= 64 and value.isascii() and value.isprintable()
 
 
@@ -215,7 +215,7 @@ def has_fields(value: object, fields: Mapping[str, Field]) -> bool:
 
 
 def require_fields(value: object, subject: str, fields: Mapping[str, Field]) -> Json:
-    """`subject` starts the message, as in "The receipt"."""
+    """Returns the object, or names its first wrong field in a message that starts with `subject`."""
     if not isinstance(value, dict):
         raise Unreadable(f"{subject} is not a JSON object.")
     for name, field in fields.items():

@@ -42,7 +42,10 @@ class Verified(NamedTuple):
 
 
 class FileVerifier:
-    """Give `ledger_check` its files first. `games` then verifies each game as it is read, and `problems` the whole."""
+    """Verifies a file's games one at a time, and then the file as a whole.
+
+    Add the ledger and the proofs to `ledger_check`, read `games` to its end, and then ask for `problems`.
+    """
 
     def __init__(
         self, public_keys: Mapping[str, bytes], receipts: Sequence[Receipt], earlier: Sequence[Manifest]
@@ -100,11 +103,11 @@ class FileVerifier:
 
     @property
     def forgeries(self) -> list[str]:
-        """What is false among the things that were kept. Anyone could have made those, so the file is not to blame."""
+        """Says which receipts, manifests and proofs are not genuine. Those do not count against the file."""
         return self._forgeries + self.ledger_check.history.forgeries
 
     def ledger_findings(self) -> dict[str, Iterator[tuple[str, Finding]]]:
-        """The `open` and `amended` games that only the ledger shows. A lone game's verdict is about that game alone."""
+        """Returns the `open` and `amended` games that only the ledger shows, unless the file is of one game."""
         check, manifest = self.ledger_check, self._true_manifest
         found = {"open": check.left_open(manifest), "amended": check.amended(manifest)}
         return found if self.manifest or self.verdicts.total() != 1 else dict.fromkeys(found, iter(()))
@@ -142,7 +145,7 @@ _WITHOUT_LEDGER = "Without --ledger, a game that was left open or left out does 
 
 
 class Verdict:
-    """`in_words` and `as_json` each read the games and give lines. `verdict` is known after the last line."""
+    """Gives the verdict on a file as lines of words or of JSON. `verdict` is known after the last line."""
 
     def __init__(self, verifier: FileVerifier, games: Iterable[Verified], *, needs_manifest: bool) -> None:
         self._verifier, self._summary = verifier, Summary()
@@ -181,7 +184,7 @@ class Verdict:
         yield json.dumps(opening).removesuffix("}")
         for name, items in {"faults": self._faults, "doubts": self._doubts, **of_ledger, "games": games}.items():
             yield f', "{name}": ['
-            yield from (("," if place else " ") + json.dumps(item) for place, item in enumerate(items))
+            yield from (("," if index else " ") + json.dumps(item) for index, item in enumerate(items))
             yield "]"
         yield "}"
 

@@ -22,9 +22,9 @@ from rummy.verify.redaction import MAX_EVENTS_PER_COMMAND, RedactedDecision, exc
 from rummy.verify.report import Check, InvalidEvent, Report
 
 _CHECK_OF = dict.fromkeys(DEALING, "shuffle") | dict.fromkeys(("round_scored", "game_finished"), "scores")
-# The rules take well-formed commands. This is how they fail on anything else.
+# What the rules raise when a forged event gives them a malformed command.
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, StopIteration)
-# A refusal's own words may name a card.
+# Used in place of a refusal's own words, which may name a card.
 _REFUSED = {
     "game_over": "comes after the end of the game",
     "game_paused": "comes while the game is paused",
@@ -38,7 +38,7 @@ _REFUSED = {
 
 
 def check_rules(events: Sequence[Event]) -> list[Check]:
-    """The shuffle, moves, scores and ending checks, on well-formed events numbered from 1.
+    """Makes the shuffle, moves, scores and ending checks, on well-formed events numbered from 1.
 
     Each event's command is decided again, under the game's own rules version, and must give the logged events.
     """
@@ -85,7 +85,7 @@ class _Replay:
         self._unchecked: Counter[str] = Counter()  # by check, the commands that used a hidden card
 
     def check_next_command(self) -> None:
-        """A head can be signed for any event, so the log may stop partway through a command's events."""
+        """Checks the events of one command. The log may stop among them, since any event can have a head."""
         logged = self._events[self.passed : self.passed + MAX_EVENTS_PER_COMMAND]
         state, first = self._state, logged[0]
         if write_time(now := read_time(first["at"])) != first["at"]:
@@ -135,7 +135,7 @@ class _Replay:
 
 
 def verify(bundle: Bundle, public_keys: Mapping[str, bytes], receipts: Sequence[Head] = ()) -> Report:
-    """Takes what `read_bundle` gives, and never raises."""
+    """Checks a bundle from `read_bundle`. Whatever is wrong with it is reported, and never raised."""
     chain = check_chain(bundle["game"], bundle["events"])
     events = bundle["events"][: chain.bad_seq - 1] if chain.bad_seq else bundle["events"]
     seals = check_seals(events)
@@ -153,7 +153,7 @@ def verify(bundle: Bundle, public_keys: Mapping[str, bytes], receipts: Sequence[
 
 
 def _check_store(bundle: Bundle) -> list[Check]:
-    """The service can see damage that a bundle cannot show, such as a receipt in the place of the stored head."""
+    """Fails a log that the service marked as damaged, for a cause that the bundle itself may not show."""
     if "damage" not in bundle:
         return []
     seq, reason = bundle["damage"].get("first_bad_seq"), bundle["damage"].get("reason")

@@ -18,11 +18,11 @@ _FIELDS = {"at": str, "type": str, "actor": str, "data": dict, "secret": dict | 
 
 
 def is_well_formed(event: object) -> TypeGuard[Event]:
-    """Where a file's JSON becomes an `Event`. Only the rules can check what is inside its `data` and `secret`."""
+    """Says whether a file's JSON has an event's fields. Only the rules can check its `data` and `secret`."""
     if not isinstance(event, dict):
         return False
     try:
-        # The lists leave room for the replies that an event is nested in.
+        # Nested here as a reply nests it, so that an event too deep to be written is refused now.
         canonical([[[event]]])
         return is_seq(event["seq"]) and all(isinstance(event[name], kind) for name, kind in _FIELDS.items())
     except (TypeError, KeyError):
@@ -89,7 +89,7 @@ def check_receipts(bundle: Bundle, receipts: Sequence[Head], public_keys: Mappin
 
 
 def find_mismatch(events: Sequence[object], seq: int, hash: str, source: str) -> tuple[str, int] | None:
-    """How the log differs from one that had this hash at this seq, and the first event known to differ."""
+    """Says how the log differs from one that had this hash at this seq, and at which event."""
     if seq > len(events):
         return f"Event {len(events) + 1} is missing: {source} shows that the log reached event {seq}.", len(events) + 1
     if not isinstance(event := events[seq - 1], dict) or event.get("hash") != hash:
@@ -121,7 +121,7 @@ class Receipt(NamedTuple):
         return None
 
     def why_absent(self) -> str:
-        """The likely reason that a period's file lacks the game."""
+        """Gives the likely reason that a period's file lacks the game."""
         if self.status in ("finished", "aborted"):
             return "The game had ended, so either it ended outside the period or it was removed."
         if self.status in ("waiting", "playing", "scoring"):
@@ -130,7 +130,7 @@ class Receipt(NamedTuple):
 
 
 def read_receipts(path: str | os.PathLike[str]) -> list[Receipt]:
-    """Every head in the file, whether bare or inside a saved reply."""
+    """Returns every head in the file, whether bare or inside a saved reply."""
     receipts = []
     for document in read_documents(path):
         if not (found := list(_receipts_in(document))):
@@ -147,7 +147,7 @@ def _receipts_in(document: Json) -> Iterator[Receipt]:
         value, status = pending.pop()
         if isinstance(value, list):
             pending += ((item, None) for item in value)
-        # With one field gone it is still plainly a head, and the message can name that field.
+        # An object that lacks only one field of a head is taken for one, so that the error can name the field.
         elif isinstance(value, dict) and len(HEAD_FIELDS.keys() - value.keys()) <= 1:
             yield Receipt(cast(Head, require_fields(value, "The receipt", HEAD_FIELDS)), status)
         elif isinstance(value, dict):

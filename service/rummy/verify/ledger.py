@@ -67,7 +67,7 @@ def _entries(documents: Iterator[Json], size: int) -> Iterator[LedgerEntry]:
 
 
 def read_checkpoints(path: str | os.PathLike[str]) -> list[Note]:
-    """One note or several in a row, or else the note of an earlier download or a proof."""
+    """Returns the checkpoints in a file, which may also be an earlier download or a proof. They are unchecked."""
     with opened(path) as file:
         raw = file.read(MAX_CHECKPOINT_BYTES + 1)
     # Only a note's dash is outside ASCII, and it is not signed.
@@ -123,7 +123,10 @@ _UNSIGNED = "is not signed by any of the keys given, so it proves nothing"
 
 
 class History:
-    """Give it the checkpoints and proofs, and then the download."""
+    """Checks that a ledger is the one that was signed, and goes on from every checkpoint that was kept.
+
+    Add the checkpoints and proofs, and then `follow` the download.
+    """
 
     def __init__(self, public_keys: Collection[bytes]) -> None:
         self.faults: list[str] = []
@@ -134,7 +137,7 @@ class History:
         self._kept: dict[tuple[str, int], set[bytes]] = {}  # the roots, by app and size
 
     def add_checkpoint(self, note: Note, subject: str = "A checkpoint") -> bool:
-        """Whether it is genuine."""
+        """Keeps a checkpoint if it is genuine, and says whether it is."""
         app, size, root = note.checkpoint
         if not note.is_signed_by(self._public_keys):
             self.forgeries.append(f"{subject} of size {size:,} {_UNSIGNED}.")
@@ -146,7 +149,7 @@ class History:
         return True
 
     def proved(self, proof: Proof) -> Sequence[LedgerEntry]:
-        """The proof's entries, or none if it is false."""
+        """Returns the proof's entries, or none if the proof is false."""
         if not self.add_checkpoint(proof.note, "A proof's checkpoint"):
             return ()
         _, size, root = proof.note.checkpoint
@@ -157,7 +160,7 @@ class History:
         return [entry for entry, _ in proof.entries]
 
     def follow(self, download: Download) -> Iterator[LedgerEntry]:
-        """Passes each entry on. They can be believed only if `ledger` has been set by the end."""
+        """Yields the download's entries as it checks them. They are true only if `ledger` is set by the end."""
         signed, tree, misplaced = download.note.checkpoint, Frontier(), None
         roots = {0: tree.root()}
         for entry in download.entries:
@@ -215,7 +218,10 @@ _MAX_DELAY_MS = 3_600_000
 
 
 class LedgerCheck:
-    """Give it the proofs, the download and then the file's games, and then ask for `problems`."""
+    """Compares a file's games with the entries of the ledger and of players' proofs.
+
+    Add the proofs, the download and the games, in that order, and then ask for `problems`.
+    """
 
     def __init__(self, db: sqlite3.Connection, history: History) -> None:
         self.history, self._db = history, db
@@ -237,7 +243,7 @@ class LedgerCheck:
         self._db.executemany(insert, ({**entry, "source": source, "app": app} for entry in entries))
 
     def add_game(self, bundle: Bundle) -> list[Check]:
-        """The game must be valid. Entries past the end of its log are left for `problems`, which knows its date."""
+        """Checks a valid game against its entries. `problems` judges any past its log's end, by the file's date."""
         game, events, ledger = bundle["game"], bundle["events"], self.history.ledger
         query = "SELECT source, seq, hash, type, at FROM entries WHERE game = ? AND seq <= ? ORDER BY seq"
         rows = self._db.execute(query, (game, len(events))).fetchall()
@@ -261,7 +267,7 @@ class LedgerCheck:
         return checks
 
     def problems(self, manifest: Manifest | None) -> Iterator[Problem]:
-        """With no manifest there is no period, so no game is missed."""
+        """Yields what is wrong with the files together. Only a manifest can show that a game is missing."""
         yield from map(Problem, self.history.faults)
         if self._empty_proofs:
             yield Problem("A proof has no entry: its game was not yet in the ledger. Fetch it again.", is_fault=False)
@@ -279,12 +285,12 @@ class LedgerCheck:
             yield from self._missing(manifest)
 
     def unused_proofs(self) -> Iterator[str]:
-        """The games that have a proof and are not in the file."""
+        """Yields the games that have a proof and are not in the file."""
         query = f"SELECT DISTINCT game FROM entries WHERE source = ? AND {_ABSENT}"
         return (game for (game,) in self._db.execute(query, (_PROOF,)))
 
     def left_open(self, manifest: Manifest | None) -> Iterator[tuple[str, Finding]]:
-        """The games that were begun by the period's end, and were open when its file was made or are so still."""
+        """Yields the games begun by the period's end that were open when its file was made, or still are."""
         query = f"""
             SELECT game, min(at) FROM entries WHERE source = :source AND type != 'amended' AND {_ABSENT}
             GROUP BY game HAVING count(*) = 1 OR (min(at) < :made_at AND max(at) > :made_at) ORDER BY min(position)
@@ -295,7 +301,7 @@ class LedgerCheck:
                 yield game, Finding("open", f"It was created at {created_at}, and had not ended.")
 
     def amended(self, manifest: Manifest | None) -> Iterator[tuple[str, Finding]]:
-        """The period's rulings on games that ended before it. An audit of their own period may have come too soon."""
+        """Yields the period's rulings on games that ended before it, which an earlier audit may have missed."""
         query = f"""
             SELECT game, max(seq), at FROM entries WHERE source = ? AND type = 'amended' AND {_ABSENT}
             AND coalesce(at >= ?, TRUE) AND coalesce(at < ?, TRUE) GROUP BY game ORDER BY at
@@ -304,7 +310,7 @@ class LedgerCheck:
             yield game, Finding("changed_result", f"Event {seq} amended it at {at}. Verify it on its own to see how.")
 
     def why_absent(self, game: str, manifest: Manifest) -> str | None:
-        """The ledger's good reason for a period to lack the game, if it has one."""
+        """Returns the ledger's reason for a period to lack the game, if it has one."""
         query = "SELECT type, at FROM entries WHERE game = ? AND source = ? AND app = ?"
         times = dict(self._db.execute(query, (game, _LEDGER, manifest.app)))
         if not times or ("ended" in times and manifest.should_list(manifest.app, times["ended"])):

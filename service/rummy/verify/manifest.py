@@ -50,7 +50,7 @@ _ENTRY_FIELDS = {"game": NAME, "seq": or_null(SEQ), "hash": or_null(NAME), "ende
 
 
 class Entry(NamedTuple):
-    """A damaged log is listed by its id alone, since the service vouches for nothing in it."""
+    """A game in a manifest. A damaged log is listed by its id alone, since the service vouches for nothing in it."""
 
     game: str
     seq: int | None = None
@@ -59,7 +59,7 @@ class Entry(NamedTuple):
 
 
 class Period(NamedTuple):
-    """`since` is included and `until` is not. None leaves that end open."""
+    """A span of time that includes `since` and not `until`. None leaves that end open."""
 
     since: str | None
     until: str | None
@@ -74,6 +74,8 @@ class Period(NamedTuple):
 
 @dataclass(frozen=True)
 class Manifest:
+    """A signed list of games. The signature covers a digest of the list, so no one need hold the list whole."""
+
     app: str
     period: Period
     made_at: str
@@ -87,14 +89,14 @@ class Manifest:
         return app == self.app and self.period.holds(ended_at) and ended_at <= self.made_at
 
     def ends_at(self) -> str:
-        """The end of the time that it appears to cover. Its signer chose `made_at`, so that cannot shorten it."""
+        """Returns the end of the time that the manifest covers, which a false `made_at` cannot bring forward."""
         return self.period.until or max(self.made_at, max((each.ended_at or "" for each in self.entries()), default=""))
 
     def entries(self) -> Iterator[Entry]:
         return map(_read_entry, self.heads)
 
     def fault(self, public_keys: Mapping[str, bytes]) -> str | None:
-        """In words that follow "The manifest "."""
+        """Says what is wrong with the manifest, if anything, in words that follow "The manifest "."""
         message = canonical(_signed_fields(self.app, self.period, self.made_at, self.count, self.digest))
         if fault := signature_fault(message, self.key_id, self.signature, public_keys):
             return fault
@@ -119,14 +121,14 @@ def read_manifest(document: Json) -> Manifest:
 
 
 def read_manifests(path: str | os.PathLike[str]) -> list[Manifest]:
-    """From a file that holds one alone, or from a whole period's evidence."""
+    """Returns the manifests in a file, which may hold one alone or a whole period's evidence."""
     if manifests := [read_manifest(document) for document in read_documents(path) if is_manifest(document)]:
         return manifests
     raise Unreadable("The file holds no manifest. Give an earlier reply of GET /v1/evidence, or its last line.")
 
 
 def write_manifest(keyring: Keyring, app: str, period: Period, made_at: str, entries: Spool) -> Iterator[bytes]:
-    """One line, in pieces."""
+    """Signs a manifest, and yields its one line of JSON in pieces."""
     signed = _signed_fields(app, period, made_at, *_count_and_digest(Entry(*row) for row in entries))
     opening = {**signed, "key_id": keyring.key_id, "signature": keyring.sign(canonical(signed))}
     yield orjson.dumps(opening).removesuffix(b"}") + b',"heads":['
@@ -160,6 +162,7 @@ _IN_FLIGHT_MS = 5000
 
 
 def open_listings() -> sqlite3.Connection:
+    """Opens a database for the checks' lists of games, so that memory does not grow with the file."""
     # With no name, SQLite uses a temporary file and a fixed cache.
     db = sqlite3.connect("")
     db.execute("CREATE TABLE in_file (game TEXT PRIMARY KEY, seq INTEGER, hash TEXT, copies INTEGER, listed INTEGER)")
@@ -167,14 +170,14 @@ def open_listings() -> sqlite3.Connection:
 
 
 def add_to_file(db: sqlite3.Connection, bundle: Bundle, is_valid: bool) -> None:
-    """The head of a game that is not valid is left null."""
+    """Records that the file holds this game, with its head if it is valid."""
     head = (len(bundle["events"]), bundle["events"][-1]["hash"]) if is_valid else (None, None)
     upsert = "INSERT INTO in_file VALUES (?, ?, ?, 1, 0) ON CONFLICT (game) DO UPDATE SET copies = copies + 1"
     db.execute(upsert, (bundle["game"], *head))
 
 
 def check_heads(name: str, bundle: Bundle, heads: Sequence[tuple[int, str]], source: str) -> list[Check]:
-    """A later ruling may have made the log longer, but it must still pass through each head that `source` lists."""
+    """Checks that the log passes through each head that `source` lists. A later ruling may have extended it."""
     for seq, hash in heads:
         if found := find_mismatch(bundle["events"], seq, hash, source):
             return [Check(name, "failed", *found)]
@@ -182,7 +185,7 @@ def check_heads(name: str, bundle: Bundle, heads: Sequence[tuple[int, str]], sou
 
 
 def may_have_missed(made_at: str, at: str) -> bool:
-    """Whether an honest manifest could lack an event of that time."""
+    """Says whether an honest manifest could lack an event of that time."""
     return read_time(made_at) - read_time(at) < _IN_FLIGHT_MS
 
 
@@ -194,7 +197,10 @@ _TABLES = """
 
 
 class ManifestCheck:
-    """Give it the earlier manifests, then the file's games, and then ask for `problems`. It checks no signature."""
+    """Compares a file's games with manifests whose signatures have been checked.
+
+    Add the earlier manifests, then the games, and then ask for `problems`.
+    """
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -207,9 +213,9 @@ class ManifestCheck:
         self._earlier.append(earlier)
 
     def add_game(self, bundle: Bundle, is_valid: bool) -> list[Check]:
-        """Checks it against any earlier manifest that lists it."""
+        """Checks a game against any earlier manifest that lists it."""
         if is_valid and self._earlier:
-            self._note_if_unlisted(bundle)
+            self._record_if_unlisted(bundle)
         query = "SELECT seq, hash FROM earlier WHERE game = ? AND seq IS NOT NULL ORDER BY seq"
         heads = self._db.execute(query, (bundle["game"],)).fetchall()
         return check_heads("manifest", bundle, heads, "an earlier manifest")
@@ -230,7 +236,7 @@ class ManifestCheck:
             late = f"{counted(in_flight, 'game')} that ended only seconds before it was made"
             yield Problem(f"Missing from an earlier manifest: {late}.", is_fault=False)
 
-    def _note_if_unlisted(self, bundle: Bundle) -> None:
+    def _record_if_unlisted(self, bundle: Bundle) -> None:
         game, events = bundle["game"], bundle["events"]
         app = next(event["data"]["app"] for event in events if event["type"] == "game_created")
         ended_at = next((event["at"] for event in events if event["type"] in ENDINGS), None)

@@ -1,4 +1,4 @@
-"""Deciding a command again when some of the log's secrets are redacted.
+"""Decides a command again when some of the log's secrets are redacted.
 
 When the log shows a card that was hidden, it is believed. A card that stays hidden gets a placeholder, on which nothing
 public depends. A claim that cannot be true is left out, so that the rules go on to contradict it.
@@ -23,7 +23,7 @@ MAX_EVENTS_PER_COMMAND = 8
 
 
 class RedactedDecision(Decision):
-    """`logged` starts at the first event of this decision."""
+    """A decision that takes hidden cards from what the log shows of them. `logged` starts at its first event."""
 
     def __init__(self, state: State, now: int, logged: Sequence[Event]) -> None:
         super().__init__(state, now)
@@ -56,7 +56,7 @@ class RedactedDecision(Decision):
         super().record(event)
 
     def _accept_hidden_points(self, data: RoundScored, logged_rows: list[ScoreRow]) -> None:
-        """The hand of a player who left may be scored as it stands, and is never shown."""
+        """Believes the logged points of a player who left, whose hand may be scored without being shown."""
         logged = {row["seat"]: row["points"] for row in logged_rows}
         for row in data["players"]:
             player, points = self.state.players[row["seat"]], logged.get(row["seat"])
@@ -72,21 +72,21 @@ class RedactedDecision(Decision):
 
 
 class _LoggedShuffle(Shuffler):
-    """Without the seed, this puts each card where the events that follow show it."""
+    """Stands in for a shuffle whose seed is withheld, and puts each card where the next events show it."""
 
     def __init__(self, logged: Sequence[Event]) -> None:
-        self._places: list[Card | None] = []
+        self._order: list[Card | None] = []
         self._dealer: int | None = None
         for event in logged:
             secret: Mapping[str, object] = event["secret"] or {}
             if event["type"] == "hand_dealt":
                 size = count if (count := event["data"].get("count", 0)) in range(len(DECK)) else 0
-                self._places += [*_as_list(secret.get("cards")), *[None] * size][:size]
+                self._order += [*_as_list(secret.get("cards")), *[None] * size][:size]
                 continue
             if event["type"] == "round_dealt":
                 self._dealer = event["data"].get("dealer")
-                self._places += filter(None, (event["data"].get("cut_card"), event["data"].get("discard")))
-            self._places += _as_list(secret.get("stock"))
+                self._order += filter(None, (event["data"].get("cut_card"), event["data"].get("discard")))
+            self._order += _as_list(secret.get("stock"))
             break
 
     def below(self, count: int) -> int:
@@ -94,8 +94,8 @@ class _LoggedShuffle(Shuffler):
 
     def shuffled(self, cards: Sequence[Card]) -> list[Card]:
         spare = list(cards)
-        places = [*self._places, *[None] * len(cards)][: len(cards)]
-        placed = [spare.pop(spare.index(card)) if card and card in spare else None for card in places]
+        order = [*self._order, *[None] * len(cards)][: len(cards)]
+        placed = [spare.pop(spare.index(card)) if card and card in spare else None for card in order]
         return [card or spare.pop() for card in placed]
 
 
@@ -108,13 +108,13 @@ def exceeds_the_pack(state: State) -> bool:
 
 
 def cards_in(arrangement: ScoreRow | WrongHand) -> list[Card]:
-    """Of a score's row or a declaration. The loose cards of a wrong one repeat those of its invalid groups."""
+    """Returns the hand in a score's row or a wrong declaration, whose `loose` repeats its invalid groups."""
     melded = [card for meld in arrangement["melds"] if meld["kind"] != "invalid" for card in meld["cards"]]
     return melded + list(arrangement["loose"])
 
 
 def _shown_by(event: Event) -> dict[int, list[Card]]:
-    """The cards that the event shows to have been in each seat's hand."""
+    """Returns the cards that the event shows to have been in each seat's hand."""
     match event["type"]:
         case "card_discarded":
             return {event["data"]["seat"]: [event["data"]["card"]]}

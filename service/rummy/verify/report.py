@@ -18,7 +18,7 @@ class InvalidEvent(Exception):
 
 
 class Check(NamedTuple):
-    """One that is `skipped` could not be made in full, and found nothing wrong as far as it went."""
+    """One check of a game. A `skipped` one could not be made in full, and found nothing wrong as far as it went."""
 
     name: str
     result: CheckResult
@@ -27,7 +27,7 @@ class Check(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """With a file as a whole. One that is not a fault is a doubt: it may have an honest cause, and stops a check."""
+    """Something wrong with a file as a whole: a fault, or else a doubt, which may have an honest cause."""
 
     text: str
     is_fault: bool = True
@@ -61,7 +61,7 @@ class Report:
 
     @property
     def first_bad_seq(self) -> int | None:
-        """None if the game is valid, or if the fault is in a receipt rather than in the log."""
+        """Returns None if the game is valid, or if the fault is in a receipt rather than in the log."""
         return self._first_failure.bad_seq if self._first_failure else None
 
     @property
@@ -108,7 +108,10 @@ _MAX_LISTED = 20
 
 
 class Finding(NamedTuple):
-    """`detail` never quotes a ruling's reason, which might name a card."""
+    """Something that an auditor should look at. A sound game can have any finding, so none changes a verdict.
+
+    `detail` never quotes a ruling's reason, which might name a card.
+    """
 
     kind: Kind
     detail: str
@@ -140,7 +143,7 @@ def game_json(report: Report, findings: Iterable[Finding]) -> dict[str, object]:
 
 
 def findings_in(events: Sequence[Event]) -> list[Finding]:
-    """At most one of each kind. The log must have been found valid."""
+    """Returns a valid log's findings, at most one of each kind."""
     details: dict[Kind, list[str]] = {kind: [] for kind in _HEADINGS}
     for kind, detail in _sentences(events):
         details[kind].append(detail)

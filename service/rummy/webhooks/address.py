@@ -27,7 +27,7 @@ _SPECIAL = tuple(
 
 
 class BadTarget(ValueError):
-    """The message says why, and quotes neither the URL, which may hold a secret, nor a private address."""
+    """A URL that may not be called. The message quotes neither it, since it may hold a secret, nor an address."""
 
 
 class Target(NamedTuple):
@@ -64,7 +64,7 @@ def look_up(host: str) -> list[str]:
 
 
 def checked_addresses(host: str, allowed: Sequence[Network], resolve: Resolver = look_up) -> list[Address]:
-    """The addresses to connect to. One that is refused spoils them all. Raises OSError if the name is not found."""
+    """Returns the host's addresses, if every one is allowed. Raises OSError if the name is not found."""
     found: list[Address]
     if literal := _literal(host):
         found = [literal]
@@ -80,7 +80,7 @@ def checked_addresses(host: str, allowed: Sequence[Network], resolve: Resolver =
 
 
 def _in_ascii(host: str) -> str:
-    """By IDNA 2008, as in a browser. A label in ASCII is left alone, since IDNA would refuse its underscores."""
+    """Encodes a host by IDNA 2008, as a browser does. ASCII labels are kept, since IDNA refuses underscores."""
     labels = idna.uts46_remap(host, std3_rules=False).split(".")
     return ".".join(label if label.isascii() else idna.alabel(label).decode() for label in labels)
 
@@ -97,7 +97,7 @@ def _is_listed(address: Address, networks: Sequence[Network]) -> bool:
 
 
 def _is_public(address: Address) -> bool:
-    """An IPv6 address that a gateway would turn into an IPv4 one is only as public as that."""
+    """Says whether an address is public. An IPv6 address that a gateway turns into IPv4 is judged as that."""
     if isinstance(address, IPv6Address):
         last_four_bytes = IPv4Address(address.packed[12:])
         if address in _NAT64:

@@ -26,7 +26,7 @@ class Endpoint(NamedTuple):
     url: str
     events: list[str]
     created_at: str
-    key_id: str  # the root of its signing secret, which therefore outlives a rotation
+    key_id: str  # of the secret that its signing secret is derived from, so that a rotation does not change it
     disabled_at: str | None = None
 
     def signing_key(self, keyring: Keyring) -> bytes:
@@ -51,11 +51,11 @@ class Endpoints:
         self._store, self._keyring, self._app, self._key = store, keyring, app, _key_of(app)
 
     def add(self, endpoint: Endpoint) -> None:
-        """Does nothing if it has been added before, even if it has since been deleted."""
+        """Adds an endpoint, unless it has been added before, even if it has since been deleted."""
         stored = _stored(self._store, self._key)
         unreadable = sum(self._read(id, record) is None for id, record in stored.items())
         keys = [self._key, self._tombstone(endpoint.id)]
-        # Before, so that no crash leaves an endpoint unheard of; after, in case a `delete` came between.
+        # The app is listed first, so that no crash leaves it unlisted, and again in case a `delete` came between.
         _hook(self._store, self._app, "SADD")
         if not self._store.call(*_ADD(keys, [endpoint.id, self._pack(endpoint), MAX_ENDPOINTS + unreadable])):
             raise Refusal("limit_reached", f"An app has at most {MAX_ENDPOINTS} webhooks. Delete one first.")
@@ -65,7 +65,7 @@ class Endpoints:
         return self._read(id, self._store.call("HGET", self._key, id))
 
     def is_stored(self, id: str) -> bool:
-        """Also true of a record that this process cannot read."""
+        """Says whether there is a record of that id, even one that this process cannot read."""
         return bool(self._store.call("HEXISTS", self._key, id))
 
     def list(self) -> list[Endpoint]:
@@ -93,14 +93,14 @@ class Endpoints:
 
 
 def export_endpoints(store: Store) -> Iterator[ExportedEndpoint]:
-    """Every app's records as they are stored. They hold no secret."""
+    """Yields every app's records as they are stored. They hold no secret."""
     for app in _apps(store):
         for _, stored in sorted(_stored(store, _key_of(app)).items()):
             yield {"stamp": stored[:MAC_BYTES].hex(), "endpoint": stored[MAC_BYTES:].decode(errors="replace")}
 
 
 def import_endpoint(store: Store, keyring: Keyring, record: ExportedEndpoint) -> bool:
-    """False if a sound record of that endpoint is already there. Raises ValueError for one that we did not write."""
+    """Stores a record and returns True, unless a sound one is there. Raises ValueError for a forged one."""
     try:
         stored = bytes.fromhex(record["stamp"]) + record["endpoint"].encode()
     except (KeyError, TypeError, AttributeError, ValueError):

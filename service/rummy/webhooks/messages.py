@@ -35,12 +35,12 @@ def has_payload(event: Event) -> bool:
 
 
 def needs_whole_log(events: Sequence[Event]) -> bool:
-    """Only a ruling changes who holds a seat, or a result. With none, the latest state will do for every event."""
+    """Says whether the events need a replay. They do if one is a ruling, which can change a seat or a result."""
     return any(event["type"] == "ruling_made" for event in events)
 
 
 def payloads_of(game: Game, events: Sequence[Event]) -> Iterator[Payload]:
-    """For the game's last events. If they need the whole log, `game` must hold it."""
+    """Yields the payloads of the game's last events. If they need the whole log, `game` must hold it."""
     states = _replayed(game, events[0]["seq"]) if needs_whole_log(events) else ((each, game.state) for each in events)
     for event, state in states:
         for type, fields in _fields_by_type(event, state):
@@ -102,7 +102,7 @@ class Message(NamedTuple):
 
 
 def webhook_writes(game: Game, now: int) -> list[Write]:
-    """Has a worker turn the game's new events into messages, if they make any and its app has a webhook."""
+    """Returns the write that has a worker queue the new events' messages, if the app has a webhook."""
     if not any(map(has_payload, game.events)):
         return []
     due_set = DueSet.of_game(due.WEBHOOKS, game.id)
@@ -117,27 +117,31 @@ def messages_for(endpoint: Endpoint, payloads: Iterable[Payload]) -> Iterator[Me
 
 
 def read_cursor(store: Store, game: str) -> int:
-    return int(store.call("HGET", _key(game), game) or 0)
+    """Returns the seq up to which the game's events have been turned into messages.
+
+    An ended game still takes rulings, so it has a cursor for as long as its log is in Redis.
+    """
+    return int(store.call("HGET", _cursors_key(game), game) or 0)
 
 
 def move_cursor(store: Store, game: str, seq: int) -> None:
-    store.call("HSET", _key(game), game, seq)
+    store.call("HSET", _cursors_key(game), game, seq)
 
 
 def all_queued(store: Store, game: str) -> bool:
-    """Whether every message of the game is in its outbox, from where it is sent with no need of the log."""
+    """Says whether every message of the game is in an outbox, and so no longer needs the log."""
     return store.call("ZSCORE", DueSet.of_game(due.WEBHOOKS, game).key, game) is None
 
 
 def drop_cursor(game: str) -> Write:
-    """For the step that takes a log out of Redis, once `all_queued`."""
-    return Write("HDEL", [_key(game)], [game])
+    """Returns the write that goes with taking a log out of Redis, once `all_queued`."""
+    return Write("HDEL", [_cursors_key(game)], [game])
 
 
 def restore_cursor(game: str, last_seq: int) -> Write:
-    """For the step that brings that log back."""
-    return Write("HSETNX", [_key(game)], [game, last_seq])
+    """Returns the write that goes with putting a log back. Without it, the whole history would be sent again."""
+    return Write("HSETNX", [_cursors_key(game)], [game, last_seq])
 
 
-def _key(game: str) -> str:
+def _cursors_key(game: str) -> str:
     return keyspace.in_shard(game[0], "webhook-cursors")

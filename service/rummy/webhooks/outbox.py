@@ -1,4 +1,4 @@
-"""An endpoint's deliveries. The endpoint, not each delivery, is what falls due, so a backlog delays no other."""
+"""An endpoint's deliveries. The endpoint falls due as a whole, so its backlog delays no other endpoint."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypedDict
@@ -41,7 +41,7 @@ class DeliveryAttempt(AttemptResult):
 class Delivery(NamedTuple):
     id: str
     body: bytes | None  # None if what is stored is not what we wrote
-    attempts: list[DeliveryAttempt]  # the latest
+    attempts: list[DeliveryAttempt]  # only the latest few
     status: str
     serial: int
     next_attempt: int | None
@@ -59,7 +59,7 @@ class Outbox:
         self._keys = {part: keyspace.in_shard(shard, f"outbox:{endpoint}:{part}") for part in _PARTS}
 
     def add(self, messages: Sequence[Message], now: int) -> int:
-        """Skips those that it holds. Returns how many found it full, and are kept as failed."""
+        """Queues the messages that are new. Returns how many were stored as failed because the outbox is full."""
         args: list[Argument] = []
         for id, body in messages:
             args += [id, add_mac(self._keyring, "webhook-message", body, self._context(id))]
@@ -78,7 +78,7 @@ class Outbox:
         self._run("record", now, delivery.id, orjson.dumps(attempts), status, retry_at)
 
     def send_again(self, id: str, now: int) -> bool:
-        """False if too many are pending."""
+        """Makes a delivery pending again. Returns False if too many are pending already."""
         return bool(self._run("again", now, id, MAX_PENDING))
 
     def get(self, id: str) -> Delivery | None:
@@ -86,7 +86,7 @@ class Outbox:
         return self._delivery(row) if row else None
 
     def page(self, statuses: Sequence[str], before: int | None, limit: int) -> list[Delivery]:
-        """Newest first."""
+        """Returns the deliveries with those statuses, newest first."""
         rows = self._run("page", 0, f"({before}" if before else "+inf", limit, *statuses)
         return sorted(map(self._delivery, rows), key=lambda delivery: -delivery.serial)[:limit]
 
