@@ -1,5 +1,6 @@
 import hashlib
 import json
+from types import SimpleNamespace
 
 import pytest
 import rfc8785
@@ -76,6 +77,15 @@ def test_evidence_survives_a_shell_that_reads_it_in_the_wrong_code_page(client):
     game.rule("abort")
     for line in (game.get("/evidence").content, client.get("/v1/evidence").content.splitlines()[0]):
         assert verified(json.loads(line.decode("cp437"))).complete
+
+
+def test_a_period_that_is_cut_off_after_any_line_is_reported_and_a_games_own_evidence_is_not(client, tmp_path):
+    game, _ = aborted(client), aborted(client)
+    lines = client.get("/v1/evidence").content.splitlines(keepends=True)
+    for kept in (1, 2):
+        status, said = verify(tmp_path, client, SimpleNamespace(content=b"".join(lines[:kept])))
+        assert status == 1 and "The file is cut off" in said
+    assert verify(tmp_path, client, game.get("/evidence"))[0] == 0
 
 
 def test_evidence_is_for_the_games_own_app_and_a_period_is_for_keys(client, service):

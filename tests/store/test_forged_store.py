@@ -154,7 +154,7 @@ def test_a_forged_index_brings_no_other_apps_game_and_no_live_secret_into_a_peri
     for id in (live.id, foreign.id, "0 not an id"):
         store.call("ZADD", keyspace.in_shard(id[0], f"index:{live.events()[0]['data']['app']}:ended"), 1, id)
     bundle, _manifest = map(json.loads, client.get("/v1/evidence").text.splitlines())
-    assert bundle == ok(live.get("/evidence"))
+    assert bundle == ok(live.get("/evidence")) | {"manifest_follows": True}
     assert not any(event["secret"] for event in bundle["events"])
 
 

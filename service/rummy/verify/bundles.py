@@ -35,10 +35,11 @@ class Bundle(TypedDict):
     events: list[Event]
     head: Head | None
     damage: NotRequired[Mapping[str, object]]  # present if the service found its stored log damaged
+    manifest_follows: NotRequired[bool]  # present in a period's file, which could otherwise be cut to one game unseen
 
 
 def read_bundle(document: Json) -> Bundle:
-    """Returns the document as a bundle, checking only its outer shape. A fault inside an event is for the verifier to name."""
+    """Returns the document as a bundle, checking only its outer shape. The verifier names any fault in an event."""
     if not {"format", "game", "events"} <= document.keys():
         raise Unreadable(f"This is {what_is(document)}, not a game's evidence. Save GET /v1/games/ID/evidence.")
     require_format(document, BUNDLE_FORMAT)

@@ -30,7 +30,7 @@ from rummy.verify.report import (
 )
 
 _NO_MANIFEST = (
-    "The file ends before its manifest, so games may be missing from it. Fetch it again, "
+    "The file is cut off: it ends before its manifest, so games may be missing from it. Fetch it again, "
     "or pass --without-manifest if its games were gathered one by one."
 )
 
@@ -56,6 +56,7 @@ class FileVerifier:
         self.ledger_check = LedgerCheck(self._db, History(public_keys.values()))
         self._manifest_check = ManifestCheck(self._db)
         self._manifest_fault: str | None = None
+        self._promises_manifest = False
         self._forgeries: list[str] = []
         self._receipts: dict[str, list[Receipt]] = {}
         for receipt in receipts:
@@ -76,6 +77,7 @@ class FileVerifier:
     def games(self, documents: Iterable[Json]) -> Iterator[Verified]:
         for document in documents:
             if not is_manifest(document):
+                self._promises_manifest |= document.get("manifest_follows") is True
                 yield self._verify(read_bundle(document))
             elif self.manifest:
                 raise Unreadable("The file has two manifests. Verify each period's file on its own.")
@@ -117,7 +119,7 @@ class FileVerifier:
         if self._manifest_fault:
             yield Problem(f"The manifest {self._manifest_fault}.")
         elif manifest is None:
-            if needs_manifest and (self.verdicts.total() > 1 or self._earlier):
+            if needs_manifest and (self._promises_manifest or self.verdicts.total() > 1 or self._earlier):
                 yield Problem(_NO_MANIFEST)
         elif others := sorted({earlier.app for earlier in self._earlier} - {manifest.app}):
             yield Problem(f"An earlier manifest is of app {others[0]}, and this file is of app {manifest.app}.")

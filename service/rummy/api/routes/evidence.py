@@ -128,7 +128,7 @@ def _lines(service: Service, caller: Caller, ids: Iterable[str], period: Period)
             # The index is not signed, so the log has the last word on where a game belongs.
             if game.state.app == app and (entry.ended_at is None or period.holds(entry.ended_at)):
                 entries.append(entry)
-                yield _line(bundle_of(game, caller.visibility(game)))
+                yield _line({**bundle_of(game, caller.visibility(game)), "manifest_follows": True})
             give_way()
     except StoreUnavailable as outage:
         yield orjson.dumps(problem(outage)) + b"\n"

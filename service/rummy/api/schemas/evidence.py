@@ -32,6 +32,9 @@ class Evidence(Schema):
     events = many(Event, "The whole log, with each secret that the caller may see.")
     head = nested(Head, "Null only if the log is damaged.", null=True)
     damage = nested(Damage, "Present only if the stored log fails its check.", optional=True)
+    manifest_follows = boolean(
+        "Present only in a period's evidence, so that a file which is cut off shows it.", optional=True
+    )
 
 
 class Check(Schema):
