@@ -30,6 +30,7 @@ def period(client, **query):
     assert (response.status_code, response.headers["Content-Type"]) == (200, "application/x-ndjson")
     *bundles, manifest = map(json.loads, response.text.splitlines())
     assert [bundle["game"] for bundle in bundles] == [head["game"] for head in manifest["heads"]]
+    assert all(bundle.pop("manifest_follows") for bundle in bundles)
     return bundles, manifest
 
 

@@ -12,7 +12,7 @@ from rummy.store import keyspace
 from rummy.store.idempotency import KEEP_SECONDS
 from rummy.store.macs import add_mac, checked_body
 from rummy.store.redis.connection import Store, in_pairs
-from rummy.store.redis.scripts import Script
+from rummy.store.redis.scripts import Script, even_if_full
 
 MAX_ENDPOINTS = 10
 
@@ -79,6 +79,13 @@ class Endpoints:
         self._store.call("SET", self._tombstone(id), "", "EX", KEEP_SECONDS)
         self._store.call("HDEL", self._key, id)
         _unhook_if_idle(self._store, self._app)
+
+    def await_replicas(self, replicas: int) -> None:
+        """Returns once that many replicas have every change made so far, to the endpoints and to the shards' lists."""
+        if replicas:
+            shards = (keyspace.in_shard(shard, "confirmations") for shard in keyspace.SHARDS)
+            for counter in (keyspace.of_app(self._app, "confirmations"), *shards):
+                self._store.call_and_replicate(even_if_full("INCR", counter), replicas)
 
     def _tombstone(self, id: str) -> str:
         return keyspace.of_app(self._app, f"deleted-webhook:{id}")

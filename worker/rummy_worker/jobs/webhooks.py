@@ -33,6 +33,9 @@ def fill_outboxes(referee: Referee, id: str) -> None:
         events = game.events[cursor:]
     if game.damage:
         raise DamagedLog
+    if events and (replicas := referee.settings.min_replicas):
+        # A message cannot be taken back, so it must not announce an event that a failover could still lose.
+        referee.log.await_replicas(id, events[-1], replicas)
     payloads = list(payloads_of(game, events))
     for endpoint in Endpoints(store, keyring, game.state.app).list():
         if not endpoint.disabled_at:

@@ -52,6 +52,7 @@ def create_webhook(body: Json) -> tuple[dict[str, object], dict[str, str]]:
     if is_caller(sender[0] if sender else None):
         reply["secret"] = endpoint.secret(keyring)
     _endpoints().add(endpoint)
+    _await_replicas()
     return reply, {"Location": f"/v1/webhooks/{id}"}
 
 
@@ -88,6 +89,7 @@ def delete_webhook(id: str) -> Response:
     outbox = _outbox(id)
     _endpoints().delete(id)
     outbox.clear()
+    _await_replicas()
     return Response(status=204)
 
 
@@ -106,6 +108,7 @@ def enable_webhook(id: str) -> dict[str, object]:
     if remember({}, str(endpoint.disabled_at)) == endpoint.disabled_at:
         _endpoints().replace(enabled)
         _outbox(id).set_due(current_referee().clock())
+    _await_replicas()
     return _render(enabled)
 
 
@@ -148,6 +151,10 @@ def redeliver(id: str, delivery: str) -> dict[str, object]:
 
 def _endpoints() -> Endpoints:
     return Endpoints(current_referee().store, current_referee().keyring, current_caller().app)
+
+
+def _await_replicas() -> None:
+    _endpoints().await_replicas(current_referee().settings.min_replicas)
 
 
 def _find(id: str) -> Endpoint:
