@@ -17,7 +17,6 @@ from rummy.text import in_columns
 
 MEASURES = (
     "moves",
-    "scale",
     "solver",
     "memory",
     *(f"neighbours.{part}" for part in neighbours.PARTS),
