@@ -7,6 +7,7 @@ cannot be checked, so it is a refusal too.
 from collections.abc import Callable
 from dataclasses import replace
 
+from rummy.archive import wal
 from rummy.archive.starting import check_archive
 from rummy.migrations import check_layout, migrate
 from rummy.referee import Referee
@@ -32,6 +33,8 @@ def open_stores(settings: Settings, warn: Callable[[str], None], *, must_be_dura
         check_durability(referee.store)
     if not settings.has_min_replicas:
         referee = Referee(replace(settings, min_replicas=default_min_replicas(referee.store)), referee.store)
+    if archive_file := referee.log.archive.file:
+        wal.refuse_stray(archive_file)
     with checking_secrets(referee):
         for warning in check_archive(referee.log):
             warn(warning)

@@ -6,17 +6,24 @@ from contextlib import closing
 
 import pytest
 
-from rummy.archive.starting import check_archive
-from rummy.settings import SetupError
+from rummy.settings import Settings, SetupError
+from rummy.startup import check_start
 from tests.support.archived import finished
 from tests.support.backups import Site
 from tests.support.http_game import HttpGame
-from tests.support.service import Service
+from tests.support.service import SECRET, Service
 from tests.support.waiting import wait_until
 
 
 def site_on(redis_server, file):
     return Site(redis_server.url, f"sqlite:///{file}")
+
+
+def start(redis_server, file):
+    settings = Settings(
+        redis_url=redis_server.url, archive_url=f"sqlite:///{file}", secret=SECRET, accept_data_loss=True
+    )
+    check_start(settings, pytest.fail)
 
 
 def archive_one(site):
@@ -65,7 +72,7 @@ def test_between_writes_the_file_alone_has_every_game(redis_server, tmp_path):
 
 
 def test_after_a_crash_the_log_is_applied_to_its_own_file(redis_server, crashed):
-    assert check_archive(site_on(redis_server, crashed).log) == []
+    start(redis_server, crashed)
     assert games_in(crashed) == 4
 
 
@@ -73,9 +80,9 @@ def test_after_a_crash_the_log_is_applied_to_its_own_file(redis_server, crashed)
 def test_it_is_not_applied_to_a_copy_that_is_put_in_the_files_place(redis_server, crashed, tmp_path, copy, games):
     shutil.copyfile(tmp_path / copy, crashed)
     with pytest.raises(SetupError, match="-wal was written for another file"):
-        check_archive(site_on(redis_server, crashed).log)
+        start(redis_server, crashed)
     crashed.with_name("archive.sqlite3-wal").unlink()
-    assert check_archive(site_on(redis_server, crashed).log) == []
+    start(redis_server, crashed)
     assert games_in(crashed) == games
 
 
@@ -83,7 +90,7 @@ def test_a_log_whose_file_was_moved_away_is_not_thrown_away(redis_server, crashe
     crashed.unlink()
     redis_server.client().flushall()
     with pytest.raises(SetupError, match="Put that file back"):
-        check_archive(site_on(redis_server, crashed).log)
+        start(redis_server, crashed)
 
 
 @pytest.mark.slow

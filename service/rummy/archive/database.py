@@ -131,7 +131,7 @@ class Database:
         with _as_outage():
             self.engine.run(lambda connection: connection.execute(statement, rows), writes=True)
 
-    def signed_columns(self) -> Iterator[Sequence[object]]:
+    def signed_columns(self) -> Iterator[Sequence[Any]]:
         """Yields each game's stored head and the MACs of its two rows."""
         query = select(logs.c.game, logs.c.head, logs.c.mac, games.c.mac).outerjoin(games, games.c.id == logs.c.game)
         page, after = query.order_by(logs.c.game).limit(_IDS_A_QUERY), ""

@@ -31,7 +31,6 @@ _MIGRATION_LOCK = int.from_bytes(b"rummy")
 
 class Sqlite:
     def __init__(self, path: Path) -> None:
-        wal.refuse_stray(path)
         self._path = path
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, **_POOL)
         # sqlite3 knows nothing of gevent, so it runs in real threads. The hub's own are left for name lookups.
@@ -153,8 +152,9 @@ class _TimedConnection(psycopg.Connection[Any]):
     timeout: float | None = _SILENCE_SECONDS
 
     def wait(self, *args: Any, **options: Any) -> Any:
+        options.setdefault("timeout", self.timeout)
         try:
-            return super().wait(*args, **{"timeout": self.timeout} | options)
+            return super().wait(*args, **options)
         except errors._WaitTimeout:
             self.close()
             raise psycopg.OperationalError("The server has stopped answering") from None

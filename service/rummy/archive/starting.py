@@ -2,7 +2,6 @@
 
 import os
 
-from rummy.archive import wal
 from rummy.archive.archive import Archive, ArchivedLog
 from rummy.settings import SetupError
 from rummy.store.redis.connection import StoreUnavailable
@@ -31,7 +30,6 @@ def _check(archive: Archive) -> None:
                 f"This Redis has moved games to an archive, and there is none at {archive.file}. "
                 "Put it back, or set RUMMY_ARCHIVE_URL to name it."
             )
-        wal.refuse_stray(archive.file)
         if not os.access(archive.file.parent, os.W_OK):
             raise SetupError(f"Cannot make the archive in {archive.file.parent}. Change RUMMY_ARCHIVE_URL.")
         return
