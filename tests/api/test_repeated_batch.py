@@ -12,8 +12,8 @@ from tests.support.http_game import HttpGame, bearer, ok
 
 @pytest.fixture
 def clock(monkeypatch):
-    clock = SimpleNamespace(seconds=0, monotonic=lambda: clock.seconds)
-    monkeypatch.setattr("rummy.api.auth.rate_limit.time", clock)
+    clock = SimpleNamespace(seconds=0, monotonic=lambda: clock.seconds, sleep=lambda _: None)
+    monkeypatch.setattr("rummy.api.fairness.shares.time", clock)
     return clock
 
 

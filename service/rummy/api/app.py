@@ -2,10 +2,11 @@
 
 from functools import cache
 
-from flask import Flask
+from flask import Flask, current_app, request
 
+from rummy.api.blueprint import refuse_stray_input
 from rummy.api.cors import allow_origins
-from rummy.api.fairness.heavy import pace_requests
+from rummy.api.fairness.reads import charge_request, pace_requests
 from rummy.api.heartbeat import start_background_work, stop_heartbeat
 from rummy.api.json_provider import OrjsonProvider
 from rummy.api.openapi.spec import write_spec
@@ -25,7 +26,8 @@ def create_app(settings: Settings) -> Flask:
     app.extensions["rummy"] = Service(referee)
     app.register_error_handler(Exception, problem_response)
     log_requests(app)
-    pace_requests(app, referee)
+    pace_requests(app)
+    app.before_request(_admit)
     allow_origins(app, settings.cors_origins)
     api = register_routes(app)
     app.register_blueprint(pages.blueprint)
@@ -35,7 +37,17 @@ def create_app(settings: Settings) -> Flask:
     return app
 
 
+def _admit() -> None:
+    """Takes the steps that come before any view that has `@requires`, so that no stranger's body is read."""
+    view = current_app.view_functions.get(request.endpoint or "")
+    if view and (guard := vars(view).get("guard")) and request.method != "OPTIONS":  # Flask answers OPTIONS itself.
+        caller = guard.identify()
+        charge_request(caller, view)
+        guard.permit(caller)
+        refuse_stray_input(view)
+
+
 def end_streams(app: Flask) -> None:
     """For shutdown, which would otherwise wait for them."""
     stop_heartbeat(app)
-    service_of(app).watchers.close()
+    service_of(app).feeds.close()

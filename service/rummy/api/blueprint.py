@@ -4,16 +4,19 @@ from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeAlias
 
 import flask_smorest
-from flask import Request
+from flask import Request, request
 from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
-from rummy.api.request_body import as_refusal, read_json
+from rummy.api.request_body import as_refusal, load, read_json, refuse_body
 from rummy.api.schemas.fields import Moment, is_ambiguous
+from rummy.api.schemas.fields import Request as RequestSchema
 from rummy.rules.table.refusal import invalid
 
 View: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[View], View]
+
+_NO_QUERY = RequestSchema()
 
 
 class Parser(FlaskParser):
@@ -46,7 +49,7 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
     ARGUMENTS_PARSER = Parser(unknown="raise")
 
     def arguments(self, schema: type[Schema], *, location: str = "json", **options: object) -> Decorator:
-        """Builds the schema once, and marks what the view reads. `requires` refuses a query or body on any other."""
+        """Builds the schema once, and marks what the view reads. `refuse_stray_input` goes by these marks."""
         decorate: Decorator = super().arguments(schema(), location=location, **options)
 
         def decorator(view: View) -> View:
@@ -77,3 +80,11 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
         """Puts the route's own error codes in the spec. Those for a bad credential or body are added anyway."""
         decorator: Decorator = self.doc(refusals=codes)
         return decorator
+
+
+def refuse_stray_input(view: View) -> None:
+    """Refuses a query or a body that the view would not read."""
+    if request.query_string and not hasattr(view, "takes_query"):
+        load(_NO_QUERY, Blueprint.ARGUMENTS_PARSER.load_querystring(request, _NO_QUERY))
+    if request.method in ("POST", "DELETE") and not hasattr(view, "takes_body"):
+        refuse_body(request)

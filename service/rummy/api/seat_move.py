@@ -28,7 +28,7 @@ def submit_move(service: Service, caller: Caller, game: str, sent: object, key: 
     time.sleep(0)
     move = SeatMove(service.referee, caller, game, sent, key)
     try:
-        with service.watchers.moving(game):
+        with service.feeds.holding_notices(game):
             return service.referee.submit(move.request())
     except Refusal as refusal:
         move.record(refusal)

@@ -2,8 +2,8 @@
 
 from flask import Flask, current_app
 
-from rummy.api.auth.rate_limit import RateLimit
-from rummy.api.live.watchers import Watchers
+from rummy.api.fairness.shares import RateLimit, Shares
+from rummy.api.live.feeds import Feeds
 from rummy.referee import Referee
 
 
@@ -11,7 +11,8 @@ class Service:
     def __init__(self, referee: Referee) -> None:
         self.referee = referee
         self.rate_limit = RateLimit(referee.settings.rate_limit)
-        self.watchers = Watchers(referee)
+        self.shares = Shares(referee)
+        self.feeds = Feeds(referee)
 
 
 def service_of(app: Flask) -> Service:

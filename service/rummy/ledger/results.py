@@ -63,7 +63,7 @@ def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> l
             to_replay.add(game)
     for game in to_replay:
         if (whole := read_game(log, keyring, game)) and not whole.damage:
-            by_hash |= {leaf["hash"]: result for leaf, result in outcomes(whole.id, whole.events, whole.state)}
+            by_hash |= {leaf["hash"]: result for leaf, result in outcomes(whole.id, whole.events, whole.state, paced)}
         give_way()
     return [_with_result(entry, by_hash.get(entry["hash"])) for entry in entries]
 

@@ -1,8 +1,7 @@
 """The ledger's entries that a game's log calls for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from rummy.pacing import paced
 from rummy.proofs.leaves import EntryType, Leaf
 from rummy.rules.table.events import ENDINGS, Event
 from rummy.rules.table.evolve import evolve, replay
@@ -10,14 +9,16 @@ from rummy.rules.table.result import Result, result_of
 from rummy.rules.table.state import State
 
 
-def outcomes(game: str, events: Sequence[Event], final: State) -> Iterator[tuple[Leaf, Result | None]]:
-    """Each leaf, in the game's order, with the result as it stood then."""
+def outcomes(
+    game: str, events: Sequence[Event], final: State, each: Callable[[Sequence[Event]], Iterable[Event]] = iter
+) -> Iterator[tuple[Leaf, Result | None]]:
+    """Yields each leaf, in the game's order, with the result as it stood then. Any replay iterates with `each`."""
     yield _leaf("created", game, events[0]), None
     if not final.ended:
         return
     ending = next(event for event in reversed(events) if event["type"] in ENDINGS)
     later = events[ending["seq"] :]
-    state = replay(paced(events[: ending["seq"]])) if later else final
+    state = replay(each(events[: ending["seq"]])) if later else final
     yield _leaf("ended", game, ending), result_of(state)
     for event in later:
         evolve(state, event)

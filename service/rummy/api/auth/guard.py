@@ -1,52 +1,53 @@
-"""The decorator that guards a route, and the caller that it leaves in `flask.g`."""
+"""Who may call a route, and the caller that its guard leaves in `flask.g`."""
 
-import functools
+from typing import NamedTuple
 
 from flask import g, request
 
 from rummy.api.auth.callers import BEARER_SUBPROTOCOL, Caller, Role, bearer, forbidden, identify, identify_token
 from rummy.api.blueprint import Blueprint, Decorator, View
-from rummy.api.fairness.heavy import load_once_for_moves, start_read
-from rummy.api.request_body import load, refuse_body
-from rummy.api.request_log import log_fields
-from rummy.api.schemas.fields import Request
-from rummy.api.service import current_referee, current_service
-from rummy.referee import Referee
+from rummy.api.service import current_referee
 from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
-from rummy.store.keyspace import is_game_id
-
-_NO_QUERY = Request()
 
 
-def requires(roles: tuple[Role, ...], *, token_in_query: bool = False, only_reads: bool = False) -> Decorator:
-    """Identifies the caller, counts the request against their rate limit, and refuses any other role.
+class Guard(NamedTuple):
+    """The roles that may call a route. `api/app.py` has it identify and permit the caller before the view runs."""
 
-    Put it above `@blp.arguments`, so that no stranger's body is read. With `only_reads`, a POST is charged as a read.
-    """
+    roles: tuple[Role, ...]
+    token_without_header: bool
+
+    def identify(self) -> Caller:
+        """Finds the caller. A header of another scheme, such as a proxy's `Basic`, does not hide a browser's token."""
+        authorization = request.headers.get("Authorization", "")
+        if self.token_without_header and not authorization.lower().startswith("bearer ") and (token := _token()):
+            g.credential, caller = token, identify_token(current_referee(), token)
+        else:
+            g.credential = credential = bearer(authorization)
+            caller = identify(current_referee(), credential)
+        if caller is None:
+            takes = "?token= and the subprotocol take a seat or spectator token."
+            raise Refusal("unauthorized", f"{takes} Send a key in the Authorization header.")
+        g.caller = caller
+        return caller
+
+    def permit(self, caller: Caller) -> None:
+        """Refuses any other role. A view of one game goes on to admit the caller when it loads that game."""
+        if (game := game_in_path()) is None:
+            if caller.token:
+                load_game(caller.token.game)  # The token may have been replaced.
+        elif caller.role not in self.roles:
+            load_game(game)  # A stranger gets 404, and does not learn that the game exists.
+        if caller.role not in self.roles:
+            raise forbidden(caller, self.roles)
+
+
+def requires(roles: tuple[Role, ...], *, token_without_header: bool = False) -> Decorator:
+    """Gives a view its guard. With `token_without_header`, a token may come in a subprotocol or as `?token=`."""
 
     def decorator(view: View) -> View:
-        takes_query, takes_body = hasattr(view, "takes_query"), hasattr(view, "takes_body")
-
-        @functools.wraps(view)
-        def guarded(**path: str) -> object:
-            service, environ = current_service(), request.environ
-            method, referee = environ["REQUEST_METHOD"], service.referee
-            g.caller = caller = _identify(referee, environ.get("HTTP_AUTHORIZATION", ""), token_in_query)
-            log_fields.get()["caller"] = caller.id
-            if only_reads or method in ("GET", "HEAD"):
-                start_read(referee.games, caller, path.get("id", ""))
-            elif caller.token:
-                load_once_for_moves(referee.games, caller.token.game)
-            service.rate_limit.spend(caller.budget)
-            _authorize(caller, roles, path.get("id") if request.path.startswith("/v1/games/") else None)
-            if not takes_query and environ.get("QUERY_STRING"):
-                load(_NO_QUERY, Blueprint.ARGUMENTS_PARSER.load_querystring(request, _NO_QUERY))
-            if not takes_body and method in ("POST", "DELETE"):
-                refuse_body(request)
-            return view(**path)
-
-        documented: View = Blueprint.doc(**{"security": [{"bearer": []}], "x-roles": roles})(guarded)
+        documented: View = Blueprint.doc(**{"security": [{"bearer": []}], "x-roles": roles})(view)
+        vars(documented)["guard"] = Guard(roles, token_without_header)
         return documented
 
     return decorator
@@ -58,13 +59,18 @@ def current_caller() -> Caller:
 
 
 def current_credential() -> str:
-    """The caller's key or token, for a request that lasts long enough to check it again."""
+    """Returns the caller's key or token, for a request that lasts long enough to check it again."""
     credential: str = g.credential
     return credential
 
 
+def game_in_path() -> str | None:
+    """Returns the id in the path of a route about one game, as the caller sent it."""
+    return (request.view_args or {}).get("id") if request.path.startswith("/v1/games/") else None
+
+
 def load_game(id: str) -> Game:
-    """The game as it is now, if it exists for the caller. Only a key is ever given a damaged one."""
+    """Returns the game as it is now, if it exists for the caller. Only a key is ever given a damaged one."""
     game = current_referee().games.load(id)
     current_caller().admit(game)
     return game
@@ -74,30 +80,7 @@ def offered_subprotocols() -> list[str]:
     return [each.strip() for each in request.headers.get("Sec-WebSocket-Protocol", "").split(",")]
 
 
-def _identify(referee: Referee, authorization: str, token_in_query: bool) -> Caller:
-    """Finds the caller. Another scheme in the header, such as a proxy's `Basic`, does not hide a browser's token."""
-    if not token_in_query or authorization.lower().startswith("bearer ") or not (token := _browsers_token()):
-        g.credential = credential = bearer(authorization)
-        return identify(referee, credential)
-    g.credential = token
-    if caller := identify_token(referee, token):
-        return caller
-    detail = "?token= and the subprotocol take a seat or spectator token. Send a key in the Authorization header."
-    raise Refusal("unauthorized", detail)
-
-
-def _browsers_token() -> str:
+def _token() -> str:
+    """Returns the token from a subprotocol, or else from the query."""
     offered = [each for each in offered_subprotocols() if each.startswith(BEARER_SUBPROTOCOL)]
     return offered[0].removeprefix(BEARER_SUBPROTOCOL) if offered else request.args.get("token", "").strip()
-
-
-def _authorize(caller: Caller, roles: tuple[Role, ...], game: str | None) -> None:
-    """A route about a game admits the caller when it loads that game, so only the other cases load one here."""
-    if game is not None:
-        log_fields.get()["game"] = game if is_game_id(game) else None
-        if caller.role not in roles:
-            load_game(game)  # A stranger gets 404, and does not learn that the game exists.
-    elif caller.token:
-        load_game(caller.token.game)  # The token may have been replaced.
-    if caller.role not in roles:
-        raise forbidden(caller, roles)

@@ -13,9 +13,8 @@ from websockets import CloseCode
 
 from rummy import metrics
 from rummy.api.auth.callers import SEAT, forbidden
-from rummy.api.live.feed import RETRY_SECONDS
-from rummy.api.live.follower import MAX_EVENTS_IN_A_MESSAGE, Follower
-from rummy.api.live.slow_readers import write_timeout
+from rummy.api.live.feeds import RETRY_SECONDS
+from rummy.api.live.follower import Follower, RolledBack
 from rummy.api.live.websocket import WebSocket
 from rummy.api.problems import STATUS_OF, problem
 from rummy.api.rendering import render_outcome, render_view
@@ -27,7 +26,6 @@ from rummy.rules.table.events import Event
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
-from rummy.store.games import require_sound
 from rummy.store.redis.connection import StoreUnavailable
 
 logger = logging.getLogger("rummy.requests")
@@ -38,36 +36,31 @@ _REFUSED = 4000
 _MOVE_FRAME = MoveFrame()
 
 
-class _RolledBack(Exception):
-    """The log no longer holds all that the client was sent, as after a failover that lost writes."""
-
-
 class SocketSession:
     def __init__(self, follower: Follower, client: socket.socket) -> None:
-        self._follower, self._client, self._socket = follower, client, WebSocket(client)
-        self._game = follower.watch.topic.name
-        self._owes_view = True
+        self._follower, self._socket = follower, WebSocket(client)
 
     def run(self) -> None:
-        """A connection that fails raises OSError, which is the server's to handle."""
+        """Serves the socket until it closes. A connection that fails raises OSError, which the server handles."""
+        follower = self._follower
         try:
-            with write_timeout(self._client, self._follower.service.referee.settings.write_timeout):
+            with follower.write_timeout():
                 self._socket.close(*self._serve())
         finally:
-            self._follower.watch.close()
-            fields = {"caller": self._follower.caller.id, "game": self._game, "code": self._socket.close_code}
+            follower.close()
+            fields = {"caller": follower.caller.id, "game": follower.feed.name, "code": self._socket.close_code}
             logger.info("socket closed", extra={"fields": fields})
         self._socket.hang_up()
 
     def _serve(self) -> tuple[int, str]:
-        """Returns the code and reason to close with, if the socket is still open."""
-        follower, watch = self._follower, self._follower.watch
+        """Runs the loop. Returns the code and reason to close with, if the socket is still open."""
+        follower = self._follower
         try:
-            self._update()
+            self._send_updates()
             # Catching up was charged as a read. From here on the socket's work is moves, which never wait for a turn.
             current_pace.set(Pace())
-            while self._socket.is_open and not watch.is_over:
-                if watch.waiter.wait(self._update(), for_client=True):
+            while self._socket.is_open and not follower.is_over:
+                if follower.waiter.wait(self._send_updates(), for_client=True):
                     for message in self._socket.receive():
                         self._answer(message)
                 if follower.take_heartbeat():
@@ -76,7 +69,7 @@ class SocketSession:
                     self._socket.ping()
         except Refusal as refusal:
             return _REFUSED + STATUS_OF[refusal.code], refusal.code
-        except _RolledBack:
+        except RolledBack:
             return CloseCode.TRY_AGAIN_LATER, "log_rolled_back"
         except StoreUnavailable:
             return CloseCode.TRY_AGAIN_LATER, "store_unavailable"
@@ -86,22 +79,15 @@ class SocketSession:
             return CloseCode.INTERNAL_ERROR, problem(error)["code"]
         return CloseCode.GOING_AWAY, "shutting_down"
 
-    def _update(self) -> float:
-        """Sends whatever the client lacks. Returns the time at which to look again."""
+    def _send_updates(self) -> float:
+        """Sends whatever the client lacks. Returns the monotonic time at which to look again."""
         follower = self._follower
-        follower.watch.waiter.clear()  # This look answers every wake-up so far, such as the one for its own move.
-        follower.watch.topic.feed.expect(follower.after)
+        follower.waiter.clear()
         try:
-            while not follower.watch.is_over:
-                snapshot = follower.look()
-                require_sound(snapshot.game)
-                version = snapshot.game.state.version
-                if follower.after > version:
-                    raise _RolledBack
-                if follower.after < version or self._owes_view:
-                    self._socket.send(follower.advance(snapshot, _update))
-                    self._owes_view = False
-                if follower.after == version:
+            while not follower.is_over:
+                if update := follower.next_message(_update):
+                    self._socket.send(update)
+                if not follower.is_behind:
                     return follower.heartbeat_at
                 give_way()
         except StoreUnavailable:
@@ -116,30 +102,20 @@ class SocketSession:
                 sent = parse_json(message.removeprefix("\ufeff").encode(), "utf-8")
                 id = sent.get("id") if isinstance(sent, dict) and isinstance(sent.get("id"), str) else None
             finally:
-                service.rate_limit.spend(caller.budget)  # Nonsense counts too, and a 429 must carry the id.
+                service.rate_limit.spend(caller.budget)  # A frame that is not JSON counts too.
             if caller.seat is None:
                 raise forbidden(caller, SEAT)
             frame = _MOVE_FRAME.read(sent)
             key = frame.get("idempotency_key")
-            game = submit_move(service, caller, self._game, frame["move"], key.encode() if key else None)
+            game = submit_move(service, caller, self._follower.feed.name, frame["move"], key.encode() if key else None)
         except Exception as error:
             body = problem(error)
             self._reply(id, body["status"], body)
         else:
-            self._catch_up_before(game)
+            for update in self._follower.messages_before(game, _update):
+                self._socket.send(update)
             self._reply(id, 200, render_outcome(game, caller.visibility(game)))
         metrics.observe("request_seconds", time.perf_counter() - began, "socket_move")
-
-    def _catch_up_before(self, moved: Game) -> None:
-        """Sends any events that came before a move's own, and counts those as sent, since its reply has them."""
-        follower, first = self._follower, moved.events[0]["seq"]
-        while (missing := first - 1 - follower.after) > 0:
-            message = follower.build(moved, _update, min(missing, MAX_EVENTS_IN_A_MESSAGE))
-            if message.through == follower.after:
-                raise _RolledBack
-            self._socket.send(message.data)
-            follower.after = message.through
-        follower.after = max(follower.after, moved.state.version)
 
     def _reply(self, id: str | None, status: int, body: Mapping[str, object]) -> None:
         self._socket.send(orjson.dumps({"type": "reply", "id": id, "status": status, "body": body}))

@@ -60,13 +60,13 @@ class WebSocket:
         return int(self._protocol.close_sent.code if self._protocol.close_sent else CloseCode.ABNORMAL_CLOSURE)
 
     def receive(self) -> Iterator[str]:
-        """The text messages that one read completes. Call it when there is something to read."""
+        """Yields the text messages that one read completes. Call it when there is something to read."""
         if data := self._client.recv(_READ_BYTES):
             self._protocol.receive_data(data)
         else:
             self._protocol.receive_eof()
         self.unanswered_pings = 0
-        self._flush()  # A ping or a close has its answer ready.
+        self._flush()  # The library has queued its answer to any ping or close.
         for frame in self._protocol.events_received():
             assert isinstance(frame, Frame)
             if frame.opcode is Opcode.BINARY:
@@ -86,9 +86,8 @@ class WebSocket:
 
     def send(self, text: bytes) -> None:
         if self.is_open:
-            # Rebinding the name lets a slow reader hold one copy, not two.
-            text = Frame(Opcode.TEXT, text).serialize(mask=False)
-            self._write(text)
+            self._protocol.send_text(text)
+            self._flush()
 
     def ping(self) -> None:
         if self.is_open:
@@ -102,7 +101,7 @@ class WebSocket:
             self._flush()
 
     def hang_up(self) -> None:
-        """Reads for a moment first: closing with input unread resets the connection, and can lose the close frame."""
+        """Ends the connection. It drains input first, since a reset could make the client lose the close frame."""
         give_up = time.monotonic() + _LINGER_SECONDS
         with suppress(OSError):
             self._client.shutdown(socket.SHUT_WR)
@@ -112,7 +111,7 @@ class WebSocket:
             self._client.shutdown(socket.SHUT_RD)
 
     def _flush(self) -> None:
-        # The library's empty write asks for the hang-up, which follows anyway.
+        # The library asks for the hang-up with an empty write. `hang_up` follows in any case.
         for data in filter(None, self._protocol.data_to_send()):
             self._write(data)
 

@@ -8,10 +8,9 @@ from flask import Response, jsonify, request
 from rummy.api.auth.callers import ANYONE
 from rummy.api.auth.guard import current_caller, load_game, offered_subprotocols, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.live.polling import follow, wait_for_events
-from rummy.api.live.slow_readers import write_timeout
+from rummy.api.live.follower import follow_game
 from rummy.api.live.socket_session import SocketSession
-from rummy.api.live.stream import stream
+from rummy.api.live.streams import stream, wait_for_events
 from rummy.api.live.websocket import VERSION, accept_handshake
 from rummy.api.openapi.parameters import LAST_EVENT_ID
 from rummy.api.problems import problem_response
@@ -69,7 +68,7 @@ def list_events(id: str, after: int, limit: int, wait: float, seat: int | None =
 
 
 @blp.route("/v1/games/<id>/stream")
-@requires(ANYONE, token_in_query=True)
+@requires(ANYONE, token_without_header=True)
 @blp.arguments(StreamQuery, location="query", as_kwargs=True)
 @blp.response(200, _STREAM, content_type="text/event-stream")
 @blp.alt_response(204, description=_NOTHING_LEFT, success=True)
@@ -79,7 +78,8 @@ def stream_events(id: str, after: int, view: bool, token: str | None = None) -> 
     """Follow the log as server-sent events
 
     Reconnect with `Last-Event-ID` to go on with no gap and no repeat. The stream ends after the game's last event,
-    and a request for what follows that gets 204, which tells an `EventSource` to stop.
+    and a request for what follows that gets 204, which tells an `EventSource` to stop. If the log loses events that
+    were sent, the stream ends with the comment `log_rolled_back`, and a reconnect goes on from the log's end.
 
     With `view=true`, each run of events is followed by a message named `view`, whose data is the `View`.
     """
@@ -92,17 +92,17 @@ def stream_events(id: str, after: int, view: bool, token: str | None = None) -> 
         return Response(status=204, headers=_STREAM_HEADERS)
     if request.method == "HEAD":
         return Response(iter(()), headers=_STREAM_HEADERS)
-    follower = follow(game, after)
+    follower = follow_game(game, after)
     response = Response(stream(follower, with_views=view), headers=_STREAM_HEADERS)
     held = ExitStack()  # until the server has written the stream's end, which can stall too
-    held.callback(follower.watch.close)
-    held.enter_context(write_timeout(follower.watch.client, current_referee().settings.write_timeout))
+    held.callback(follower.close)
+    held.enter_context(follower.write_timeout())
     response.call_on_close(held.close)
     return response
 
 
 @blp.route("/v1/games/<id>/socket", websocket=True)
-@requires(ANYONE, token_in_query=True)
+@requires(ANYONE, token_without_header=True)
 @blp.arguments(SocketQuery, location="query", as_kwargs=True)
 @blp.response(101, description="The socket is open.")
 @blp.refuses("bad_request", "too_many_streams")
@@ -126,8 +126,7 @@ def open_socket(id: str, after: int | None = None, token: str | None = None) -> 
     client = request.environ.get("gunicorn.socket")
     if client is None or request.method != "GET":
         raise Refusal("bad_request", "A socket needs a GET, and a service that runs under gunicorn.")
-    version = game.state.version
-    session = SocketSession(follow(game, version if after is None else min(after, version)), client)
+    session = SocketSession(follow_game(game, game.state.version if after is None else after), client)
     response = Response(status=101, headers=headers)
     del response.headers["Content-Type"]
     # The server closes a response once it has sent it, and by then Flask has let go of the request.

@@ -119,7 +119,7 @@ def _lines(service: Service, caller: Caller, ids: Iterable[str], period: Period)
     made_at = write_time(referee.clock())
     try:
         for id in filter(is_game_id, ids):
-            if service.watchers.closing:
+            if service.feeds.closing:
                 raise StoreUnavailable("The service is stopping")
             game = referee.games.read_listed(id, app)
             entry = Entry(id)

@@ -22,6 +22,7 @@ from rummy.api.schemas.rules import ScoreSheet
 from rummy.api.service import current_referee
 from rummy.listing.query import find_games
 from rummy.listing.search import Place, Search
+from rummy.pacing import paced
 from rummy.rules.table.commands import CreateGame, ReissueToken
 from rummy.rules.table.refusal import Refusal, invalid
 from rummy.rules.table.score_sheet import score_sheet
@@ -96,7 +97,9 @@ def get_scores(id: str, seat: int | None = None) -> Response:
     """
     game = load_game(id)
     require_sound(game)
-    return jsonify(score_sheet(game.state, narrowed_to(seat, current_caller().visibility(game), game)))
+    visibility = narrowed_to(seat, current_caller().visibility(game), game)
+    # A round may need the solver, so even a few are paced. `paced` would pass a short tuple straight through.
+    return jsonify(score_sheet(game.state, visibility, paced(iter(game.state.scored))))
 
 
 @blp.route("/v1/games/<id>/seats/<seat>/token", methods=["POST"])

@@ -10,7 +10,7 @@ from flask import Response, jsonify, request
 from rummy.api.auth.callers import ANYONE, KEYS
 from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.live.polling import long_poll
+from rummy.api.live.streams import long_poll
 from rummy.api.problems import problem
 from rummy.api.schemas.evidence import LedgerPage, LedgerProof, LedgerQuery
 from rummy.api.schemas.fields import plain_text
@@ -111,7 +111,7 @@ def _lines(service: Service, ledger: Ledger) -> Iterator[bytes]:
     yield json.dumps(header, separators=(",", ":")).encode() + b"\n"
     try:
         for entries in ledger.pages():
-            if service.watchers.closing:
+            if service.feeds.closing:
                 raise StoreUnavailable("The service is stopping")
             yield b"".join(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE) for entry in entries)
     except (StoreUnavailable, LedgerDamaged) as failure:

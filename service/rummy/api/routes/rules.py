@@ -5,6 +5,7 @@ from flask import Response, jsonify
 from rummy.api.auth.callers import ANYONE
 from rummy.api.auth.guard import load_game, requires
 from rummy.api.blueprint import Blueprint
+from rummy.api.fairness.reads import only_reads
 from rummy.api.schemas.requests import Hand
 from rummy.api.schemas.rules import Evaluation, HowToPlay, VariantList
 from rummy.reports.how_to_play import how_to_play
@@ -21,7 +22,8 @@ blp = Blueprint("rules", __name__, description="Ask about the rules, with no gam
 
 
 @blp.route("/v1/hands/evaluate", methods=["POST"])
-@requires(ANYONE, only_reads=True)
+@requires(ANYONE)
+@only_reads
 @blp.arguments(Hand)
 @blp.response(200, Evaluation)
 def evaluate_hand(hand: Json) -> dict[str, object]:

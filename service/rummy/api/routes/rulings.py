@@ -5,6 +5,7 @@ from flask import Response, jsonify
 from rummy.api.auth.callers import OPERATOR
 from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
+from rummy.api.fairness.reads import only_reads
 from rummy.api.idempotency import caller_made, submit_once
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.rendering import render_outcome, render_ruling
@@ -47,7 +48,8 @@ def make_ruling(draft: Draft[MakeRuling], id: str) -> Response:
 
 
 @blp.route("/v1/games/<id>/rulings/preview", methods=["POST"])
-@requires(OPERATOR, only_reads=True)
+@requires(OPERATOR)
+@only_reads
 @blp.arguments(NewRuling)
 @blp.response(200, View)
 @blp.refuses(*_REFUSALS)

@@ -1,8 +1,8 @@
 """The score sheet, with the working behind each score."""
 
+from collections.abc import Iterable
 from typing import Literal, TypeAlias, TypedDict
 
-from rummy.pacing import paced
 from rummy.rules.cards import Arrangement, HandRules, best_arrangement, judge_groups
 from rummy.rules.cards.melds import Meld
 from rummy.rules.cards.notation import Card
@@ -58,7 +58,8 @@ class ScoreSheet(TypedDict):
     result: Result | None
 
 
-def score_sheet(state: State, visibility: Visibility) -> ScoreSheet:
+def score_sheet(state: State, visibility: Visibility, rounds: Iterable[ScoredRound] | None = None) -> ScoreSheet:
+    """Returns the sheet, with the working for `rounds`, or else for every scored round."""
     variant = VARIANTS[state.variant]
     return {
         "totals_are": variant.totals_are,
@@ -72,7 +73,7 @@ def score_sheet(state: State, visibility: Visibility) -> ScoreSheet:
                 "eliminated": scored.data["eliminated"],
                 "players": [_with_working(state, scored, row, visibility) for row in scored.data["players"]],
             }
-            for scored in paced(iter(state.scored))
+            for scored in (state.scored if rounds is None else rounds)
         ],
         "rulings": state.rulings,
         "totals": state.totals,

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from rummy.api.live.feeds import MAX_FOR_A_SEAT
 from rummy.api.live.follower import MAX_EVENTS_IN_A_MESSAGE
-from rummy.api.live.watchers import MAX_FOR_A_SEAT
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.redis_server import RedisServer
 from tests.support.service import Api
@@ -15,7 +15,9 @@ from tests.support.socket_client import HANDSHAKE, Socket
 from tests.support.stream import Stream, raw_request
 from tests.support.waiting import wait_until
 
-PLACES = 250
+pytestmark = pytest.mark.slow
+
+MAX_STREAMS = 250
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +28,7 @@ def redis():
 
 @pytest.fixture(scope="module")
 def api(redis):
-    with Api(redis.url, env={"RUMMY_MAX_STREAMS": PLACES, "RUMMY_WRITE_TIMEOUT": 2}) as running:
+    with Api(redis.url, env={"RUMMY_MAX_STREAMS": MAX_STREAMS, "RUMMY_WRITE_TIMEOUT": 2}) as running:
         yield running
 
 
@@ -77,13 +79,23 @@ def test_a_move_reaches_the_followers_in_its_own_process_with_no_read(api, clien
         assert log_reads(redis) - before <= 4, "of 40 moves"
 
 
-def test_long_polls_that_wait_together_get_the_same_page(client):
-    game = HttpGame(client)
-    version = game.created["version"]
-    with ThreadPoolExecutor(10) as pool:
-        polls = [pool.submit(game.get, "/events", who, after=version, wait=50) for who in (0, 1) * 5]
+def test_long_polls_that_wait_together_are_all_woken_by_one_move(redis):
+    with Api(redis.url, env={"RUMMY_MAX_STREAMS": 10}) as api, api.client() as client, ThreadPoolExecutor(10) as pool:
+        game = HttpGame(client)
+        version = game.created["version"]
+
+        def poll(who):
+            # The probe below may hold the last stream for a moment. The client gives up long before the service would.
+            ask = {"params": {"after": version, "wait": 60}, "headers": game.headers(who), "timeout": 40}
+            while (reply := client.get(f"{game.path}/events", **ask)).status_code == 503:
+                pass
+            return ok(reply)["events"]
+
+        polls = [pool.submit(poll, who) for who in (0, 1) * 5]
+        # The process is full only once all ten are waiting.
+        wait_until(lambda: game.get("/events", after=version, wait=0.001).status_code == 503)
         game.move(0, "draw_stock")
-        assert [ok(poll.result())["events"] for poll in polls] == [game.events(0)[-1:], game.events(1)[-1:]] * 5
+        assert [each.result() for each in polls] == [game.events(0)[-1:], game.events(1)[-1:]] * 5
 
 
 def test_a_long_log_comes_a_part_at_a_time_and_whole(api, long_game):
@@ -115,8 +127,8 @@ def test_a_client_that_stops_reading_is_cut_off(api, long_game, route, headers):
     assert '"error"' not in api.output
 
 
-@pytest.mark.parametrize(("who", "limit"), [(0, MAX_FOR_A_SEAT), ("spectator", PLACES * 9 // 10)])
-def test_one_credential_cannot_take_every_place(api, client, who, limit):
+@pytest.mark.parametrize(("who", "limit"), [(0, MAX_FOR_A_SEAT), ("spectator", MAX_STREAMS * 9 // 10)])
+def test_one_credential_cannot_take_every_stream(api, client, who, limit):
     game = HttpGame(client)
     token = game.headers(who)["Authorization"].split()[1]
 
@@ -143,12 +155,33 @@ def test_a_socket_outlasts_a_crash_of_redis_with_no_gap_or_repeat(api, client, r
         assert first.through(game.draw_and_throw(1)["version"]) == game.events(0)
 
 
-def test_a_socket_whose_events_were_lost_in_a_failover_is_closed(api, client, redis):
+@pytest.mark.parametrize("notes", [0, 2, 20], ids=["shorter", "as long", "longer"])
+def test_a_socket_and_a_stream_end_once_the_log_has_lost_events_that_they_were_sent(api, client, redis, notes):
+    """The log is swapped for another branch of itself, as when play goes on after a failover that lost writes."""
     game = HttpGame(client)
-    with Socket(api, game, game.tokens["seats"][0]) as first, redis.client() as store:
-        earlier = {key: store.dump(key) for key in store.keys(f"*:{game.id}")}
-        first.draw_and_throw()
-        for key, value in earlier.items():
-            store.restore(key, 0, value, replace=True)
-        store.client_kill_filter(_type="pubsub")
-        assert first.to_its_close() == (1013, "log_rolled_back")
+    token = game.tokens["seats"][0]
+
+    def dump():
+        return {key: store.dump(key) for key in store.keys(f"*:{game.id}")}
+
+    def restore(keys):
+        with store.pipeline() as together:
+            for key, value in keys.items():
+                together.restore(key, 0, value, replace=True)
+            together.execute()
+
+    with redis.client() as store:
+        start = dump()
+        for _ in range(notes):
+            ok(game.rule("note"))
+        branch = dump()
+        restore(start)
+        with Socket(api, game, token) as first, Stream(api, game, token) as stream:
+            last = stream.through(first.draw_and_throw()["version"])[-1]["seq"]
+            restore(branch)
+            store.client_kill_filter(_type="pubsub")
+            assert first.to_its_close() == (1013, "log_rolled_back")
+            assert (stream.to_its_end()[-1]["seq"], stream.comments[-1]) == (last, "log_rolled_back")
+    if not notes:
+        with Stream(api, game, token, after=last) as resumed:
+            assert resumed.through(game.move(0, "draw_stock")["version"]) == game.events(0)[-1:]

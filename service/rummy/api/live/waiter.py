@@ -1,10 +1,10 @@
-"""Waiting for a wake-up or for a client, whichever comes first. Our own server uses gevent, and most others threads."""
+"""Waits for a wake-up or for a client, whichever comes first. Our server uses gevent, and most others use threads."""
 
 import select
 import socket
 import threading
 import time
-from typing import Any, Protocol
+from typing import Any
 
 import gevent
 import gevent.hub
@@ -14,24 +14,16 @@ _READABLE = 1
 _THREAD_POLL_SECONDS = 0.02
 
 
-class Waiter(Protocol):
-    def wait(self, until: float, *, for_client: bool) -> bool:
-        """`until` is a monotonic time. Returns whether the client has sent something or hung up."""
-
-    def wake(self) -> None:
-        """Ends the wait, and every later one until `clear`."""
-
-    def clear(self) -> None: ...
-
-    def close(self) -> None: ...
-
-
 def uses_gevent() -> bool:
     return bool(gevent.monkey.is_module_patched("threading"))
 
 
+def new_waiter(client: socket.socket | None) -> "GreenletWaiter | ThreadWaiter":
+    return GreenletWaiter(client) if client and uses_gevent() else ThreadWaiter(client)
+
+
 class GreenletWaiter:
-    """Every move takes two waits, so it keeps its timer from one to the next, where an `Event` would make a new one."""
+    """Every move ends two waits, so the timer and the watch on the client are left running from one to the next."""
 
     __slots__ = ("_is_woken", "_loop", "_reader", "_sleeper", "_timer", "_until")
 
@@ -42,22 +34,25 @@ class GreenletWaiter:
         self._is_woken, self._until = False, 0.0
 
     def wait(self, until: float, *, for_client: bool) -> bool:
+        """Waits until that monotonic time at most. Returns whether the client has sent something or hung up."""
         if self._is_woken:
             return False
         if until != self._until or not self._timer.active:
             self._timer.close()
             self._timer, self._until = self._loop.timer(max(0, until - time.monotonic())), until
             self._timer.start(self.wake)
-        self._sleeper = sleeper = gevent.hub.Waiter()
-        if for_client:
-            self._reader.start(sleeper.switch, True)
+        if not for_client:
+            self._reader.stop()
+        elif not self._reader.active:
+            self._reader.start(self._on_readable)
+        self._sleeper = gevent.hub.Waiter()
         try:
-            return bool(sleeper.get())
+            return bool(self._sleeper.get())
         finally:
             self._sleeper = None
-            self._reader.stop()
 
     def wake(self) -> None:
+        """Ends the wait, and every later one until `clear`."""
         if self._sleeper and not self._is_woken:
             self._loop.run_callback(self._sleeper.switch, False)
         self._is_woken = True
@@ -69,9 +64,15 @@ class GreenletWaiter:
         self._reader.close()
         self._timer.close()
 
+    def _on_readable(self) -> None:
+        if self._sleeper:
+            self._sleeper.switch(True)
+        else:
+            self._reader.stop()  # Nobody will read yet, so the loop would spin. The next wait starts it again.
+
 
 class ThreadWaiter:
-    """A thread cannot wait for both at once, so it looks at its client between short waits."""
+    """The same for a thread, which cannot wait for both at once. It looks at its client between short waits."""
 
     def __init__(self, client: socket.socket | None) -> None:
         self._woken, self._client = threading.Event(), client

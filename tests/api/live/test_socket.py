@@ -157,7 +157,7 @@ def test_a_client_that_answers_no_ping_is_closed_after_three(service, game, monk
     token, (ours, theirs) = game.tokens["spectator"], socketpair()
     caller, peer = identify(api.referee, token), ClientProtocol(parse_uri("ws://localhost"), state=State.OPEN)
     with ours, theirs, ThreadPoolExecutor(1) as thread:
-        following = follower.Follower(api, caller, token, api.watchers.watch(game.id, caller, ours), after=0)
+        following = follower.Follower(api, caller, token, ours, game.id, after=0)
         session = thread.submit(SocketSession(following, ours).run)
         theirs.settimeout(30)
         try:
@@ -167,7 +167,7 @@ def test_a_client_that_answers_no_ping_is_closed_after_three(service, game, monk
             theirs.shutdown(SHUT_WR)
         session.result()
     assert [frame.opcode.name for frame in peer.events_received()] == ["TEXT", "PING", "PING", "PING", "CLOSE"]
-    assert (peer.close_rcvd.code, peer.close_rcvd.reason, api.watchers.count) == (1011, "ping_timeout", 0)
+    assert (peer.close_rcvd.code, peer.close_rcvd.reason, api.feeds.count) == (1011, "ping_timeout", 0)
 
 
 def reissue(game):

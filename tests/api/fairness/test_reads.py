@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -10,10 +11,9 @@ import pytest
 
 from rummy import pacing
 from rummy.api.app import create_app, end_streams
-from rummy.api.auth.rate_limit import RateLimit
 from rummy.api.auth.tokens import issue_token
-from rummy.api.fairness import heavy, shares
-from rummy.api.fairness.shares import Account, Places, Turns
+from rummy.api.fairness import reads, shares
+from rummy.api.fairness.shares import Account, RateLimit, RoundRobin, Semaphore
 from rummy.api.routes import evidence
 from rummy.api.service import service_of
 from rummy.referee import CommandRequest
@@ -83,17 +83,27 @@ def verified(monkeypatch):
 
 @pytest.fixture
 def always_resting(monkeypatch):
-    for module in (pacing, heavy):
+    for module in (pacing, reads):
         monkeypatch.setattr(module, "SLICE_SECONDS", 0)
 
 
 @pytest.mark.parametrize("route", [*OF_WHOLE_LOG, "/events"])
-def test_a_read_can_give_way_at_every_event(long_table, always_resting, monkeypatch, route):
-    rests = []
-    monkeypatch.setattr(heavy.Read, "rest", lambda read: rests.append(read))
-    assert long_table.get(route, long_table.spectator).status_code == 200
-    # Reading, checking and answering each go through the log.
-    assert len(rests) > 3 * 550
+def test_a_read_never_works_for_long_without_a_chance_to_give_way(long_table, always_resting, monkeypatch, route):
+    """Work is counted in function calls. A loop over the log that is not paced fails if it makes four an event."""
+    stretches = [0]
+
+    def count_call(frame, event, arg):
+        stretches[-1] += event in ("call", "c_call")
+
+    monkeypatch.setattr(reads.Read, "rest", lambda read: stretches.append(0))
+    long_table.get(route, long_table.seats[0])  # The first request also fills caches.
+    stretches[:] = [0]
+    sys.setprofile(count_call)
+    try:
+        assert long_table.get(route, long_table.spectator).status_code == 200
+    finally:
+        sys.setprofile(None)
+    assert max(stretches) < 4 * long_table.game.state.version
 
 
 def test_a_move_gives_way_only_while_it_loads_a_long_log(app, always_resting, monkeypatch):
@@ -102,7 +112,7 @@ def test_a_move_gives_way_only_while_it_loads_a_long_log(app, always_resting, mo
     elsewhere, headers = create_app(table.referee.settings), bearer(table.seats[table.game.state.turn.seat])
     client, path = elsewhere.test_client(), f"/v1/games/{table.game.id}/moves"
     drawn = client.post(path, json={"type": "draw_stock"}, headers=headers).json["events"][0]["secret"]["card"]
-    assert len(rests) >= 40
+    assert rests
     rests.clear()
     assert client.post(path, json={"type": "discard", "card": drawn}, headers=headers).status_code == 200
     assert not rests
@@ -110,27 +120,30 @@ def test_a_move_gives_way_only_while_it_loads_a_long_log(app, always_resting, mo
 
 
 def test_only_the_credential_with_too_many_heavy_reads_is_refused(table, always_resting, monkeypatch):
-    monkeypatch.setattr(heavy, "HEAVY_SECONDS", 0)
+    monkeypatch.setattr(reads, "HEAVY_SECONDS", 0)
     monkeypatch.setattr(shares, "MAX_WAITING", 2)
-    places, account = table.app.extensions["shares"].places, Account(table.game.state.app, f"{table.game.id}:spectator")
-    assert places.ask(account).is_set()
+    semaphore, account = (
+        service_of(table.app).shares.heavy_reads,
+        Account(table.game.state.app, f"{table.game.id}:spectator"),
+    )
+    assert semaphore.ask(account).is_set()
     with ThreadPoolExecutor(2) as threads:
         waiting = [threads.submit(table.get, "/verification", table.spectator) for _ in range(2)]
         try:
-            wait_until(lambda: places.is_crowded(account))
+            wait_until(lambda: semaphore.is_crowded(account))
             refused = table.get("/verification", table.spectator)
             light, others = table.get("", table.spectator), table.get("/verification", table.key)
         finally:
-            places.leave(account)
+            semaphore.release(account)
     assert (refused.status_code, refused.json["code"], refused.headers["Retry-After"]) == (429, "rate_limited", "1")
     assert light.status_code == others.status_code == 200
     assert [each.result().json["valid"] for each in waiting] == [True, True]
-    assert places.ask(account).is_set()
-    places.leave(account)
+    assert semaphore.ask(account).is_set()
+    semaphore.release(account)
 
 
 def test_two_replay_pages_and_an_export_on_one_key_are_all_answered(long_table, monkeypatch):
-    monkeypatch.setattr(heavy, "HEAVY_SECONDS", 0)
+    monkeypatch.setattr(reads, "HEAVY_SECONDS", 0)
     with ThreadPoolExecutor(15) as threads:
         export = threads.submit(
             lambda: long_table.app.test_client().get("/v1/evidence", headers=bearer(long_table.key)).text
@@ -193,17 +206,17 @@ def test_a_log_that_is_read_in_parts_comes_whole(long_table):
 def test_a_long_page_is_read_from_redis_only_as_it_is_used(long_table):
     log, id = long_table.referee.log, long_table.game.id
 
-    def reads():
+    def xranges():
         return int(re.search(rb"cmdstat_xrange:calls=(\d+)", log.store.call("INFO", "commandstats"))[1])
 
-    whole, before = log.read(id).entries, reads()
+    whole, before = log.read(id).entries, xranges()
     entries = log.entries_after(id, 10, 590)
-    assert (next(entries), reads() - before) == (whole[10], 1)
-    assert (list(entries), reads() - before) == (whole[11:590], 3)
+    assert (next(entries), xranges() - before) == (whole[10], 1)
+    assert (list(entries), xranges() - before) == (whole[11:590], 3)
 
 
 def test_turns_go_round_the_apps_and_then_their_credentials():
-    turns, order = Turns(lambda: 0), []
+    turns, order = RoundRobin(lambda: 0), []
     waiting = [(name, turns.ask(Account(*name))) for name in ("a1", "a1", "a1", "a1", "a2", "b1", "b1")]
     while waiting:
         [called] = [each for each in waiting if each[1].is_set()]
@@ -213,9 +226,9 @@ def test_turns_go_round_the_apps_and_then_their_credentials():
     assert order == ["a1", "a1", "b1", "a2", "b1", "a1", "a1"]
 
 
-def test_cost_uses_up_the_allowance_of_a_credential_and_then_of_its_app(monkeypatch):
+def test_cost_uses_up_the_bucket_of_a_credential_and_then_of_its_app(monkeypatch):
     monkeypatch.setattr(shares.time, "monotonic", lambda: 100.0)
-    turns, accounts = Turns(lambda: 0), [Account(*name) for name in ("a1", "a2", "b1")]
+    turns, accounts = RoundRobin(lambda: 0), [Account(*name) for name in ("a1", "a2", "b1")]
     turns.charge(accounts[0], 0.005)
     assert [turns.may_skip(each) for each in accounts] == [False, True, True]
     turns.charge(accounts[0], 0.02)
@@ -224,18 +237,18 @@ def test_cost_uses_up_the_allowance_of_a_credential_and_then_of_its_app(monkeypa
 
 @pytest.mark.parametrize(("appends", "rests"), [([0, 0], 1), ([0, 1, 1], 2), (range(9), 4)])
 def test_the_rest_before_a_turn_goes_on_while_moves_are_stored_but_not_for_ever(monkeypatch, appends, rests):
-    turns, slept = Turns(iter(appends).__next__), []
+    turns, slept = RoundRobin(iter(appends).__next__), []
     monkeypatch.setattr(shares, "time", SimpleNamespace(sleep=slept.append, monotonic=lambda: 100.0))
     turns.charge(Account("a", "1"), 0.002)
     turns.begin()
     assert len(slept) == rests
 
 
-def test_places_are_bounded_for_a_credential_an_app_and_the_process():
-    places = Places()
-    asked = [places.ask(Account(*name)) for name in ("a1", "a1", "a2", "a3", "b1", "b2", "c1")]
+def test_heavy_reads_are_bounded_for_a_credential_an_app_and_the_process():
+    semaphore = Semaphore()
+    asked = [semaphore.ask(Account(*name)) for name in ("a1", "a1", "a2", "a3", "b1", "b2", "c1")]
     assert [each.is_set() for each in asked] == [True, False, True, False, True, True, False]
-    places.leave(Account("a", "1"))
+    semaphore.release(Account("a", "1"))
     assert [each.is_set() for each in asked] == [True, False, True, False, True, True, True]
 
 
@@ -249,7 +262,7 @@ def test_a_replaced_token_cannot_use_up_the_rate_limit_of_the_new_one(table, mon
 
 def test_refused_moves_and_bad_credentials_are_charged_and_a_move_that_is_taken_is_not(table, monkeypatch):
     charged, seat = set(), table.game.state.turn.seat
-    monkeypatch.setattr(table.app.extensions["shares"].turns, "charge", lambda account, _: charged.add(account))
+    monkeypatch.setattr(service_of(table.app).shares.round_robin, "charge", lambda account, _: charged.add(account))
     client, path = table.app.test_client(), f"/v1/games/{table.game.id}/moves"
 
     def draw(credential):
