@@ -48,6 +48,6 @@ def _admit() -> None:
 
 
 def end_streams(app: Flask) -> None:
-    """For shutdown, which would otherwise wait for them."""
+    """Ends every stream and socket, since a shutdown would otherwise wait for them."""
     stop_heartbeat(app)
     service_of(app).feeds.close()

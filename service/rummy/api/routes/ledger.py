@@ -1,4 +1,4 @@
-"""An app's ledger: by page, as a checkpoint, whole, and as one game's proof."""
+"""Routes that give an app's ledger: by page, as a checkpoint, whole, and as one game's proof."""
 
 import json
 from base64 import b64encode
@@ -107,7 +107,7 @@ def _ledger() -> Ledger:
 
 def _lines(service: Service, ledger: Ledger) -> Iterator[bytes]:
     header = {"kind": LEDGER_KIND, "format": LEDGER_FORMAT, "checkpoint": ledger.checkpoint()}
-    # In ASCII, so that a shell which guesses the wrong code page cannot change the note.
+    # The header is ASCII, so that a shell which guesses the wrong code page cannot change the note.
     yield json.dumps(header, separators=(",", ":")).encode() + b"\n"
     try:
         for entries in ledger.pages():
