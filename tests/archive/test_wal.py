@@ -89,7 +89,7 @@ def test_it_is_not_applied_to_a_copy_that_is_put_in_the_files_place(redis_server
 def test_a_log_whose_file_was_moved_away_is_not_thrown_away(redis_server, crashed):
     crashed.unlink()
     redis_server.client().flushall()
-    with pytest.raises(SetupError, match="Put that file back"):
+    with pytest.raises(SetupError, match="put its own file back"):
         start(redis_server, crashed)
 
 

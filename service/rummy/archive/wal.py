@@ -57,7 +57,8 @@ def refuse_stray(file: Path) -> None:
         if (before is None or (stamps and before not in stamps)) and before == _stamp_in_file(file):
             raise SetupError(
                 f"{wal} was written for another file than the {file.name} that is there now. "
-                f"Put that file back, or else delete {wal.name} and {file.name}-shm."
+                f"Stop whatever has the archive open. If the log is still there, put its own file back, "
+                f"or else delete {wal.name} and {file.name}-shm."
             )
 
 
