@@ -12,8 +12,7 @@ import time
 from pathlib import Path
 
 from benchmarks.rounds import Figures, Result, expect, judged
-from rummy.proofs.checkpoints import Checkpoint, write_note
-from rummy.proofs.leaves import LEDGER_FORMAT, LEDGER_KIND, hash_entry
+from rummy.proofs.ledger import LEDGER_FORMAT, LEDGER_KIND, Checkpoint, hash_entry, write_note
 from rummy.proofs.merkle import root_of
 from tests.support.forging import KEYRING
 from tests.support.ledgers import made_up_leaf

@@ -6,7 +6,7 @@ import pytest
 import rfc8785
 
 from rummy.api.app import create_app
-from rummy.proofs.signatures import from_base64url, is_signed
+from rummy.proofs.chain import from_base64url, is_signed
 from rummy.referee import CommandRequest
 from rummy.rules.table.commands import MakeRuling
 from tests.support.apps import api_keys, new_app

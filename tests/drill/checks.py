@@ -5,8 +5,8 @@ from itertools import pairwise, takewhile
 
 from rummy.ledger.entering import LEDGER
 from rummy.ledger.stored import Ledger
+from rummy.proofs.chain import from_base64url
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.signatures import from_base64url
 from rummy.rules.table.times import read_time
 from rummy.stats.counting import POSITION
 from rummy.stats.generations import current_generation

@@ -4,8 +4,7 @@ import random
 import rfc8785
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from rummy.proofs.chain import canonical
-from rummy.proofs.signatures import from_base64url
+from rummy.proofs.chain import canonical, from_base64url
 from tests.support.forging import KEYRING, eventful_game, saved
 
 

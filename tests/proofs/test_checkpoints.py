@@ -5,8 +5,8 @@ from hashlib import sha256
 import pytest
 from tlog_scales import signing, tlog
 
-from rummy.proofs.checkpoints import Checkpoint, NotACheckpoint, read_note, write_note
 from rummy.proofs.keyring import Keyring
+from rummy.proofs.ledger import Checkpoint, NotACheckpoint, read_note, write_note
 
 KEYRING = Keyring("a secret")
 KEYS = list(KEYRING.public_keys.values())

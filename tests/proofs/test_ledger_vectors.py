@@ -3,10 +3,9 @@
 import json
 from base64 import b64decode
 
-from rummy.proofs.checkpoints import read_note
-from rummy.proofs.leaves import hash_entry
+from rummy.proofs.chain import from_base64url
+from rummy.proofs.ledger import hash_entry, read_note
 from rummy.proofs.merkle import is_included
-from rummy.proofs.signatures import from_base64url
 from tests.support.ledgers import from_manual, their_checkpoint, their_tree
 
 

@@ -5,8 +5,8 @@ import json
 import orjson
 import pytest
 
+from rummy.proofs.chain import from_base64url
 from rummy.proofs.keyring import MAC_BYTES, Keyring
-from rummy.proofs.signatures import from_base64url
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
 from rummy.store.redis.connection import connect

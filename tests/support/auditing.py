@@ -3,10 +3,8 @@
 import json
 from base64 import b64encode
 
-from rummy.proofs.checkpoints import Checkpoint, write_note
-from rummy.proofs.leaves import hash_entry
+from rummy.proofs.ledger import Checkpoint, hash_entry, outcomes, write_note
 from rummy.proofs.merkle import root_of, sibling_spans
-from rummy.proofs.outcomes import outcomes
 from tests.support.commands import invoke
 from tests.support.forging import KEYRING
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rummy.ledger.stored import Ledger, LedgerDamaged, apps_with_ledger, ledger_key
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.leaves import hash_entry
+from rummy.proofs.ledger import hash_entry
 from rummy.proofs.merkle import Frontier
 from rummy.rules.table.events import Json
 from rummy.store.due import TALLIED_APPS

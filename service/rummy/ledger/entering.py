@@ -3,7 +3,7 @@
 from rummy.ledger.results import cache_results
 from rummy.ledger.stored import Ledger
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.outcomes import outcomes
+from rummy.proofs.ledger import outcomes
 from rummy.store.due import TALLIED_APPS, DueSet
 from rummy.store.game import Game
 from rummy.store.log import EventLog

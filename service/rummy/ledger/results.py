@@ -11,7 +11,7 @@ import orjson
 from rummy.ledger.stored import Entry
 from rummy.pacing import give_way, paced
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.outcomes import outcomes
+from rummy.proofs.ledger import outcomes
 from rummy.rules.table.result import Result
 from rummy.store import keyspace
 from rummy.store.entries import unpack_head

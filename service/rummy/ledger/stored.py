@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from redis.exceptions import ResponseError
 
-from rummy.proofs.checkpoints import Checkpoint, write_note
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.leaves import ENTRY_TYPES, Leaf, hash_entry
+from rummy.proofs.ledger import ENTRY_TYPES, Checkpoint, Leaf, hash_entry, write_note
 from rummy.proofs.merkle import HASH_BYTES, Frontier, Span, climb, root_of, sibling_spans
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.times import read_time, write_time

@@ -1,9 +1,13 @@
-"""Seals and the hash chain."""
+"""What makes one game's log provable: seals, the hash chain and signed heads."""
 
 import hmac
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from hashlib import sha256
+from typing import TypedDict
 
 import orjson
+from nacl.exceptions import BadSignatureError
+from nacl.signing import VerifyKey
 
 from rummy.rules.table.events import Event
 from rummy.rules.table.payloads import Secret
@@ -41,3 +45,33 @@ def link(game: str, events: list[Event], prev: str | None, seed: str) -> None:
             secret["salt"] = salt[:16].hex()
             event["seal"] = seal_of(secret)
         prev = event["hash"] = hash_of(game, event, prev)
+
+
+class Head(TypedDict):
+    game: str
+    seq: int
+    hash: str
+    key_id: str
+    signature: str
+
+
+def to_base64url(raw: bytes) -> str:
+    return urlsafe_b64encode(raw).rstrip(b"=").decode()
+
+
+def from_base64url(text: str) -> bytes:
+    return urlsafe_b64decode(text + "=" * (-len(text) % 4))
+
+
+def head_message(game: str, seq: int, hash: str) -> bytes:
+    return canonical({"game": game, "hash": hash, "kind": "rummy-head", "seq": seq})
+
+
+def is_signed(message: bytes, signature: str, public_key: bytes) -> bool:
+    try:
+        raw = from_base64url(signature)
+        VerifyKey(public_key).verify(message, raw)
+    except (BadSignatureError, ValueError):
+        return False
+    # The decoder forgives stray characters and spare bits; a signature has one spelling.
+    return to_base64url(raw) == signature

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from nacl.bindings import crypto_sign, crypto_sign_BYTES, crypto_sign_seed_keypair
 
-from rummy.proofs.signatures import Head, head_message, to_base64url
+from rummy.proofs.chain import Head, head_message, to_base64url
 
 KEY_ID_BYTES = 8
 MAC_BYTES = KEY_ID_BYTES + 16

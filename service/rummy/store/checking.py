@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from rummy.pacing import paced
-from rummy.proofs.chain import hash_of
+from rummy.proofs.chain import Head, hash_of
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.signatures import Head
 from rummy.rules.table.events import ENDINGS, Event
 from rummy.rules.table.evolve import evolve
 from rummy.rules.table.state import State

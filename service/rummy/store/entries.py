@@ -10,9 +10,8 @@ from collections.abc import Iterable
 import orjson
 
 from rummy.pacing import paced
-from rummy.proofs.chain import seal_of
+from rummy.proofs.chain import Head, from_base64url, seal_of, to_base64url
 from rummy.proofs.keyring import MAC_BYTES, Keyring
-from rummy.proofs.signatures import Head, from_base64url, to_base64url
 from rummy.rules.table.events import Event
 
 HASH_BYTES = 32

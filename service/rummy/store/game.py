@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rummy.proofs.signatures import Head
+from rummy.proofs.chain import Head
 from rummy.rules.table.events import Event
 from rummy.rules.table.state import State
 from rummy.store.entries import HASH_BYTES

@@ -10,8 +10,8 @@ import orjson
 
 from rummy import metrics
 from rummy.pacing import paced
+from rummy.proofs.chain import Head
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.signatures import Head
 from rummy.rules.table.events import Event
 from rummy.rules.table.evolve import evolve, replay
 from rummy.rules.table.refusal import Refusal

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import NotRequired, TypedDict, TypeGuard
 
-from rummy.proofs.leaves import LEDGER_KIND
-from rummy.proofs.signatures import Head, from_base64url
+from rummy.proofs.chain import Head, from_base64url
+from rummy.proofs.ledger import LEDGER_KIND
 from rummy.rules.table.events import Event, Json
 from rummy.verify.documents import (
     NAME,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from rummy.pacing import give_way
-from rummy.proofs.signatures import Head
+from rummy.proofs.chain import Head
 from rummy.rules.table.decider import apply
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import EVENT_TYPES, Event

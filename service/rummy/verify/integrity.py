@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeGuard, cast
 
 from rummy.pacing import paced
-from rummy.proofs.chain import canonical, hash_of, seal_of
-from rummy.proofs.signatures import Head, head_message, is_signed
+from rummy.proofs.chain import Head, canonical, hash_of, head_message, is_signed, seal_of
 from rummy.rules.table.events import Event, Json
 from rummy.text import counted
 from rummy.verify.bundles import HEAD_FIELDS, Bundle, is_head, what_is

@@ -8,10 +8,19 @@ from base64 import b64decode
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
-from rummy.proofs.checkpoints import Checkpoint, NotACheckpoint, Note, read_note
-from rummy.proofs.leaves import ENTRY_TYPES, LEDGER_FORMAT, LEDGER_KIND, Leaf, hash_entry
+from rummy.proofs.ledger import (
+    ENTRY_TYPES,
+    LEDGER_FORMAT,
+    LEDGER_KIND,
+    Checkpoint,
+    Leaf,
+    NotACheckpoint,
+    Note,
+    hash_entry,
+    outcomes,
+    read_note,
+)
 from rummy.proofs.merkle import Frontier, is_included
-from rummy.proofs.outcomes import outcomes
 from rummy.rules.table.events import Json
 from rummy.rules.table.evolve import replay
 from rummy.rules.table.times import read_time

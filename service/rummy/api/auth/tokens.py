@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from rummy.proofs.chain import from_base64url, to_base64url
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.signatures import from_base64url, to_base64url
 from rummy.rules.table.state import State
 
 PREFIX = "rt_"

@@ -17,7 +17,7 @@ from rummy.api.schemas.fields import plain_text
 from rummy.api.service import Service, current_referee, current_service
 from rummy.ledger.results import with_results
 from rummy.ledger.stored import Entry, Ledger, LedgerDamaged, growth_notice
-from rummy.proofs.leaves import LEDGER_FORMAT, LEDGER_KIND
+from rummy.proofs.ledger import LEDGER_FORMAT, LEDGER_KIND
 from rummy.store.redis.connection import StoreUnavailable
 
 blp = Blueprint("ledger", __name__, description="What became of every game of an app, in order and signed.")

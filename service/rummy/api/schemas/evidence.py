@@ -17,7 +17,7 @@ from rummy.api.schemas.fields import (
 )
 from rummy.api.schemas.games import Damage, Event, Head, Result
 from rummy.ledger.stored import PAGE_ENTRIES
-from rummy.proofs.leaves import ENTRY_TYPES
+from rummy.proofs.ledger import ENTRY_TYPES
 from rummy.verify.report import RESULTS
 
 

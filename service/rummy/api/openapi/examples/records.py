@@ -7,10 +7,8 @@ import orjson
 
 from rummy.api.openapi.examples.game import GAME_ID, KEYRING, Example, ExampleGame, Examples
 from rummy.api.openapi.examples.problems import general_examples
-from rummy.proofs.checkpoints import Checkpoint, write_note
-from rummy.proofs.leaves import LEDGER_FORMAT, LEDGER_KIND, hash_entry
+from rummy.proofs.ledger import LEDGER_FORMAT, LEDGER_KIND, Checkpoint, hash_entry, outcomes, write_note
 from rummy.proofs.merkle import root_of
-from rummy.proofs.outcomes import outcomes
 from rummy.reports.declarations import declarations
 from rummy.reports.signs import FEEDING, USEFUL_DISCARD
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript

@@ -1,13 +1,62 @@
-"""A ledger's size and root, as a C2SP signed note."""
+"""What a ledger's tree covers, which entries a game calls for, and the checkpoint, a C2SP signed note of its root."""
 
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, TypedDict, get_args
 
+from rummy.proofs.chain import canonical, from_base64url, is_signed, to_base64url
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.signatures import from_base64url, is_signed, to_base64url
+from rummy.proofs.merkle import leaf_hash
+from rummy.rules.table.events import ENDINGS, Event
+from rummy.rules.table.evolve import evolve, replay
+from rummy.rules.table.result import Result, result_of
+from rummy.rules.table.state import State
+
+# What the first line of a downloaded ledger says that it is.
+LEDGER_KIND, LEDGER_FORMAT = "rummy-ledger", 1
+
+EntryType: TypeAlias = Literal["created", "ended", "amended"]
+ENTRY_TYPES: tuple[EntryType, ...] = get_args(EntryType)
+
+
+class Leaf(TypedDict):
+    """The part of a ledger's entry that its tree covers. `seq`, `hash` and `at` are those of an event."""
+
+    type: EntryType
+    game: str
+    seq: int
+    hash: str
+    at: str
+
+
+def hash_entry(entry: Leaf) -> bytes:
+    """Returns the hash of the entry's leaf, leaving out any other field."""
+    covered = {"type": entry["type"], "game": entry["game"], "seq": entry["seq"], "hash": entry["hash"]}
+    return leaf_hash(canonical({**covered, "at": entry["at"]}))
+
+
+def outcomes(
+    game: str, events: Sequence[Event], final: State, each: Callable[[Sequence[Event]], Iterable[Event]] = iter
+) -> Iterator[tuple[Leaf, Result | None]]:
+    """Yields each leaf, in the game's order, with the result as it stood then. Any replay iterates with `each`."""
+    yield _leaf("created", game, events[0]), None
+    if not final.ended:
+        return
+    ending = next(event for event in reversed(events) if event["type"] in ENDINGS)
+    later = events[ending["seq"] :]
+    state = replay(each(events[: ending["seq"]])) if later else final
+    yield _leaf("ended", game, ending), result_of(state)
+    for event in later:
+        evolve(state, event)
+        if state.revision == event["seq"]:
+            yield _leaf("amended", game, event), result_of(state)
+
+
+def _leaf(type: EntryType, game: str, event: Event) -> Leaf:
+    return {"type": type, "game": game, "seq": event["seq"], "hash": event["hash"], "at": event["at"]}
+
 
 _KEY_ID_BYTES = 4
 _SIGNED_BYTES = _KEY_ID_BYTES + 64
