@@ -68,7 +68,7 @@ class Referee:
         return cls(settings, connect(settings.redis_url))
 
     def submit(self, request: CommandRequest) -> Game:
-        """The game just after the command, with the command's own events as its `events`."""
+        """Returns the game just after the command, with the command's own events as its `events`."""
         key = request.idempotency_key
         for attempt in range(MAX_ATTEMPTS):
             cached = self.games.cached(request.game) if attempt == 0 else None
@@ -104,7 +104,7 @@ class Referee:
             return None
 
     def conclude(self, proposal: Proposal, result: AppendResult) -> Game | None:
-        """The new game, or None if another writer got there first."""
+        """Returns the new game, or None if another writer got there first."""
         before, after = proposal.append.before, proposal.append.after
         if result is AppendResult.CONFLICT:
             if before.archived:  # only a log in Redis can be appended to
@@ -120,7 +120,7 @@ class Referee:
         return self._replicated(after)
 
     def repeat(self, first: EventRange) -> Game:
-        """The answer that a request got the first time, made again by replay."""
+        """Makes again, by replay, the answer that a request got the first time."""
         return self._replicated(self.games.just_after(first.game, first.first_seq, first.last_seq))
 
     def _append_for(self, before: Game, command: Command | CreateGame, key: IdempotencyKey | None) -> Append:

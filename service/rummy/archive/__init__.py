@@ -1,1 +1,1 @@
-"""The archive: an SQL database for games that ended long ago. Only a process that uses it imports SQLAlchemy."""
+"""The archive: an SQL database for games that have ended. Only a process that uses it imports SQLAlchemy."""

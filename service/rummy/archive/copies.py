@@ -1,4 +1,8 @@
-"""One game's rows in the archive: how they are made and packed, and the MACs that show whether they were edited."""
+"""One game's rows in the archive: how they are made and packed, and the MACs that show whether they were edited.
+
+A log is stored as lines of JSON under zlib, without its hashes: they do not compress, and the signed head vouches for
+the recomputed ones.
+"""
 
 import secrets
 import zlib
@@ -20,6 +24,15 @@ from rummy.store.entries import HASH_BYTES, unpack_events, unpack_head
 from rummy.store.game import Game
 from rummy.store.log import LogPage
 
+Columns: TypeAlias = Mapping[Any, Any]
+
+# The MACs cover only these columns, so that a column that a later release adds leaves them good.
+_GAME_COLUMNS = (
+    *("id", "app", "variant", "status", "result", "reason", "reference", "stacked"),
+    *("created_at", "ended_at", "rounds", "events", "summary"),
+)
+_STANDING = ("seat", "bot", "place", "total", "net", "state")
+_SEAT_COLUMNS = ("game", "player", "app", "created_at", *_STANDING)
 # Far more than the longest log. A forged row could otherwise fill the memory.
 _MAX_BYTES = 64 << 20
 
@@ -29,46 +42,32 @@ def pack_lines(lines: Iterable[bytes]) -> bytes:
 
 
 def unpack_lines(packed: bytes) -> list[bytes]:
-    """What cannot be unpacked is given as one line, which cannot be read either."""
+    """Returns the lines. Data that cannot be unpacked becomes one unreadable line, and so reads as damage."""
     try:
         return zlib.decompressobj().decompress(packed, _MAX_BYTES).splitlines()
     except zlib.error:
         return [packed]
 
 
-def pack_entries(entries: Iterable[bytes]) -> bytes:
-    return pack_lines(entry[HASH_BYTES:] for entry in entries)
-
-
 @lru_cache(maxsize=4)  # so that paging through a long log unpacks it once
 def unpack_entries(game: str, packed: bytes) -> tuple[bytes, ...]:
-    """As Redis held them. Nothing is checked here: an edit gives other hashes, which do not lead to the head."""
+    """Returns the entries as Redis held them. An edit gives other hashes, which do not lead to the head."""
     entries = [bytes(HASH_BYTES) + line for line in unpack_lines(packed)]
     prev = None
     with suppress(TypeError):
-        for place, event in enumerate(paced(unpack_events(entries, 1))):
+        for at, event in enumerate(paced(unpack_events(entries, 1))):
             prev = hash_of(game, event, prev)
-            entries[place] = bytes.fromhex(prev) + entries[place][HASH_BYTES:]
+            entries[at] = bytes.fromhex(prev) + entries[at][HASH_BYTES:]
     return tuple(entries)
 
 
 def column_text(text: str) -> str:
-    """PostgreSQL's text cannot hold a NUL."""
+    """Replaces each NUL, which PostgreSQL's text cannot hold."""
     return text.replace("\0", "\ufffd")
 
 
-Columns: TypeAlias = Mapping[Any, Any]
-
-# Named here, so that a column that a later release adds leaves the stored MACs good.
-_GAME_COLUMNS = (
-    *("id", "app", "variant", "status", "result", "reason", "reference", "stacked"),
-    *("created_at", "ended_at", "rounds", "events", "summary"),
-)
-_SEAT_COLUMNS = ("game", "player", "app", "created_at", "seat", "bot", "place", "total", "net", "state")
-
-
 class Copy(NamedTuple):
-    """A row that is missing has no columns."""
+    """One game's rows. A row that is missing has no columns."""
 
     id: str
     game: Columns
@@ -77,7 +76,7 @@ class Copy(NamedTuple):
 
     @property
     def stored_head(self) -> bytes:
-        """One that cannot be read is a question mark, as it is from Redis."""
+        """The signed head, or a question mark if it cannot be read, as from Redis."""
         return _bytes(self.log.get("head")) or b"?"
 
     @property
@@ -90,7 +89,7 @@ class Copy(NamedTuple):
 
     @property
     def ends_at_head(self) -> bool:
-        """The hashes are recomputed, so any edit to the log shows in the last of them."""
+        """Whether the last recomputed hash is the head's, which any edit to the log would change."""
         head = unpack_head(self.id, self.stored_head)
         return head is not None and self.entries[-1].startswith(bytes.fromhex(head["hash"]))
 
@@ -114,7 +113,7 @@ class Copy(NamedTuple):
 
 
 def game_is_ours(game: Columns, keyring: Keyring) -> bool:
-    """For a row of `games` alone, which is all that a list reads."""
+    """Checks a row of `games` alone, which is all that a list reads."""
     return keyring.verify_mac("archived-game", _game_message(game), _bytes(game.get("mac")))
 
 
@@ -127,11 +126,8 @@ def _message(row: Columns, names: Sequence[str]) -> bytes:
 
 
 def _bytes(value: object) -> bytes:
-    """SQLite lets an edit put any type in any column."""
+    """Treats any other type as empty, since SQLite lets an edit put any type in any column."""
     return value if isinstance(value, bytes) else b""
-
-
-_STANDING = ("seat", "bot", "place", "total", "net", "state")
 
 
 def copy_of(game: Game, entries: list[bytes], attempts: list[list[bytes]]) -> Copy:
@@ -161,7 +157,7 @@ def copy_of(game: Game, entries: list[bytes], attempts: list[list[bytes]]) -> Co
         "revision": secrets.randbits(31),
         "head": game.stored_head,
         "attempts": pack_lines(canonical(attempt) for stored in attempts for attempt in readable(stored)),
-        "entries": pack_entries(entries),
+        "entries": pack_lines(entry[HASH_BYTES:] for entry in entries),
     }
     seat_rows = [{"game": game.id, "player": player, **common, **columns} for player, columns in seats.items()]
     return Copy(game.id, game_row, seat_rows, log_row)

@@ -46,13 +46,13 @@ def _short(log: ArchivedLog, entries: list[Entry]) -> list[str]:
 
 
 def games_in_redis(log: ArchivedLog) -> Iterator[str]:
-    """Those with a log, then those whose log has gone and left its head. An id may come twice."""
+    """Yields the games with a log, then those with only a head. An id may come twice."""
     yield from log.game_ids()
     yield from _without_log(log, log.ids_with_head())
 
 
 def every_game(log: ArchivedLog) -> Iterator[str]:
-    """Redis's, then the archive's. None is missed by moving between them, but an id may come twice."""
+    """Yields Redis's games, then the archive's. One that moves meanwhile is not missed, but may come twice."""
     returns = _returns(log)
     yield from games_in_redis(log)
     if database := log.archive.in_use():
@@ -64,7 +64,7 @@ def every_game(log: ArchivedLog) -> Iterator[str]:
 
 
 def listed_without_log(log: ArchivedLog) -> Iterator[str]:
-    """The games that have a summary, and no log."""
+    """Yields the games that have a summary, and no log."""
     return _without_log(log, keyspace.game_ids_in(log.store.scan(keyspace.of_any_game("summary"))))
 
 

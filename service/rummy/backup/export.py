@@ -35,6 +35,6 @@ def export_records(log: ArchivedLog, keyring: Keyring, games: Iterable[str]) -> 
 
 
 def unreadable_keys(store: Store, keyring: Keyring) -> int:
-    """API keys that were forged, or made under a secret that is not on the ring. No backup holds them."""
+    """Counts the API keys that were forged, or made under an unknown secret. No backup holds them."""
     stored: int = store.call("HLEN", keyspace.API_KEYS)
     return max(stored - len(ApiKeys(store, keyring).list()), 0)

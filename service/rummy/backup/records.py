@@ -24,7 +24,7 @@ _MAC = "stamp"
 
 
 def framed(records: Iterable[Json], keyring: Keyring, now: int, games: int) -> Iterator[Json]:
-    """`games` is the count at the start, for a progress bar."""
+    """Adds the header, the MACs and the end. `games` is the count at the start, for a progress bar."""
     header = {"kind": HEADER, "format": FORMAT, "created_at": write_time(now), "key_id": keyring.key_id, "games": games}
     macs = sha256()
     for record in chain([header], records):
@@ -35,7 +35,7 @@ def framed(records: Iterable[Json], keyring: Keyring, now: int, games: int) -> I
 
 
 def unframed(header: Json, remaining: Iterator[Json], keyring: Keyring) -> Iterator[Json]:
-    """The records between a checked header and the end. The caller asks `is_ours` of each."""
+    """Yields the records between a checked header and the end. The caller asks `is_ours` of each."""
     macs = sha256(header[_MAC].encode())
     for record in remaining:
         if record.get("kind") == END:

@@ -14,7 +14,7 @@ LEDGER, DAMAGED_LEDGER = "ledger", "damaged_ledger"
 
 
 def export_ledgers(store: Store, keyring: Keyring) -> Iterator[Json]:
-    """These go before the games, or a worker would give restored games new positions."""
+    """Yields each ledger's records. They go before the games, or a worker would give those new positions."""
     for app in apps_with_ledger(store):
         try:
             yield from _records(Ledger(store, keyring, app))
@@ -37,7 +37,7 @@ def import_ledger(store: Store, keyring: Keyring, record: Json) -> str:
 
 
 def _records(ledger: Ledger) -> Iterator[Json]:
-    """Each has the root as of its last entry, so that it cannot be added to another history."""
+    """Yields a record for each page, with the root as of its last entry, so that it fits no other history."""
     tree = Frontier()
     for entries in ledger.pages():
         after = tree.size

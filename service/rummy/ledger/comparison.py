@@ -1,6 +1,6 @@
 """Compares logs with the ledger, which remembers events that a store has lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from rummy.ledger.stored import Entry, Ledger, LedgerDamaged
@@ -34,6 +34,13 @@ class LedgerComparison:
                 if Ledger(self._store, self._keyring, app, [game]).entries_of(game):
                     return app
         return None
+
+    def amended(self, app: str, games: Sequence[str]) -> set[str]:
+        """Returns the games that may have entries after their ending. It takes one round trip."""
+        with suppress(LedgerDamaged):
+            ledger = Ledger(self._store, self._keyring, app, games)
+            return {game for game in games if len(ledger.positions_of(game)) > 2}
+        return set()
 
     def give_up_lacking(self, game: Game) -> bool:
         """Records that the operator accepts the log without the events that it lacks. False if it lacks none."""

@@ -1,4 +1,8 @@
-"""Enters a game in its app's ledger, exactly once."""
+"""Enters a game in its app's ledger, exactly once.
+
+An append only makes the game due, since the ledger is in another Cluster slot. The job then asks the ledger what it
+lacks, and adds that unless the ledger has changed meanwhile, so a crash leaves no cursor behind or ahead.
+"""
 
 from rummy.ledger.results import cache_results
 from rummy.ledger.stored import Ledger

@@ -1,4 +1,10 @@
-"""One app's ledger in Redis: its packed entries, its index of games and its head. Only this module knows its fields."""
+"""One app's ledger in Redis: its packed entries, its index of games and its head. Only this module knows its fields.
+
+The index stops a game from being entered twice, so it must prove that an entry is absent, even to a service that does
+not trust Redis. It is therefore a trie in which each node holds the digests of its children. A game's fingerprint is
+the start of its id's SHA-256, and a node is named by the first hex digits of the fingerprints under it. A node is
+either a bucket of rows, each a fingerprint and a position, or a branch with 16 digests.
+"""
 
 import re
 import struct
@@ -18,17 +24,26 @@ from rummy.store.macs import add_mac, checked_body
 from rummy.store.redis.connection import Argument, Store
 from rummy.store.redis.scripts import Script
 
+PAGE_ENTRIES = 1000
+# Entries stay in Redis for good, so they are packed many to a field. The number is a power of two, so that a chunk is
+# one subtree, and a full chunk is just under the allocator's size class of 3,584 bytes.
+CHUNK_ENTRIES = 64
+DIGEST_BYTES = 16
+
+_ENTRY = struct.Struct(">B12sI32s6s")  # type, game, seq, hash, milliseconds since 1970
+_ROW = struct.Struct(">4sI")  # fingerprint, position
+_START = struct.Struct(f">Q{DIGEST_BYTES}s")  # of a head: the size and the index's digest; the tree's peaks follow
+_BUCKET, _BRANCH = b"\x00", b"\x01"
+_MAX_ROWS, _MAX_DEPTH = 256, 8
+_DIGITS = "0123456789abcdef"
+_USE = "ledger"
+_APPEND = Script("ledger_append")
+
 
 class LedgerDamaged(Refusal):
     def __init__(self, app: str, reason: str) -> None:
         super().__init__("ledger_damaged", f"The ledger of app {app} is damaged. {reason} Restore it from a backup.")
         self.reason = reason
-
-
-# A power of two, so that a chunk is one subtree. A full one is just under an allocator's size class of 3,584 bytes.
-CHUNK_ENTRIES = 64
-
-_ENTRY = struct.Struct(">B12sI32s6s")  # type, game, seq, hash, milliseconds since 1970
 
 
 def pack_entries(leaves: list[Leaf]) -> bytes:
@@ -45,7 +60,7 @@ def pack_entries(leaves: list[Leaf]) -> bytes:
 
 
 def unpack_entries(chunk: bytes, count: int) -> list[Leaf] | None:
-    """The first `count`, since the chunk may have grown. None if they cannot be read."""
+    """Returns the first `count` entries, since the chunk may have grown, or None if they cannot be read."""
     try:
         leaves: list[Leaf] = [
             {
@@ -62,15 +77,6 @@ def unpack_entries(chunk: bytes, count: int) -> list[Leaf] | None:
     return leaves if len(leaves) == count else None
 
 
-DIGEST_BYTES = 16
-
-_BUCKET, _BRANCH = b"\x00", b"\x01"
-_ROW = struct.Struct(">4sI")
-_MAX_ROWS = 256
-_MAX_DEPTH = 8
-_DIGITS = "0123456789abcdef"
-
-
 def _digest(node: bytes) -> bytes:
     return sha256(node).digest()[:DIGEST_BYTES]
 
@@ -79,7 +85,7 @@ EMPTY_DIGEST = _digest(_BUCKET)
 
 
 def nodes_for(game: str) -> list[str]:
-    """The name of every node that could lie on the way to a game's rows, from the root down."""
+    """Names every node that could lie on the way to a game's rows, from the root down."""
     digits = _fingerprint(game).hex()
     return [digits[:depth] for depth in range(_MAX_DEPTH + 1)]
 
@@ -93,7 +99,7 @@ class Positions:
         self.changed: dict[str, bytes] = {}
 
     def candidates(self, game: str) -> list[int]:
-        """The game's positions in order, and any of another game with the same fingerprint."""
+        """Returns the game's positions in order, and any of another game with the same fingerprint."""
         rows, wanted = _rows(self._nodes[self._bucket_of(game)]), _fingerprint(game)
         return [position for fingerprint, position in rows if fingerprint == wanted]
 
@@ -101,17 +107,17 @@ class Positions:
         name = self._bucket_of(game)
         digest = self._put_bucket(name, self._nodes[name] + _ROW.pack(_fingerprint(game), position))
         while name:
-            parent, child = self._nodes[name[:-1]], _place_of(name)
+            parent, child = self._nodes[name[:-1]], _digest_slice(name)
             name = name[:-1]
             digest = self._put(name, parent[: child.start] + digest + parent[child.stop :])
         self.digest = digest
 
     def _bucket_of(self, game: str) -> str:
-        """Checks each node on the way down."""
+        """Returns the name of the game's bucket, after checking each node above it."""
         parent = None
         for name in nodes_for(game):
             node = self._nodes[name]
-            if _digest(node) != (parent[_place_of(name)] if parent else self.digest):
+            if _digest(node) != (parent[_digest_slice(name)] if parent else self.digest):
                 break
             if node.startswith(_BUCKET):
                 return name
@@ -139,14 +145,10 @@ def _rows(bucket: bytes) -> Iterator[tuple[bytes, int]]:
     return _ROW.iter_unpack(bucket[1:])
 
 
-def _place_of(name: str) -> slice:
-    """Where a node's digest is in its parent."""
+def _digest_slice(name: str) -> slice:
+    """Returns where a node's digest is in its parent."""
     start = 1 + _DIGITS.index(name[-1]) * DIGEST_BYTES
     return slice(start, start + DIGEST_BYTES)
-
-
-_USE = "ledger"
-_START = struct.Struct(f">Q{DIGEST_BYTES}s")  # the size and the index's digest; the frontier's peaks follow
 
 
 class LedgerHead(NamedTuple):
@@ -172,11 +174,6 @@ def _context(app: str) -> bytes:
     return f"{app}\n".encode()
 
 
-PAGE_ENTRIES = 1000
-
-_APPEND = Script("ledger_append")
-
-
 class Entry(Leaf):
     position: int
 
@@ -192,7 +189,7 @@ def ledger_key(app: str) -> str:
 
 
 def growth_notice(app: str) -> str:
-    """What is published, among the ids of games that have grown, when this ledger does."""
+    """Returns the message that says, on the channel for appends, that this ledger has grown."""
     return f"ledger:{app}"
 
 
@@ -228,7 +225,6 @@ class Ledger:
         return (self.page(after) for after in range(0, self.size, PAGE_ENTRIES))
 
     def positions_of(self, game: str) -> list[int]:
-        """Returns the game's positions in order, and any of another game with the same fingerprint."""
         return self._positions.candidates(game)
 
     def entries_of(self, *games: str) -> list[Entry]:
@@ -241,7 +237,7 @@ class Ledger:
         return [root_of(hashes[span.start : span.end]) for span in sibling_spans(index, len(hashes))] + above
 
     def append(self, leaves: Sequence[Leaf], replicas: int = 0) -> bool:
-        """False if another writer got there first. Either way, this object is then out of date."""
+        """Adds the entries, or returns False if another writer was first. This object is then out of date."""
         first = self.size // CHUNK_ENTRIES
         tail = [*self.page(first * CHUNK_ENTRIES), *leaves]
         fields = {
@@ -264,15 +260,15 @@ class Ledger:
         return bool(self._store.call_and_replicate(command, replicas) if replicas else self._store.call(*command))
 
     def _entries(self, positions: Sequence[int]) -> list[Entry]:
-        places = [divmod(position - 1, CHUNK_ENTRIES) for position in positions]
-        chunks = self._load({number for number, _ in places})
+        locations = [divmod(position - 1, CHUNK_ENTRIES) for position in positions]
+        chunks = self._load({number for number, _ in locations})
         return [
             {"position": position, **chunks[number].leaves[index]}
-            for position, (number, index) in zip(positions, places, strict=True)
+            for position, (number, index) in zip(positions, locations, strict=True)
         ]
 
     def _load(self, numbers: set[int]) -> dict[int, _Chunk]:
-        """Chunks only grow and nodes never change, so they may be read after the head. The last lot is kept."""
+        """Reads and checks chunks. They only grow, and nodes never change, so both may be read after the head."""
         if numbers <= self._chunks.keys():
             return self._chunks
         paths = {number: self._path_above(number) for number in numbers}
@@ -307,7 +303,7 @@ class Ledger:
 
 
 def _is_stored(span: Span) -> bool:
-    """Full subtrees are, from a chunk's width up. The nodes below come from a chunk, and the rest from the head."""
+    """Whether a node has its own field. Smaller nodes are worked out from a chunk, and partial ones from the head."""
     return span.width >= CHUNK_ENTRIES and span.width.bit_count() == 1
 
 

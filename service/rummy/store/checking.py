@@ -17,7 +17,7 @@ from rummy.verify.integrity import is_well_formed
 
 
 def caught_up(known: Game, page: LogPage, keyring: Keyring) -> Game | None:
-    """The game with the page's events, or None unless they lead from `known` to a head that we stored."""
+    """Returns the game with the page's events, or None unless they lead from `known` to a head that we stored."""
     if page.fault:
         return None
     if page.stored_head == known.stored_head and page.length == known.state.version and not page.entries:

@@ -31,26 +31,26 @@ class Checkpoints(NamedTuple):
     snapshots: tuple[State, ...] = ()  # a few recent states, oldest first
 
     def extended(self, events: Sequence[Event], snapshots: Sequence[State]) -> "Checkpoints":
-        """`events` are checked, and follow those that this one covers."""
+        """Adds checked events, which follow those that are covered already."""
         added = "".join(event["hash"] for event in events if event["seq"] % CHECKPOINT_EVERY == 0)
         if not added:
             return self
         return Checkpoints(self.hashes + bytes.fromhex(added), (*self.snapshots, *snapshots)[-_SNAPSHOTS_KEPT:])
 
     def first_from(self, seq: int) -> tuple[int, str] | None:
-        """The seq and hash of the first checkpoint at or after that event."""
+        """Returns the seq and hash of the first checkpoint at or after that event."""
         number = -(-seq // CHECKPOINT_EVERY)
         hash = self.hashes[(number - 1) * HASH_BYTES : number * HASH_BYTES]
         return (number * CHECKPOINT_EVERY, hash.hex()) if hash else None
 
     def state_before(self, seq: int) -> State:
-        """The latest that is known. It is shared, so copy it before changing it."""
+        """Returns the latest known state before that event. It is shared, so copy it before changing it."""
         return next((state for state in reversed(self.snapshots) if state.version < seq), State())
 
 
 @dataclass(slots=True, repr=False)
 class Game:
-    """Shared between requests, so never changed. A damaged game has whatever could be read, none of it trusted."""
+    """A game as read, which requests share and never change. A damaged one has whatever could be read, untrusted."""
 
     id: str
     state: State
@@ -62,11 +62,11 @@ class Game:
     archived: bool = False  # it was read from the archive, since Redis does not have it
 
     def events_after(self, seq: int) -> Sequence[Event] | None:
-        """None if some of them are not at hand."""
+        """Returns the events after that seq, or None if some are not at hand."""
         skipped = seq + 1 - self.events[0]["seq"] if self.events else 0
         return self.events[skipped:] if skipped >= 0 else None
 
 
 def empty_game(id: str) -> Game:
-    """A game before its first event."""
+    """Returns a game before its first event."""
     return Game(id, State(), None, b"", ())

@@ -89,7 +89,7 @@ class Games:
         self._cache: OrderedDict[str, Game] = OrderedDict()
 
     def load(self, id: str) -> Game:
-        """The game as it is now, which may be damaged."""
+        """Returns the game as it is now, which may be damaged."""
         if known := self._cache.get(id):
             return self._extended(known, self._read(id, after=known.state.version))
         return self.load_whole(id)
@@ -130,12 +130,12 @@ class Games:
         return game
 
     def read_listed(self, id: str, app: str = "") -> Game:
-        """A game that a listing named. It goes around the cache, which a long listing would empty of live games."""
+        """Reads a listed game past the cache, which a long listing would empty of live games."""
         gone = Damage(1, "The game is listed, but its log is gone.", ending_is_signed=False)
         return read_game(self._log, self._keyring, id, app=app) or Game(id, State(app=app), None, b"", (), gone)
 
     def as_it_was(self, whole: Game, seq: int) -> Game:
-        """A game from `load_whole`, just after that event. Nothing is signed for a damaged one."""
+        """Returns a game from `load_whole` as it was just after that event. Nothing is signed for a damaged one."""
         events = whole.events[:seq]
         if whole.damage:
             return replace(whole, state=replay(paced(events)), events=events)
@@ -143,7 +143,7 @@ class Games:
         return Game(whole.id, replay(paced(events)), head, b"", events)
 
     def just_after(self, id: str, first_seq: int, last_seq: int) -> Game:
-        """The sound game as those events left it, with them as its `events`. Cheap if they are recent."""
+        """Returns the sound game as those events left it, with them as its `events`. Cheap if they are recent."""
         game = self.load(id)
         is_latest = last_seq == game.state.version
         start = game.state if is_latest else game.checkpoints.state_before(last_seq + 1)
@@ -160,7 +160,7 @@ class Games:
         return Game(id, state, head, b"", events[first_seq - 1 - after :])
 
     def events_after(self, game: Game, seq: int, limit: int | None = None) -> tuple[Game, Sequence[Event]]:
-        """Also gives the game whose head vouches for them, which is another if the log has changed beneath this one."""
+        """Returns the events after `seq`, and the game whose head vouches for them, reloaded if the log has changed."""
         events = game.events_after(seq)
         if events is None:
             events = self._read_events_after(game, seq, limit)
@@ -170,12 +170,12 @@ class Games:
         return game, events[:limit]
 
     def cached(self, id: str) -> Game | None:
-        """Good only as a guess, for an append or a read to confirm."""
+        """Returns the cached game, which is only a guess for an append or a read to confirm."""
         game = self._cache.get(id)
         return game if game and not self._catch_up.is_due(id[0]) else None
 
     def remember(self, game: Game, before: Game | None = None) -> None:
-        """A game that this process has just made, by appending `game.events` to `before`."""
+        """Caches a game that this process has just made, by appending `game.events` to `before`."""
         checkpoints = (before or empty_game(game.id)).checkpoints.extended(game.events, [game.state])
         self._keep(game, before, checkpoints)
 
@@ -214,7 +214,7 @@ class Games:
         return game
 
     def _read_events_after(self, game: Game, seq: int, limit: int | None) -> Sequence[Event] | None:
-        """Up to a checkpoint past the limit, or the game's head. None if the stored events no longer lead there."""
+        """Reads up to a checkpoint past the limit, or to the head. None if the events no longer lead there."""
         if game.head is None:
             return None
         checkpoint = game.checkpoints.first_from(seq + limit) if limit else None

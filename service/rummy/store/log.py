@@ -83,7 +83,7 @@ class EventLog:
         self.store, self.archive, self.ledger = store, archive, ledger
 
     def read(self, game: str, after: int = 0, limit: int | None = None) -> LogPage:
-        """The entries after that seq. A game that does not exist has an empty head and no entries."""
+        """Reads the entries after that seq. A game that does not exist has an empty head and no entries."""
         page = self.read_in_redis(game, after, limit)
         return page if page.exists else self._read_archived(game, after, limit)
 
@@ -105,7 +105,7 @@ class EventLog:
         return pages
 
     def entries_after(self, game: str, after: int, through: int) -> Iterator[bytes]:
-        """With no head. Each part is read when it is reached, so a caller that gives way paces Redis's work too."""
+        """Yields entries with no head. They are read a part at a time, so a caller's pauses spare Redis too."""
         for start in range(after, through, _ENTRIES_IN_A_PART):
             [part] = self.entries_between([(game, start + 1, min(start + _ENTRIES_IN_A_PART, through))])
             if not part:  # the game may be in the archive
@@ -114,7 +114,7 @@ class EventLog:
             yield from part
 
     def entries_between(self, spans: Sequence[tuple[str, int, int]]) -> list[list[bytes]]:
-        """For each game, what Redis has from the first seq through the last. Quicker than `read_all`, with no head."""
+        """Reads what Redis has of each game from the first seq through the last, with no head."""
         replies = self.store.try_batch([("XRANGE", _log_key(game), first, last) for game, first, last in spans])
         for reply in replies:
             if isinstance(reply, StoreUnavailable):
@@ -125,7 +125,7 @@ class EventLog:
         return AppendResult(self.store.call(*_append_command(append)))
 
     def appending(self) -> "closing[Appends]":
-        """For many appends in one round trip. Each succeeds or fails alone."""
+        """Opens a batch of appends, which share one round trip. Each succeeds or fails alone."""
         return closing(Appends(self.store))
 
     def await_replicas(self, game: str, event: Event, replicas: int) -> None:
@@ -137,7 +137,7 @@ class EventLog:
                 raise StoreUnavailable("Redis failed over before its replicas had the move")
 
     def write_if_unmoved(self, game: str, stored_head: bytes, writes: Iterable[Write]) -> bool:
-        """For what was derived from a log, and must not undo a move made since. False if the head has changed."""
+        """Writes what was derived from a log, or returns False if its head has changed since."""
         return bool(self.store.call(*_IF_UNMOVED(*with_writes([head_key(game)], [stored_head], writes))))
 
     def remove(self, game: Game, writes: Sequence[Write]) -> bool:
@@ -152,12 +152,12 @@ class EventLog:
         return self.write_if_unmoved(game, b"", [*conditions, *entries, head, *writes])
 
     def stored_heads(self, games: Sequence[str]) -> list[bytes]:
-        """Empty for a game that has none."""
+        """Returns each game's head in Redis, which is empty if it has none."""
         # Unlike GET, MGET takes a key of the wrong type for a missing one.
         return [head or b"" for [head] in self.store.batch([("MGET", head_key(game)) for game in games])]
 
     def highest_seq(self, game: str) -> int:
-        """The highest that the log has ever held, even if that entry has since been deleted."""
+        """Returns the highest seq that the log has ever held, even if that entry has since been deleted."""
         return int(self.store.call(*_LAST_SEQ([_log_key(game)])))
 
     def set_aside(self, game: Game, now: int) -> bool:
@@ -166,14 +166,14 @@ class EventLog:
         return bool(self.store.call(*_SET_ASIDE([_log_key(game.id), head_key(game.id), *aside], [game.stored_head])))
 
     def game_ids(self) -> Iterator[str]:
-        """Every game that has a log, found without the indexes. An id may come twice."""
+        """Yields every game that has a log, found without the indexes. An id may come twice."""
         return keyspace.game_ids_in(self.store.scan(keyspace.of_any_game("log")))
 
     def ids_with_head(self) -> Iterator[str]:
         return keyspace.game_ids_in(self.store.scan(keyspace.of_any_game("head")))
 
     def missing(self, games: Sequence[str]) -> list[str]:
-        """Those of the games that have no log."""
+        """Returns the games that have no log in Redis."""
         found = self.store.batch([("EXISTS", _log_key(game)) for game in games])
         return [game for game, has_log in zip(games, found, strict=True) if not has_log]
 
@@ -183,7 +183,7 @@ class EventLog:
         return page or self.read_in_redis(game, after, limit)
 
     def _read_without_script(self, game: str) -> LogPage | None:
-        """A script is slow on a long log. None if the log does not fit its head, as when it grew between the reads."""
+        """Reads a whole log in parts, since a script is slow on a long one. None if it changed between them."""
         entries: list[bytes] = []
         while True:
             # Parts overlap by one entry, which shows that the log was not replaced between them.
@@ -206,7 +206,7 @@ class EventLog:
 
 
 def only_if(expected: bytes | int, command: str, key: str, *args: Argument) -> Write:
-    """A condition for `write_if_unmoved`, which must come before the writes. A reply of nil counts as empty."""
+    """Makes a condition for `write_if_unmoved`, which must come before the writes. A reply of nil counts as empty."""
     return Write("only_if", [key], [expected, command, *args])
 
 
