@@ -5,6 +5,7 @@ cannot be checked, so it is a refusal too.
 """
 
 from collections.abc import Callable
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from rummy.archive import wal
@@ -12,6 +13,7 @@ from rummy.archive.starting import check_archive
 from rummy.migrations import check_layout, migrate
 from rummy.referee import Referee
 from rummy.settings import Settings
+from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.health import check_durability, check_server, default_min_replicas, replica_warnings
 from rummy.stored_secrets import checking_secrets
 
@@ -39,4 +41,7 @@ def open_stores(settings: Settings, warn: Callable[[str], None], *, must_be_dura
         for warning in check_archive(referee.log):
             warn(warning)
     migrate(referee)
+    # A Redis that is full, or goes away now, is caught up by the first request that it can serve.
+    with closing(referee.log.archive), suppress(StoreUnavailable):
+        referee.catch_up.run_where_due()
     return referee

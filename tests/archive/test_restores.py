@@ -179,6 +179,7 @@ def test_a_game_that_the_archive_has_lost_is_damaged_until_a_backup_mends_it(sit
 
         replies = [game.get(), game.get("", 0), game.get("/evidence"), game.get("/verification"), game.rule("note")]
         assert {refused(reply) for reply in replies} == {(409, "log_damaged")}
+        assert [row["id"] for row in ok(client.get("/v1/games"))["games"]] == [other.id]
         assert re.search(r"rummy_damaged_logs_total [1-9]", client.get("/metrics").text)
         assert_commands_name(site, game.id, tmp_path)
         assert not site.game(other.id).damage

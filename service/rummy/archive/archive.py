@@ -1,15 +1,12 @@
-"""A process's way to the archive. Redis says whether there is one to ask, and which.
+"""A process's connection to the archive.
 
-Each shard holds the archive's id from the first time that a game is archived. After that, a process that lacks the
-database fails, where it would have said that a game does not exist. A Redis that holds no id may be a new one, in place
-of one that was lost, so the database is then asked from time to time whether it has games that Redis lacks.
+Each shard of Redis holds the archive's id from the first time that a game is copied. After that, a process that lacks
+the database, or has another, fails where it would have said that a game does not exist.
 """
 
-import math
-import time
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rummy.archive.copies import Copy, game_is_ours
 from rummy.ledger.comparison import LedgerComparison
@@ -20,12 +17,9 @@ from rummy.store.redis.connection import Store, StoreUnavailable
 from rummy.store.redis.scripts import even_if_full
 
 if TYPE_CHECKING:
-    from sqlalchemy import Row
-
     from rummy.archive.database import Database
 
 _SQLITE = "sqlite:///"
-_RECHECK_SECONDS = 10
 # Follows the id while `rummy archive --restore` runs. The archive is then read, and nothing leaves Redis.
 RESTORING = " restoring"
 
@@ -43,7 +37,7 @@ def id_key(shard: str) -> str:
 
 
 def returns_key(shard: str) -> str:
-    """Counts the games that have come back to Redis."""
+    """Names the count of the games that have come back to Redis."""
     return keyspace.in_shard(shard, "archive:returns")
 
 
@@ -52,11 +46,10 @@ def sqlite_url(path: Path) -> str:
 
 
 class Archive:
-    def __init__(self, store: Store, url: str = "", keyring: Keyring | None = None) -> None:
+    def __init__(self, store: Store, url: str, keyring: Keyring) -> None:
         self._store, self._url, self._keyring = store, url, keyring
         self.is_configured = bool(url)
         self.file = Path(url.removeprefix(_SQLITE)).expanduser().absolute() if url.startswith(_SQLITE) else None
-        self._unused_until = -math.inf
 
     @cached_property
     def database(self) -> "Database":
@@ -71,22 +64,13 @@ class Archive:
         return stored.decode(errors="replace").removesuffix(RESTORING) if stored else None
 
     def id_in_database(self) -> str | None:
-        """The id in the database, whose tables it brings up to date. None if it has none."""
+        """Brings the database's tables up to date, and returns its id. None if it has no tables."""
         if not self.is_configured or (self.file and not self.file.exists()):
             return None
         return self.database.upgrade(create=False)
 
     def in_use(self, shard: str = "0") -> "Database | None":
-        """None if Redis has every game. Ask after reading Redis, so that a game on its way is not missed."""
-        if (database := self._named_in_redis(shard)) or time.monotonic() < self._unused_until:
-            return database
-        if self._has_games_that_redis_lacks():
-            return self.start_using(shard)
-        self._unused_until = time.monotonic() + _RECHECK_SECONDS
-        return None
-
-    def existing(self, shard: str) -> "Database | None":
-        """Returns the database if it has tables, even if Redis is from before it was first used."""
+        """Returns the database if it has tables, even if Redis is new or from before it was first used."""
         if (database := self._named_in_redis(shard)) is None and (id := self.id_in_database()):
             database, self.database.id = self.database, id
         return database
@@ -113,19 +97,15 @@ class Archive:
         copy = self.read(game)
         return copy.attempts if copy else []
 
-    def is_ours(self, row: "Row[Any]") -> bool:
-        """Whether a row of `games` is as we wrote it."""
-        return self._keyring is not None and game_is_ours(row._mapping, self._keyring)
-
     def fault_in(self, copy: Copy) -> str | None:
-        if self._keyring and copy.is_ours(self._keyring) and copy.ends_at_head:
+        if copy.is_ours(self._keyring) and copy.ends_at_head:
             return None
         return "The archive's rows for this game were changed after they were written."
 
     def app_of(self, game: str) -> str | None:
-        """Asked about damaged games, whose row may be damaged too."""
+        """Returns a damaged game's app, if its row of `games` is sound."""
         copy = self.read(game)
-        return copy.game["app"] if copy and self._keyring and game_is_ours(copy.game, self._keyring) else None
+        return copy.game["app"] if copy and game_is_ours(copy.game, self._keyring) else None
 
     def close(self) -> None:
         if "database" in vars(self):
@@ -136,16 +116,8 @@ class Archive:
             return None
         if not self.is_configured:
             raise StoreUnavailable("This Redis has an archive, and this process lacks RUMMY_ARCHIVE_URL")
-        self.database.id, self._unused_until = id, -math.inf
-        return self.database
-
-    def _has_games_that_redis_lacks(self) -> bool:
-        """Going by a sample. After `rummy archive --restore` it has games, but Redis has them too."""
-        if (id := self.id_in_database()) is None:
-            return False
         self.database.id = id
-        sample = filter(keyspace.is_game_id, next(self.database.game_ids(), []))
-        return not all(self._store.batch([("EXISTS", keyspace.of_game(game, "log")) for game in sample]))
+        return self.database
 
 
 class ArchivedLog(EventLog):

@@ -38,8 +38,8 @@ _MAX_ATTEMPTS = 25
 _AWAY_SECONDS = 30  # for so long after the archive has failed, no request waits for it again
 
 
-def bring_back(log: ArchivedLog, keyring: Keyring, id: str, from_backup: Game | None = None) -> None:
-    """Puts an archived game in Redis, unless it is there. A damaged log is listed as `from_backup` says."""
+def bring_back(log: ArchivedLog, keyring: Keyring, id: str) -> None:
+    """Puts an archived game in Redis, unless it is there. A damaged log comes back as it is, unlisted."""
     store, returns = log.store, returns_key(id[0])
     for _ in range(_MAX_ATTEMPTS):
         # If the game came back, took a ruling and left again while we held this copy, the count would show it.
@@ -47,7 +47,7 @@ def bring_back(log: ArchivedLog, keyring: Keyring, id: str, from_backup: Game | 
         if log.read_in_redis(id, limit=1).exists or (copy := log.archive.read(id)) is None:
             return
         writes = [Write("INCR", [returns])]
-        if game := _game_in(copy, keyring) or from_backup:
+        if game := _game_in(copy, keyring):
             writes += [*index.index_writes(game), restore_cursor(id, game.state.version), *archive_writes(game)]
         merge_attempts(store, id, readable(copy.attempts))
         if log.put_back(id, copy.page(), [only_if(returns_seen, "GET", returns)], writes):
@@ -111,6 +111,10 @@ class CatchUp:
                     self.run(shard)
         return is_due
 
+    def run_where_due(self) -> None:
+        for shard in keyspace.SHARDS:
+            self.run_if_due(shard)
+
     def run(self, shard: str) -> None:
         began_at = reconnections.count
         try:
@@ -124,7 +128,7 @@ class CatchUp:
         log, key = self._log, keyspace.in_shard(shard, "archive:compared")
         stored = log.store.call("GET", key) or b""
         compared = int(stored) if stored.isdigit() else 0
-        if (database := log.archive.existing(shard)) is None:
+        if (database := log.archive.in_use(shard)) is None:
             return
         last = database.last_number(shard)
         if last < compared:
@@ -143,10 +147,11 @@ class CatchUp:
                 absent.setdefault(app, {})[id] = head
             elif in_redis != head and (copy := log.archive.database.read([id]).get(id)):
                 adopt_if_ahead(log, self._keyring, copy, self._clock())
-        if unentered := [id for app, heads in absent.items() for id in self._not_in_ledger(app, heads)]:
-            log.archive.start_using(shard)
-            key, now = DueSet(LEDGER, shard).key, self._clock()
-            log.store.batch([even_if_full("ZADD", key, "NX", now, id) for id in unentered])
+        if absent:
+            log.archive.start_using(shard)  # so that a process which lacks the archive denies none of these
+        key, now = DueSet(LEDGER, shard).key, self._clock()
+        for app, heads in absent.items():
+            log.store.batch([even_if_full("ZADD", key, "NX", now, id) for id in self._not_in_ledger(app, heads)])
 
     def _not_in_ledger(self, app: str, heads: dict[str, bytes]) -> list[str]:
         """Returns the games whose last event has no entry, and so may call for one."""

@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select, tuple_
 
-from rummy.archive.copies import column_text
+from rummy.archive.archive import ArchivedLog
+from rummy.archive.copies import column_text, game_is_ours
 from rummy.archive.database import Database
 from rummy.archive.tables import games, seats
 from rummy.listing.index import Summary
@@ -15,7 +16,6 @@ from rummy.listing.search import ENDED, Place, Search, Window
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.result import settle_by
 from rummy.store.games import read_game
-from rummy.store.log import EventLog
 
 # A prefix with more matches than this is found by going through the games, and not by sorting its matches.
 MAX_SORTED = 2000
@@ -24,11 +24,11 @@ _LAST_ENDING = chr(0x10FFFF) * 128
 
 
 class ArchivedGames:
-    def __init__(self, log: EventLog, database: Database) -> None:
+    def __init__(self, log: ArchivedLog, database: Database) -> None:
         self._log, self._database = log, database
 
     def places(self, app: str, search: Search, window: Window) -> list[Place]:
-        """They include every game that matches. The caller checks each against its row."""
+        """Returns a page that includes every game that matches. The caller checks each against its row."""
         if search.reference is not None:
             return self._sorted(app, games.c.reference == column_text(search.reference), window)
         if search.player is not None:
@@ -53,13 +53,16 @@ class ArchivedGames:
     def ended(self, app: str, window: Window) -> list[Place]:
         return self._page(select(games.c.ended_at, games.c.id).where(games.c.app == app), window)
 
-    def summaries(self, keyring: Keyring, ids: Sequence[str]) -> dict[str, Summary]:
-        found = {}
+    def summaries(self, keyring: Keyring, app: str, ids: Sequence[str]) -> dict[str, Summary]:
+        """Reads each game's row. An amended game's log is read instead, since its row may be from before that."""
+        found, amended = {}, self._log.ledger.amended(app, ids)
         for stored in self._database.rows(select(games).where(games.c.id.in_(ids))):
-            if self._log.archive.is_ours(stored) and (row := _upgraded(unpacked_row(stored.summary))):
+            is_sound = stored.id not in amended and game_is_ours(stored._mapping, keyring)
+            if is_sound and (row := _upgraded(unpacked_row(stored.summary))):
                 found[stored.id] = Summary(stored.app, row, stored.events)
             elif (game := read_game(self._log, keyring, stored.id)) and game.state.created_at:
-                found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
+                if not (game.damage and game.damage.contradicts_ledger):
+                    found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
         return found
 
     def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Place]:
@@ -67,7 +70,7 @@ class ArchivedGames:
         return self._page(select(games.c.created_at + 0, games.c.id).where(games.c.app == app, has_reference), window)
 
     def _page(self, query: Select[Any], window: Window) -> list[Place]:
-        """The query selects a time and an id."""
+        """Runs a query that selects a time and an id, for one page."""
         time, id = place = list(query.selected_columns)
         query = query.where(time.between(*window.times))
         if window.after:

@@ -39,5 +39,3 @@ def _check(archive: Archive) -> None:
         raise SetupError(f"This Redis has moved games to archive {used}, and RUMMY_ARCHIVE_URL names another.")
     if found is None:
         archive.database.upgrade(create=True)  # now, so that a user who may not make the tables is refused
-    # A new Redis takes the archive's id now, so that a process which lacks the URL is refused from the start.
-    archive.in_use()

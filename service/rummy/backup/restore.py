@@ -85,7 +85,7 @@ def _replace(
         )
 
     if stored.archived:
-        bring_back(log, keyring, id, from_backup=backup)
+        bring_back(log, keyring, id)
     if not log.set_aside(stored, now):
         raise NotRestored("The stored log changed meanwhile. Import again.")
     if last_seq > version:

@@ -107,7 +107,7 @@ def find_games(
     for attempt in range(_MAX_BATCHES):
         window = Window(search.since, search.until, after, max(limit + 1, _BATCH if attempt else 0))
         places = _places(log, app, search, indexes, window)
-        for place, summary in paced(zip(places, _summaries(log, keyring, search, places), strict=True)):
+        for place, summary in paced(zip(places, _summaries(log, keyring, app, search, places), strict=True)):
             if summary and summary.app == app and search.matches(summary.row):
                 found.append((place, {"id": place.game, **summary.row}))
             if len(found) > limit:
@@ -151,10 +151,12 @@ def _places(log: ArchivedLog, app: str, search: Search, indexes: list[str], wind
     return window.first_of(places, archived.places(app, search, window)) if archived else places
 
 
-def _summaries(log: ArchivedLog, keyring: Keyring, search: Search, places: Sequence[Place]) -> list[Summary | None]:
+def _summaries(
+    log: ArchivedLog, keyring: Keyring, app: str, search: Search, places: Sequence[Place]
+) -> list[Summary | None]:
     ids = [place.game for place in places]
     found = dict(zip(ids, read_summaries(log, ids), strict=True))
     missing = [id for id in ids if found[id] is None]
     if missing and not search.only_live and (archived := archived_games(log)):
-        found |= archived.summaries(keyring, missing)
+        found |= archived.summaries(keyring, app, missing)
     return [found[id] for id in ids]

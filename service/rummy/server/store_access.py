@@ -17,7 +17,6 @@ from rummy.server.data_dir import AlreadyServed, DataDir, Owner
 from rummy.server.private_redis import answers, private_redis
 from rummy.settings import Settings, SetupError
 from rummy.startup import open_stores
-from rummy.store.keyspace import SHARDS
 from rummy.store.metrics import flush
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.stored_secrets import record_in_redis
@@ -51,8 +50,6 @@ def open_referee(data_dir: Path | None, *, create: bool = False) -> Iterator[Ref
         stack.callback(referee.log.archive.close)
         stack.callback(flush, referee.store)
         try:
-            for shard in SHARDS:
-                referee.catch_up.run_if_due(shard)
             if create:  # What is restored stays under the secret that signed it, which may be a retired one.
                 record_in_redis(referee, referee.keyring.public_keys)
             yield referee
