@@ -19,7 +19,7 @@ from benchmarks.rig import redis_on_disk
 from benchmarks.rounds import Figures, Result, expect, interleave, judged
 from rummy.archive import tables
 from rummy.archive.copies import unpack_entries
-from rummy.listing.query import find_games
+from rummy.game_lists import find_games
 from rummy.listing.search import Search
 from rummy.referee import Referee
 from rummy.store.games import read_game

@@ -14,8 +14,8 @@ import pytest
 from sqlalchemy import Engine, event
 
 from rummy.archive.archive_game import ArchiveOutcome
+from rummy.game_lists import find_games
 from rummy.ledger.stored import Ledger
-from rummy.listing.query import find_games
 from rummy.listing.search import Search
 from rummy.stats.tallies import player_tallies
 from rummy.store.attempts import attempts_of

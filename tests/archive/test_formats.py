@@ -15,8 +15,8 @@ import redis
 from sqlalchemy import delete, insert
 
 from rummy.archive import tables
+from rummy.game_lists import find_games
 from rummy.listing import rows
-from rummy.listing.query import find_games
 from rummy.listing.search import Search
 from rummy.rules.table.result import result_of
 from rummy.server.data_dir import DataDir

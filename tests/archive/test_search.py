@@ -3,11 +3,11 @@ import random
 import pytest
 from sqlalchemy import update
 
+from rummy import game_lists
 from rummy.archive import search as archive_search
 from rummy.archive.restore_game import bring_back
 from rummy.archive.tables import games
-from rummy.listing import query
-from rummy.listing.query import ended_games
+from rummy.game_lists import ended_games
 from rummy.listing.search import Search
 from rummy.store.redis.connection import StoreUnavailable
 from tests.support.lists import LIVE, SEARCHES, expected, listed, mixed_tables
@@ -17,7 +17,7 @@ from tests.support.table import START
 
 @pytest.fixture
 def tables(site, monkeypatch):
-    monkeypatch.setattr(query, "_BATCH", 4)
+    monkeypatch.setattr(game_lists, "_BATCH", 4)
     monkeypatch.setattr(archive_search, "MAX_SORTED", 5)
     return mixed_tables(site, 48)
 
@@ -50,7 +50,7 @@ def test_games_that_move_between_any_two_reads_are_listed_once(site, tables, mon
         return moved_and_read
 
     for name in ("places_in", "archived_games", "read_summaries"):
-        monkeypatch.setattr(query, name, after_a_move(getattr(query, name)))
+        monkeypatch.setattr(game_lists, name, after_a_move(getattr(game_lists, name)))
     search = Search(status=["finished", "aborted"])
     assert listed(site.referee, search) == expected(tables, search)
     assert [*ended_games(site.log, "default", None, None)] == movers

@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 from rummy.archive.archive_game import ArchiveOutcome
-from rummy.listing.query import find_games
+from rummy.game_lists import find_games
 from rummy.listing.search import Search
 from rummy.stats.tallies import player_tallies
 from rummy.store.redis.connection import StoreUnavailable

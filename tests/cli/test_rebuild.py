@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from rummy.backup import rebuild as deriving
-from rummy.listing.query import find_games
+from rummy.game_lists import find_games
 from rummy.listing.search import Search
 from rummy.rules.table.times import read_time
 from rummy.stats.generations import Generation, current_generation

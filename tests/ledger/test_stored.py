@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from rummy.backup.ledgers import export_ledgers, import_ledger
 from rummy.ledger import stored
-from rummy.ledger.backup import export_ledgers, import_ledger
 from rummy.ledger.stored import Ledger, LedgerDamaged, ledger_key
 from rummy.proofs.keyring import Keyring
 from tests.support.ledgers import add_leaves, made_up_leaf, their_checkpoint, their_tree

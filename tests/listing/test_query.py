@@ -1,8 +1,8 @@
 import orjson
 import pytest
 
-from rummy.listing import query
-from rummy.listing.query import find_games
+from rummy import game_lists
+from rummy.game_lists import find_games
 from rummy.listing.search import Search
 from rummy.migrations import LAYOUT_KEY, migrate
 from rummy.rules.table.times import read_time
@@ -40,7 +40,7 @@ def check_every_search(site, tables):
 
 
 def test_every_search_finds_what_a_look_at_each_game_finds(site, monkeypatch):
-    monkeypatch.setattr(query, "_BATCH", 4)
+    monkeypatch.setattr(game_lists, "_BATCH", 4)
     tables = mixed_tables(site, 60)
     assert all(expected(tables, search) for search in SEARCHES)
     check_every_search(site, tables)
@@ -111,7 +111,7 @@ def test_a_damaged_game_from_1_0_is_still_listed_and_does_not_stop_the_migration
     [Search(waiting_on="p0"), Search(player="p0", status=["waiting", "playing"]), Search(reference_prefix="cup")],
 )
 def test_a_rare_game_is_on_the_first_page_however_many_came_later(site, monkeypatch, search):
-    monkeypatch.setattr(query, "_MAX_BATCHES", 1)
+    monkeypatch.setattr(game_lists, "_MAX_BATCHES", 1)
     [rare] = mixed_tables(site, 1)
     for seed in range(1, 20):
         later = Table(seed=seed, now=read_time(rare.state.created_at) + 1)

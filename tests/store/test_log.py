@@ -3,7 +3,7 @@
 import pytest
 
 from rummy.batching import submit_all
-from rummy.listing.query import find_games
+from rummy.game_lists import find_games
 from rummy.listing.search import Search
 from rummy.referee import CommandRequest, Referee
 from rummy.rules.table.commands import CreateGame, Move

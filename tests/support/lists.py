@@ -5,7 +5,7 @@ import random
 
 import orjson
 
-from rummy.listing.query import find_games
+from rummy.game_lists import find_games
 from rummy.listing.rows import row_of
 from rummy.listing.search import Search
 from rummy.rules.table.commands import CreateGame

@@ -60,9 +60,10 @@ class ArchivedGames:
             is_sound = stored.id not in amended and game_is_ours(stored._mapping, keyring)
             if is_sound and (row := _upgraded(unpacked_row(stored.summary))):
                 found[stored.id] = Summary(stored.app, row, stored.events)
-            elif (game := read_game(self._log, keyring, stored.id)) and game.state.created_at:
-                if not (game.damage and game.damage.contradicts_ledger):
-                    found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
+                continue
+            game = read_game(self._log, keyring, stored.id)
+            if game and game.state.created_at and not (game.damage and game.damage.contradicts_ledger):
+                found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
         return found
 
     def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Place]:

@@ -6,7 +6,7 @@ from itertools import chain
 from rummy.archive.archive import ArchivedLog
 from rummy.archive.inventory import compare_with_ledgers
 from rummy.backup import records
-from rummy.ledger.backup import export_ledgers
+from rummy.backup.ledgers import export_ledgers
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.events import Json
 from rummy.store import keyspace

@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 
 from rummy.archive.archive import ArchivedLog
 from rummy.archive.restore_game import bring_back
-from rummy.backup import records
-from rummy.ledger import backup as ledgers
+from rummy.backup import ledgers, records
 from rummy.on_append import projection_writes
 from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import Keyring

@@ -12,7 +12,7 @@ import orjson
 from rummy.archive.inventory import every_game
 from rummy.backup import records
 from rummy.backup.export import export_records, unreadable_keys
-from rummy.ledger.backup import DAMAGED_LEDGER
+from rummy.backup.ledgers import DAMAGED_LEDGER
 from rummy.referee import Referee
 from rummy.server.private_file import atomic_write
 from rummy.server.store_access import data_dir_option, open_referee

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from rummy.backup import records
+from rummy.backup.ledgers import DAMAGED_LEDGER, LEDGER
 from rummy.backup.restore import NotRestored, Repair, import_record
-from rummy.ledger.backup import DAMAGED_LEDGER, LEDGER
 from rummy.referee import Referee
 from rummy.rules.table.events import Json
 from rummy.server.store_access import data_dir_option, open_referee

@@ -1,1 +1,1 @@
-"""Lists of games: each game's summary and indexes in Redis, and queries across Redis and the archive."""
+"""What Redis keeps so that games can be listed: each game's summary, and the indexes."""

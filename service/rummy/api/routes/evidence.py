@@ -17,7 +17,7 @@ from rummy.api.problems import problem
 from rummy.api.schemas.evidence import Evidence, EvidenceQuery, Verification
 from rummy.api.schemas.fields import plain_text
 from rummy.api.service import Service, current_referee, current_service
-from rummy.listing.query import ended_games
+from rummy.game_lists import ended_games
 from rummy.pacing import give_way, paced
 from rummy.rules.table.refusal import invalid
 from rummy.rules.table.times import write_time

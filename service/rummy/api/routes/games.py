@@ -20,7 +20,7 @@ from rummy.api.schemas.games import CreatedGame, GamePage, GameSearch, NewToken,
 from rummy.api.schemas.requests import Draft, NewGame, ViewQuery
 from rummy.api.schemas.rules import ScoreSheet
 from rummy.api.service import current_referee
-from rummy.listing.query import find_games
+from rummy.game_lists import find_games
 from rummy.listing.search import Place, Search
 from rummy.pacing import paced
 from rummy.rules.table.commands import CreateGame, ReissueToken
@@ -133,6 +133,7 @@ def list_games(limit: int, cursor: str | None = None, **filters: Any) -> Respons
     """
     filters["status"] = filters.get("status", []) + filters.pop("statuses", [])
     referee, after = current_referee(), _read_cursor(cursor) if cursor else None
+    referee.catch_up.run_where_due()
     games, last = find_games(referee.log, referee.keyring, current_caller().app, Search(**filters), after, limit)
     return jsonify({"games": games, "next_cursor": f"{last.time}-{last.game}" if last else None})
 
