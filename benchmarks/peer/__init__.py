@@ -1,7 +1,7 @@
 """boardgame.io, on the server's core, with its load on the other. Both stay up between rounds, so the JIT stays warm.
 
-The peer's game is smaller than ours: one deck, no melds, no signature. Neither of its stores syncs to disk. It does
-send each new state to both players, where a reply of ours goes to the mover alone.
+The peer's game is smaller than ours: one deck, no melds, no signature. It tells both players of a move before it stores
+it. PostgreSQL has its default settings, so it syncs each commit, and it shares the load's core as our Redis does.
 """
 
 import json
@@ -15,15 +15,15 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.machine import CACHE, LOAD_CORE, SERVER_CORE, on_cores, processor_seconds
-from benchmarks.rig import disk_folder
 from benchmarks.rounds import Figures, Meter, expect
 from benchmarks.tables import GAMES
+from tests.support.postgres import PostgresServer
 from tests.support.waiting import free_port
 
 _HERE = Path(__file__).parent
 _INSTALLED = CACHE / "peer"
 
-VERSION = json.loads((_HERE / "package.json").read_text())["dependencies"]["boardgame.io"]
+VERSIONS = json.loads((_HERE / "package.json").read_text())["dependencies"]
 
 
 class Peer:
@@ -39,7 +39,7 @@ class Peer:
         return figures
 
     def _come_to_rest(self) -> None:
-        """It writes after it answers. That must not fall into the next round, its own or another's."""
+        """Waits for the writes that follow the peer's answers, so that they do not fall into the next round."""
         spent = 0.0
         while (now := processor_seconds(self._server.pid)) - spent > 0.002:
             spent = now
@@ -54,12 +54,13 @@ class Peer:
 
 
 @contextmanager
-def boardgame_io(*, on_files: bool) -> Iterator[Peer]:
+def boardgame_io(*, on_postgres: bool) -> Iterator[Peer]:
     _install()
     port = str(free_port())
     with ExitStack() as stack:
-        folder = [stack.enter_context(disk_folder())] if on_files else []
-        server = stack.enter_context(_node(SERVER_CORE, "server.js", port, *folder))
+        with on_cores(LOAD_CORE):
+            url = [stack.enter_context(PostgresServer()).url()] if on_postgres else []
+        server = stack.enter_context(_node(SERVER_CORE, "server.js", port, *url))
         expect("ready\n" in server.stdout, "boardgame.io did not start")
         yield Peer(server, stack.enter_context(_node(LOAD_CORE, "load.js", port)))
 

@@ -1,9 +1,10 @@
 // The least that rummy needs of boardgame.io: two hidden hands of 13 cards, a draw and a discard.
-// node server.js PORT [FOLDER] keeps matches in FOLDER's files, or else in memory.
+// node server.js PORT [URL] keeps matches in the PostgreSQL database at URL, or else in memory.
 const { INVALID_MOVE } = require('boardgame.io/core');
-const { FlatFile, Server } = require('boardgame.io/server');
+const { Server } = require('boardgame.io/server');
+const { PostgresStore } = require('bgio-postgres');
 
-const [port, folder] = process.argv.slice(2);
+const [port, url] = process.argv.slice(2);
 const PACK = Array.from({ length: 52 }, (_, n) => 'A23456789TJQK'[n % 13] + 'SHDC'[Math.floor(n / 13)]);
 
 function setup({ random }) {
@@ -39,7 +40,7 @@ function discard({ G, playerID, events }, card) {
 const moves = { draw: { move: draw, client: false }, discard: { move: discard, client: false } };
 const server = Server({
   games: [{ name: 'rummy', setup, playerView, moves, disableUndo: true }],
-  db: folder ? new FlatFile({ dir: folder }) : undefined,
+  db: url ? new PostgresStore(url, { logging: false }) : undefined,
   origins: [],
 });
 // `port` is handed to `listen` as it is, which is the only way to keep to loopback.

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.web.tab import DESKTOP, PATIENCE_MS, Tab, link
+from tests.web.tab import DESKTOP, PATIENCE_MS, PLAIN_HOST, Tab, link
 from tests.web.table import Table
 
 # The headless shell is Chromium without its window, and opens a tab for far less work.
@@ -27,7 +27,7 @@ def browser(tmp_path_factory):
         yield playwright.chromium.launch_persistent_context(
             tmp_path_factory.mktemp("profile"),
             executable_path=program,
-            args=QUIET + ONE_RENDERER,
+            args=[*QUIET, *ONE_RENDERER, f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1"],
             has_touch=True,
             reduced_motion="reduce",
             permissions=["clipboard-read", "clipboard-write"],

@@ -6,6 +6,8 @@ import re
 from playwright.sync_api import expect
 
 PATIENCE_MS = 60_000
+# The browser takes this name for 127.0.0.1, but gives its pages none of the trust that loopback gets.
+PLAIN_HOST = "rummy.test"
 DESKTOP = {"width": 1024, "height": 700}
 PHONE = {"width": 375, "height": 700}
 MARKUP = '<img src=x onerror="alert(1)">'
