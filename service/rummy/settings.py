@@ -33,7 +33,7 @@ def _switch(text: str) -> bool:
 
 
 def _list(text: str) -> tuple[str, ...]:
-    # A secret that is being retired may hold a comma.
+    # `\,` stands for a comma, which a retired secret may hold.
     return tuple(part.strip().replace("\\,", ",") for part in re.split(r"(?<!\\),", text) if part.strip())
 
 

@@ -19,7 +19,7 @@ from rummy.text import for_terminal, in_columns
 
 # The command plays seat 0 itself, since only a seat's token opens every hand of a finished game.
 _PLAYERS = [{"id": "demo-ada"}, {"id": "demo-ben", "bot": "easy"}, {"id": "demo-cy", "bot": "hard"}]
-# So that a demo that is interrupted still ends.
+# The game has a clock, so that it still ends if the command is interrupted.
 _TURN_SECONDS = 60
 _WAIT_SECONDS = 3
 

@@ -38,7 +38,7 @@ def command(file: str, at: int | None, seat: int | None, format: str, game: str 
     except Unreadable as error:
         click.echo(f"Error: {for_terminal(str(error))}", err=True)
         raise SystemExit(2) from None
-    # As bytes, so that it is UTF-8 whatever the locale.
+    # Written as bytes, so that the output is UTF-8 whatever the locale.
     click.echo(output.encode(), nl=False)
     _warn(bundle, bundle["events"][:at], seat)
 
@@ -75,7 +75,7 @@ def _render(game: str, events: list[Event], seat: int | None, format: str, *, as
 def _require_replayable(event: Event, seq: int) -> None:
     if not is_well_formed(event) or (seq == 1) != (event["type"] == "game_created"):
         raise ValueError
-    # Each hidden card takes memory.
+    # A forged count could exhaust memory, since each hidden card is held in a list.
     counts = (event["data"].get(name, 0) for name in ("count", "stock_count"))
     if not all(isinstance(count, int) and count <= _MAX_CARDS for count in counts):
         raise ValueError
@@ -83,7 +83,7 @@ def _require_replayable(event: Event, seq: int) -> None:
 
 @contextmanager
 def _replaying(seq: int) -> Iterator[None]:
-    """`evolve` checks nothing, so a file that was tampered with can fail in any way."""
+    """Turns any failure to replay event `seq` into one line. `evolve` checks nothing, so an edited file can raise."""
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, AssertionError):

@@ -12,6 +12,8 @@ _TIMEOUT = urllib3.Timeout(connect=5, read=30)
 
 
 class ApiClient:
+    """Calls the public API as an app would. Every failure is one line."""
+
     def __init__(self, url: str) -> None:
         url = url.strip()
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")

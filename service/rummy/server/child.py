@@ -1,8 +1,8 @@
 """Child processes that do not outlive their owner.
 
-Each child leads its own process group and inherits a lock on the file that holds its pid. While that lock is held
-the group has a member, and the id of such a group is never given to another process. So a later run can end the
-orphans of a killed one, and cannot hit a stranger.
+Each child leads its own process group, and inherits a lock on the file that holds its pid. While that lock is held,
+the group still has a member, so the system cannot have reused its id. A later run can therefore end what a killed
+run left behind, with no risk of signalling an unrelated process.
 """
 
 import ctypes
@@ -69,7 +69,7 @@ class Child:
         self.started_at = time.monotonic()
 
     def exit_reason(self) -> str | None:
-        """How the child ended, in words, or None while it runs."""
+        """Says in words how the child ended. Returns None while it runs."""
         status = self.process.poll() if self.process else None
         if status is None:
             return None

@@ -14,7 +14,7 @@ from rummy.settings import SetupError
 
 
 def install(program: str, versions: str = "*", package: str = "", cache: Path | None = None) -> Path:
-    """The path of `program`, by default from the package of that name. Processes share one install."""
+    """Installs `program` unless it is in the cache, and returns its path. `package` defaults to the same name."""
     cache = cache or platformdirs.user_cache_path("rummy-referee")
     prefix = cache / program
     path, finished = prefix / "bin" / program, prefix / ".installed"
@@ -27,7 +27,7 @@ def install(program: str, versions: str = "*", package: str = "", cache: Path | 
             if not (finished.exists() and path.exists()):
                 click.echo(f"Installing {program} from conda-forge into {prefix}. This happens once.", err=True)
                 shutil.rmtree(prefix, ignore_errors=True)
-                # In a process of its own, which Ctrl-C can end, and which keeps rattler's threads out of ours.
+                # The download runs in a child process, which Ctrl-C can end and which keeps rattler's threads.
                 subprocess.run(
                     [sys.executable, "-P", "-m", __name__, f"{package or program} {versions}", prefix],
                     check=True,

@@ -50,14 +50,14 @@ def try_lock(file: IO[Any], kind: int = fcntl.LOCK_EX) -> bool:
 
 
 def _takes_sockets(folder: Path) -> bool:
-    """A Windows drive under WSL does not, for one. A folder that is not there yet is taken to."""
+    """Says whether a Unix socket can be made in the folder. On a Windows drive under WSL, for one, it cannot."""
     probe = folder / secrets.token_hex(4)
     try:
         with socket.socket(socket.AF_UNIX) as unbound:
             unbound.bind(str(probe))
         probe.unlink()
     except OSError as error:
-        return error.errno == errno.ENOENT
+        return error.errno == errno.ENOENT  # The folder has yet to be made.
     return True
 
 
@@ -70,9 +70,9 @@ class DataDir:
 
     @property
     def socket(self) -> Path:
-        """In the directory, unless its path is too long or its file system takes no sockets."""
+        """The path of Redis's socket: in the directory, or under /tmp if the directory cannot hold one."""
         inside = self.run / "redis.sock"
-        # Not under TMPDIR, which can be long itself and can differ between the service and a command.
+        # TMPDIR would not do: it can be long too, and can differ between the service and a command.
         digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:20]
         outside = Path(f"/tmp/rummy-{os.getuid()}-{digest}/redis.sock")
         if len(os.fsencode(inside)) > MAX_SOCKET_PATH:
@@ -85,7 +85,7 @@ class DataDir:
 
     @contextmanager
     def claim(self, owner: Owner) -> Iterator[None]:
-        """Makes the directory and holds it. Waits for a command that has it, and refuses if a service has."""
+        """Makes the directory and locks it. Waits if a command holds the lock, and refuses if a service does."""
         try:
             with suppress(FileExistsError):
                 self.path.mkdir(mode=0o700, parents=True)
@@ -98,7 +98,7 @@ class DataDir:
             tries = 0
             while not try_lock(lock):
                 tries += 1
-                # Not on the first try: the lock may be held only by a reader of the record of a killed service.
+                # `owner()` holds the lock for a moment too, so one failure does not show that a service is alive.
                 if tries > 1 and (other := self.owner()) and other.serving:
                     raise AlreadyServed(self.path, other)
                 if tries == 100:
@@ -121,7 +121,7 @@ class DataDir:
 
     @contextmanager
     def socket_folder(self) -> Iterator[None]:
-        """Redis has no password, so the folder of its socket must be closed to other users."""
+        """Provides the socket's folder for the block. Redis has no password, so other users must be kept out."""
         folder = self.socket.parent
         if folder != self.run:
             folder.mkdir(mode=0o700, exist_ok=True)
@@ -137,7 +137,7 @@ class DataDir:
                     folder.rmdir()
 
     def read_secret(self, name: str) -> str:
-        """The `secret` or the `api-key` that was made here, or an empty string."""
+        """Returns the text of the file `secret` or `api-key`, or an empty string if there is none."""
         try:
             return (self.path / name).read_text(encoding="utf-8-sig").strip()
         except (FileNotFoundError, NotADirectoryError):
@@ -148,7 +148,7 @@ class DataDir:
             raise SetupError(f"Cannot read {self.path / name}: it is not UTF-8 text.") from None
 
     def ensure_secret(self, name: str) -> str:
-        """Like `read_secret`, but makes the value if there is none. It is on disk before anything is signed with it."""
+        """Returns the text of the file `secret` or `api-key`, and first makes the file if there is none."""
         if not self.read_secret(name):
             try:
                 with atomic_write(self.path / name) as file:

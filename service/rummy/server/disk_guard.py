@@ -18,6 +18,8 @@ _REFUSE_WRITES = "1"
 
 
 class DiskGuard:
+    """Stops the private Redis from filling its disk."""
+
     def __init__(self, data_dir: DataDir) -> None:
         self._data_dir, self._redis = data_dir, client_for(data_dir.socket)
         self._problem: str | None = None
@@ -28,7 +30,7 @@ class DiskGuard:
         return self._problem is not None
 
     def check(self) -> None:
-        """Call it often. The settings are also sent again each second, since a Redis that restarts forgets them."""
+        """Has Redis refuse writes while the disk is nearly full. It repeats the order, which a restart would undo."""
         problem = disk_problem(self._data_dir.path)
         if problem != self._problem:
             logger.warning(problem or "The disk has room again.", extra={"fields": {"path": self._data_dir.path}})
@@ -44,6 +46,6 @@ class DiskGuard:
             redis.config_set("maxmemory", _REFUSE_WRITES)
         elif str(memory["maxmemory"]) == _REFUSE_WRITES:
             redis.config_set("maxmemory", "0")
-        # Compacting its files takes room for a second copy of the data.
+        # A rewrite of the append-only file takes room for a second copy of the data.
         may_compact = spare_bytes(self._data_dir.redis) > memory["used_memory"]
         redis.config_set("auto-aof-rewrite-percentage", "100" if may_compact else "0")

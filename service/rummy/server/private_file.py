@@ -10,7 +10,7 @@ from typing import IO
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[IO[bytes]]:
-    """The file has mode 600 from the start, and gets its name only once all of it is on disk."""
+    """Opens a file of mode 600, which gets its name only once all of it is on disk."""
     descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".partial", dir=path.parent)
     try:
         with open(descriptor, "wb") as output:

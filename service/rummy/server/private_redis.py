@@ -24,7 +24,7 @@ _NEWER_FILES = re.compile(r"Can't handle RDB format version|Wrong signature tryi
 
 
 def find_redis_server() -> Path:
-    """The one on PATH if it is new enough, and otherwise conda-forge's."""
+    """Returns the redis-server on PATH if it is new enough, and otherwise conda-forge's."""
     if (found := shutil.which("redis-server")) and _major_version(found) >= MIN_VERSION:
         return Path(found).absolute()
     return _downloaded_redis_server()
@@ -51,7 +51,7 @@ def client_for(socket: Path) -> Redis:
 
 
 def answers(path: Path) -> bool:
-    """False while Redis is still loading its data, too."""
+    """Says whether Redis answers a ping, which it does not while it loads its data."""
     try:
         with client_for(path) as client:
             return bool(client.ping())
@@ -101,7 +101,7 @@ def private_redis(data_dir: DataDir) -> Iterator[Child]:
 
 
 def _start(redis: Child, log: Path) -> str | None:
-    """Returns once it answers, or with how it ended."""
+    """Starts Redis and waits for it to answer. If it exits instead, returns how it ended."""
     log.unlink(missing_ok=True)
     redis.start()
     socket = redis.data_dir.socket

@@ -31,7 +31,7 @@ class Supervisor:
         self._children = [_Supervised(child) for child in children]
 
     def require_all_running(self) -> None:
-        """While the service starts. Trying again would only repeat the child's error."""
+        """Stops the service if a child has exited during start-up, when a restart would only repeat its error."""
         for supervised in self._children:
             if reason := supervised.child.exit_reason():
                 raise _cannot_start(supervised.child, reason)
@@ -51,7 +51,7 @@ def _check(supervised: _Supervised) -> None:
         supervised.was_stable, supervised.quick_exits = True, 0
     if not (reason := child.exit_reason()):
         return
-    # Only a child that gives up by itself counts: one that is killed from outside may well run next time.
+    # A child that was killed by a signal has not failed to start, and may well run next time.
     if not supervised.was_stable and child.process and child.process.returncode > 0:
         supervised.failed_starts += 1
         if supervised.failed_starts == MAX_FAILED_STARTS:

@@ -36,10 +36,10 @@ class OnePrimary:
         return [self.pool]
 
     def forget(self) -> None:
-        """Nothing to do: a Sentinel's pool asks for the primary whenever it connects."""
+        """Does nothing, since a Sentinel's pool asks for the primary whenever it connects."""
 
     def layout(self) -> None:
-        """Keys never move."""
+        """Returns None, since keys never move to another server."""
 
 
 class _BlockingSentinelPool(SentinelConnectionPool, BlockingConnectionPool):
@@ -48,7 +48,7 @@ class _BlockingSentinelPool(SentinelConnectionPool, BlockingConnectionPool):
 
 class _Sentinel(Sentinel):
     def discover_master(self, service_name: str) -> Any:
-        """The library reorders its list of Sentinels with no lock, and can lose one. So each call gets a copy."""
+        """Asks for the primary, on a copy of the list of Sentinels: redis-py reorders it unlocked, and can lose one."""
         own = copy.copy(self)
         own.sentinels = list(self.sentinels)
         address = Sentinel.discover_master(own, service_name)
@@ -68,7 +68,7 @@ def find_topology(url: str, setting: str = "RUMMY_REDIS_URL") -> OnePrimary | Cl
 
 
 def queue_client(url: str, setting: str) -> Redis:
-    """A client of its own for rq, which changes its pool's timeouts."""
+    """Returns a client for rq alone, since rq changes the timeouts of its pool."""
     topology = find_topology(url, setting)
     if isinstance(topology, Cluster):
         raise SetupError("rq cannot run on a Redis Cluster. Set RUMMY_QUEUE_URL to a standalone or Sentinel Redis.")
@@ -107,7 +107,7 @@ def _read_url(url: str) -> OnePrimary | Cluster:
 
 
 def _checked(pool: ConnectionPool) -> ConnectionPool:
-    """Fails now on an unknown option. It does not connect."""
+    """Returns the pool, or raises TypeError if its URL has an unknown option. Nothing is connected."""
     pool.connection_class(**pool.connection_kwargs)
     return pool
 
