@@ -16,7 +16,7 @@ from tests.support.service import Service
 TESTS = Path(__file__).parent
 # The folders with the longest files start first, so that no process is left with one while the others stand idle.
 FIRST = ("drill", "server", "worker", "web", "example", "store", "archive", "cli", "ledger", "api")
-SLOW_FOLDERS = ("drill", "example", "web")
+SLOW_FOLDERS = ("drill", "example", "server", "web")
 # Playwright drives Chromium through node.
 ONLY_FOR_SLOW_TESTS = re.compile(r"chrom.*|google-chrome|firefox.*|node|np[mx]|java|initdb|postgres|pgbouncer")
 

@@ -32,6 +32,8 @@ CONFIG = {
 }
 schema = schemathesis.openapi.from_dict(strict_spec(), config=schemathesis.Config.from_dict(CONFIG))
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def fuzzed():

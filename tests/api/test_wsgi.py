@@ -20,21 +20,28 @@ SERVERS = {
     "gunicorn with threads": "gunicorn --bind 127.0.0.1:{port} --threads 8 --no-control-socket rummy.wsgi:app",
 }
 
+pytestmark = pytest.mark.slow
+
 
 def is_up(client):
     with suppress(httpx.TransportError):
         return client.get("/healthz").is_success
 
 
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    return tmp_path_factory.mktemp("wsgi") / "log"
+
+
 @pytest.fixture(scope="module", params=SERVERS)
-def client(request, service):
+def client(request, service, log):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     settings = {"REDIS_URL": service.redis_url, "SECRET": service.secret, "API_KEY": "k" * 32, "SANDBOX": "1"}
     env = os.environ | {f"RUMMY_{name}": value for name, value in settings.items()}
     argv = [sys.executable, "-m", *SERVERS[request.param].format(port=port).split()]
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=bearer(settings["API_KEY"]), timeout=60)
-    with subprocess.Popen(argv, env=env) as server:
+    with log.open("a") as output, subprocess.Popen(argv, env=env, stdout=output, stderr=output) as server:
         try:
             wait_until(lambda: is_up(client))
             yield client
@@ -49,6 +56,15 @@ def test_health_names_the_release(client):
 
 def test_a_game_is_created_and_played(client):
     assert HttpGame(client).draw_and_throw(0)["version"] == 6
+
+
+def test_a_token_in_a_query_is_not_logged(client, log):
+    game = HttpGame(client)
+    token = game.tokens["seats"][0]
+    with httpx.stream("GET", client.base_url.join(f"{game.path}/stream?token={token}"), trust_env=False) as stream:
+        assert next(stream.iter_lines())
+    assert game.id in log.read_text()
+    assert token not in log.read_text()
 
 
 def test_a_chunked_body_is_read_and_limited(client):

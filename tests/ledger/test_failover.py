@@ -10,6 +10,8 @@ from tests.support.backups import Site
 from tests.support.local_game import once_available, open_referee
 from tests.support.redis_sets import ReplicatedPair, await_replica
 
+pytestmark = pytest.mark.slow
+
 
 def test_nothing_is_entered_or_called_done_until_a_replica_has_it(app):
     with ReplicatedPair() as pair:

@@ -20,8 +20,6 @@ SUPPORTED = re.findall(r"python(3\.\d+)", (ROOT / "Makefile").read_text())
 # All that is on the PATH, apart from Python.
 PROGRAMS = ("sh", "bash", "make", "touch", "cat", "curl")
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def clone(tmp_path):

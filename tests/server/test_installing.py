@@ -25,8 +25,6 @@ DOCKERFILE = (ROOT / "Dockerfile").read_text()
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 IMAGE_PYTHON = re.match(r"FROM python:([\d.]+)", DOCKERFILE)[1]
 
-pytestmark = pytest.mark.slow
-
 
 def run(*argv, **options):
     done = subprocess.run(argv, capture_output=True, text=True, **options)

@@ -5,9 +5,8 @@ import sys
 
 import pytest
 
-from rummy.server.child import Child, end_orphans
 from rummy.server.data_dir import DataDir
-from rummy.server.supervisor import Supervisor
+from rummy.server.supervisor import Child, Supervisor, end_orphans
 from rummy.settings import SetupError
 from tests.support.processes import living, require
 from tests.support.service import Service

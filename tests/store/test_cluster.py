@@ -13,6 +13,8 @@ from tests.support.redis_sets import PASSWORD, ClusterSet, ask, paused
 from tests.support.service import Worker
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cluster(certificates):

@@ -15,6 +15,8 @@ from tests.support.redis_sets import ClusterSet, ask
 from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def played():

@@ -13,6 +13,8 @@ troubles = pytest.mark.parametrize(
     "trouble", [lambda link: link.flowing.clear(), lambda link: link.point_at(None)], ids=["lagging", "cut off"]
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def pair():

@@ -2,12 +2,16 @@
 
 import re
 
+import pytest
+
 from tests.support.http_game import HttpGame, ok
 from tests.support.receiver import Receiver
 from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
 
 ENV = {"RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.1/32"}
+
+pytestmark = pytest.mark.slow
 
 
 def turns_told(receiver):

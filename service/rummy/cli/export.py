@@ -14,7 +14,7 @@ from rummy.backup import records
 from rummy.backup.export import export_records, unreadable_keys
 from rummy.backup.ledgers import DAMAGED_LEDGER
 from rummy.referee import Referee
-from rummy.server.private_file import atomic_write
+from rummy.server.data_dir import atomic_write
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.text import complain, counted, progress_bar
 

@@ -7,10 +7,10 @@ import click
 
 from rummy.settings import SetupError
 
-# Name: the module that holds its `command`, and its line in the help.
+# For each name, its module and its line in the help. The function is `command`, unless one is named after a colon.
 COMMANDS = {
     "serve": ("serve", "Run everything: the API, the workers and a private Redis."),
-    "api": ("api", "Run the API alone, on RUMMY_REDIS_URL."),
+    "api": ("serve:api_command", "Run the API alone, on RUMMY_REDIS_URL."),
     "keys": ("keys", "Create, list and revoke API keys."),
     "demo": ("demo", "Play a game on a running service and print its score sheet."),
     "verify": ("verify", "Check a game's evidence, offline."),
@@ -30,7 +30,8 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"rummy.cli.{COMMANDS[cmd_name][0]}").command
+        module, _, function = COMMANDS[cmd_name][0].partition(":")
+        command: click.Command = getattr(import_module(f"rummy.cli.{module}"), function or "command")
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

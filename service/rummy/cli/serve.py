@@ -1,4 +1,4 @@
-"""`rummy serve`"""
+"""`rummy serve`, which runs the whole service, and `rummy api`, which runs the API alone."""
 
 import http.client
 import os
@@ -15,16 +15,31 @@ import click
 from rummy.archive import wal
 from rummy.logs import configure_logging
 from rummy.referee import Referee
-from rummy.server.address import local_url
-from rummy.server.child import Child, end_orphans
 from rummy.server.data_dir import DataDir, Owner
-from rummy.server.disk_guard import DiskGuard
-from rummy.server.launch import bind, check_queues, environment_with, gunicorn_argv, server_flags, warn
-from rummy.server.private_redis import private_redis
+from rummy.server.launch import bind, check_queues, environment_with, gunicorn_argv, local_url, server_flags, warn
+from rummy.server.private_redis import DiskGuard, private_redis
 from rummy.server.store_access import default_archive_url
-from rummy.server.supervisor import Supervisor
+from rummy.server.supervisor import Child, Supervisor, end_orphans
 from rummy.settings import Settings, SetupError
 from rummy.startup import check_start
+
+
+@click.command("api")
+@server_flags
+def api_command(**flags: str | None) -> None:
+    """Run the API alone, on RUMMY_REDIS_URL and with RUMMY_SECRET. It keeps nothing on disk."""
+    env = environment_with(flags)
+    settings = Settings.from_env(env)
+    if not settings.secret:
+        raise SetupError("Set RUMMY_SECRET, to the same value for every API and worker process.")
+    if not settings.redis_url:
+        raise SetupError("Set RUMMY_REDIS_URL, or use `rummy serve`, which runs a Redis of its own.")
+    listener = bind(settings)
+    env["RUMMY_MIN_REPLICAS"] = str(check_start(settings, warn).min_replicas)
+    listener.set_inheritable(True)
+    argv = [*gunicorn_argv(listener), f"The API is listening at {local_url(*listener.getsockname()[:2])}"]
+    os.execve(argv[0], argv, env)
+
 
 READY_SECONDS = 120
 
@@ -67,7 +82,7 @@ def command(**flags: str | None) -> None:
 
 @contextmanager
 def _until_signalled() -> Iterator[None]:
-    """The first signal unwinds the block. Later ones are dropped, so that they cannot cut the clean-up short."""
+    """Ends the block at the first signal to stop. Later ones are ignored, so they cannot cut the clean-up short."""
     received: list[int] = []
 
     def stop(number: int, frame: object) -> None:
@@ -111,7 +126,7 @@ def _api_and_workers(listener: socket.socket, data_dir: DataDir, env: dict[str, 
 
 
 def _wait_until_ready(url: str, supervisor: Supervisor, disk: DiskGuard | None) -> None:
-    """On a nearly full disk the service cannot be ready, but it can answer reads."""
+    """Waits for /readyz. On a nearly full disk, where only reads can be served, it waits for /healthz."""
     deadline = time.monotonic() + READY_SECONDS
     while time.monotonic() < deadline:
         if disk:
@@ -127,7 +142,7 @@ def _wait_until_ready(url: str, supervisor: Supervisor, disk: DiskGuard | None) 
 
 
 def _welcome(url: str, given: Settings, data_dir: DataDir) -> str:
-    """A key that the operator supplied is never echoed: this text may go to a log."""
+    """Returns the text that `serve` prints. It may go to a log, so it never holds a key that the operator supplied."""
     key = "$RUMMY_API_KEY" if given.api_key else data_dir.read_secret("api-key")
     games = "the Redis at RUMMY_REDIS_URL" if given.redis_url else data_dir.path
     sandbox = "\n  Sandbox  on: games may stack their cards" if given.sandbox else ""

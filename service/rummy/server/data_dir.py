@@ -8,6 +8,7 @@ import os
 import secrets
 import socket
 import stat
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,8 +19,25 @@ from urllib.parse import quote
 
 import click
 
-from rummy.server.private_file import atomic_write
 from rummy.settings import MIN_SECRET_LENGTH, SetupError
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[IO[bytes]]:
+    """Opens a file of mode 600, which gets its name only once all of it is on disk."""
+    descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".partial", dir=path.parent)
+    try:
+        with open(descriptor, "wb") as output:
+            yield output
+            output.flush()
+            os.fsync(descriptor)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)
+
 
 # macOS allows 104 bytes, counting the closing NUL.
 MAX_SOCKET_PATH = 103

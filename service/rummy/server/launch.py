@@ -1,4 +1,4 @@
-"""What `rummy serve` and `rummy api` both do before they run gunicorn."""
+"""What `rummy serve` and `rummy api` do before they run gunicorn: read their flags and bind their port."""
 
 import errno
 import os
@@ -13,6 +13,14 @@ from redis import RedisError
 from rummy.settings import Settings, SetupError
 from rummy.store.redis.health import check_queue_server
 from rummy.store.redis.topology import queue_client
+
+
+def local_url(host: str, port: int) -> str:
+    """Returns the URL at which this machine reaches a service that listens on `host`."""
+    host = host.strip("[]")
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
 
 _FLAGS = [
     click.option("--host", metavar="ADDRESS", help="Where to listen.  [RUMMY_HOST, default 127.0.0.1]"),
@@ -30,7 +38,7 @@ def server_flags(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def environment_with(flags: dict[str, str | None]) -> dict[str, str]:
-    """Flags become their variables, so that one reader checks both, and child processes inherit them."""
+    """Returns the environment with each flag as its variable, which `Settings` checks and child processes inherit."""
     env = dict(os.environ)
     for flag, value in flags.items():
         if value:
@@ -48,7 +56,7 @@ def warn(text: str) -> None:
 
 
 def check_queues(settings: Settings) -> None:
-    """The workers would wait for an absent queue server, and the service would never be ready."""
+    """Refuses a queue server that is away. The workers would wait for it, and the service would never be ready."""
     variable = "RUMMY_QUEUE_URL" if settings.queue_url else "RUMMY_REDIS_URL"
     try:
         check_queue_server(queue_client(settings.queue_url or settings.redis_url, variable))
@@ -81,5 +89,5 @@ def bind(settings: Settings) -> socket.socket:
 
 
 def gunicorn_argv(listener: socket.socket) -> list[str]:
-    """A fresh interpreter: this one has imported redis, which must come after gevent's patch."""
+    """Returns the command that runs gunicorn. It needs a new interpreter, as gevent must patch before redis loads."""
     return [sys.executable, "-P", "-m", "rummy.server.gunicorn_master", str(listener.fileno())]

@@ -11,10 +11,10 @@ import click
 
 from rummy.archive.archive import sqlite_url
 from rummy.referee import Referee
-from rummy.server.address import local_url
-from rummy.server.child import end_orphans
 from rummy.server.data_dir import AlreadyServed, DataDir, Owner
+from rummy.server.launch import local_url
 from rummy.server.private_redis import answers, private_redis
+from rummy.server.supervisor import end_orphans
 from rummy.settings import Settings, SetupError
 from rummy.startup import open_stores
 from rummy.store.metrics import flush
@@ -31,7 +31,7 @@ data_dir_option = click.option(
 
 @contextmanager
 def open_referee(data_dir: Path | None, *, create: bool = False) -> Iterator[Referee]:
-    """On RUMMY_REDIS_URL, or else on the directory's private Redis, which is run for the block if no service runs it.
+    """Opens RUMMY_REDIS_URL, or else the directory's private Redis, which it starts unless a service has.
 
     With `create`, the directory need not exist yet. A Redis that goes away during the block becomes a `SetupError`.
     """
@@ -58,7 +58,7 @@ def open_referee(data_dir: Path | None, *, create: bool = False) -> Iterator[Ref
 
 
 def default_archive_url(directory: DataDir) -> str:
-    """Only beside the private Redis. With another, processes on other machines may need the archive."""
+    """Returns the archive that goes with the private Redis. Another Redis may be shared by other machines."""
     return sqlite_url(directory.path / "archive.sqlite3")
 
 
@@ -75,7 +75,7 @@ def start_data_dir(data_dir: Path | None) -> None:
 
 
 def find_service(data_dir: Path | None) -> tuple[str, str]:
-    """The URL and the operator key of the service that runs on the directory, or else of the one in the settings."""
+    """Returns the URL and operator key of the service on the directory, or else of the one in the settings."""
     settings = Settings.from_env()
     directory = _directory(data_dir, settings)
     owner = directory.owner()
