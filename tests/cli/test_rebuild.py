@@ -103,6 +103,15 @@ def test_a_damaged_game_stays_listed_and_a_vanished_one_is_named(site, tables):
     assert player_tallies(site.store, "other", "p0")["games"] == 1
 
 
+def test_a_game_that_only_the_ledger_remembers_is_named(site, tables):
+    lost = tables[0].id
+    site.store.call("DEL", *site.contents(f"*:{lost}"))
+    result = site.run("rebuild")
+    assert result.exit_code == 1
+    assert f"Game {lost} is damaged. The ledger shows" in result.stderr
+    assert player_tallies(site.store, "default", "p0")["games"] == 1
+
+
 def test_under_the_wrong_secret_it_touches_nothing(site):
     before = site.contents()
     assert "another secret" in site.run("rebuild", secret="another-secret-0123456789abcdef0123456789").stderr
@@ -132,6 +141,7 @@ def test_a_move_made_between_its_read_and_its_write_is_not_undone(site, tables, 
     assert due.due_time(site.store, site.game(live.id)) == read_time(live.state.turn.deadline)
 
 
+@pytest.mark.slow
 def test_games_that_end_while_it_runs_are_counted_once(site):
     def play():
         for seed in range(10, 70):
@@ -145,6 +155,7 @@ def test_games_that_end_while_it_runs_are_counted_once(site):
     assert player_tallies(site.store, "default", "p0")["wins"] == 62
 
 
+@pytest.mark.slow
 def test_a_backup_is_restored_repaired_and_rebuilt_on_a_cluster(site, tables, tmp_path):
     backup = site.export(tmp_path / "backup")
     with ClusterSet() as servers:

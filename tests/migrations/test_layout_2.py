@@ -13,7 +13,7 @@ import orjson
 import pytest
 
 from rummy import migrations
-from rummy.ledger.stored import Ledger
+from rummy.ledger.stored import Ledger, ledger_key
 from rummy.migrations import LAYOUT_KEY, LOCK_KEY, migrate
 from rummy.migrations.layout_2 import migrate_to_layout_2
 from rummy.reports.leads import SignCounts, score
@@ -124,17 +124,19 @@ def test_a_game_that_1_1_had_yet_to_count_or_to_count_again_is_counted_once(site
     assert stats(site) == rebuilt(site)
 
 
-@pytest.mark.parametrize("fault", ["a rebuild was cut short", "the leads lack a game", "a mark is junk"])
-def test_counts_that_1_1_left_incomplete_are_made_again(site, fault):
-    game = GAMES["adjusted_in_both"]["id"]
+@pytest.mark.parametrize(
+    ("command", "key", "args"),
+    [
+        pytest.param("HSET", "counting", ["recounted_to", ""], id="a rebuild was cut short"),
+        pytest.param("DEL", "leads:games", [], id="the leads lack a game"),
+        pytest.param("HSET", "tally:games", [GAMES["adjusted_in_both"]["id"], "junk"], id="a mark is junk"),
+        pytest.param("HSET", "tally:games", ["ab" * 12, "junk"], id="a lost game's mark is junk"),
+        pytest.param("SET", "tally:games", ["junk"], id="a key has the wrong type"),
+    ],
+)
+def test_counts_that_1_1_left_incomplete_are_made_again(site, command, key, args):
     site.store.call("DEL", keyspace.of_app(APP, "leads:app"))
-    site.store.call(
-        *{
-            "a rebuild was cut short": ("HSET", keyspace.of_app(APP, "counting"), "recounted_to", ""),
-            "the leads lack a game": ("DEL", keyspace.of_app(APP, "leads:games")),
-            "a mark is junk": ("HSET", keyspace.of_app(APP, "tally:games"), game, "junk"),
-        }[fault]
-    )
+    site.store.call(command, keyspace.of_app(APP, key), *args)
     migrate(site.referee)
     assert_as_in_1_1(site)
 
@@ -171,6 +173,13 @@ def test_of_processes_that_start_together_one_migrates_even_after_another_was_ki
         list(threads.map(migrate, [site.referee] * 4))
     assert runs == [1]
     assert_as_in_1_1(site)
+
+
+def test_an_app_with_a_damaged_ledger_keeps_its_counts_and_stops_no_other(site):
+    site.store.call("HSET", ledger_key(APP), "head", "junk")
+    migrate(site.referee)
+    for app in (APP, "default"):
+        assert player_tallies(site.store, app, "asha") == ANSWERS[app, "/v1/players/asha"]
 
 
 def test_it_waits_for_the_workers_of_the_earlier_release_to_stop(site):

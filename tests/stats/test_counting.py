@@ -21,8 +21,10 @@ from rummy_worker.jobs.tally import tally
 from tests.support.archived import rule
 from tests.support.backups import Site
 from tests.support.lists import counts
+from tests.support.service import Worker
 from tests.support.signs import solve_each_game_once  # noqa: F401
 from tests.support.table import Table
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture
@@ -159,6 +161,16 @@ def test_a_job_counts_a_page_and_is_due_again_until_it_reaches_the_ledgers_end(s
         tally(site.referee, "default")
         seen.append(player_tallies(site.store, "default", "p0")["games"])
     assert seen == [2, 4, 5]
+
+
+@pytest.mark.slow
+def test_a_worker_counts_a_game_and_then_its_void(redis_server, played):
+    site, table = Site(redis_server.url), played[0]
+    site.put(table)
+    with Worker(site.url, "--queue", "tallies"):
+        wait_until(lambda: board(site) == board_from([table.state]))
+        void = rule(site, table.id, "void")
+        wait_until(lambda: board(site) == board_from([void.state]))
 
 
 def test_a_new_entry_leaves_a_running_job_its_lease(site, played):

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from secrets import token_hex
 
+from rummy.migrations import LAYOUT, LAYOUT_KEY
 from rummy.referee import CommandRequest, Referee
 from rummy.rules.table.commands import CreateGame, Move
 from rummy.settings import Settings
@@ -35,6 +36,8 @@ class LocalGame:
         command = CreateGame("default", variant, seats, "5e" * 32, {"first_dealer": players - 1, **options})
         idempotency_key = shard and IdempotencyKey(referee.keyring, shard + token_hex(), b"create")
         self.referee, self.id = referee, referee.create(command, idempotency_key).id
+        # Or a process that starts later would take the store for an earlier release's. On a Cluster it may be away.
+        referee.store.try_batch([("SET", LAYOUT_KEY, LAYOUT)])
 
     def request(self, seat, kind, card=None, *, key=None):
         idempotency_key = key and IdempotencyKey.of(self.referee.keyring, self.id, key.encode(), [seat, kind, card])

@@ -6,13 +6,14 @@ counted. So their counts are kept, as a generation that starts at the ledger's e
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
 import orjson
+from redis.exceptions import ResponseError
 
 from rummy.archive.inventory import games_in_redis
-from rummy.backup.rebuild import derive
+from rummy.backup.rebuild import clear_wrong_types, derive
 from rummy.ledger.entering import enter_game
 from rummy.ledger.stored import Ledger, LedgerDamaged, apps_with_ledger
 from rummy.listing import index
@@ -21,7 +22,7 @@ from rummy.referee import Referee
 from rummy.reports.leads import favours_of
 from rummy.reports.signs import can_show_signs
 from rummy.stats import leads
-from rummy.stats.counting import CountedAt, damage_write, position_write, recount, skip_writes, state_at
+from rummy.stats.counting import CountedAt, CountsDamaged, damage_write, position_write, recount, skip_writes, state_at
 from rummy.stats.generations import Generation, current_key, generation_of, remove_old_generations, write_if
 from rummy.stats.tallies import seat_counts
 from rummy.store import due, keyspace
@@ -45,10 +46,18 @@ _OLD_KEYS = [
 def migrate_to_layout_2(referee: Referee) -> Iterator[str]:
     """Does the work as it is iterated, and says at each small step how far it has got."""
     store, log = referee.store, referee.log
+    clear_wrong_types(store)
     yield from _move_counts(store)
     kept = set(filter(None, map(generation_of, store.scan(keyspace.of_app("*", f"stats:{_KEPT}:*")))))
-    # A rebuild that was cut short had emptied the counts.
-    miscounted = {each.app for each in kept if store.call("HEXISTS", each.key("counting"), "recounted_to")}
+    miscounted: set[Generation] = set()
+
+    @contextmanager
+    def or_else_recounting(generation: Generation) -> Iterator[None]:
+        """Has the app recounted if its old counts are incomplete or cannot be read, so that they stop no upgrade."""
+        try:
+            yield
+        except (CountsDamaged, ResponseError, ValueError, LookupError, TypeError):
+            miscounted.add(generation)
 
     total = sum(1 for _ in games_in_redis(log))
     for done, id in enumerate(games_in_redis(log)):
@@ -60,13 +69,18 @@ def migrate_to_layout_2(referee: Referee) -> Iterator[str]:
         else:
             with suppress(LedgerDamaged):
                 enter_game(log, referee.keyring, game, replicas=0)
-        if (generation := Generation(game.state.app, _KEPT)) in kept and not _carry_mark(store, generation, game):
-            miscounted.add(generation.app)
+        if (generation := Generation(game.state.app, _KEPT)) in kept:
+            with or_else_recounting(generation):
+                _carry_mark(store, generation, game)
 
     for generation in kept:
-        yield from _carry_pairs(store, generation)
-        yield from _carry_marks_without_log(log, generation)
-        _start_following(referee, generation, is_miscounted=generation.app in miscounted)
+        with or_else_recounting(generation):
+            if store.call("HEXISTS", generation.key("counting"), "recounted_to"):  # a rebuild was cut short
+                raise CountsDamaged
+            yield from _carry_pairs(store, generation)
+            yield from _carry_marks_without_log(log, generation)
+        yield f"{'recounting' if generation in miscounted else 'finishing'} app {generation.app}"
+        _start_following(referee, generation, is_miscounted=generation in miscounted)
     old_keys = chain.from_iterable(map(store.scan, _OLD_KEYS))
     while batch := list(islice(old_keys, 500)):
         store.batch([("UNLINK", key) for key in batch])
@@ -76,6 +90,7 @@ def migrate_to_layout_2(referee: Referee) -> Iterator[str]:
 
 
 def _move_counts(store: Store) -> Iterator[str]:
+    """Renames the old counts into a generation, once no worker is left that could add to them."""
     for done, key in enumerate(chain.from_iterable(map(store.scan, _OLD_COUNTS))):
         while not done and store.call("EXISTS", "rummy:{workers}:tallies"):
             yield "waiting for the earlier release's workers to be stopped"
@@ -100,8 +115,8 @@ def _fill_in_summary(log: EventLog, damaged: Game) -> None:
             log.write_if_unmoved(damaged.id, damaged.stored_head, writes)
 
 
-def _carry_mark(store: Store, generation: Generation, game: Game) -> bool:
-    """Has a worker count a game that the old counts lag behind. Returns False if they hold what its log does not say.
+def _carry_mark(store: Store, generation: Generation, game: Game) -> None:
+    """Has a worker count a game that the old counts lag behind, and checks that they hold what its log says.
 
     What a game had added was in a *mark* beside the tallies, or else in a *note* beside its log.
     """
@@ -113,22 +128,18 @@ def _carry_mark(store: Store, generation: Generation, game: Game) -> bool:
         ]
     )
     seq, counts = 0, []
-    try:
-        if mark:
-            seq, counts = orjson.loads(mark)["version"], orjson.loads(mark)["counts"]
-        elif note:
-            if (noted := orjson.loads(note)["counted"]) is None:  # it came back from the archive damaged, but counted
-                return True
-            seq, counts, has_signs = noted
-    except (ValueError, LookupError, TypeError):
-        return False
+    if mark:
+        seq, counts = orjson.loads(mark)["version"], orjson.loads(mark)["counts"]
+    elif note:
+        if (noted := orjson.loads(note)["counted"]) is None:  # it came back from the archive damaged, but counted
+            return
+        seq, counts, has_signs = noted
     if seq and not game.damage:
         state = state_at(game, seq)
         if (counts, has_signs) != ([seat_counts(state, player) for player in state.players], can_show_signs(state)):
-            return False
+            raise CountsDamaged
     if game.damage or seq < game.state.revision:
         _write(store, generation, skip_writes(generation, game.id, CountedAt(seq), retry_at=0))
-    return True
 
 
 def _carry_marks_without_log(log: EventLog, generation: Generation) -> Iterator[str]:
@@ -160,6 +171,7 @@ def _cited_event(member: bytes, at: bytes) -> leads.CitedEvent:
 
 
 def _start_following(referee: Referee, generation: Generation, *, is_miscounted: bool) -> None:
+    """Makes the old counts the app's current generation, or else counts its whole ledger."""
     store, app = referee.store, generation.app
     try:
         if is_miscounted:

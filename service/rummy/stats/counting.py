@@ -37,7 +37,7 @@ COUNTED_AT = "counted-at"  # for each game that is not counted as at its last en
 
 
 class CountsDamaged(Exception):
-    """An app's counts do not fit its ledger. Only `rummy rebuild` mends that."""
+    """An app's counts do not fit its games or its ledger. Only a recount mends that, as in `rummy rebuild`."""
 
 
 class CountedAt(NamedTuple):
@@ -59,10 +59,9 @@ class Feed:
     @classmethod
     def of_app(cls, log: EventLog, keyring: Keyring, app: str) -> "Feed":
         """Returns the feed of the app's current generation, and starts a generation if the app has none."""
-        while not (generation := current_generation(log.store, app)).name:
-            if log.store.call("SET", current_key(app), Generation.new(app).name, "NX", "GET") == b"":
-                raise CountsDamaged
-        return cls(log, keyring, generation)
+        new = Generation.new(app)
+        name = log.store.call("SET", current_key(app), new.name, "NX", "GET")
+        return cls(log, keyring, new if name is None else Generation(app, name.decode()))
 
     def count_page(self, now: int) -> bool:
         """Counts the next page of the ledger. Returns False once it has reached the end."""
