@@ -18,7 +18,7 @@ from rummy.store.due import TALLIED_APPS
 from rummy.store.redis.connection import StoreUnavailable
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.tally import tally
-from tests.support.archived import rule
+from tests.support.archived import finished, rule
 from tests.support.backups import Site
 from tests.support.lists import counts
 from tests.support.service import Worker
@@ -164,9 +164,9 @@ def test_a_job_counts_a_page_and_is_due_again_until_it_reaches_the_ledgers_end(s
 
 
 @pytest.mark.slow
-def test_a_worker_counts_a_game_and_then_its_void(redis_server, played):
-    site, table = Site(redis_server.url), played[0]
-    site.put(table)
+def test_a_worker_counts_a_game_and_then_its_void(redis_server):
+    site = Site(redis_server.url)
+    table = finished(site)
     with Worker(site.url, "--queue", "tallies"):
         wait_until(lambda: board(site) == board_from([table.state]))
         void = rule(site, table.id, "void")

@@ -12,6 +12,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.webhook import Webhook
 
+from rummy.migrations import migrate
 from rummy.settings import Settings
 from rummy.store import due, keyspace
 from rummy.store.due import DueSet, Lease, count_failing
@@ -36,7 +37,9 @@ FAULTY = (sys.executable, faulty_worker.__file__)
 
 @pytest.fixture
 def referee(redis_server):
-    return open_referee(redis_server.url)
+    referee = open_referee(redis_server.url)
+    migrate(referee)  # now, or a worker would, and would clear the due set that `make_due` fills
+    return referee
 
 
 @pytest.fixture

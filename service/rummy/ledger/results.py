@@ -14,7 +14,6 @@ from rummy.proofs.keyring import Keyring
 from rummy.proofs.ledger import outcomes
 from rummy.rules.table.result import Result
 from rummy.store import keyspace
-from rummy.store.entries import unpack_head
 from rummy.store.game import Game
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
@@ -24,7 +23,6 @@ from rummy.store.redis.scripts import Write
 
 # The number goes up when results gain a field, so that one cached in an older shape is worked out again.
 _USE = "ledger-result-2"
-_THROUGH = "through"  # the seq up to which the game was entered
 
 
 class EntryWithResult(Entry):
@@ -39,17 +37,10 @@ def results_key(game: str) -> str:
 def cache_results(log: EventLog, keyring: Keyring, game: Game, by_hash: Mapping[str, Result]) -> None:
     """Call it once the game's entries are in the ledger."""
     key = results_key(game.id)
-    fields: list[Argument] = [_THROUGH, game.state.version]
+    fields: list[Argument] = []
     for hash, result in by_hash.items():
         fields += [hash, add_mac(keyring, _USE, orjson.dumps(result), hash.encode())]
     log.write_if_unmoved(game.id, game.stored_head, [Write("DEL", [key]), Write("HSET", [key], fields)])
-
-
-def not_cached(log: EventLog, games: Sequence[str]) -> list[str]:
-    """Those of the games that may lack an entry. It reads no log."""
-    heads = map(unpack_head, games, log.stored_heads(games))
-    marks = _read(log.store, [(game, _THROUGH) for game in games])
-    return [head["game"] for head, mark in zip(heads, marks, strict=True) if head and mark != b"%d" % head["seq"]]
 
 
 def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> list[EntryWithResult]:
