@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from rummy.archive.archive import ArchivedLog
 from rummy.listing.index import REFERENCES, Summary, index_key, named, read_summaries
 from rummy.listing.rows import Row
-from rummy.listing.search import Place, Search, Window
+from rummy.listing.search import Cursor, Search, Window
 from rummy.pacing import paced
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.state import STATUSES
@@ -19,15 +19,88 @@ from rummy.store import keyspace
 from rummy.store.redis.connection import Argument, Store
 from rummy.store.redis.scripts import Script
 
+if TYPE_CHECKING:
+    from rummy.archive.search import ArchivedGames
+
+_MAX_BATCHES = 10
+_BATCH = 200
 _PAGE = Script("page")
 # A prefix that one game in this many has is found sooner by going through the games than through its matches.
 _COMMON = 10
 
-# A time and a game, as Redis gives them. Most are not on the page, and need never be made into places.
+# A time and a game, as Redis gives them. Most are not on the page, and need never be made into cursors.
 _Entry: TypeAlias = tuple[float, bytes]
 
 
-def indexes_for(store: Store, app: str, search: Search) -> list[str]:
+class ListedGame(Row):
+    id: str
+
+
+def find_games(
+    log: ArchivedLog, keyring: Keyring, app: str, search: Search, after: Cursor | None, limit: int
+) -> tuple[list[ListedGame], Cursor | None]:
+    """Returns a page, newest first, and where the next one starts. A rare mix of filters may give a short page."""
+    indexes = _indexes_for(log.store, app, search)
+    found: list[tuple[Cursor, ListedGame]] = []
+    for attempt in range(_MAX_BATCHES):
+        window = Window(search.since, search.until, after, max(limit + 1, _BATCH if attempt else 0))
+        cursors = _page(log, app, search, indexes, window)
+        for cursor, summary in paced(zip(cursors, _summaries(log, keyring, app, search, cursors), strict=True)):
+            if summary and summary.app == app and search.matches(summary.row):
+                found.append((cursor, {"id": cursor.game, **summary.row}))
+            if len(found) > limit:
+                return [game for _, game in found[:limit]], found[limit - 1][0]
+        if len(cursors) < window.size:
+            return [game for _, game in found], None
+        after = cursors[-1]
+    return [game for _, game in found], after
+
+
+def ended_games(log: ArchivedLog, app: str, since: int | None, until: int | None) -> Iterator[str]:
+    """Yields the games that ended in the period, oldest first and by id among equals, in constant memory."""
+    window = Window(since, until, None, _BATCH, newest_first=False)
+    while True:
+        cursors = _page_in_redis(log.store, app, ["ended"], window)
+        if archived := _archived_games(log):
+            cursors = window.first_of(cursors, archived.ended(app, window))
+        if not cursors:
+            return
+        yield from (cursor.game for cursor in cursors)
+        window = window._replace(after=cursors[-1])
+
+
+def _archived_games(log: ArchivedLog) -> "ArchivedGames | None":
+    """Returns the archive's games, or None until a game has been archived."""
+    database = log.archive.in_use()
+    if database is None:
+        return None
+    # SQLAlchemy is slow to import, and many processes never need it.
+    from rummy.archive.search import ArchivedGames
+
+    return ArchivedGames(log, database)
+
+
+def _page(log: ArchivedLog, app: str, search: Search, indexes: list[str], window: Window) -> list[Cursor]:
+    if indexes == [REFERENCES] and search.reference_prefix:
+        cursors = _page_with_prefix(log.store, app, search.reference_prefix, window)
+    else:
+        cursors = _page_in_redis(log.store, app, indexes, window)
+    archived = None if search.only_live else _archived_games(log)
+    return window.first_of(cursors, archived.page(app, search, window)) if archived else cursors
+
+
+def _summaries(
+    log: ArchivedLog, keyring: Keyring, app: str, search: Search, cursors: Sequence[Cursor]
+) -> list[Summary | None]:
+    ids = [cursor.game for cursor in cursors]
+    found = dict(zip(ids, read_summaries(log, ids), strict=True))
+    missing = [id for id in ids if found[id] is None]
+    if missing and not search.only_live and (archived := _archived_games(log)):
+        found |= archived.summaries(keyring, app, missing)
+    return [found[id] for id in ids]
+
+
+def _indexes_for(store: Store, app: str, search: Search) -> list[str]:
     """Returns the narrowest indexes that together hold every game that matches."""
     if search.reference is not None:
         return [named("reference", search.reference)]
@@ -48,9 +121,11 @@ def indexes_for(store: Store, app: str, search: Search) -> list[str]:
     return names
 
 
-def places_in(store: Store, app: str, indexes: Sequence[str], window: Window) -> list[Place]:
+def _page_in_redis(store: Store, app: str, indexes: Sequence[str], window: Window) -> list[Cursor]:
+    """Returns a page of the indexes. Each shard has its own, and they are merged here."""
+
     def read(shards: Sequence[str], each: int) -> dict[str, list[list[_Entry]]]:
-        args: list[Argument] = [*window.times, int(window.newest_first), each, *(window.after or Place(-1, ""))]
+        args: list[Argument] = [*window.times, int(window.newest_first), each, *(window.after or Cursor(-1, ""))]
         replies = store.batch([_PAGE([index_key(shard, app, name) for name in indexes], args) for shard in shards])
         return {shard: list(map(_entries, reply)) for shard, reply in zip(shards, replies, strict=True)}
 
@@ -61,17 +136,17 @@ def places_in(store: Store, app: str, indexes: Sequence[str], window: Window) ->
     full = [shard for shard, parts in found.items() if any(len(part) == share and part[-1] in page for part in parts)]
     if full:
         page = window.first_of(*chain(*(found | read(full, window.size)).values()))
-    return [Place(int(time), game.decode(errors="replace")) for time, game in page]
+    return [Cursor(int(time), game.decode(errors="replace")) for time, game in page]
 
 
-def places_with_prefix(store: Store, app: str, prefix: str, window: Window) -> list[Place]:
+def _page_with_prefix(store: Store, app: str, prefix: str, window: Window) -> list[Cursor]:
     """Returns a page of the games whose reference has the prefix. It reads every match, since they are not in order."""
     bounds, (earliest, latest) = _starting_with(prefix), window.times
     replies = store.batch([("ZRANGEBYLEX", index_key(shard, app, REFERENCES), *bounds) for shard in keyspace.SHARDS])
     tails = (member.rpartition(b"\0")[2].decode(errors="replace") for member in chain(*replies))
-    places = (Place(int(tail[:15]), tail[15:]) for tail in tails if tail[:15].isdecimal())
-    end = min(window.after or Place(latest + 1, ""), Place(latest + 1, ""))
-    return window.first_of([place for place in places if Place(earliest, "") <= place < end])
+    cursors = (Cursor(int(tail[:15]), tail[15:]) for tail in tails if tail[:15].isdecimal())
+    end = min(window.after or Cursor(latest + 1, ""), Cursor(latest + 1, ""))
+    return window.first_of([cursor for cursor in cursors if Cursor(earliest, "") <= cursor < end])
 
 
 def _starting_with(prefix: str) -> tuple[bytes, bytes]:
@@ -85,78 +160,3 @@ def _size(store: Store, app: str, command: str, indexes: Sequence[str], *args: A
 
 def _entries(reply: list[bytes]) -> list[_Entry]:
     return list(zip(map(float, reply[1::2]), reply[::2], strict=True))
-
-
-if TYPE_CHECKING:
-    from rummy.archive.search import ArchivedGames
-
-_MAX_BATCHES = 10
-_BATCH = 200
-
-
-class ListedGame(Row):
-    id: str
-
-
-def find_games(
-    log: ArchivedLog, keyring: Keyring, app: str, search: Search, after: Place | None, limit: int
-) -> tuple[list[ListedGame], Place | None]:
-    """Returns a page, newest first, and where the next one starts. A rare mix of filters may give a short page."""
-    indexes = indexes_for(log.store, app, search)
-    found: list[tuple[Place, ListedGame]] = []
-    for attempt in range(_MAX_BATCHES):
-        window = Window(search.since, search.until, after, max(limit + 1, _BATCH if attempt else 0))
-        places = _places(log, app, search, indexes, window)
-        for place, summary in paced(zip(places, _summaries(log, keyring, app, search, places), strict=True)):
-            if summary and summary.app == app and search.matches(summary.row):
-                found.append((place, {"id": place.game, **summary.row}))
-            if len(found) > limit:
-                return [game for _, game in found[:limit]], found[limit - 1][0]
-        if len(places) < window.size:
-            return [game for _, game in found], None
-        after = places[-1]
-    return [game for _, game in found], after
-
-
-def ended_games(log: ArchivedLog, app: str, since: int | None, until: int | None) -> Iterator[str]:
-    """Yields the games that ended in the period, oldest first and by id among equals, in constant memory."""
-    window = Window(since, until, None, _BATCH, newest_first=False)
-    while True:
-        places = places_in(log.store, app, ["ended"], window)
-        if archived := archived_games(log):
-            places = window.first_of(places, archived.ended(app, window))
-        if not places:
-            return
-        yield from (place.game for place in places)
-        window = window._replace(after=places[-1])
-
-
-def archived_games(log: ArchivedLog) -> "ArchivedGames | None":
-    """Returns the archive's games, or None until a game has been archived."""
-    database = log.archive.in_use()
-    if database is None:
-        return None
-    # SQLAlchemy is slow to import, and many processes never need it.
-    from rummy.archive.search import ArchivedGames
-
-    return ArchivedGames(log, database)
-
-
-def _places(log: ArchivedLog, app: str, search: Search, indexes: list[str], window: Window) -> list[Place]:
-    if indexes == [REFERENCES] and search.reference_prefix:
-        places = places_with_prefix(log.store, app, search.reference_prefix, window)
-    else:
-        places = places_in(log.store, app, indexes, window)
-    archived = None if search.only_live else archived_games(log)
-    return window.first_of(places, archived.places(app, search, window)) if archived else places
-
-
-def _summaries(
-    log: ArchivedLog, keyring: Keyring, app: str, search: Search, places: Sequence[Place]
-) -> list[Summary | None]:
-    ids = [place.game for place in places]
-    found = dict(zip(ids, read_summaries(log, ids), strict=True))
-    missing = [id for id in ids if found[id] is None]
-    if missing and not search.only_live and (archived := archived_games(log)):
-        found |= archived.summaries(keyring, app, missing)
-    return [found[id] for id in ids]

@@ -49,7 +49,7 @@ def test_games_that_move_between_any_two_reads_are_listed_once(site, tables, mon
 
         return moved_and_read
 
-    for name in ("places_in", "archived_games", "read_summaries"):
+    for name in ("_page_in_redis", "_archived_games", "read_summaries"):
         monkeypatch.setattr(game_lists, name, after_a_move(getattr(game_lists, name)))
     search = Search(status=["finished", "aborted"])
     assert listed(site.referee, search) == expected(tables, search)

@@ -1,4 +1,4 @@
-"""The archive's part of a list of games. Every query walks an index, from the place where the last page ended."""
+"""The archive's part of a list of games. Every query walks an index, from where the last page ended."""
 
 from collections.abc import Sequence
 from itertools import starmap
@@ -12,7 +12,7 @@ from rummy.archive.database import Database
 from rummy.archive.tables import games, seats
 from rummy.listing.index import Summary
 from rummy.listing.rows import Row, row_of, unpacked_row
-from rummy.listing.search import ENDED, Place, Search, Window
+from rummy.listing.search import ENDED, Cursor, Search, Window
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.result import settle_by
 from rummy.store.games import read_game
@@ -27,7 +27,7 @@ class ArchivedGames:
     def __init__(self, log: ArchivedLog, database: Database) -> None:
         self._log, self._database = log, database
 
-    def places(self, app: str, search: Search, window: Window) -> list[Place]:
+    def page(self, app: str, search: Search, window: Window) -> list[Cursor]:
         """Returns a page that includes every game that matches. The caller checks each against its row."""
         if search.reference is not None:
             return self._sorted(app, games.c.reference == column_text(search.reference), window)
@@ -50,7 +50,7 @@ class ArchivedGames:
             query = query.where(games.c.status == statuses[0])
         return self._page(query, window)
 
-    def ended(self, app: str, window: Window) -> list[Place]:
+    def ended(self, app: str, window: Window) -> list[Cursor]:
         return self._page(select(games.c.ended_at, games.c.id).where(games.c.app == app), window)
 
     def summaries(self, keyring: Keyring, app: str, ids: Sequence[str]) -> dict[str, Summary]:
@@ -66,19 +66,19 @@ class ArchivedGames:
                 found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
         return found
 
-    def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Place]:
+    def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Cursor]:
         # The sum keeps the database from walking all of the app's games just because they are in order.
         return self._page(select(games.c.created_at + 0, games.c.id).where(games.c.app == app, has_reference), window)
 
-    def _page(self, query: Select[Any], window: Window) -> list[Place]:
+    def _page(self, query: Select[Any], window: Window) -> list[Cursor]:
         """Runs a query that selects a time and an id, for one page."""
-        time, id = place = list(query.selected_columns)
+        time, id = sort_key = list(query.selected_columns)
         query = query.where(time.between(*window.times))
         if window.after:
             both, after = tuple_(time, id), tuple_(*window.after)
             query = query.where(both < after if window.newest_first else both > after)
-        order = [column.desc() for column in place] if window.newest_first else place
-        return list(starmap(Place, self._database.rows(query.order_by(*order).limit(window.size))))
+        order = [column.desc() for column in sort_key] if window.newest_first else sort_key
+        return list(starmap(Cursor, self._database.rows(query.order_by(*order).limit(window.size))))
 
 
 def _upgraded(row: Row) -> Row | None:

@@ -13,7 +13,7 @@ ENDED = ("finished", "aborted")
 TimeAndGame = TypeVar("TimeAndGame", bound=tuple[float, str | bytes])
 
 
-class Place(NamedTuple):
+class Cursor(NamedTuple):
     """Where a game comes in a list."""
 
     time: int
@@ -25,7 +25,7 @@ class Window(NamedTuple):
 
     since: int | None
     until: int | None
-    after: Place | None
+    after: Cursor | None
     size: int
     newest_first: bool = True
 

@@ -21,7 +21,7 @@ from rummy.api.schemas.requests import Draft, NewGame, ViewQuery
 from rummy.api.schemas.rules import ScoreSheet
 from rummy.api.service import current_referee
 from rummy.game_lists import find_games
-from rummy.listing.search import Place, Search
+from rummy.listing.search import Cursor, Search
 from rummy.pacing import paced
 from rummy.rules.table.commands import CreateGame, ReissueToken
 from rummy.rules.table.refusal import Refusal, invalid
@@ -138,7 +138,7 @@ def list_games(limit: int, cursor: str | None = None, **filters: Any) -> Respons
     return jsonify({"games": games, "next_cursor": f"{last.time}-{last.game}" if last else None})
 
 
-def _read_cursor(cursor: str) -> Place:
+def _read_cursor(cursor: str) -> Cursor:
     if match := re.fullmatch(r"([0-9]{1,15})-([0-9a-f]{24})", cursor):
-        return Place(int(match[1]), match[2])
+        return Cursor(int(match[1]), match[2])
     raise invalid("cursor", "Must be the next_cursor of an earlier page.")
