@@ -1,4 +1,4 @@
-"""Evidence: one game's, a period's, and the verifier's word on it."""
+"""Routes that give the evidence of a game or a period, and that verify a game."""
 
 import io
 import json
@@ -74,13 +74,13 @@ def _bundle(game: Game) -> Bundle:
 
 
 def _line(bundle: Bundle) -> bytes:
-    """In ASCII, so that a shell which guesses the wrong code page cannot change a player's id and break the chain."""
-    # Event by event, since writing a long log in one call would hold up moves.
+    """Writes a bundle as one line of ASCII, which a shell that guesses the wrong code page cannot change."""
+    # Events are written one at a time, since writing a long log in one call would hold up moves.
     before, _, after = _in_ascii({**bundle, "events": []}).partition(b"[]")
     line = io.BytesIO()
     line.write(before + b"[")
-    for place, event in enumerate(paced(bundle["events"])):
-        line.write(b"," + _in_ascii(event) if place else _in_ascii(event))
+    for index, event in enumerate(paced(bundle["events"])):
+        line.write(b"," + _in_ascii(event) if index else _in_ascii(event))
     line.write(b"]" + after + b"\n")
     return line.getvalue()
 
@@ -111,6 +111,7 @@ def stream_evidence(since: int | None = None, until: int | None = None) -> Respo
 
 
 def _started(items: Iterator[Item]) -> Iterator[Item]:
+    """Fetches the first item now, so that an error in doing so is raised before the reply begins."""
     return chain(list(islice(items, 1)), items)
 
 

@@ -1,5 +1,7 @@
 """What each type of event holds. The spec shows `Event` as the choice between them."""
 
+from typing import Any
+
 from marshmallow import Schema, fields, validate
 
 from rummy.api.schemas.fields import any_variant, boolean, card, integer, many, mapping, moment, nested, one_of, string
@@ -149,7 +151,7 @@ class WrongDeclarationSecret(_Secret):
 
 
 def _event(type: str, data: type[Schema], secret: type[Schema] | None = None) -> tuple[str, type[Schema]]:
-    own = {
+    own: dict[str, fields.Field[Any]] = {
         "type": fields.String(required=True, validate=validate.Equal(type)),
         "data": nested(data),
         "secret": nested(secret, "Null if there is none or the caller may not see it.", null=True)
