@@ -38,12 +38,14 @@ def client(request, service, log):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     settings = {"REDIS_URL": service.redis_url, "SECRET": service.secret, "API_KEY": "k" * 32, "SANDBOX": "1"}
+    settings["ARCHIVE_URL"] = service.archive_url
     env = os.environ | {f"RUMMY_{name}": value for name, value in settings.items()}
     argv = [sys.executable, "-m", *SERVERS[request.param].format(port=port).split()]
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=bearer(settings["API_KEY"]), timeout=60)
     with log.open("a") as output, subprocess.Popen(argv, env=env, stdout=output, stderr=output) as server:
         try:
-            wait_until(lambda: is_up(client))
+            wait_until(lambda: server.poll() is not None or is_up(client))
+            assert server.poll() is None, log.read_text()
             yield client
         finally:
             client.close()

@@ -74,6 +74,7 @@ def test_revoking_the_services_own_key_says_how_it_is_replaced(service, tmp_path
         assert (refused.returncode, "change RUMMY_API_KEY" in refused.stderr) == (1, True)
     (tmp_path / "api-key").write_text("made-by-serve\n")
     env = {"RUMMY_REDIS_URL": service.redis_url, "RUMMY_API_KEY": "", "RUMMY_DATA_DIR": tmp_path}
+    env["RUMMY_ARCHIVE_URL"] = service.archive_url
     env["RUMMY_ARCHIVE_URL"] = default_archive_url(DataDir(service.data_dir))
     refused = service.command("keys", "revoke", "made-by-serve", env=env)
     assert f"delete {tmp_path}/api-key and restart" in refused.stderr

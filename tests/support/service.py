@@ -18,12 +18,15 @@ from pathlib import Path
 import httpx
 
 from rummy.server.data_dir import DataDir
+from rummy.server.store_access import default_archive_url
 from tests.support.processes import Running, new_folder
 from tests.support.waiting import wait_until
 
 KEY = "operator-key-for-tests-0123456789abcdef"
 SECRET = "secret-for-tests-0123456789abcdef0123456789"
 RUMMY = (sys.executable, "-m", "rummy")
+# Each Service's archive, by the URL of its Redis. A process that joins that Redis is refused without it.
+_archives = {}
 
 
 def environment(extra=None):
@@ -47,6 +50,7 @@ class Process(Running):
     def __init__(self, argv, env):
         self.argv = [str(arg) for arg in argv]
         usual = {"RUMMY_API_KEY": KEY, "RUMMY_SECRET": SECRET, "RUMMY_RATE_LIMIT": 0, "RUMMY_ACCEPT_DATA_LOSS": "true"}
+        usual["RUMMY_ARCHIVE_URL"] = _archives.get(env.get("RUMMY_REDIS_URL"), "")
         self.env = environment(usual | env)
         self.key, self.secret = self.env["RUMMY_API_KEY"], self.env["RUMMY_SECRET"]
         self.dir = new_folder()
@@ -155,6 +159,10 @@ class Service(Server):
         self.data_dir = Path(data_dir or self.dir / "data")
         self.env["RUMMY_DATA_DIR"] = str(self.data_dir)
         self.redis_url = self.env.get("RUMMY_REDIS_URL") or DataDir(self.data_dir).redis_url
+        self.archive_url = self.env["RUMMY_ARCHIVE_URL"]
+        if not self.env.get("RUMMY_REDIS_URL"):
+            self.archive_url = self.archive_url or default_archive_url(DataDir(self.data_dir))
+            _archives[self.redis_url] = self.archive_url
 
     def start(self):
         super().start()
