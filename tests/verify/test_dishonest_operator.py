@@ -188,6 +188,7 @@ def places(value):
             yield from places(value[key])
 
 
+@pytest.mark.slow
 def test_junk_in_any_field_never_crashes_the_verifier_or_gets_an_earlier_event_blamed():
     junk = [None, True, -1, 2**53, 1.5, "", "??", "JK", [], [[]], ["AS"] * 99, {}, {"seat": 0}]
     dice, table = random.Random(4), eventful_game()
