@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.apps import new_app
+from tests.support.service import Api
 
 
 @pytest.fixture
@@ -13,5 +14,5 @@ def client(service):
 @pytest.fixture(scope="session")
 def second_api(service):
     """Another process on the same store, with no sandbox."""
-    with service.another_api(sandbox=False, env={"RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.0/8"}) as api:
+    with Api(service.redis_url, sandbox=False, env={"RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.0/8"}) as api:
         yield api

@@ -3,6 +3,7 @@ from flask import Flask
 
 from rummy.api.cors import allow_origins
 from tests.support.http_game import HttpGame
+from tests.support.service import Api
 
 LISTED = {"Origin": "https://app.example"}
 PREFLIGHT = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
@@ -11,7 +12,7 @@ PREFLIGHT = {"Access-Control-Request-Method": "POST", "Access-Control-Request-He
 @pytest.fixture(scope="module")
 def browser(service):
     env = {"RUMMY_CORS_ORIGINS": "https://App.example:443/, http://localhost:5173"}
-    with service.another_api(env=env) as api, api.client() as client:
+    with Api(service.redis_url, env=env) as api, api.client() as client:
         yield client
 
 

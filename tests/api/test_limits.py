@@ -27,7 +27,7 @@ CAPPED_RUMMY = (
 @pytest.fixture(scope="module")
 def capped(service):
     env = {"RUMMY_MAX_STREAMS": MAX_STREAMS, "RUMMY_CACHED_GAMES": 20, "RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.0/8"}
-    with service.another_api(program=CAPPED_RUMMY, env=env) as api:
+    with Api(service.redis_url, program=CAPPED_RUMMY, env=env) as api:
         yield api
 
 
@@ -144,7 +144,7 @@ def test_an_app_has_only_so_many_webhooks(client):
 
 
 def test_a_credential_that_is_too_fast_is_told_when_to_retry_and_holds_up_no_other(service):
-    with service.another_api(program=CAPPED_RUMMY, env={"RUMMY_RATE_LIMIT": 1}) as api, new_app(api) as client:
+    with Api(service.redis_url, program=CAPPED_RUMMY, env={"RUMMY_RATE_LIMIT": 1}) as api, new_app(api) as client:
         game = HttpGame(client)
         replies = (game.get("", 1) for _ in range(200))
         limited = next(reply for reply in replies if reply.status_code != 200)

@@ -12,6 +12,7 @@ from tests.support.apps import api_keys, new_app
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, bearer, ok, refused
 from tests.support.receiver import Receiver
 from tests.support.seeded_game import SeededGame
+from tests.support.service import Api
 from tests.support.waiting import wait_until
 
 
@@ -234,6 +235,6 @@ def test_a_bad_webhook_is_refused_by_its_field(client, body, field):
 
 
 def test_loopback_is_refused_unless_it_is_listed(service, receiver):
-    with service.another_api() as api, new_app(api) as client:
+    with Api(service.redis_url) as api, new_app(api) as client:
         detail = ok(client.post("/v1/webhooks", json={"url": receiver.url}), 422)["detail"]
     assert "RUMMY_WEBHOOK_ALLOWED_NETWORKS" in detail

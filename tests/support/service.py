@@ -170,11 +170,6 @@ class Service(Server):
         self.secret = self.env["RUMMY_SECRET"] or DataDir(self.data_dir).read_secret("secret")
         return self
 
-    def another_api(self, env=None, **options):
-        """A `rummy api` on this service's private Redis and its archive."""
-        archive = {"RUMMY_ARCHIVE_URL": f"sqlite:///{self.data_dir}/archive.sqlite3"}
-        return Api(self.redis_url, env=archive | (env or {}), **options)
-
     def children(self):
         """The pids of `api`, `redis` and each `worker-QUEUE`. Each leads its own process group."""
         pids = {}

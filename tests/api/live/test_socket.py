@@ -19,6 +19,7 @@ from rummy.referee import Referee
 from rummy.settings import Settings
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok, refused
+from tests.support.service import Api
 from tests.support.socket_client import HANDSHAKE, Socket
 
 DRAW = {"type": "draw_stock"}
@@ -249,7 +250,7 @@ def test_a_frame_is_read_only_as_utf_8_even_if_fragments_split_a_character(first
 
 def test_frames_count_against_the_rate_limit_and_shutdown_closes_with_a_code_and_a_resume_has_no_gap(service, game):
     token = game.tokens["seats"][0]
-    with service.another_api(env={"RUMMY_RATE_LIMIT": 2, "RUMMY_LOG_LEVEL": "debug"}) as api:
+    with Api(service.redis_url, env={"RUMMY_RATE_LIMIT": 2, "RUMMY_LOG_LEVEL": "debug"}) as api:
         with Socket(api, game, token, after=0) as before:
             before.draw_and_throw()
             for _ in range(100):

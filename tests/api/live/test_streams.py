@@ -224,7 +224,7 @@ def test_a_stream_outlasts_a_crash_of_redis_with_no_gap_or_repeat(small_api, sma
 def test_shutdown_ends_a_stream_cleanly_and_it_resumes_with_no_gap_or_repeat(service, client):
     game = HttpGame(client)
     token = game.tokens["seats"][0]
-    with service.another_api() as api:
+    with Api(service.redis_url) as api:
         with Stream(api, game, token) as before:
             before.through(game.draw_and_throw(0)["version"])
             assert api.stop() == 0
