@@ -64,7 +64,7 @@ class Exchange:
         if commands and not self._outage:
             with self._noting_outage():
                 self._connection = connection = self._connection or self.pool.get_connection()
-                connection.register_connect_callback(reconnections.note)  # type: ignore[no-untyped-call]
+                connection.register_connect_callback(reconnections.note)
                 connection.send_packed_command([encoded or b"".join(map(encode, commands))], check_health=False)
 
     def read(self) -> list[Any]:
