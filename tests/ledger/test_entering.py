@@ -3,10 +3,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import orjson
+import pytest
 
+from rummy.ledger.entering import enter_game
 from rummy.ledger.results import results_key
 from rummy.store import keyspace
 from rummy.store.macs import add_mac
+from rummy_worker.jobs.due_game import DamagedLog
 from rummy_worker.jobs.ledger import enter_in_ledger
 from tests.ledger.games import enter, finished, is_due, served
 from tests.support.results import as_in_1_1
@@ -68,11 +71,14 @@ def test_a_game_that_is_gone_keeps_its_entries_and_holds_up_no_other(site, app):
     assert served(site, app) == [honest[0], honest[1] | {"result": None, "result_lost": True}, *honest[2:]]
 
 
-def test_a_game_that_lost_its_ending_and_ended_again_has_both_entered(site, app):
+def test_a_game_that_lost_its_ending_and_ended_again_is_damaged_unless_both_are_entered(site, app):
     first, second = finished(app, app), Table("points", app=app, seed=app)
     second.rule("abort")
     enter(site, first)
     remove(site, first, "log", "head")
-    enter(site, second)
+    with pytest.raises(DamagedLog):
+        enter(site, second)
+    enter_game(site.log, site.keyring, site.game(second.id), replicas=0)  # as release 1.1 did
+    assert not site.game(second.id).damage
     assert [entry["hash"] for entry in served(site, app)[1:]] == [each.events[-1]["hash"] for each in (first, second)]
     assert served(site, app)[-1]["result"]["status"] == "aborted"

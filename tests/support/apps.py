@@ -15,7 +15,8 @@ def api_keys(server):
 
 def referee_of(server):
     """Writes to the server's store, for what no request can do."""
-    return Referee.from_settings(Settings(redis_url=server.redis_url, secret=server.secret))
+    archive_url = getattr(server, "archive_url", server.env["RUMMY_ARCHIVE_URL"])
+    return Referee.from_settings(Settings(redis_url=server.redis_url, archive_url=archive_url, secret=server.secret))
 
 
 def new_app(server):

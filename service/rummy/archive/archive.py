@@ -37,7 +37,7 @@ def id_key(shard: str) -> str:
 
 
 def returns_key(shard: str) -> str:
-    """Names the count of the games that have come back to Redis."""
+    """Names a counter that rises when a game comes back to Redis, or an archived game's refused moves change."""
     return keyspace.in_shard(shard, "archive:returns")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from rummy.archive.archive import ArchivedLog, WrittenMeanwhile, id_key
+from rummy.archive.archive import ArchivedLog, WrittenMeanwhile, id_key, returns_key
 from rummy.archive.copies import Copy, copy_of
 from rummy.archive.restore_game import adopt_if_ahead
 from rummy.ledger.entering import LEDGER, enter_game
@@ -122,4 +122,6 @@ def _drop(log: ArchivedLog, keyring: Keyring, ready: _Ready, archive_id: str, re
         writes += [only_if(len(stored), "LLEN", key), only_if(stored[-1] if stored else b"", "LINDEX", key, -1)]
     writes += [*index.removal_writes(game), Write("DEL", [*keys, results_key(id)]), drop_cursor(id)]
     writes += [DueSet.of_game(kind, id).remove(id) for kind in (LEDGER, ARCHIVE)]
+    if game.archived:  # these lists may be the ones that `bring_back` has just filled, so it must start again
+        writes.append(Write("INCR", [returns_key(id[0])]))
     return ArchiveOutcome.ARCHIVED if log.remove(game, writes) else ArchiveOutcome.BUSY

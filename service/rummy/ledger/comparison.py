@@ -1,6 +1,6 @@
 """Compares logs with the ledger, which remembers events that a store has lost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from rummy.ledger.stored import Entry, Ledger, LedgerDamaged
@@ -20,8 +20,9 @@ class LedgerComparison:
 
     def damage_to(self, game: Game) -> Damage | None:
         """Describes the first entry whose event the log lacks. A game that neither store has is given as empty."""
-        if (entry := next(self._lacking(game), None)) is None:
+        if not (lacking := self._lacking(game)):
             return None
+        entry = lacking[0]
         seq, version = entry["seq"], game.state.version
         found = "has another event there" if seq <= version else f"stops at event {version}" if version else "is gone"
         reason = f"The ledger shows that the game was {entry['type']} at event {seq}, but the stored log {found}."
@@ -53,18 +54,22 @@ class LedgerComparison:
         mac = self._store.call("HGET", _given_up_key(app), entry["hash"])
         return bool(mac) and self._keyring.verify_mac("given-up", entry["hash"].encode(), mac)
 
-    def _lacking(self, game: Game) -> Iterator[Entry]:
+    def _lacking(self, game: Game) -> list[Entry]:
+        lacking: list[Entry] = []
         app, hashes = game.state.app, {event["seq"]: event["hash"] for event in game.events}
         with suppress(LedgerDamaged):
             ledger = Ledger(self._store, self._keyring, app, [game.id])
             # Any log has the event of its first entry, so a live game costs no read of entries.
             if game.head and len(ledger.positions_of(game.id)) < 2:
-                return
-            for entry in ledger.entries_of(game.id):
+                return []
+            # Release 1.1 let a game that had lost its ending end again, so entries before one that is held are ignored.
+            for entry in reversed(ledger.entries_of(game.id)):
                 # A cached game has only its latest events. The earlier ones were compared when it was first read.
-                is_held = entry["seq"] <= game.state.version and hashes.get(entry["seq"]) in (None, entry["hash"])
-                if not is_held and not self.is_given_up(app, entry):
-                    yield entry
+                if entry["seq"] <= game.state.version and hashes.get(entry["seq"]) in (None, entry["hash"]):
+                    break
+                if not self.is_given_up(app, entry):
+                    lacking.insert(0, entry)
+        return lacking
 
 
 def _given_up_key(app: str) -> str:
