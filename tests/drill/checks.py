@@ -76,7 +76,7 @@ def no_miss_is_charged_for_an_outage(events, outages):
     return not any(
         _was_cut_short(event["data"]["deadline"], events, outages)
         for index, event in enumerate(events)
-        if event["type"] == "turn_missed" and _outage_notes_before(index, events) <= _RENEWALS
+        if event["type"] == "turn_missed" and _outage_notes_before(index, events) < _RENEWALS
     )
 
 

@@ -9,7 +9,7 @@ from tests.drill.member import Member
 from tests.drill.table import IN_A_HURRY, RESTLESS, STEADY, Table, random_game
 from tests.support.processes import Running
 from tests.support.service import KEY
-from tests.support.waiting import wait_until
+from tests.support.waiting import now_ms, wait_until
 
 # A light crowd stays at full speed for this many more, so that the harm which follows a wait meets requests in flight.
 _MOVES_AFTER_A_WAIT = 40
@@ -26,7 +26,7 @@ class Crowd(Running):
         self.is_light, self._rests_after_move = light, 0
         self.give_up_at = time.monotonic() + seconds
         self.ports, self.finishing = ports, False
-        self.outages = []  # the spans in which no move could be made, in milliseconds
+        self.outages = []  # the spans in which some client could not move, in milliseconds
         self.apps = [App(self, f"{seed}-{place}", size) for place, size in enumerate(sizes)]
         self.others = []  # the members who do not play
         self.client = Client(ports, Random(seed), lambda: self.give_up_at)
@@ -61,6 +61,18 @@ class Crowd(Running):
         wait_until(lambda: self.failures or condition(), self.give_up_at - time.monotonic(), interval, what)
         self._rests_after_move = self.moves + _MOVES_AFTER_A_WAIT
         assert not self.failures, self.failures[0]
+
+    def await_running_clock(self):
+        def has_clock(table):
+            return (turn := table.view["turn"]) and turn["deadline"]
+
+        self.play_until(lambda: any(map(has_clock, self.tables)), "a timed turn")
+
+    def stay_away(self, seconds):
+        """Sleeps, and notes that time as an outage."""
+        since = now_ms()
+        time.sleep(seconds)
+        self.outages.append((since, now_ms()))
 
     def rest(self):
         until = time.monotonic() + (_REST_SECONDS if self.is_light else 0)

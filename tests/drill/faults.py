@@ -7,6 +7,7 @@ from rummy.rules.table.clock import next_due_work
 from rummy.store import due
 from rummy.store.due import DueSet
 from rummy.store.keyspace import SHARDS
+from rummy.store.outages import read_heartbeats
 from tests.support.redis_sets import paused
 from tests.support.service import KEY, frozen
 from tests.support.waiting import now_ms, wait_until
@@ -14,7 +15,7 @@ from tests.support.waiting import now_ms, wait_until
 KINDS = (
     *("kill_api", "kill_worker", "kill_redis", "kill_everything", "pause_redis"),
     *("lose_api_replies", "lose_redis_replies", "empty_queues", "reach_maxmemory"),
-    *("freeze_every_api", "kill_every_api", "restart_everything"),
+    *("freeze_one_api", "freeze_workers", "freeze_every_api", "kill_every_api", "restart_everything"),
     *("kill_workers_while_archiving", "kill_redis_while_archiving", "kill_database_while_archiving"),
 )
 WORK_RESUMES = "due work is done after a worker's death"
@@ -53,7 +54,7 @@ class Faults:
 
     def kill_everything(self):
         self._stack.kill(self._stack.redis, *self._stack.databases, *self._stack.apis, *self._stack.workers)
-        self._stay_away(0)
+        self._crowd.stay_away(0)
         self._stack.revive()
 
     def kill_workers_while_archiving(self):
@@ -74,23 +75,37 @@ class Faults:
         self._crowd.await_moves(20)
         self._stack.revive()
 
+    def freeze_one_api(self):
+        """For longer than any turn. The other process answers, but the clients of this one wait."""
+        began, store = now_ms(), self._stack.referee.store
+        wait_until(lambda: read_heartbeats(store).oldest > began + 500, what="both processes to be ready")
+        self._crowd.await_running_clock()
+        with frozen(self._random.choice(self._stack.apis)):
+            self._crowd.stay_away(3.1)
+
+    def freeze_workers(self):
+        """A proxy that routes on /readyz would turn every client away once that fails."""
+        with frozen(*self._stack.workers):
+            wait_until(lambda: not self._stack.apis[0].answers("/readyz"), interval=0.1, what="/readyz to fail")
+            self._crowd.stay_away(3.1)
+
     def freeze_every_api(self):
         """For longer than any turn. The workers run on, and must not call time."""
-        self._await_running_clock()
+        self._crowd.await_running_clock()
         with frozen(*self._stack.apis):
-            self._stay_away(3.1)
+            self._crowd.stay_away(3.1)
 
     def kill_every_api(self):
-        self._await_running_clock()
+        self._crowd.await_running_clock()
         self._stack.kill(*self._stack.apis)
-        self._stay_away(self._random.uniform(0, 2))
+        self._crowd.stay_away(self._random.uniform(0, 2))
         self._stack.revive()
 
     def restart_everything(self):
         """As an operator would, with SIGTERM."""
-        self._await_running_clock()
+        self._crowd.await_running_clock()
         self._stack.stop(*self._stack.apis, *self._stack.workers, self._stack.redis)
-        self._stay_away(self._random.uniform(0, 1))
+        self._crowd.stay_away(self._random.uniform(0, 1))
         self._stack.revive()
 
     def pause_redis(self):
@@ -134,17 +149,6 @@ class Faults:
             self._crowd.play_until(lambda: any(store.call("ZCARD", each.key) for each in due_sets), "a game to archive")
             time.sleep(1.2)  # the workers look once a second
             self._stack.kill(*processes)
-
-    def _await_running_clock(self):
-        def has_clock(table):
-            return (turn := table.view["turn"]) and turn["deadline"]
-
-        self._crowd.play_until(lambda: any(map(has_clock, self._crowd.tables)), "a timed turn")
-
-    def _stay_away(self, seconds):
-        since = now_ms()
-        time.sleep(seconds)
-        self._crowd.outages.append((since, now_ms()))
 
     def _lose_replies(self, proxy):
         goal, proxy.lose = proxy.lost + self._random.randint(10, 30), 0.3

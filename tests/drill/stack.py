@@ -18,6 +18,8 @@ from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET, Api, Worker
 from tests.support.waiting import wait_until
 
+DEFAULTS = {"RUMMY_ACCEPT_DATA_LOSS": ""}  # the tests' processes would otherwise have it set
+
 
 class _Postgres(PostgresServer):
     kill = PostgresServer.crash
@@ -38,7 +40,7 @@ class Stack(Running):
         else:
             self.databases = [keep(_Postgres())]
             self.archive_url = self.databases[0].url()
-        env = {"RUMMY_ARCHIVE_URL": self.archive_url, "RUMMY_ARCHIVE_AFTER": 0}
+        env = DEFAULTS | {"RUMMY_ARCHIVE_URL": self.archive_url, "RUMMY_ARCHIVE_AFTER": 0}
         self.redis_proxy = keep(Proxy(self.redis.socket, self._seed))
         self.api_proxy = keep(Proxy(None, self._seed))
         urls = (self.redis.url, f"redis://127.0.0.1:{self.redis_proxy.port}")
