@@ -32,12 +32,14 @@ def main(seed, faults, sentinel_faults, moves, minutes, archive):
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     began = time.monotonic()
 
-    def announce(crowd, number, kind):
-        click.echo(f"{time.monotonic() - began:5.0f} s {crowd.moves:8,} moves   fault {number}: {kind}", err=True)
+    def announce(crowd, step):
+        click.echo(f"{time.monotonic() - began:5.0f} s {crowd.moves:8,} moves   {step}", err=True)
 
     with Stack(seed, archive) as stack, FullCrowd(stack.ports, seed, sizes=_APPS, seconds=minutes * 60) as crowd:
         timings = run_faults(stack, crowd, seed, faults, moves, announce)
+        announce(crowd, "letting the games end")
         let_games_end(stack, crowd)
+        announce(crowd, "checking")
         broken, events = check_everything(stack, crowd)
         came_back = returns(stack.referee.store)
 

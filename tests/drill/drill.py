@@ -28,13 +28,13 @@ def schedule(random, kinds, count):
     return [kind for _ in range(0, count, len(kinds)) for kind in random.sample(kinds, len(kinds))][:count]
 
 
-def run_faults(stack, crowd, seed, count, moves, announce=lambda crowd, number, kind: None):
+def run_faults(stack, crowd, seed, count, moves, announce=lambda crowd, step: None):
     """Spreads the faults evenly over at least that many moves. Returns what was timed."""
     random = Random(seed)
     faults = Faults(stack, crowd, random)
     for number, kind in enumerate(schedule(random, kinds_for(stack), count), 1):
         crowd.await_moves(max(20, moves * number // count - crowd.moves))
-        announce(crowd, number, kind)
+        announce(crowd, f"fault {number}: {kind}")
         getattr(faults, kind)()
         assert not stack.deaths(), f"A process ended by itself during {kind}:\n{stack.deaths()[0]}"
         stack.revive()

@@ -17,7 +17,7 @@ from tests.support.waiting import wait_until
 KINDS = ("freeze_one_replica", "freeze_every_replica", "kill_primary", "fail_over_by_command")
 
 
-def drill_sentinel(seed, count, announce=lambda crowd, number, kind: None, light=False):
+def drill_sentinel(seed, count, announce=lambda crowd, step: None, light=False):
     """Plays through that many faults. Returns what `check_games` does, and the crowd."""
     with ExitStack() as running:
         servers = running.enter_context(SentinelSet())
@@ -30,7 +30,7 @@ def drill_sentinel(seed, count, announce=lambda crowd, number, kind: None, light
             faults.await_replicas()
             crowd.await_moves(100 if light else 300)
             crowd.await_running_clock()
-            announce(crowd, number, kind)
+            announce(crowd, f"fault {number}: {kind}")
             getattr(faults, kind)()
             assert all(each.process.poll() is None for each in processes), f"A process ended by itself during {kind}"
         crowd.finish()

@@ -1,12 +1,14 @@
 """One game as its app knows it: what to play next, and the receipts so far."""
 
 import time
+from collections import Counter
 from typing import NamedTuple
 
 from rummy.rules.cards import best_discard
 from rummy.rules.games import VARIANTS
 
 PLAYER_IDS = [f"player-{number}" for number in range(12)]
+HOUSE = ""  # the wallet's account for bots
 
 
 class Receipt(NamedTuple):
@@ -67,7 +69,10 @@ class Table:
             for field, sign in (("seat", 1), ("from_seat", -1)):
                 if field in ruling:
                     nets[ruling[field]] += sign * ruling["amount"]
-        return {} if self.is_void else dict(zip(self.players, nets, strict=True))
+        owed = Counter()
+        for player, net in zip(self.view["players"], nets, strict=True):
+            owed[HOUSE if player["bot"] else player["id"]] += net
+        return {} if self.is_void else owed
 
     @property
     def token(self):
