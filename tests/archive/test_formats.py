@@ -22,6 +22,7 @@ from rummy.rules.table.result import result_of
 from rummy.server.data_dir import DataDir
 from rummy.server.private_redis import private_redis
 from tests.support.archived import sql
+from tests.support.backups import Site
 from tests.support.http_game import bearer, ok
 from tests.support.results import as_in_1_1
 from tests.support.service import Api, Service
@@ -85,9 +86,12 @@ def recorded(site, archive_url, tmp_path):
         with closing(sqlite3.connect(file)) as source:
             source.row_factory = sqlite3.Row
             for name, table in tables.metadata.tables.items():
-                connection.execute(insert(table), [dict(row) for row in source.execute(f"SELECT * FROM {name}")])
+                if rows := [dict(row) for row in source.execute(f"SELECT * FROM {name}")]:
+                    connection.execute(insert(table), rows)
 
     if not site.log.archive.file:
+        with closing(Site(site.url, f"sqlite:///{file}").log.archive) as migrated:
+            assert migrated.id_in_database()
         site.log.archive.database.upgrade(create=True)
         site.log.archive.database.engine.run(copy_rows, writes=True)
     put_back(site.url, FIXTURES / "archive-1/redis.ndjson")

@@ -253,6 +253,18 @@ def test_after_losing_redis_a_void_and_then_an_import_leave_the_tallies_right(si
     ]
 
 
+@on_sqlite
+def test_a_live_move_takes_one_trip_to_redis_and_none_to_the_archive(site, monkeypatch):
+    site.archive(finished(site).id)
+    game, sent, call = LocalGame(site.referee), [], site.store.call
+    card = game.move(0, "draw_stock").events[0]["secret"]["card"]
+    monkeypatch.setattr(site.store, "call", lambda *command: sent.append(command) or call(*command))
+    monkeypatch.setattr(site.store, "try_batch", None)
+    monkeypatch.setattr(site.log.archive.database.engine, "run", None)
+    game.move(0, "discard", card)
+    assert len(sent) == 1
+
+
 def busy_run(site, dice, steps):
     """Yields after each random step of players, support staff or workers."""
     tables = []
