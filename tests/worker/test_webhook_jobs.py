@@ -25,14 +25,14 @@ from rummy.webhooks.outbox import DELIVERIES, STATUSES, Outbox
 from rummy_worker.jobs import JOBS
 from rummy_worker.jobs.due_game import DamagedLog
 from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries
-from rummy_worker.webhooks import pool
+from rummy_worker.webhooks import delivery
 from tests.support.receiver import Receiver, reply
 from tests.support.service import SECRET
 from tests.support.waiting import now_ms
 
 
 def await_deliveries():
-    while threads := pool.threads():
+    while threads := delivery.delivery_threads():
         threads[0].join()
 
 
@@ -172,7 +172,7 @@ def test_a_410_holds_back_the_rest_of_a_backlog(rig):
 
 
 def test_a_crowded_worker_gives_each_endpoint_one_thread_and_a_full_one_puts_the_rest_off(rig, monkeypatch):
-    monkeypatch.setattr(pool, "MAX_THREADS", 10)
+    monkeypatch.setattr(delivery, "MAX_THREADS", 10)
     rig.receiver.answer = rig.receiver.hang
     for id in "abcd":
         rig.endpoints.add(rig.endpoint._replace(id=id))
@@ -210,7 +210,7 @@ def test_hanging_receivers_keep_within_a_low_limit_of_open_files_and_leave_room_
             Endpoints(rig.store, rig.referee.keyring, id).add(rig.endpoint._replace(id=id, app=id, url=hanging.url))
             Outbox(rig.store, rig.referee.keyring, id, id).add([Message(f"{n}", b"{}") for n in range(8)], rig.now)
             start_deliveries(rig.referee, f"{id} {id}")
-        assert len(pool.threads()) == 4 * 8 + 16
+        assert len(delivery.delivery_threads()) == 4 * 8 + 16
         rig.outbox.add([Message(f"msg_{n}", b"{}") for n in range(5)], rig.now)
         start_deliveries(rig.referee, "app wh_1")
         rig.receiver.wait_for(5)

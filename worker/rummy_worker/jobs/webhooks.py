@@ -10,8 +10,7 @@ from rummy.webhooks.endpoints import Endpoints
 from rummy.webhooks.messages import messages_for, move_cursor, needs_whole_log, payloads_of, read_cursor
 from rummy.webhooks.outbox import Outbox
 from rummy_worker.jobs.due_game import DamagedLog, load_sound_game
-from rummy_worker.webhooks import pool
-from rummy_worker.webhooks.delivery import DeliveryTask
+from rummy_worker.webhooks.delivery import DeliveryTask, endpoint_limit, start_thread
 from rummy_worker.webhooks.sender import Sender
 
 logger = logging.getLogger(__name__)
@@ -49,7 +48,7 @@ def fill_outboxes(referee: Referee, id: str) -> None:
 
 
 def start_deliveries(referee: Referee, name: str) -> None:
-    """Waits for no receiver, so however slow some are, the queue's threads stay free for the others."""
+    """Starts the due deliveries of one endpoint. It waits for no receiver, so a slow one holds up no other."""
     app, _, id = name.partition(" ")
     endpoints, outbox = Endpoints(referee.store, referee.keyring, app), Outbox(referee.store, referee.keyring, app, id)
     endpoint = endpoints.get(id)
@@ -58,9 +57,9 @@ def start_deliveries(referee: Referee, name: str) -> None:
     elif endpoint is None or endpoint.disabled_at:
         # It may be enabled again, or this worker may have the wrong secret.
         outbox.set_due(referee.clock() + _DISABLED_RETRY_MS)
-    elif limit := pool.endpoint_limit():
+    elif limit := endpoint_limit():
         sender = _sender(referee.settings.webhook_allowed_networks)
         for delivery in outbox.take(referee.clock(), limit, limit):
-            pool.start(DeliveryTask(referee, sender, endpoint, delivery).run)
+            start_thread(DeliveryTask(referee, sender, endpoint, delivery).run)
     else:
         outbox.set_due(referee.clock() + _POOL_FULL_RETRY_MS)

@@ -1,1 +1,1 @@
-"""Sending webhooks: a pool of threads, the attempts that each makes, and the POST itself."""
+"""Sending webhooks: the attempts at each delivery, and the POST itself."""

@@ -1,9 +1,12 @@
-"""Attempts at deliveries, signed by the Standard Webhooks spec, and what follows from their results."""
+"""Attempts at deliveries, signed by the Standard Webhooks spec. Each waits for its receiver in a thread of its own."""
 
 import hmac
 import logging
 import random
+import resource
+import threading
 from base64 import b64encode
+from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 
@@ -15,8 +18,41 @@ from rummy.rules.table.times import read_time, write_time
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.webhooks.endpoints import Endpoint, Endpoints
 from rummy.webhooks.outbox import STARTABLE, AttemptResult, Delivery, Outbox
-from rummy_worker.webhooks import pool
 from rummy_worker.webhooks.sender import Sender, SendResult
+
+MAX_THREADS = 400
+_FILES_PER_THREAD = 2
+_OTHER_FILES = 128  # mostly connections to Redis
+# Enough for about 250 messages a second, at 250 ms each.
+_PER_HEALTHY_ENDPOINT = 64
+_THREAD_NAME = "webhook-delivery"
+
+
+def start_thread(task: Callable[[], None]) -> None:
+    """Runs the task in a new thread. A `ThreadPoolExecutor` would keep a stopping process waiting for receivers."""
+    threading.Thread(target=task, name=_THREAD_NAME, daemon=True).start()
+
+
+def delivery_threads() -> list[threading.Thread]:
+    return [thread for thread in threading.enumerate() if thread.name == _THREAD_NAME]
+
+
+def endpoint_limit(*, just_succeeded: bool = False) -> int:
+    """Returns how many threads one endpoint may have now: fewer as more are in use, so that slow ones starve none."""
+    share_in_use = len(delivery_threads()) / _max_threads()
+    if just_succeeded and share_in_use < 3 / 4:
+        return _PER_HEALTHY_ENDPOINT
+    if share_in_use < 1 / 2:
+        return STARTABLE
+    return 1 if share_in_use < 1 else 0
+
+
+def _max_threads() -> int:
+    open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if open_files == resource.RLIM_INFINITY:
+        return MAX_THREADS
+    return min(MAX_THREADS, max((open_files - _OTHER_FILES) // _FILES_PER_THREAD, STARTABLE))
+
 
 logger = logging.getLogger(__name__)
 
@@ -54,12 +90,12 @@ class DeliveryTask:
             logger.exception("An attempt could not be made", extra={"fields": fields})
 
     def _take_next(self, *, just_succeeded: bool) -> Delivery | None:
-        endpoint, limit = self._endpoints.get(self._endpoint.id), pool.endpoint_limit(just_succeeded=just_succeeded)
+        endpoint, limit = self._endpoints.get(self._endpoint.id), endpoint_limit(just_succeeded=just_succeeded)
         if endpoint is None or endpoint.disabled_at or not limit:
             return None
         taken = self._outbox.take(self._referee.clock(), STARTABLE if just_succeeded else 1, limit)
         for delivery in taken[1:]:
-            pool.start(DeliveryTask(self._referee, self._sender, endpoint, delivery).run)
+            start_thread(DeliveryTask(self._referee, self._sender, endpoint, delivery).run)
         return taken[0] if taken else None
 
     def _send(self, delivery: Delivery, now: int) -> SendResult:
@@ -101,6 +137,6 @@ class DeliveryTask:
 
 
 def _observe_lag(delivery: Delivery, now: int) -> None:
-    """Only for a first attempt: the wait before a retry is meant."""
+    """Measures how long a first attempt waited. The wait before a retry is intended, and is not measured."""
     if not delivery.attempts and delivery.body and (at := orjson.loads(delivery.body).get("timestamp")):
         metrics.observe("webhook_lag_seconds", max(now - read_time(at), 0) / 1000)
