@@ -9,10 +9,10 @@ beside it, and its memory is that process's peak. A quick run has 500 games and 
 """
 
 import multiprocessing
-import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import orjson
 
@@ -53,7 +53,7 @@ def _measure(games: int) -> Figures:
         with on_cores(SERVER_CORE, LOAD_CORE), ProcessPoolExecutor(2) as pool:
             list(pool.map(partial(_add_lot, redis.url), range(games // _LOT)))
         in_redis = processor_seconds(redis.pid)
-        with on_cores(SERVER_CORE), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with on_cores(SERVER_CORE, LOAD_CORE), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             seconds, spent, peak_kb = pool.submit(_migrate, redis.url).result()
         spent += processor_seconds(redis.pid) - in_redis
         referee = referee_on(redis.url)
@@ -66,7 +66,9 @@ def _measure(games: int) -> Figures:
 def _migrate(url: str) -> tuple[float, float, int]:
     began, spent = time.perf_counter(), time.process_time()
     migrate(referee_on(url))
-    return time.perf_counter() - began, time.process_time() - spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Not getrusage, whose peak starts at the parent's.
+    peak_kb = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+    return time.perf_counter() - began, time.process_time() - spent, peak_kb
 
 
 def _add_lot(url: str, lot: int) -> None:
