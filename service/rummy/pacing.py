@@ -30,13 +30,14 @@ current_pace: ContextVar[Pace | None] = ContextVar("current_pace", default=None)
 
 
 def give_way() -> None:
+    """Lets other requests run, if this one has used up its slice of time."""
     if (pace := current_pace.get()) and time.monotonic() >= pace.slice_ends:
         pace.rest()
         pace.slice_ends = time.monotonic() + SLICE_SECONDS
 
 
 def paced(items: Iterable[Item]) -> Iterable[Item]:
-    """The same items. A few, such as the events of one move, never wait."""
+    """Returns the same items, giving way between them. A short list, such as one move's events, never waits."""
     if current_pace.get() is None or (isinstance(items, Sized) and len(items) < _FEW):
         return items
     return _giving_way(items)

@@ -23,12 +23,12 @@ def render_view(game: Game, visibility: Visibility) -> dict[str, object]:
 
 
 def render_outcome(game: Game, visibility: Visibility) -> dict[str, object]:
-    """The view after a command, with the events that it led to."""
+    """Returns the view after a command, with the events that it led to."""
     return {**render_view(game, visibility), "events": [visibility.redact(event) for event in game.events]}
 
 
 def render_ruling(game: Game, visibility: Visibility, ruling: MakeRuling, keyring: Keyring) -> dict[str, object]:
-    """The outcome, with the seat's new token if the ruling gave it to a human."""
+    """Returns the outcome, with the seat's new token if the ruling gave it to a human."""
     outcome = render_outcome(game, visibility)
     if ruling.player and not ruling.player.get("bot"):
         outcome["token"] = issue_token(keyring, game.id, game.state, ruling.seat)

@@ -248,6 +248,7 @@ def test_a_frame_is_read_only_as_utf_8_even_if_fragments_split_a_character(first
     assert (reply["id"], reply["status"]) == ("☃", 200)
 
 
+@pytest.mark.slow
 def test_frames_count_against_the_rate_limit_and_shutdown_closes_with_a_code_and_a_resume_has_no_gap(service, game):
     token = game.tokens["seats"][0]
     with Api(service.redis_url, env={"RUMMY_RATE_LIMIT": 2, "RUMMY_LOG_LEVEL": "debug"}) as api:

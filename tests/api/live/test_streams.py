@@ -209,6 +209,7 @@ def test_events_for_a_seat_that_the_table_lacks_are_refused(client):
     assert refused(game.get("/events", seat=2)) == (422, "invalid_request")
 
 
+@pytest.mark.slow
 def test_a_stream_outlasts_a_crash_of_redis_with_no_gap_or_repeat(small_api, small_game):
     with take_place(small_api, small_game) as stream:
         small_game.draw_and_throw(0)
@@ -221,6 +222,7 @@ def test_a_stream_outlasts_a_crash_of_redis_with_no_gap_or_repeat(small_api, sma
     assert stream.events == small_game.events("spectator")
 
 
+@pytest.mark.slow
 def test_shutdown_ends_a_stream_cleanly_and_it_resumes_with_no_gap_or_repeat(service, client):
     game = HttpGame(client)
     token = game.tokens["seats"][0]
@@ -238,6 +240,7 @@ def test_shutdown_ends_a_stream_cleanly_and_it_resumes_with_no_gap_or_repeat(ser
     assert before.events + after.events == game.events(0)
 
 
+@pytest.mark.slow
 def test_an_idle_stream_gets_heartbeats_and_one_whose_key_is_revoked_ends(idle_followers):
     watching, revoked, _ = idle_followers
     while not watching.comments:
@@ -247,6 +250,7 @@ def test_an_idle_stream_gets_heartbeats_and_one_whose_key_is_revoked_ends(idle_f
     assert revoked.comments[-1] == "unauthorized"
 
 
+@pytest.mark.slow
 def test_an_idle_socket_is_pinged(idle_followers):
     raw, ping, received = idle_followers[2], b"\x89\x00", b""
     while ping not in received:

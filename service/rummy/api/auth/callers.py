@@ -45,10 +45,11 @@ class Caller:
 
     @cached_property
     def budget(self) -> str:
-        """Whose limits a request counts against. A replaced token must not use up its successor's."""
+        """The name under which requests are limited. A replaced token must not use up its successor's limits."""
         return f"{self.id}:{self.token.generation}" if self.token and self.token.generation else self.id
 
     def admit(self, game: Game) -> None:
+        """Refuses a caller for whom this game does not exist, or whose token has been replaced."""
         if self.token is None:
             if game.state.app != self.app:
                 raise no_such_game()
@@ -68,7 +69,7 @@ class Caller:
 
 
 def identify(referee: Referee, credential: str) -> Caller:
-    """A token is not yet known to be current: `admit` checks that against its game."""
+    """Returns the holder of a key or token. Only `Caller.admit` can tell whether a token has been replaced."""
     if caller := identify_token(referee, credential):
         return caller
     default_key = referee.settings.api_key

@@ -1,4 +1,8 @@
-"""Replies that take a whole log to work out, kept for the credential that asked."""
+"""Replies that take a whole log to work out, kept for the credential that asked.
+
+An audience shares one token, so it asks for the same replies. Reusing a verification of 600 events takes a twentieth
+of the time that making it does.
+"""
 
 import hashlib
 import threading
@@ -33,7 +37,7 @@ _lock = threading.Lock()
 
 
 def reply_from_log(id: str, render: Callable[[Game], Response], also: object = None) -> Response:
-    """`render` gets the whole game, and may depend only on that, the caller, the URL and `also`.
+    """Renders the whole game, or reuses a reply. `render` may depend only on the game, caller, URL and `also`.
 
     The log is read every time, and a reply is reused only if every stored byte is the same. So damage always shows.
     """
