@@ -1,6 +1,7 @@
 """How an API process shows the workers that it is ready. They call time only while every process is."""
 
 import atexit
+import logging
 import os
 import signal
 import threading
@@ -18,6 +19,8 @@ from rummy.store.metrics import start_flushing
 from rummy.store.outages import HEARTBEAT_MS, require_ready, send_api_heartbeat
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.subscription import listen
+
+logger = logging.getLogger(__name__)
 
 
 def start_background_work(app: Flask, referee: Referee) -> None:
@@ -84,7 +87,11 @@ class _Heartbeat(threading.Thread):
         while not self.is_stopping:
             self._asked.wait(HEARTBEAT_MS / 1000)
             self._asked.clear()
-            self._send()
+            try:
+                self._send()
+            except Exception:
+                # If this thread ended, clocks would stand for good while the process went on answering.
+                logger.exception("A heartbeat failed")
         self.sign_off()
 
     def sign_off(self) -> None:
