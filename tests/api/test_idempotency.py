@@ -11,6 +11,7 @@ from rummy.rules.table.commands import CreateGame
 from rummy.store.idempotency import IdempotencyKey
 from tests.support.apps import api_keys, referee_of
 from tests.support.http_game import HttpGame, bearer, ok, refused
+from tests.support.service import Api
 
 ADJUST = {"kind": "adjust", "reason": "Lag.", "seat": 0, "from_seat": 1, "amount": 10}
 SUBSTITUTE = {"kind": "substitute", "reason": "Away.", "seat": 1, "player": {"id": "cy"}}
@@ -130,3 +131,22 @@ def test_a_record_that_names_no_sender_belongs_to_the_key_that_it_is_filed_under
     game = referee.create(CreateGame(app=app, seed="0" * 64, **BODY), record)
     own, other = (post("/v1/games", BODY, sender=sender) for sender in (0, 1))
     assert own.json()["id"] == game.id and own.json()["tokens"] and other.json() == without(own, "tokens")
+
+
+@pytest.mark.slow
+def test_a_replaced_default_key_is_another_key_though_its_id_is_the_same(service):
+    new_key = secrets.token_hex()
+    env = {"RUMMY_API_KEY": new_key, "RUMMY_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.0/8"}
+    with Api(service.redis_url, env=env) as replaced, service.client() as old, replaced.client(new_key) as new:
+        game = HttpGame(old)
+        for path, body, secret in (
+            ("/v1/games", BODY, "tokens"),
+            (f"{game.path}/seats/0/token", None, "token"),
+            (f"{game.path}/rulings", SUBSTITUTE, "token"),
+            ("/v1/webhooks", {"url": service.url, "events": ["game_aborted"]}, "secret"),
+        ):
+            headers = {"Idempotency-Key": secrets.token_hex()}
+            first, other, again = (each.post(path, json=body, headers=headers) for each in (old, new, old))
+            assert first.json()[secret] and again.json() == first.json()
+            assert (other.status_code, other.json()) == (first.status_code, without(first, secret))
+        old.delete(first.headers["Location"])

@@ -14,7 +14,7 @@ from itertools import count
 import orjson
 from flask import g, request
 
-from rummy.api.auth.guard import current_caller
+from rummy.api.auth.guard import current_caller, current_credential
 from rummy.api.rendering import MoveResult
 from rummy.api.request_body import read_idempotency_key
 from rummy.api.service import current_referee
@@ -22,6 +22,7 @@ from rummy.proofs.chain import canonical
 from rummy.referee import CommandRequest
 from rummy.rules.table.commands import Command
 from rummy.rules.table.refusal import Refusal
+from rummy.store import keyspace
 from rummy.store.game import Game
 from rummy.store.idempotency import IdempotencyKey
 
@@ -69,9 +70,14 @@ def caller_made(game: Game, body: Mapping[str, object], scope: str = "") -> bool
     return record is not None and is_caller(key.sender_in(record))
 
 
+def sender_name() -> str:
+    """Names the caller's API key in a record. Its id is not enough, since every RUMMY_API_KEY has the id `default`."""
+    return f"{current_caller().id}:{keyspace.digest(current_credential())[:16]}"
+
+
 def is_caller(sender: str | None) -> bool:
     """Says whether a record's sender is the caller. A record that names none belongs to the key it is filed under."""
-    return current_caller().id == (sender or g.first_sender)
+    return sender == sender_name() if sender else current_caller().id == g.first_sender
 
 
 def _first_sender(key: bytes, body: Mapping[str, object]) -> str:
@@ -97,8 +103,8 @@ def _was_used_for_another(key: IdempotencyKey) -> bool:
 
 
 def _filed_under(owner: str, key: bytes, body: Mapping[str, object], scope: str = "") -> IdempotencyKey:
-    keyring, caller = current_referee().keyring, current_caller()
-    return IdempotencyKey.of(keyring, f"key:{owner}:{scope}", key, [request.path, body], sender=caller.id)
+    keyring = current_referee().keyring
+    return IdempotencyKey.of(keyring, f"key:{owner}:{scope}", key, [request.path, body], sender=sender_name())
 
 
 class BatchRefusals:

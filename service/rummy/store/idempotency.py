@@ -33,7 +33,7 @@ class IdempotencyKey(NamedTuple):
     keyring: Keyring
     name: str
     request: bytes
-    sender: str = ""  # the id of the API key that sent this try, if one did
+    sender: str = ""  # the API key that sent this try, if one did: its id and a digest
 
     @classmethod
     def of(cls, keyring: Keyring, scope: str, key: bytes, request: object, sender: str = "") -> "IdempotencyKey":
@@ -62,7 +62,7 @@ class IdempotencyKey(NamedTuple):
         return EventRange(game, int(first_seq), int(last_seq))
 
     def sender_in(self, record: bytes) -> str | None:
-        """Returns the id of the API key whose try took effect. Records from before release 1.2 have none."""
+        """Names the API key whose try took effect. Records from before release 1.2 have none."""
         _game, _first_seq, _last_seq, *sender = self._result_in(record).split()
         return sender[0] if sender else None
 

@@ -9,7 +9,7 @@ from flask import Response, jsonify
 from rummy.api.auth.callers import KEYS, OPERATOR
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
-from rummy.api.idempotency import is_caller, remember
+from rummy.api.idempotency import is_caller, remember, sender_name
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.schemas import webhooks as schemas
 from rummy.api.service import current_referee
@@ -44,7 +44,7 @@ def create_webhook(body: Json) -> tuple[dict[str, object], dict[str, str]]:
     except BadTarget as error:
         raise invalid("url", str(error)) from None
 
-    fresh = f"wh_{secrets.token_hex(12)} {write_time(current_referee().clock())} {keyring.key_id} {current_caller().id}"
+    fresh = f"wh_{secrets.token_hex(12)} {write_time(current_referee().clock())} {keyring.key_id} {sender_name()}"
     id, created_at, key_id, *sender = remember(body, fresh).split()
     events = [type for type in MESSAGE_TYPES if type in (body.get("events") or DEFAULT_TYPES)]
     endpoint = Endpoint(id, current_caller().app, url, events, created_at, key_id)
