@@ -22,9 +22,9 @@ _MAX_SECONDS_FOR_AN_ANSWER = 5
 
 @click.command()
 @click.option("--seed", default=1, show_default=True, help="Picks the faults, the games and the players' habits.")
-@click.option("--faults", type=click.IntRange(1), default=2 * len(KINDS), show_default=True, help="On one Redis.")
+@click.option("--faults", type=click.IntRange(1), default=105, show_default=True, help="On one Redis.")
 @click.option("--sentinel-faults", type=click.IntRange(0), default=4, show_default=True, help="Then on Sentinel.")
-@click.option("--moves", type=click.IntRange(1), default=15_000, show_default=True, help="Acknowledged, at least.")
+@click.option("--moves", type=click.IntRange(1), default=100_000, show_default=True, help="Acknowledged, at least.")
 @click.option("--minutes", type=click.IntRange(1), default=30, show_default=True, help="Fail if it takes longer.")
 @click.option("--archive", type=click.Choice(["postgresql", "sqlite"]), default="postgresql", show_default=True)
 def main(seed, faults, sentinel_faults, moves, minutes, archive):
