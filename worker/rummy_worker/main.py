@@ -51,7 +51,7 @@ def main(names: tuple[str, ...]) -> None:
     except SetupError as error:
         raise click.ClickException(str(error)) from None
 
-    # Spares every later collection a walk over the modules.
+    # The garbage collector need never look again at what the imports made.
     gc.freeze()
     sys.setswitchinterval(_SWITCH_SECONDS)
     start_flushing(referee.store)

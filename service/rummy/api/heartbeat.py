@@ -111,7 +111,7 @@ class _Heartbeat(threading.Thread):
 
 
 def _sign_off_on_sigterm(heartbeat: _Heartbeat) -> None:
-    """A server that is told to stop takes no more connections, but it may run on for as long as a stream is open."""
+    """Signs off at the signal and not at exit, since a stopping server takes no new connection but may run on."""
     servers_handler = signal.getsignal(signal.SIGTERM)
     if callable(servers_handler) and threading.current_thread() is threading.main_thread():
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rummy.archive.database import Database
 
 _SQLITE = "sqlite:///"
-# Follows the id while `rummy archive --restore` runs. The archive is then read, and nothing leaves Redis.
+# Added to the archive's id in Redis while `rummy archive --restore` runs, so that no game leaves Redis meanwhile.
 RESTORING = " restoring"
 
 

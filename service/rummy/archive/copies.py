@@ -76,7 +76,7 @@ class Copy(NamedTuple):
 
     @property
     def stored_head(self) -> bytes:
-        """The signed head, or a question mark if it cannot be read, as from Redis."""
+        """The signed head. An unreadable one gives `?`, so that the game counts as damaged and not as missing."""
         return _bytes(self.log.get("head")) or b"?"
 
     @property

@@ -58,7 +58,7 @@ class Database:
         return self._run(lambda connection: connection.execute(statement).all())
 
     def read(self, ids: Sequence[str]) -> dict[str, Copy]:
-        """Those of the games that have a row, as they stood at one moment."""
+        """Returns the copies of those games that are in the archive, all as they stood at one moment."""
 
         def read(connection: Connection) -> list[Sequence[Columns]]:
             return [connection.execute(query, {"ids": ids}).mappings().all() for query in (_GAMES, _SEATS, _LOGS)]
@@ -105,7 +105,7 @@ class Database:
         return [tuple(row) for row in self.rows(query.order_by(_NUMBER).limit(200))]
 
     def game_ids(self) -> Iterator[list[str]]:
-        """Every game that has a row, in order and in batches."""
+        """Yields the id of every archived game, in order and in batches."""
         after = ""
         while True:
             pages = (

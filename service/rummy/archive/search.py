@@ -19,7 +19,7 @@ from rummy.store.games import read_game
 
 # A prefix with more matches than this is found by going through the games, and not by sorting its matches.
 MAX_SORTED = 2000
-# No reference has more characters, or a later one.
+# Added to a prefix, this sorts at or after every reference that starts with that prefix.
 _LAST_ENDING = chr(0x10FFFF) * 128
 
 
@@ -67,7 +67,7 @@ class ArchivedGames:
         return found
 
     def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Cursor]:
-        # The sum keeps the database from walking all of the app's games just because they are in order.
+        # `+ 0` stops the database from using the index by time, which would walk all of the app's games.
         return self._page(select(games.c.created_at + 0, games.c.id).where(games.c.app == app, has_reference), window)
 
     def _page(self, query: Select[Any], window: Window) -> list[Cursor]:

@@ -93,7 +93,7 @@ def _clear_page(log: EventLog, key: str, members: list[bytes]) -> int:
         if keyspace.is_game_id(id) and key.startswith(keyspace.in_shard(id[0], ""))
     }
     removed: int = sum(log.store.batch([("ZREM", key, member) for member in members if member not in ids]))
-    # Heads first: a move between the two reads then changes the head, and nothing is removed.
+    # Heads are read before summaries, so a move made in between changes the head and stops the removal.
     heads = log.stored_heads([*ids.values()])
     summaries = read_summaries(log, [*ids.values()])
     for (member, id), head, summary in zip(ids.items(), heads, summaries, strict=True):

@@ -55,7 +55,7 @@ def restore_log(log: ArchivedLog, keyring: Keyring, backup: Game, repair: Repair
         return "present" if len(stored.events) == len(backup.events) else "ahead"
     if stored.archived:
         bring_back(log, keyring, backup.id)
-    # First, or a worker would send webhooks for all that happened before the backup.
+    # The webhooks' cursor moves before the append, or a worker would send the game's whole history again.
     move_cursor(log.store, backup.id, backup.state.version)
     _append(log, stored, backup, now)
     return "extended" if stored.events else "restored"
@@ -116,9 +116,9 @@ def _append(log: ArchivedLog, stored: Game, backup: Game, now: int) -> None:
 
 
 def import_record(log: ArchivedLog, keyring: Keyring, record: Json, repair: Repair, now: int) -> str:
-    """Says what became of it, or raises `NotRestored`."""
+    """Restores one record of a backup and says what became of it, or raises `NotRestored`."""
     store = log.store
-    # Before the MAC, since the verifier can name the event at fault.
+    # A game is verified before the record's MAC is checked, since the verifier can name the event at fault.
     game = _verified_game(record, keyring) if record.get("kind") == records.GAME else None
     if not records.is_ours(record, keyring):
         raise NotRestored("It was changed after the backup was made.")
@@ -160,7 +160,7 @@ def _verified_game(record: Json, keyring: Keyring) -> Game:
 
 
 def _import_attempts(log: ArchivedLog, keyring: Keyring, game: Game, attempts: list[Attempt]) -> None:
-    """An archived game stays where it is, unless the backup has something to add."""
+    """Adds the backup's refused moves. An archived game comes back to Redis only if it lacks one of them."""
     stored = attempts_of(log, game.id, range(len(game.state.players))) if attempts else []
     if Counter(map(canonical, attempts)) - Counter(map(canonical, stored)):
         bring_back(log, keyring, game.id)

@@ -32,7 +32,7 @@ def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int) -> N
         # By hash and not by seq: after a failover that lost events, one seq can stand for another event.
         entered = {entry["hash"] for entry in ledger.entries_of(whole.id)}
         missing = [leaf for leaf, _ in found if leaf["hash"] not in entered]
-        # An earlier try may have written them and then given up on the replicas, so even nothing is appended.
+        # An empty append still waits for the replicas, which may lack the entries that an earlier try wrote.
         if not (missing or replicas) or ledger.append(missing, replicas):
             break
     else:

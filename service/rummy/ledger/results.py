@@ -35,7 +35,7 @@ def results_key(game: str) -> str:
 
 
 def cache_results(log: EventLog, keyring: Keyring, game: Game, by_hash: Mapping[str, Result]) -> None:
-    """Call it once the game's entries are in the ledger."""
+    """Stores the result of each of a game's entries, by hash. Call it once those entries are in the ledger."""
     key = results_key(game.id)
     fields: list[Argument] = []
     for hash, result in by_hash.items():
@@ -68,7 +68,7 @@ def _with_result(entry: Entry, result: Result | None) -> EntryWithResult:
 
 
 def _read(store: Store, fields: Sequence[tuple[str, str]]) -> list[bytes | None]:
-    """A key of the wrong type counts as missing."""
+    """Reads cached results. A key of the wrong type counts as missing."""
     replies = store.try_batch([("HGET", results_key(game), field) for game, field in fields])
     for reply in replies:
         if isinstance(reply, StoreUnavailable):

@@ -101,7 +101,7 @@ def allow_open_files(wanted: int) -> None:
 
 
 def let_new_workers_be_stopped() -> None:
-    """A fresh fork still has the master's handlers, which would swallow a stop and leave it to the graceful timeout."""
+    """Makes a newly forked worker obey a stop signal, which the handlers that it inherits would swallow."""
     stops = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 
     def unblock() -> None:

@@ -158,5 +158,5 @@ def _header(req: Any, name: str) -> str | None:
 
 
 def _may_have_much_left(reader: Any) -> bool:
-    """A chunked body has no length, and keeps its parser until its last chunk has been read."""
+    """Whether much of a request's body may be unread. A chunked one has a parser until its last chunk is read."""
     return bool(reader.length >= _MAX_UNREAD_BYTES if hasattr(reader, "length") else reader.parser)

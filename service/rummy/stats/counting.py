@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 PAGE_ENTRIES = 64  # Redis does nothing else while it makes one page's writes
 RETRY_MS = 30_000
 
-# Names in a generation.
+# The last parts of the names of a generation's keys.
 POSITION = "position"  # the last entry counted, its event's hash, and the number of writes so far
 SKIPPED = "skipped"  # the skipped games, by when each is next tried
 COUNTED_AT = "counted-at"  # for each game that is not counted as at its last entry, the event at which it is
@@ -142,7 +142,7 @@ def recount(log: EventLog, keyring: Keyring, app: str, now: int) -> None:
     feed = Feed(log, keyring, new)
     store.call("SET", next_key(app), new.name)
     while store.call("GET", next_key(app)) == new.name.encode():
-        # If the current generation stays here while the new one reaches the ledger's end, the new one is not behind it.
+        # The switch is made only if the old generation has not moved meanwhile, so the tallies never go backwards.
         position_key = current_generation(store, app).key(POSITION)
         [position] = store.call("MGET", position_key)
         conditions = [only_if(position, "GET", position_key)] if position else []

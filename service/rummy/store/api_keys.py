@@ -34,7 +34,7 @@ class ApiKeys:
         self._store, self._keyring, self._min_replicas = store, keyring, min_replicas
 
     def create(self, app: str, role: str) -> str:
-        """The new key, which is not kept and cannot be shown again."""
+        """Makes a key and returns it. Only its digest is stored, so it cannot be shown again."""
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", app):
             raise ValueError("An app's name is 1 to 64 letters, digits, dots, dashes and underscores.")
         if role not in ROLES:
@@ -45,7 +45,7 @@ class ApiKeys:
         return key
 
     def find(self, key: str) -> ApiKey | None:
-        """The key's record, unless it is unknown or revoked."""
+        """Returns the key's record, unless it is unknown or revoked."""
         match = _KEY.fullmatch(key)
         record = self.get(match[1]) if match else None
         return record if record and not record.revoked and hmac.compare_digest(record.digest, _digest(key)) else None

@@ -52,7 +52,7 @@ def merge_attempts(store: Store, game: str, attempts: Iterable[Attempt]) -> None
 
 
 def attempts_of(log: EventLog, game: str, seats: Sequence[int]) -> list[Attempt]:
-    """Oldest first, and with each seat's cards: redact before showing them."""
+    """Returns the seats' refused moves, oldest first. They name hidden cards, so redact before showing them."""
     is_in_redis, lists = stored_attempts(log.store, game, seats)
     if not is_in_redis and log.archive:
         lists = joined_attempts(log.archive.attempts(game), seats, lists)
@@ -60,13 +60,13 @@ def attempts_of(log: EventLog, game: str, seats: Sequence[int]) -> list[Attempt]
 
 
 def stored_attempts(store: Store, game: str, seats: Sequence[int]) -> tuple[bool, list[list[bytes]]]:
-    """Whether the game is in Redis, and each seat's list there."""
+    """Returns whether the game is in Redis, and each seat's list of refused moves there."""
     has_head, *lists = store.call(*_READ([head_key(game), *(attempts_key(game, seat) for seat in seats)]))
     return bool(has_head), lists
 
 
 def readable(entries: Iterable[bytes]) -> list[Attempt]:
-    """What cannot be read is passed over, so that it stops no backup."""
+    """Parses stored refused moves. An unreadable one is left out, so that it stops no backup."""
     return list(filter(None, map(_read, entries)))
 
 

@@ -49,7 +49,7 @@ def leads_to(game: str, prev: str | None, events: list[Event], last_hash: str) -
     return prev == last_hash
 
 
-# A fold makes a stand-in for each card that an event counts, and a forged count could fill the memory.
+# A replay makes a placeholder for each card that an event counts, and a forged count could fill the memory.
 _COUNTS, _POSSIBLE = ("count", "stock_count"), range(1000)
 
 

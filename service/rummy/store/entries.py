@@ -24,7 +24,7 @@ def pack_event(event: Event) -> bytes:
 
 
 def unpack_events(entries: Iterable[bytes], first_seq: int) -> list[Event]:
-    """As many as can be read, from the first on. Nothing is checked against the chain here."""
+    """Returns the events up to the first unreadable entry. Nothing is checked against the chain here."""
     events: list[Event] = []
     try:
         for seq, entry in enumerate(paced(entries), first_seq):
@@ -61,7 +61,7 @@ def unpack_head(game: str, stored: bytes) -> Head | None:
 
 
 def seq_of_head(stored: bytes) -> int:
-    """0 if it cannot be read."""
+    """Returns the seq in a stored head, or 0 if the head cannot be read."""
     return int(_HEAD.unpack_from(stored)[0]) if len(stored) == _HEAD.size + MAC_BYTES else 0
 
 

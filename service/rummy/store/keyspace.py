@@ -16,7 +16,7 @@ _GAME_ID = re.compile(r"[0-9a-f]{24}")
 
 
 def new_game_id(shard: str | None = None) -> str:
-    """An id's first character names its shard."""
+    """Makes a random id, whose first character names its shard."""
     random = secrets.token_hex(12)
     return (shard or random[0]) + random[1:]
 
@@ -39,7 +39,7 @@ def of_game(game: str, name: str) -> str:
 
 
 def of_any_game(name: str) -> str:
-    """A pattern for SCAN."""
+    """Returns a SCAN pattern that matches every game's key of this name."""
     return in_shard("?", f"{name}:*")
 
 

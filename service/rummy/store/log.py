@@ -179,7 +179,7 @@ class EventLog:
 
     def _read_archived(self, game: str, after: int, limit: int | None = None) -> LogPage:
         page = self.archive.page(game, after, limit) if self.archive else None
-        # It may have come back to Redis just now, as the last game of an archive that is no longer used.
+        # `rummy archive --restore` may just have moved the game back to Redis and ended the use of the archive.
         return page or self.read_in_redis(game, after, limit)
 
     def _read_without_script(self, game: str) -> LogPage | None:

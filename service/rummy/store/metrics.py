@@ -33,7 +33,7 @@ def _keep_flushing(store: Store) -> None:
 
 
 def flush(store: Store) -> None:
-    """What cannot be written now is kept for the next time."""
+    """Adds this process's counts to the totals in Redis. Any that cannot be written are kept for the next call."""
     amounts = {part: metrics.pending.pop(part, 0) for part in list(metrics.pending)}
     writes = [
         even_if_full("HINCRBYFLOAT", METRICS, " ".join(map(str, part)), repr(amount))

@@ -28,7 +28,7 @@ class Cluster:
         if key is None:
             return self._known_nodes()[0]
         ranges = self._map()
-        # A slot that no node has goes to a neighbour, which says so.
+        # A slot that no node serves goes to the node of a neighbouring slot, which answers with an error.
         return ranges[bisect_right(ranges, key_slot(key), key=lambda each: each[0]) - 1][1]
 
     def pool_at(self, host: str, port: int, named_by: ConnectionPool | None = None) -> ConnectionPool:
@@ -73,6 +73,6 @@ class Cluster:
         raise StoreUnavailable(f"No node gave the Redis Cluster's map: {slots or 'it has no slots'}")
 
     def _known_nodes(self) -> list[ConnectionPool]:
-        # In any order, so that a node which is cut off from the rest cannot have the last word for ever.
+        # The order is random, so that the map of slots does not always come from a node that is cut off.
         known = {*self._seeds, *(pool for _, pool in self._ranges)}
         return sorted(known, key=lambda pool: (is_silent(pool), random.random()))

@@ -165,7 +165,7 @@ def _key_of(command: RedisCommand) -> bytes | None:
     return key if isinstance(key := command[index], bytes) else str(key).encode()
 
 
-# Redis syncs its disk for each part.
+# `OpenBatch` sends this many commands at a time. Redis syncs its disk for each part, so fewer would be slower.
 _COMMANDS_IN_A_PART = 8
 
 
