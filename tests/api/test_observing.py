@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from rummy.proofs.keyring import Keyring
@@ -9,6 +10,8 @@ from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok
 from tests.support.service import Api, Worker
 from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def samples(client):

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import pytest
 from standardwebhooks import Webhook
 
 from rummy.api.auth.tokens import issue_token
@@ -17,6 +18,8 @@ from tests.support.service import SECRET, Service, run_rummy
 from tests.support.waiting import now_ms, wait_until
 
 DAY_MS = 86_400_000
+
+pytestmark = pytest.mark.slow
 
 
 def test_keys_tokens_clocks_and_scoring_carry_on_and_no_old_webhook_is_sent(redis_server):

@@ -1,10 +1,14 @@
 """The ledger of games that have left Redis."""
 
+import pytest
+
 from rummy.store import keyspace
 from tests.support.backups import Site
 from tests.support.http_game import HttpGame, ok
 from tests.support.ledgers import entries_once_there_are
 from tests.support.service import Api, Worker
+
+pytestmark = pytest.mark.slow
 
 
 def test_pages_proofs_and_late_rulings_are_as_they_were(redis_server, tmp_path):

@@ -1,5 +1,7 @@
 """An auditor's own files, fetched from a real service that was restored from a backup under a new secret."""
 
+import pytest
+
 from rummy.backup.records import GAME
 from rummy.rules.table.times import write_time
 from rummy.verify.manifest import may_have_missed
@@ -12,6 +14,8 @@ from tests.support.service import SECRET, Api, Worker
 from tests.support.waiting import wait_until
 
 NEW_SECRET = "another-secret-for-tests-0123456789abcdef"
+
+pytestmark = pytest.mark.slow
 
 
 def finished(client):

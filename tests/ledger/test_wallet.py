@@ -6,6 +6,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from rummy.ledger.entering import LEDGER
 from rummy.store import keyspace
 from rummy.store.due import DueSet
@@ -21,6 +23,8 @@ from tests.support.wallet import Wallet
 
 DYING_WORKER = (sys.executable, Path(__file__).with_name("dying_worker.py"))
 PLAYERS = ("asha", "bo", "chen", "dev")
+
+pytestmark = pytest.mark.slow
 
 
 class App:
