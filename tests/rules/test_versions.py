@@ -19,13 +19,13 @@ FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
 CURRENT, NEXT = commands.RULES_VERSION, commands.RULES_VERSION + 1
 # The `rummy` command, with the version raised before any other module can read it.
 NEXT_RELEASE = """
-from rummy.rules import versions
-versions.RULES_VERSION += 1
+from rummy.rules.table import commands
+commands.RULES_VERSION += 1
 
-from rummy.rules.options import Option
-from rummy.rules.variants import VARIANTS
+from rummy.rules.table.options import Option
+from rummy.rules.games import VARIANTS
 for variant in VARIANTS.values():
-    variant.options += (Option("lucky", False, "A new boolean.", since=versions.RULES_VERSION),)
+    variant.options += (Option("lucky", False, "A new boolean.", since=commands.RULES_VERSION),)
 
 from rummy.cli.main import main
 main()
