@@ -16,7 +16,7 @@ from benchmarks.rig import redis_on_disk, referee_on, service
 from benchmarks.rounds import Figures, Result, Row, expect, judged, medians
 from benchmarks.tables import single_round
 from rummy.ledger.entering import enter_game
-from rummy.stats.counting import Feed
+from rummy.stats.counting import LedgerCounter
 from rummy.stats.tallies import leaderboard
 from rummy_worker.jobs.tally import tally
 from tests.support.backups import Site
@@ -48,10 +48,10 @@ def _count(variant: str, seats: int, games: int) -> Figures:
             moves += sum(event["actor"] == "player" for event in table.events)
             site.put(table)
             enter_game(site.log, site.keyring, site.game(table.id), replicas=0)
-        feed = Feed.of_app(site.log, site.keyring, "default")
+        counter = LedgerCounter.of_app(site.log, site.keyring, "default")
         with on_cores(SERVER_CORE):
             began, spent = time.perf_counter(), time.process_time()
-            while feed.has_work(referee.clock()):
+            while counter.has_work(referee.clock()):
                 tally(referee, "default")
             elapsed, spent = time.perf_counter() - began, time.process_time() - spent
         board = leaderboard(site.store, "default", None, len(_PLAYERS))

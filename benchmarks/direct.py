@@ -8,7 +8,7 @@ from rummy.ledger.entering import enter_game
 from rummy.referee import CommandRequest, Referee
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import Command, CreateGame, Move
-from rummy.stats.counting import Feed
+from rummy.stats.counting import LedgerCounter
 from rummy.store.game import Game
 from rummy.store.idempotency import IdempotencyKey
 
@@ -36,8 +36,8 @@ def count_all(referee: Referee, ended: Sequence[str]) -> None:
     """Enters the games in the ledger and counts it to its end, as the workers would."""
     for id in ended:
         enter_game(referee.log, referee.keyring, referee.games.load_whole(id), replicas=0)
-    feed = Feed.of_app(referee.log, referee.keyring, "default")
-    while feed.count_page(referee.clock()):
+    counter = LedgerCounter.of_app(referee.log, referee.keyring, "default")
+    while counter.count_page(referee.clock()):
         pass
 
 

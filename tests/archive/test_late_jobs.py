@@ -13,7 +13,7 @@ def test_work_on_a_game_that_has_left_redis_is_not_due_again(site):
     loaded, key = site.game(id), DueSet.of_game(LEDGER, id).key
     assert site.archive(id) == {id: ArchiveOutcome.ARCHIVED}
 
-    due.settle(site.log, LEDGER, loaded, site.referee.clock())
+    due.end_lease(site.log, LEDGER, loaded, site.referee.clock())
     assert site.store.call("ZCARD", key) == 0
 
     site.store.call("ZADD", key, 0, id)

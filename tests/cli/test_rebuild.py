@@ -13,6 +13,7 @@ from rummy.store import due, keyspace
 from rummy.store.due import DueSet
 from rummy.webhooks.messages import move_cursor
 from tests.support.backups import Site
+from tests.support.local_game import due_time
 from tests.support.redis_sets import ClusterSet
 from tests.support.table import Table
 
@@ -138,7 +139,7 @@ def test_a_move_made_between_its_read_and_its_write_is_not_undone(site, tables, 
     monkeypatch.setattr(deriving, "read_cursor", move_meanwhile)
     rebuild(site)
     assert live.state.turn.number == 2
-    assert due.due_time(site.store, site.game(live.id)) == read_time(live.state.turn.deadline)
+    assert due_time(site.store, site.game(live.id)) == read_time(live.state.turn.deadline)
 
 
 @pytest.mark.slow

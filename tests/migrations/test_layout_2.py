@@ -25,6 +25,7 @@ from rummy.store import due, keyspace
 from tests.support.archived import rule
 from tests.support.backups import Site
 from tests.support.http_game import ok
+from tests.support.local_game import due_time
 from tests.support.recorded_store import ANSWERS, FACTS, FOLDER, GAMES, load, run_commands
 from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET, Api, Worker, run_rummy
@@ -235,7 +236,7 @@ def test_a_damaged_game_that_1_0_counted_is_not_counted_again_once_it_is_restore
 def test_a_live_game_of_1_0_leaves_the_due_set_that_all_apps_shared(redis_server):
     site, table = Site(redis_server.url), Table(turn_seconds=30)
     site.put(table)
-    own, deadline = due.DueSet.of_game(due.PLAY, table.id, "default"), due.due_time(site.store, site.game(table.id))
+    own, deadline = due.DueSet.of_game(due.PLAY, table.id, "default"), due_time(site.store, site.game(table.id))
     site.store.call("RENAME", own.key, keyspace.in_shard(own.shard, "due:play"))
     site.store.call("DEL", LAYOUT_KEY, own.apps_key)
     migrate(site.referee)

@@ -10,7 +10,7 @@ from redis.exceptions import ResponseError
 from rummy.ledger.stored import ledger_key
 from rummy.rules.table.result import result_of
 from rummy.stats import counting, generations
-from rummy.stats.counting import CountsDamaged, Feed, count_skipped, recount
+from rummy.stats.counting import CountsDamaged, LedgerCounter, count_skipped, recount
 from rummy.stats.generations import current_generation, remove_old_generations
 from rummy.stats.tallies import leaderboard, player_tallies
 from rummy.store import keyspace
@@ -70,12 +70,12 @@ def board_from(states):
     return sums
 
 
-def feed(site):
-    return Feed.of_app(site.log, site.keyring, "default")
+def counter(site):
+    return LedgerCounter.of_app(site.log, site.keyring, "default")
 
 
 def before_each_write(monkeypatch, action):
-    """Runs the action between a feed's reads and its write. The action's own writes go straight through."""
+    """Runs the action between a counter's reads and its write. The action's own writes go straight through."""
 
     def write_if(*args):
         with monkeypatch.context() as patch:
@@ -136,12 +136,12 @@ def test_games_are_counted_once_through_rulings_archiving_rival_workers_and_rebu
         elif step == 3:
             enter_in_ledger(site.referee, table.id)
         elif step == 4:
-            feed(site).count_page(0)
+            counter(site).count_page(0)
 
     before_each_write(monkeypatch, stir)
     for round in range(40):
         stir()
-        feed(site).count_page(0)
+        counter(site).count_page(0)
         if round % 10 == 5:
             recount(site.log, site.keyring, "default", 0)
             remove_old_generations(site.store)

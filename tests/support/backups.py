@@ -10,7 +10,7 @@ from rummy.ledger.stored import apps_with_ledger
 from rummy.migrations import LAYOUT, LAYOUT_KEY
 from rummy.on_append import projection_writes
 from rummy.rules.table.evolve import replay
-from rummy.stats.counting import RETRY_MS, Feed
+from rummy.stats.counting import RETRY_MS, LedgerCounter
 from rummy.store import keyspace
 from rummy.store.due import ARCHIVE, DueSet, games_in
 from rummy.store.entries import pack_head
@@ -76,10 +76,10 @@ class Site:
                     enter_game(self.log, self.keyring, game, replicas=0)
                     self.store.call("ZREM", due_set.key, id)
         for app in apps_with_ledger(self.store):
-            feed = Feed.of_app(self.log, self.keyring, app)
-            while feed.count_page(now=0):
+            counter = LedgerCounter.of_app(self.log, self.keyring, app)
+            while counter.count_page(now=0):
                 pass
-            feed.retry_skipped(now=next(_retry_times))
+            counter.retry_skipped(now=next(_retry_times))
 
     def game(self, id):
         return read_game(self.referee.log, self.keyring, id)

@@ -1,5 +1,6 @@
 """A game on a real store, played through a referee in the test's own process."""
 
+import math
 from contextlib import suppress
 from secrets import token_hex
 
@@ -12,6 +13,13 @@ from rummy.store.idempotency import IdempotencyKey
 from rummy.store.redis.connection import StoreUnavailable, connect
 from tests.support.service import SECRET
 from tests.support.waiting import now_ms, wait_until
+
+
+def due_time(store, game):
+    """Returns when a worker will next look at the game's scoring, bot or clock."""
+    keys = [due.DueSet.of_game(kind, game.id, game.state.app).key for kind in (due.PLAY, due.BOTS)]
+    scores = store.batch([("ZSCORE", key, game.id) for key in keys])
+    return min((math.ceil(float(score)) for score in scores if score), default=None)
 
 
 def open_referee(url, clock=now_ms, **settings):
@@ -52,7 +60,7 @@ class LocalGame:
 
     @property
     def due_at(self):
-        return due.due_time(self.referee.store, self.referee.games.load(self.id))
+        return due_time(self.referee.store, self.referee.games.load(self.id))
 
     def events(self, *types):
         return [event for event in self.referee.games.load_whole(self.id).events if event["type"] in types]

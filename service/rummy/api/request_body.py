@@ -24,10 +24,9 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
 
 
 def read_json(request: Request) -> object:
-    environ = request.environ
-    if int(environ.get("CONTENT_LENGTH") or 0) > MAX_BODY_BYTES:
+    if (request.content_length or 0) > MAX_BODY_BYTES:
         raise _too_large()
-    content_type = environ.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
+    content_type = request.mimetype
     if content_type != "application/json" and not content_type.endswith("+json"):
         sent = f"as {content_type[:80]}" if content_type else "with no Content-Type"
         raise Refusal("not_json", f"The body was sent {sent}. Send JSON, with Content-Type: application/json.")
@@ -55,7 +54,7 @@ def refuse_body(request: Request) -> None:
 
 def read_idempotency_key(request: Request) -> bytes | None:
     """Reads the `Idempotency-Key` header. Quotes round it, as in the IETF's draft, are no part of the key."""
-    key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
+    key = request.headers.get("Idempotency-Key")
     if key and (quoted := _QUOTED.fullmatch(key)):
         key = re.sub(r"\\(.)", r"\1", quoted[1])
     if key is not None and not 1 <= len(key) <= MAX_IDEMPOTENCY_KEY_LENGTH:

@@ -18,7 +18,7 @@ from gunicorn.sock import TCPSocket
 from rummy.logs import configure_logging
 from rummy.settings import Settings
 
-# Beside the streams, so that a full house of them leaves room for moves.
+# Connections allowed on top of RUMMY_MAX_STREAMS, so that moves still get in when every stream is taken.
 OTHER_CONNECTIONS = 10_000
 # Longer than the idle limit of common load balancers, which must be the side that hangs up.
 KEEP_ALIVE_SECONDS = 650
@@ -84,7 +84,7 @@ class Master(BaseApplication):  # type: ignore[misc]
         from rummy.api.app import create_app
 
         app = create_app(self.settings)
-        # Spares every later collection a walk over the modules and schemas.
+        # The garbage collector need never look again at the modules and schemas.
         gc.freeze()
         # Most objects die with their request. Collecting less often lets them, rather than walking them first.
         gc.set_threshold(20_000)

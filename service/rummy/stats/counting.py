@@ -50,15 +50,15 @@ class CountedAt(NamedTuple):
         return self.seq <= len(game.events) and game.events[self.seq - 1]["hash"].startswith(self.hash)
 
 
-class Feed:
-    """Feeds one generation. Any number may run at once, since only one of them can write from a given position."""
+class LedgerCounter:
+    """Counts a ledger into one generation. Several may run at once, since only one can write from a given position."""
 
     def __init__(self, log: EventLog, keyring: Keyring, generation: Generation) -> None:
         self._log, self._store, self._keyring, self._generation = log, log.store, keyring, generation
 
     @classmethod
-    def of_app(cls, log: EventLog, keyring: Keyring, app: str) -> "Feed":
-        """Returns the feed of the app's current generation, and starts a generation if the app has none."""
+    def of_app(cls, log: EventLog, keyring: Keyring, app: str) -> "LedgerCounter":
+        """Returns the counter of the app's current generation, and starts a generation if the app has none."""
         new = Generation.new(app)
         name = log.store.call("SET", current_key(app), new.name, "NX", "GET")
         return cls(log, keyring, new if name is None else Generation(app, name.decode()))
@@ -139,7 +139,7 @@ class Feed:
 def recount(log: EventLog, keyring: Keyring, app: str, now: int) -> None:
     """Counts the app's whole ledger into a new generation, which replaces the current one once it has caught up."""
     store, new = log.store, Generation.new(app)
-    feed = Feed(log, keyring, new)
+    counter = LedgerCounter(log, keyring, new)
     store.call("SET", next_key(app), new.name)
     while store.call("GET", next_key(app)) == new.name.encode():
         # The switch is made only if the old generation has not moved meanwhile, so the tallies never go backwards.
@@ -147,7 +147,7 @@ def recount(log: EventLog, keyring: Keyring, app: str, now: int) -> None:
         [position] = store.call("MGET", position_key)
         conditions = [only_if(position, "GET", position_key)] if position else []
         switch = [*conditions, Write("RENAME", [next_key(app), current_key(app)])]
-        if not feed.count_page(now) and write_if(store, next_key(app), new.name.encode(), switch):
+        if not counter.count_page(now) and write_if(store, next_key(app), new.name.encode(), switch):
             due.TALLIED_APPS.wake(store, app)
             return
     raise StoreUnavailable("Another rebuild has begun, and will do the counting. Let it finish")

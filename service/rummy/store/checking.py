@@ -11,7 +11,7 @@ from rummy.rules.table.events import ENDINGS, Event
 from rummy.rules.table.evolve import evolve
 from rummy.rules.table.state import State
 from rummy.store.entries import head_is_ours, unpack_events, unpack_head
-from rummy.store.game import CHECKPOINT_EVERY, Damage, Game
+from rummy.store.game import BOOKMARK_EVERY, Damage, Game
 from rummy.store.log import LogPage
 from rummy.verify.integrity import is_well_formed
 
@@ -32,10 +32,10 @@ def caught_up(known: Game, page: LogPage, keyring: Keyring) -> Game | None:
     state, snapshots = known.state.copy(), []
     for event in paced(events):
         evolve(state, event)
-        if event["seq"] % CHECKPOINT_EVERY == 0:
+        if event["seq"] % BOOKMARK_EVERY == 0:
             snapshots.append(state.copy())
-    checkpoints = known.checkpoints.extended(events, snapshots)
-    return Game(known.id, state, head, page.stored_head, events, None, checkpoints, page.archived)
+    bookmarks = known.bookmarks.extended(events, snapshots)
+    return Game(known.id, state, head, page.stored_head, events, None, bookmarks, page.archived)
 
 
 def leads_to(game: str, prev: str | None, events: list[Event], last_hash: str) -> bool:

@@ -50,8 +50,8 @@ class DueSet(NamedTuple):
         return cls(kind, game[0], app)
 
     @classmethod
-    def in_every_shard(cls, kind: str, app: str = "") -> list["DueSet"]:
-        return [cls(kind, shard, app) for shard in keyspace.SHARDS]
+    def in_every_shard(cls, kind: str) -> list["DueSet"]:
+        return [cls(kind, shard) for shard in keyspace.SHARDS]
 
     @property
     def key(self) -> str:
@@ -152,12 +152,6 @@ def bring_forward(store: Store, due_set: DueSet, now: int, later_than: int) -> N
         store.batch([even_if_full("ZADD", due_set.key, "XX", now, name) for name in names])
 
 
-def due_time(store: Store, game: Game) -> int | None:
-    """Returns when a worker will next look at the game's scoring, bot or clock."""
-    keys = [DueSet.of_game(kind, game.id, game.state.app).key for kind in (PLAY, BOTS)]
-    return min(map(_time, filter(None, store.batch([("ZSCORE", key, game.id) for key in keys]))), default=None)
-
-
 def due_apps(store: Store, kind: str, shards: Sequence[str], by: int) -> dict[str, dict[str, int]]:
     """Returns, by shard, the apps that may have work due by then, and from when. "" stands for the shared set."""
     commands: list[RedisCommand] = [
@@ -189,7 +183,7 @@ def claim(
     ]
 
 
-def settle(log: EventLog, kind: str, game: Game, now: int) -> None:
+def end_lease(log: EventLog, kind: str, game: Game, now: int) -> None:
     """Ends a lease in a shared set. If the game's log has grown meanwhile, it is due again now."""
     due_set = DueSet.of_game(kind, game.id)
     done = [due_set.remove(game.id)]

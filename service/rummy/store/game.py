@@ -20,28 +20,28 @@ class Damage(NamedTuple):
         return {"first_bad_seq": self.first_bad_seq, "reason": self.reason}
 
 
-CHECKPOINT_EVERY = 32
+BOOKMARK_EVERY = 32
 _SNAPSHOTS_KEPT = 2
 
 
-class Checkpoints(NamedTuple):
-    """What checking a log left behind, so that a part of it can be read again without the rest."""
+class Bookmarks(NamedTuple):
+    """Hashes and states from a log that has been checked, so that a part of it can be read again without the rest."""
 
     hashes: bytes = b""  # of every 32nd event
     snapshots: tuple[State, ...] = ()  # a few recent states, oldest first
 
-    def extended(self, events: Sequence[Event], snapshots: Sequence[State]) -> "Checkpoints":
+    def extended(self, events: Sequence[Event], snapshots: Sequence[State]) -> "Bookmarks":
         """Adds checked events, which follow those that are covered already."""
-        added = "".join(event["hash"] for event in events if event["seq"] % CHECKPOINT_EVERY == 0)
+        added = "".join(event["hash"] for event in events if event["seq"] % BOOKMARK_EVERY == 0)
         if not added:
             return self
-        return Checkpoints(self.hashes + bytes.fromhex(added), (*self.snapshots, *snapshots)[-_SNAPSHOTS_KEPT:])
+        return Bookmarks(self.hashes + bytes.fromhex(added), (*self.snapshots, *snapshots)[-_SNAPSHOTS_KEPT:])
 
     def first_from(self, seq: int) -> tuple[int, str] | None:
-        """Returns the seq and hash of the first checkpoint at or after that event."""
-        number = -(-seq // CHECKPOINT_EVERY)
+        """Returns the seq and hash of the first bookmark at or after that event."""
+        number = -(-seq // BOOKMARK_EVERY)
         hash = self.hashes[(number - 1) * HASH_BYTES : number * HASH_BYTES]
-        return (number * CHECKPOINT_EVERY, hash.hex()) if hash else None
+        return (number * BOOKMARK_EVERY, hash.hex()) if hash else None
 
     def state_before(self, seq: int) -> State:
         """Returns the latest known state before that event. It is shared, so copy it before changing it."""
@@ -58,7 +58,7 @@ class Game:
     stored_head: bytes
     events: Sequence[Event]  # the latest ones, or all of them after a full read
     damage: Damage | None = None
-    checkpoints: Checkpoints = Checkpoints()  # noqa: RUF009
+    bookmarks: Bookmarks = Bookmarks()  # noqa: RUF009
     archived: bool = False  # it was read from the archive, since Redis does not have it
 
     def events_after(self, seq: int) -> Sequence[Event] | None:

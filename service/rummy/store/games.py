@@ -19,7 +19,7 @@ from rummy.rules.table.state import State
 from rummy.store import keyspace
 from rummy.store.checking import caught_up, damaged_game, leads_to
 from rummy.store.entries import unpack_events
-from rummy.store.game import Checkpoints, Damage, Game, empty_game
+from rummy.store.game import Bookmarks, Damage, Game, empty_game
 from rummy.store.log import EventLog, LogPage
 from rummy.store.redis.exchange import reconnections
 
@@ -121,7 +121,7 @@ class Games:
             page = self._read(id)
         game = read_game(self._log, self._keyring, id, page)
         if game and not game.damage:
-            self._keep(game, None, game.checkpoints)
+            self._keep(game, None, game.bookmarks)
             return game
         self._cache.pop(id, None)
         if game is None:
@@ -146,7 +146,7 @@ class Games:
         """Returns the sound game as those events left it, with them as its `events`. Cheap if they are recent."""
         game = self.load(id)
         is_latest = last_seq == game.state.version
-        start = game.state if is_latest else game.checkpoints.state_before(last_seq + 1)
+        start = game.state if is_latest else game.bookmarks.state_before(last_seq + 1)
         after = min(first_seq - 1, start.version)
         game, events = self.events_after(game, after, limit=last_seq - after)
         require_sound(game)
@@ -176,15 +176,15 @@ class Games:
 
     def remember(self, game: Game, before: Game | None = None) -> None:
         """Caches a game that this process has just made, by appending `game.events` to `before`."""
-        checkpoints = (before or empty_game(game.id)).checkpoints.extended(game.events, [game.state])
-        self._keep(game, before, checkpoints)
+        bookmarks = (before or empty_game(game.id)).bookmarks.extended(game.events, [game.state])
+        self._keep(game, before, bookmarks)
 
-    def _keep(self, game: Game, before: Game | None, checkpoints: Checkpoints) -> None:
+    def _keep(self, game: Game, before: Game | None, bookmarks: Bookmarks) -> None:
         if game is not before:
             events = game.events[-_EVENTS_KEPT:]
             if before and before.state.version < game.state.version:
                 events = (*before.events, *events)
-            game = Game(game.id, game.state, game.head, game.stored_head, events[-_EVENTS_KEPT:], None, checkpoints)
+            game = Game(game.id, game.state, game.head, game.stored_head, events[-_EVENTS_KEPT:], None, bookmarks)
         self._cache.pop(game.id, None)
         self._cache[game.id] = game
         if len(self._cache) > self._capacity:
@@ -210,15 +210,15 @@ class Games:
         # The archive may have been put back to just the copy that this process knows.
         if game.archived and self._log.ledger and self._log.ledger.damage_to(game):
             return self.load_whole(known.id)
-        self._keep(game, known, game.checkpoints)
+        self._keep(game, known, game.bookmarks)
         return game
 
     def _read_events_after(self, game: Game, seq: int, limit: int | None) -> Sequence[Event] | None:
-        """Reads up to a checkpoint past the limit, or to the head. None if the events no longer lead there."""
+        """Reads up to a bookmark past the limit, or to the head. None if the events no longer lead there."""
         if game.head is None:
             return None
-        checkpoint = game.checkpoints.first_from(seq + limit) if limit else None
-        last_seq, last_hash = checkpoint or (game.state.version, game.head["hash"])
+        bookmark = game.bookmarks.first_from(seq + limit) if limit else None
+        last_seq, last_hash = bookmark or (game.state.version, game.head["hash"])
         after = max(seq - 1, 0)  # event `seq` is read too, for the hash that the next one covers
         events = unpack_events(self._log.entries_after(game.id, after, last_seq), after + 1)
         prev = events.pop(0)["hash"] if seq and events else None

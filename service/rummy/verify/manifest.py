@@ -157,7 +157,7 @@ def _read_entry(head: object) -> Entry:
     return Entry(fields["game"], fields.get("seq"), fields.get("hash"), fields.get("ended_at"))
 
 
-# An event this shortly before a manifest was begun may have been on its way to Redis.
+# A manifest may lack an event from this shortly before it was begun, which was still on its way to Redis.
 _IN_FLIGHT_MS = 5000
 
 

@@ -18,7 +18,7 @@ from rummy.rules.table.state import State
 
 _PLACEHOLDER = JOKER
 _CARDS = (*DECK, JOKER)
-# A scoring, six hands and the rest of the deal.
+# The events of one scoring and the next deal: `round_scored`, six `hand_dealt` and `round_dealt`.
 MAX_EVENTS_PER_COMMAND = 8
 
 

@@ -55,7 +55,7 @@ class Endpoints:
         stored = _stored(self._store, self._key)
         unreadable = sum(self._read(id, record) is None for id, record in stored.items())
         keys = [self._key, self._tombstone(endpoint.id)]
-        # The app is listed first, so that no crash leaves it unlisted, and again in case a `delete` came between.
+        # The app is marked as having webhooks before the write, in case of a crash, and after, in case of a `delete`.
         _hook(self._store, self._app, "SADD")
         if not self._store.call(*_ADD(keys, [endpoint.id, self._pack(endpoint), MAX_ENDPOINTS + unreadable])):
             raise Refusal("limit_reached", f"An app has at most {MAX_ENDPOINTS} webhooks. Delete one first.")

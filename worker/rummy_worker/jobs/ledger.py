@@ -15,4 +15,4 @@ def enter_in_ledger(referee: Referee, id: str) -> None:
     # Moves call for no entry, so those made meanwhile need not bring the job back.
     if not game.state.ended and not (latest := referee.games.load(id)).state.ended:
         game = latest
-    due.settle(referee.log, LEDGER, game, referee.clock())
+    due.end_lease(referee.log, LEDGER, game, referee.clock())

@@ -2,7 +2,7 @@
 
 from rummy.ledger.stored import Ledger
 from rummy.referee import Referee
-from rummy.stats.counting import RETRY_MS, Feed
+from rummy.stats.counting import RETRY_MS, LedgerCounter
 from rummy.store.due import TALLIED_APPS
 from rummy_worker.jobs.due_game import GameGone
 
@@ -11,11 +11,11 @@ def tally(referee: Referee, app: str) -> None:
     store, now = referee.store, referee.clock()
     if not Ledger(store, referee.keyring, app).size:
         raise GameGone
-    feed = Feed.of_app(referee.log, referee.keyring, app)
-    feed.count_page(now)
-    feed.retry_skipped(now)
+    counter = LedgerCounter.of_app(referee.log, referee.keyring, app)
+    counter.count_page(now)
+    counter.retry_skipped(now)
     # An app never leaves the set, so a crash can only delay its counting. An entry that came during the lease woke
     # nobody, so the look for more work must come after the lease has ended.
     store.call("ZADD", TALLIED_APPS.key, now + RETRY_MS, app)
-    if feed.has_work(now):
+    if counter.has_work(now):
         TALLIED_APPS.wake(store, app)

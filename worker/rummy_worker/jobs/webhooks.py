@@ -44,7 +44,7 @@ def fill_outboxes(referee: Referee, id: str) -> None:
                 logger.warning("A webhook has too many deliveries pending", extra={"fields": {"webhook": endpoint.id}})
     # Last, so that a crash repeats the events. An outbox skips what it already holds.
     move_cursor(store, id, game.state.version)
-    due.settle(referee.log, due.WEBHOOKS, game, referee.clock())
+    due.end_lease(referee.log, due.WEBHOOKS, game, referee.clock())
 
 
 def start_deliveries(referee: Referee, name: str) -> None:

@@ -104,7 +104,7 @@ def stream_evidence(since: int | None = None, until: int | None = None) -> Respo
         raise invalid("until", "Must not be before since.")
     period = Period(*(None if ms is None else write_time(min(max(ms, 0), _END_OF_9999)) for ms in (since, until)))
     ids = ended_games(current_referee().log, current_caller().app, since, until)
-    # Asking for the first id now lets an outage be answered with a 503, and for the first line a flood with a 429.
+    # The first id and line are fetched before the reply starts, while an outage can still get 503 and a flood 429.
     lines = _started(_lines(current_service(), current_caller(), _started(ids), period))
     media = request.accept_mimetypes.best_match(_LINES, _NDJSON)
     return Response(lines, mimetype=media, headers=_NO_STORE)
