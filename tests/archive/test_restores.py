@@ -2,7 +2,7 @@
 
 import random
 import re
-from itertools import product
+from itertools import count, islice, product
 
 import pytest
 from sqlalchemy import delete, insert, select
@@ -216,6 +216,35 @@ def test_an_older_archive_is_filled_again_from_redis(site, archive_url):
 
 
 @on_sqlite
+@pytest.mark.parametrize("copies_since", [1, 3])
+def test_a_restored_redis_misses_no_ending_in_an_archive_that_was_once_put_back(site, archive_url, copies_since):
+    def end(table):
+        table.move("drop")
+        table.score()
+        site.put(table)
+        site.archive(table.id, keep_ms=DAY_MS)
+
+    tables = (Table("points", seed=seed, now=now_ms()) for seed in count())
+    live, *others = islice((table for table in tables if table.id[0] == "0"), 5)
+    site.log.archive.start_using("0")
+    site.put(live)
+    empty = copy_archive(site)
+    for table in others[:2]:
+        end(table)
+    site.referee.catch_up.run("0")
+    redis_copy = copy_redis(site)
+
+    # The older archive gives the same numbers to other games.
+    put_back_archive(site, empty)
+    for table in [live, *others[2:]][:copies_since]:
+        end(table)
+    site.store.on_each_primary("FLUSHALL")
+    site.store.batch([("RESTORE", key, 0, dump) for key, dump in redis_copy.items()])
+    site.referee.catch_up.run("0")
+    assert site.game(live.id).events == live.events
+
+
+@on_sqlite
 def test_archiving_frees_a_full_redis_and_play_resumes(site, archive_url, redis_server):
     live, tables = LocalGame(site.referee), [finished(site, now=now_ms()) for _ in range(20)]
     with redis_server.client() as redis:
@@ -265,6 +294,20 @@ def test_a_live_move_takes_one_trip_to_redis_and_none_to_the_archive(site, monke
     assert len(sent) == 1
 
 
+def tallies_from(games):
+    """Each player's games, wins and aborted games, from the results. No player has two games."""
+    return {
+        seat["id"]: (1, int(seat["place"] == 1), 0) if result["status"] == "finished" else (0, 0, 1)
+        for result in filter(None, (result_of(game.state) for game in games))
+        for seat in result["standings"]
+    }
+
+
+def stored_tallies(site, players):
+    found = filter(None, (player_tallies(site.store, "default", id) for id in players))
+    return {each["id"]: (each["games"], each["wins"], each["aborted"]) for each in found}
+
+
 def busy_run(site, dice, steps):
     """Yields after each random step of players, support staff or workers."""
     tables = []
@@ -272,7 +315,8 @@ def busy_run(site, dice, steps):
         live, ended = ([table for table in tables if table.state.ended == want] for want in (False, True))
         match dice.choice(["create", "create", "end", "end", "rule", "enter", "copy", "drop"]):
             case "create":
-                tables.append(table := Table("points", seed=f"busy {step}", now=now_ms()))
+                players = [{"id": f"{name} {step}"} for name in ("asha", "ben")]
+                tables.append(table := Table("points", players, seed=f"busy {step}", now=now_ms()))
                 site.put(table)
             case "end" if live:
                 (table := dice.choice(live)).move("drop")
@@ -282,6 +326,8 @@ def busy_run(site, dice, steps):
                 rule(site, dice.choice(unvoided).id, dice.choice(["void", "note"]), key=str(step))
             case "enter":
                 enter_what_is_due(site)
+                if step % 2:  # so that some copies have tallies that lag behind the ledger
+                    site.count()
             case "copy":
                 site.archive(keep_ms=DAY_MS)
             case "drop" if ended:
@@ -304,7 +350,8 @@ def test_every_pairing_of_copies_gives_true_results_or_names_the_damage(site, ar
         if step % 7 == 0:
             for shard in keyspace.SHARDS:
                 site.referee.catch_up.run(shard)
-    truth, lost_games, caught_up = {id: site.game(id).events for id in ids}, 0, 0
+    final, lost_games, caught_up, counted = {id: site.game(id) for id in ids}, 0, 0, 0
+    players = {player.id for game in final.values() for player in game.state.players}
 
     for (redis_copy, in_redis, in_ledger), (archive_copy, in_archive) in product(redis_copies, archive_copies):
         site.store.on_each_primary("FLUSHALL")
@@ -316,7 +363,7 @@ def test_every_pairing_of_copies_gives_true_results_or_names_the_damage(site, ar
         games = {id: restored.referee.games.load_whole(id) for id in ids if longest[id] or id in lost}
         assert {id for id, game in games.items() if game.damage} == lost
         sound = {id: game for id, game in games.items() if id not in lost}
-        assert all(game.events == truth[id][: longest[id]] for id, game in sound.items())
+        assert all(game.events == final[id].events[: longest[id]] for id, game in sound.items())
 
         audit = restored.run("audit")
         assert (audit.exit_code, set(re.findall(r"Game (\w+) is not sound", audit.output))) == (int(bool(lost)), lost)
@@ -326,7 +373,16 @@ def test_every_pairing_of_copies_gives_true_results_or_names_the_damage(site, ar
         for id, game in sound.items():
             result = result_of(game.state)
             assert entries_of(site, id) == ["created", *["ended"] * bool(result), *["amended"] * bool(game.state.void)]
+
+        # A lost game stays as it was last counted, or is not counted, until a rebuild leaves it out.
+        restored.count()
+        unknown = {player.id for id in lost for player in final[id].state.players}
+        right = tallies_from(sound.values())
+        assert stored_tallies(site, players - unknown) == right
+        assert restored.run("rebuild").exit_code == int(bool(lost))
+        assert stored_tallies(site, players) == right
         restored.log.archive.close()
+        counted += len(right)
         lost_games += len(lost)
         caught_up += sum(0 < in_redis.get(id, 0) < longest[id] for id in sound)
-    assert lost_games and caught_up
+    assert lost_games and caught_up and counted

@@ -21,11 +21,11 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
 
-from rummy.archive import migrations, tables
+from rummy.archive import migrations
 from rummy.archive.archive import ArchiveUnavailable, WrittenMeanwhile
 from rummy.archive.copies import Columns, Copy
 from rummy.archive.engines import Postgres, Sqlite
-from rummy.archive.tables import games, identity, logs, seats, secrets
+from rummy.archive.tables import copies, games, identity, logs, seats, secrets
 
 T = TypeVar("T")
 
@@ -34,8 +34,7 @@ _IDENTITY = select(identity.c.id)
 _GAMES = select(games).where(games.c.id.in_(_IDS))
 _SEATS = select(seats).where(seats.c.game.in_(_IDS))
 _LOGS = select(logs).where(logs.c.game.in_(_IDS))
-_NUMBER, _IN_SHARD = tables.copies.c.number, tables.copies.c.shard == bindparam("shard")
-_LAST_NUMBER = select(func.coalesce(func.max(_NUMBER), 0)).where(_IN_SHARD)
+_LAST_NUMBER = select(func.coalesce(func.max(copies.c.number), 0)).where(copies.c.shard == bindparam("shard"))
 _IDS_A_QUERY = 1000
 
 
@@ -70,11 +69,11 @@ class Database:
             seats_of[row["game"]].append(row)
         return {id: Copy(id, game_of.get(id, {}), seats_of[id], log_of.get(id, {})) for id in game_of | log_of}
 
-    def write(self, copies: Sequence[Copy], seen: dict[str, Copy]) -> None:
+    def write(self, new: Sequence[Copy], seen: dict[str, Copy]) -> None:
         """Writes all or none of one shard's copies, and only over those that `read` gave."""
 
         def write(connection: Connection) -> None:
-            ids = [copy.id for copy in copies]
+            ids = [copy.id for copy in new]
             for id in ids:
                 if id in seen and (old := seen[id].log):
                     connection.execute(delete(logs).where(logs.c.game == id, logs.c.revision == old["revision"]))
@@ -83,26 +82,27 @@ class Database:
             numbered = [{"number": number, "game": id} for number, id in enumerate(ids, last + 1)]
             try:
                 # Two writers in one shard pick the same number, so the second fails, and numbers commit in order.
-                connection.execute(insert(tables.copies).values(shard=shard), numbered)
-                connection.execute(insert(logs), [copy.log for copy in copies])
+                connection.execute(insert(copies).values(shard=shard), numbered)
+                connection.execute(insert(logs), [copy.log for copy in new])
             except IntegrityError:
                 raise WrittenMeanwhile from None
             connection.execute(delete(games).where(games.c.id.in_(ids)))
             connection.execute(delete(seats).where(seats.c.game.in_(ids)))
-            connection.execute(insert(games), [copy.game for copy in copies])
-            connection.execute(insert(seats), [seat for copy in copies for seat in copy.seats])
+            connection.execute(insert(games), [copy.game for copy in new])
+            connection.execute(insert(seats), [seat for copy in new for seat in copy.seats])
 
         self._run(write, writes=True)
 
-    def last_number(self, shard: str) -> int:
-        return int(self._run(lambda connection: connection.execute(_LAST_NUMBER, {"shard": shard}).scalar_one()))
+    def game_copied_as(self, shard: str, number: int) -> str | None:
+        query = select(copies.c.game).where(copies.c.shard == shard, copies.c.number == number)
+        return next((game for (game,) in self.rows(query)), None)
 
     def copied_after(self, shard: str, number: int) -> list[tuple[int, str, str, bytes]]:
         """Returns the next copies in order, each as its number, and its game's id, app and present head."""
-        game = tables.copies.c.game
-        query = select(_NUMBER, game, games.c.app, logs.c.head).join(games, games.c.id == game)
-        query = query.join(logs, logs.c.game == game).where(tables.copies.c.shard == shard, number < _NUMBER)
-        return [tuple(row) for row in self.rows(query.order_by(_NUMBER).limit(200))]
+        query = select(copies.c.number, copies.c.game, games.c.app, logs.c.head)
+        query = query.join(games, games.c.id == copies.c.game).join(logs, logs.c.game == copies.c.game)
+        query = query.where(copies.c.shard == shard, copies.c.number > number)
+        return [tuple(row) for row in self.rows(query.order_by(copies.c.number).limit(200))]
 
     def game_ids(self) -> Iterator[list[str]]:
         """Yields the id of every archived game, in order and in batches."""

@@ -1,7 +1,7 @@
 """Brings games from the archive to Redis: for a late ruling, or because Redis was put back to an earlier time.
 
-The archive numbers each shard's copies, and Redis keeps the last number that it has been compared with. A restored
-Redis has an old number, so it finds exactly the games that ended or were amended after its backup was made.
+The archive numbers each shard's copies, and Redis keeps the last copy that it has been compared with. A restored
+Redis has an old one, so it finds exactly the games that ended or were amended after its backup was made.
 """
 
 import logging
@@ -126,19 +126,19 @@ class CatchUp:
 
     def _compare_new_copies(self, shard: str) -> None:
         log, key = self._log, keyspace.in_shard(shard, "archive:compared")
-        stored = log.store.call("GET", key) or b""
-        compared = int(stored) if stored.isdigit() else 0
+        number, _, game = (log.store.call("GET", key) or b"").decode(errors="replace").partition(" ")
         if (database := log.archive.in_use(shard)) is None:
             return
-        last = database.last_number(shard)
-        if last < compared:
-            # The archive was put back, so it may have lost copies of games that Redis still has.
+        compared = int(number) if number.isdecimal() else 0
+        if compared and database.game_copied_as(shard, compared) != game:
+            # The archive was put back. It may lack games that Redis has, and have given their numbers to others.
             bring_forward(log.store, DueSet(ARCHIVE, shard), self._clock(), later_than=self._clock())
-        while compared != last:
-            rows = database.copied_after(shard, compared)
+            log.store.call("DEL", key)
+            compared = 0
+        while rows := database.copied_after(shard, compared):
             self._compare(shard, [row for row in rows if keyspace.is_game_id(row[1]) and row[1][0] == shard])
-            compared = min(rows[-1][0], last) if rows else last
-            log.store.call(*even_if_full("SET", key, compared))
+            compared, game = rows[-1][:2]
+            log.store.call(*even_if_full("SET", key, f"{compared} {game}"))
 
     def _compare(self, shard: str, rows: Sequence[tuple[int, str, str, bytes]]) -> None:
         log, absent = self._log, dict[str, dict[str, bytes]]()
