@@ -101,6 +101,22 @@ def test_staging_is_refused_the_archive_of_production_and_changes_neither_store(
     assert (tmp_path / "archive.sqlite3").read_bytes() == before
 
 
+def test_staging_is_refused_an_archive_that_has_no_game_yet(site):
+    start(site.env, SECRET)
+    with RedisServer() as own:
+        assert f"The archive was written under another secret (key {OLD_ID})" in refusal(
+            site.env | {"RUMMY_REDIS_URL": own.url}, NEW
+        )
+    assert sql(site.env["RUMMY_ARCHIVE_URL"], "SELECT key_id FROM secrets") == [(OLD_ID,)]
+
+
+def test_a_secret_that_was_mistyped_at_the_first_start_blocks_nobody(site):
+    start(site.env, NEW)
+    start(site.env, SECRET)
+    site.store.on_each_primary("FLUSHALL")
+    start(site.env, SECRET)
+
+
 def test_a_redis_from_1_0_needs_its_secret(redis_server):
     recorded_store.run_commands(redis_server.url, FIXTURES / "format-1/redis.ndjson")
     assert "d7bb6e9233ac61f4" in refusal({"RUMMY_REDIS_URL": redis_server.url}, NEW)

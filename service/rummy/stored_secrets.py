@@ -33,7 +33,8 @@ _HEADS_A_TRIP = 1000
 def checking_secrets(referee: Referee) -> Iterator[None]:
     """Refuses before the block, which may migrate the archive, and records this process's secret after it."""
     log, known = referee.log, {*referee.keyring.public_keys, *referee.settings.lost_secrets}
-    database, in_archive = _database(log), None
+    database = _database(log)
+    in_archive = None if database else set[str]()
     try:
         in_redis = {key_id.decode(errors="replace") for key_id in log.store.call("SMEMBERS", SECRETS_KEY)}
         used = {referee.keyring.key_id} | in_redis
@@ -43,6 +44,9 @@ def checking_secrets(referee: Referee) -> Iterator[None]:
                 used |= recorded
                 if not recorded or not used <= known:
                     used |= _require_known(_key_ids_in_archive(database), known, "The archive")
+                # An archive that shares no secret with this process or its Redis is another service's, even if empty.
+                if recorded.isdisjoint(known | in_redis):
+                    _require_known(sorted(recorded), known, "The archive")
                 in_archive = recorded
         if not in_redis or not used <= known:
             used |= _require_known(_key_ids_in_redis(log), known, "This Redis")
@@ -50,7 +54,7 @@ def checking_secrets(referee: Referee) -> Iterator[None]:
         with suppress(StoreUnavailable):  # A store that cannot be written to gets nothing under this secret either.
             if not used <= in_redis:
                 record_in_redis(referee, used)
-            if database and in_archive is not None and not used <= in_archive:
+            if in_archive is not None and not used <= in_archive and (database := _database(log)):
                 database.record_secrets(used)
     except StoreUnavailable as outage:
         raise SetupError(f"{outage}.") from None

@@ -32,10 +32,7 @@ def _check(archive: Archive) -> None:
             )
         if not os.access(archive.file.parent, os.W_OK):
             raise SetupError(f"Cannot make the archive in {archive.file.parent}. Change RUMMY_ARCHIVE_URL.")
-        return
-
-    found = archive.id_in_database()
+    # It is made before any game ends, so that it records whose it is, and every copy of the data directory has it.
+    found = archive.id_in_database() or archive.database.upgrade(create=not used)
     if used and found != used:
         raise SetupError(f"This Redis has moved games to archive {used}, and RUMMY_ARCHIVE_URL names another.")
-    if found is None:
-        archive.database.upgrade(create=True)  # now, so that a user who may not make the tables is refused
