@@ -1,5 +1,6 @@
 """The archive's Alembic migrations. To add one, put it in `versions/`, and change `LATEST` and `tables.py` to match."""
 
+import logging
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, select, text
@@ -22,6 +23,7 @@ def stored_revision(connection: Connection) -> str | None:
 def upgrade(connection: Connection) -> str:
     """Gives the archive's id."""
     if stored_revision(connection) != LATEST:
+        logging.getLogger("alembic").setLevel(logging.WARNING)  # or a first start opens with a dozen lines of it
         from alembic import command, config, util
 
         settings = config.Config(attributes={"connection": connection})
