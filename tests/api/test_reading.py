@@ -132,8 +132,8 @@ def test_each_credential_can_learn_what_it_is(service, client):
         return {name: value for name, value in reply.items() if value is not None}
 
     assert described(None)["role"] == "operator"
-    assert described(key) == {"role": "auditor", "app": "shop", "key_id": key.split("_")[1]}
-    assert described(1) == {"role": "seat", "game": game.id, "seat": 1}
-    assert described("spectator") == {"role": "spectator", "game": game.id}
+    assert described(key) == {"role": "auditor", "app": "shop", "key_id": key.split("_")[1], "allow": ["read"]}
+    assert described(1) == {"role": "seat", "game": game.id, "seat": 1, "allow": []}
+    assert described("spectator") == {"role": "spectator", "game": game.id, "allow": []}
     ok(client.post(f"{game.path}/seats/1/token"))
     assert refused(client.get("/v1/credential", headers=game.headers(1))) == (401, "unauthorized")

@@ -37,7 +37,7 @@ def test_a_key_works_at_once_in_its_role_until_it_is_revoked(service):
 
         listed = service.command("keys", "list").stdout
         assert key not in listed
-        id = re.search(r"^(\S+) +key-test +auditor +\S+Z +active$", listed, re.MULTILINE)[1]
+        id = re.search(r"^(\S+) +key-test +auditor +\S+Z +active +never +read$", listed, re.MULTILINE)[1]
         assert service.command("keys", "revoke", id).returncode == 0
         assert client.get("/v1/games").status_code == httpx.codes.UNAUTHORIZED
 

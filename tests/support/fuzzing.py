@@ -21,7 +21,8 @@ class Targets:
 
     def __init__(self, service, receiver_url):
         self.client, self.receiver_url, self.dice = service.client(), receiver_url, random.Random()
-        self.keys = {"operator": service.key, "auditor": api_keys(service).create("default", "auditor")}
+        self.keys = {role: api_keys(service).create("default", role) for role in ("auditor", "support")}
+        self.keys["operator"] = service.key
         self.webhook, self._spare_webhook = self._new_webhook(), self._new_webhook()
         self.finished = HttpGame(self.client, "points")
         self.finished.send(1, "draw_stock")

@@ -4,6 +4,7 @@ from functools import cache
 
 from flask import Flask, current_app, request
 
+from rummy.api.auth.guard import permit
 from rummy.api.blueprint import refuse_stray_input
 from rummy.api.cors import allow_origins
 from rummy.api.fairness.reads import charge_request, pace_requests
@@ -43,7 +44,7 @@ def _admit() -> None:
     if view and (guard := vars(view).get("guard")) and request.method != "OPTIONS":  # Flask answers OPTIONS itself.
         caller = guard.identify()
         charge_request(caller, view)
-        guard.permit(caller)
+        permit(caller, guard.access)
         refuse_stray_input(view)
 
 

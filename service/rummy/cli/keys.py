@@ -8,8 +8,11 @@ from rummy.referee import Referee
 from rummy.server.data_dir import DataDir
 from rummy.server.store_access import data_dir_option, open_referee, start_data_dir
 from rummy.settings import Settings
-from rummy.store.api_keys import ROLES, ApiKeys
-from rummy.text import in_columns
+from rummy.store.api_keys import ApiKey, ApiKeys, has_expired
+from rummy.store.permissions import PERMISSIONS, ROLES
+from rummy.text import for_terminal, in_columns
+
+_MAX_NAME_LENGTH = 64
 
 
 def _api_keys(referee: Referee) -> ApiKeys:
@@ -25,17 +28,26 @@ def command() -> None:
 @click.option("--app", required=True, metavar="NAME", help="The app whose games the key reaches.")
 @click.option(
     "--role",
-    required=True,
-    type=click.Choice(ROLES, case_sensitive=False),
-    help="An operator runs games. An auditor only reads.",
+    type=click.Choice(list(ROLES), case_sensitive=False),
+    help="An operator runs games. Support reads and makes rulings, but cannot reach a seat. An auditor only reads.",
 )
+@click.option("--allow", multiple=True, metavar="LIST", help=f"In place of a role, some of {', '.join(PERMISSIONS)}.")
+@click.option("--name", default="", help="Who holds the key, or what it is for.")
+@click.option("--expires", type=float, metavar="DAYS", help="End the key after this many days.")
 @data_dir_option
-def create(app: str, role: str, data_dir: Path | None) -> None:
+def create(
+    app: str, role: str | None, allow: tuple[str, ...], name: str, expires: float | None, data_dir: Path | None
+) -> None:
     """Print a new key. It cannot be shown again."""
+    if bool(role) == bool(allow):
+        raise click.UsageError("Give either --role or --allow.")
+    name, permissions = name.strip(), " ".join(allow).lower().replace(",", " ").split()
+    if len(name) > _MAX_NAME_LENGTH or for_terminal(name) != name:
+        raise click.ClickException(f"A key's name is one line of at most {_MAX_NAME_LENGTH} printable characters.")
     start_data_dir(data_dir)
     with open_referee(data_dir) as referee:
         try:
-            click.echo(_api_keys(referee).create(app, role))
+            click.echo(_api_keys(referee).create(app, role or permissions, name or None, expires))
         except ValueError as error:
             raise click.ClickException(str(error)) from None
 
@@ -44,11 +56,15 @@ def create(app: str, role: str, data_dir: Path | None) -> None:
 @data_dir_option
 def list_(data_dir: Path | None) -> None:
     """List the keys that were created here. RUMMY_API_KEY is not among them."""
-    rows = [("ID", "APP", "ROLE", "CREATED", "STATUS")]
+    headings = ("ID", "APP", "ROLE", "CREATED", "STATUS", "EXPIRES", "ALLOW", "NAME")
     with open_referee(data_dir) as referee:
-        keys = _api_keys(referee)
-        rows += [(k.id, k.app, k.role, k.created_at, "revoked" if k.revoked else "active") for k in keys.list()]
-    click.echo("\n".join(in_columns(rows)))
+        click.echo("\n".join(in_columns([headings, *map(_row, _api_keys(referee).list())])))
+
+
+def _row(key: ApiKey) -> tuple[str, ...]:
+    status = "revoked" if key.revoked else "expired" if has_expired(key.expires_at) else "active"
+    allow, name = ",".join(key.permissions), for_terminal(key.name or "")
+    return key.id, key.app, key.role, key.created_at, status, key.expires_at or "never", allow, name
 
 
 @command.command()

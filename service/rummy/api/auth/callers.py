@@ -10,26 +10,22 @@ from rummy.proofs.keyring import Keyring
 from rummy.referee import Referee
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.visibility import Visibility, visibility_of
-from rummy.store.api_keys import ApiKeys
+from rummy.store.api_keys import ApiKeys, has_expired
 from rummy.store.game import Game
 from rummy.store.games import no_such_game, require_sound
+from rummy.store.permissions import PERMISSIONS, ROLES, Permission
 
-Role: TypeAlias = Literal["operator", "auditor", "seat", "spectator"]
+TokenRole: TypeAlias = Literal["seat", "spectator"]
+# Who may do something: a key with any of the listed permissions, or a token of a listed role.
+Access: TypeAlias = tuple[Permission | TokenRole, ...]
 
-OPERATOR: tuple[Role, ...] = ("operator",)
-KEYS: tuple[Role, ...] = ("operator", "auditor")
-SEAT: tuple[Role, ...] = ("seat",)
-ANYONE: tuple[Role, ...] = ("operator", "auditor", "seat", "spectator")
+TOKEN_ROLES: tuple[TokenRole, ...] = ("seat", "spectator")
+SEAT: Access = ("seat",)
+READERS: Access = ("read", *TOKEN_ROLES)
+ANYONE: Access = (*PERMISSIONS, *TOKEN_ROLES)
 
 # A browser cannot put a header on a socket, so it offers its token as the subprotocol "bearer.TOKEN".
 BEARER_SUBPROTOCOL = "bearer."
-
-_CREDENTIALS = {
-    "operator": "an operator key",
-    "auditor": "an auditor key",
-    "seat": "a seat token",
-    "spectator": "a spectator token",
-}
 
 
 @dataclass(frozen=True)
@@ -38,6 +34,9 @@ class Caller:
     id: str  # safe to log: a key's id, or a token's game and seat
     app: str = ""
     token: Token | None = None
+    permissions: tuple[Permission, ...] = ()
+    name: str | None = None
+    expires_at: str | None = None
 
     @cached_property
     def seat(self) -> int | None:
@@ -48,9 +47,17 @@ class Caller:
         """The name under which requests are limited. A replaced token must not use up its successor's limits."""
         return f"{self.id}:{self.token.generation}" if self.token and self.token.generation else self.id
 
+    def has(self, access: Access) -> bool:
+        return self.role in access if self.token else any(each in access for each in self.permissions)
+
+    def require_unexpired(self) -> None:
+        if has_expired(self.expires_at):
+            raise Refusal("unauthorized", f"This key expired at {self.expires_at}. Ask for a new one.")
+
     def admit(self, game: Game) -> None:
-        """Refuses a caller for whom this game does not exist, or whose token has been replaced."""
+        """Refuses a caller for whom this game does not exist, whose token was replaced, or whose key has expired."""
         if self.token is None:
+            self.require_unexpired()
             if game.state.app != self.app:
                 raise no_such_game()
             if game.damage and game.damage.contradicts_ledger:
@@ -63,9 +70,11 @@ class Caller:
             raise Refusal("unauthorized", "This token has been replaced. Get the new one from the app.")
 
     def visibility(self, now: Game) -> Visibility:
+        if self.token is None and "read" not in self.permissions:
+            return Visibility()  # Otherwise the reply to a note would be a way to read an ended game's cards.
         if now.damage:
             return Visibility(everything=now.damage.ending_is_signed)
-        return visibility_of(self.role, self.seat, now.state)
+        return visibility_of(self.role if self.token else "auditor", self.seat, now.state)
 
 
 def identify(referee: Referee, credential: str) -> Caller:
@@ -74,9 +83,11 @@ def identify(referee: Referee, credential: str) -> Caller:
         return caller
     default_key = referee.settings.api_key
     if default_key and hmac.compare_digest(credential.encode(), default_key.encode()):
-        return Caller("operator", "default", "default")
+        return Caller("operator", "default", "default", permissions=ROLES["operator"])
     if key := ApiKeys(referee.store, referee.keyring).find(credential):
-        return Caller(key.role, key.id, key.app)
+        caller = Caller(key.role, key.id, key.app, None, key.permissions, key.name, key.expires_at)
+        caller.require_unexpired()
+        return caller
     raise Refusal("unauthorized", "This key or token is unknown or revoked. Check that it was copied whole.")
 
 
@@ -100,6 +111,21 @@ def bearer(authorization: str) -> str:
     return credential.strip()
 
 
-def forbidden(caller: Caller, roles: tuple[Role, ...]) -> Refusal:
-    needed = " or ".join(_CREDENTIALS[role] for role in roles)
-    return Refusal("forbidden", f"This takes {needed}, not {_CREDENTIALS[caller.role]}.")
+def forbidden(caller: Caller, access: Access) -> Refusal:
+    has = f"This is a {caller.role} token." if caller.role in TOKEN_ROLES else f"This key has {_own(caller)}."
+    return Refusal("forbidden", f"This takes {in_words(access)}. {has}")
+
+
+def in_words(access: Access) -> str:
+    """Says who has this access, as in "a key with the permission `read`, or a seat token"."""
+    if access == ANYONE:
+        return "any key or token"
+    permissions = " or ".join(f"`{each}`" for each in access if each in PERMISSIONS)
+    roles = " or ".join(each for each in access if each in TOKEN_ROLES)
+    return ", or ".join(
+        filter(None, (permissions and f"a key with the permission {permissions}", roles and f"a {roles} token"))
+    )
+
+
+def _own(caller: Caller) -> str:
+    return ", ".join(f"`{each}`" for each in caller.permissions)

@@ -4,17 +4,28 @@ from typing import NamedTuple
 
 from flask import g, request
 
-from rummy.api.auth.callers import BEARER_SUBPROTOCOL, Caller, Role, bearer, forbidden, identify, identify_token
+from rummy.api.auth.callers import (
+    BEARER_SUBPROTOCOL,
+    TOKEN_ROLES,
+    Access,
+    Caller,
+    TokenRole,
+    bearer,
+    forbidden,
+    identify,
+    identify_token,
+)
 from rummy.api.blueprint import Blueprint, Decorator, View
 from rummy.api.service import current_referee
 from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
+from rummy.store.permissions import PERMISSIONS, ROLES, Permission
 
 
 class Guard(NamedTuple):
-    """The roles that may call a route. `api/app.py` has it identify and permit the caller before the view runs."""
+    """Who may call a route. `api/app.py` identifies and permits the caller before the view runs."""
 
-    roles: tuple[Role, ...]
+    access: Access
     token_without_header: bool
 
     def identify(self) -> Caller:
@@ -31,26 +42,37 @@ class Guard(NamedTuple):
         g.caller = caller
         return caller
 
-    def permit(self, caller: Caller) -> None:
-        """Refuses any other role. A view of one game goes on to admit the caller when it loads that game."""
-        if (game := game_in_path()) is None:
-            if caller.token:
-                load_game(caller.token.game)  # The token may have been replaced.
-        elif caller.role not in self.roles:
-            load_game(game)  # A stranger gets 404, and does not learn that the game exists.
-        if caller.role not in self.roles:
-            raise forbidden(caller, self.roles)
 
+def requires(*access: Permission | TokenRole, token_without_header: bool = False) -> Decorator:
+    """Lets a key with any of these permissions, or a token of one of these roles, call a view.
 
-def requires(roles: tuple[Role, ...], *, token_without_header: bool = False) -> Decorator:
-    """Gives a view its guard. With `token_without_header`, a token may come in a subprotocol or as `?token=`."""
+    With `token_without_header`, a token may come in a subprotocol or as `?token=`.
+    """
+    roles = [role for role, permissions in ROLES.items() if set(permissions) & set(access)]
+    in_spec = {
+        "security": [{"bearer": []}],
+        "x-roles": roles + [each for each in access if each in TOKEN_ROLES],
+        "x-permissions": [each for each in access if each in PERMISSIONS],
+    }
 
     def decorator(view: View) -> View:
-        documented: View = Blueprint.doc(**{"security": [{"bearer": []}], "x-roles": roles})(view)
-        vars(documented)["guard"] = Guard(roles, token_without_header)
+        documented: View = Blueprint.doc(**in_spec)(view)
+        vars(documented)["guard"] = Guard(access, token_without_header)
         return documented
 
     return decorator
+
+
+def permit(caller: Caller, access: Access) -> None:
+    """Refuses a caller who lacks this access. A view of one game goes on to admit the caller when it loads it."""
+    is_permitted = caller.has(access)
+    if (game := game_in_path()) is None:
+        if caller.token:
+            load_game(caller.token.game)  # The token may have been replaced.
+    elif not is_permitted:
+        load_game(game)  # A stranger gets 404, and does not learn that the game exists.
+    if not is_permitted:
+        raise forbidden(caller, access)
 
 
 def current_caller() -> Caller:

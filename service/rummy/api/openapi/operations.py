@@ -2,7 +2,7 @@
 
 from marshmallow import Schema
 
-from rummy.api.auth.callers import ANYONE
+from rummy.api.auth.callers import ANYONE, TOKEN_ROLES, Access
 from rummy.api.openapi.examples.problems import example_for_path, forbidden_example, invalid_request_example
 from rummy.api.openapi.examples.service import message_examples
 from rummy.api.openapi.parameters import IDEMPOTENCY_KEY, reply_headers
@@ -36,12 +36,16 @@ def describe_responses(path: str, operation: Json, body: type[Schema] | None) ->
     operation["responses"] = responses
 
 
+def access_to(operation: Json) -> Access:
+    return (*operation["x-permissions"], *(role for role in TOKEN_ROLES if role in operation["x-roles"]))
+
+
 def _error_codes(operation: Json) -> list[str]:
     codes = set(operation.pop("refusals", ()))
     parameters = {(each["in"], each["name"]) for each in operation["parameters"]}
-    if roles := operation["x-roles"]:
+    if access := access_to(operation):
         codes |= _WITH_A_CREDENTIAL
-        if tuple(roles) != ANYONE or ("query", "seat") in parameters:
+        if access != ANYONE:
             codes.add("forbidden")
     if "requestBody" in operation:
         codes |= _WITH_A_BODY
@@ -52,7 +56,7 @@ def _error_codes(operation: Json) -> list[str]:
 
 def _example(code: str, path: str, operation: Json, body: type[Schema] | None) -> Json:
     if code == "forbidden":
-        return forbidden_example(operation["x-roles"])
+        return forbidden_example(access_to(operation))
     if code == "invalid_request":
         return invalid_request_example(body)
     return example_for_path(code, path)

@@ -10,14 +10,14 @@ import orjson
 from flask import Flask
 from marshmallow import Schema
 
-from rummy.api.auth.callers import KEYS
+from rummy.api.auth.callers import in_words
 from rummy.api.openapi.components import event_union, name_enums, split_by_kind
 from rummy.api.openapi.examples.game import Example
 from rummy.api.openapi.examples.playing import playing_examples, rulings_examples, search_examples
 from rummy.api.openapi.examples.problems import general_examples
 from rummy.api.openapi.examples.records import disputes_examples, ledger_examples, players_examples
 from rummy.api.openapi.examples.service import service_examples, webhooks_examples
-from rummy.api.openapi.operations import MESSAGES_TAG, describe_responses, describe_webhooks
+from rummy.api.openapi.operations import MESSAGES_TAG, access_to, describe_responses, describe_webhooks
 from rummy.api.openapi.parameters import header_components, path_parameters
 from rummy.api.routes import Api, register_routes
 from rummy.api.schemas.events import EVENTS
@@ -103,6 +103,7 @@ def _operations(app: Flask, api: Api, spec: Json) -> Iterator[tuple[str, str, Js
 def _complete(path: str, operation: Json, classes: dict[str, type[Schema]]) -> None:
     operation.setdefault("security", [])
     operation.setdefault("x-roles", [])
+    operation.setdefault("x-permissions", [])
     operation["parameters"] = path_parameters(path) + operation.get("parameters", [])
     for parameter in operation["parameters"]:
         # The spec gives `status` as one value, and `statuses` as the list.
@@ -121,8 +122,7 @@ def _complete(path: str, operation: Json, classes: dict[str, type[Schema]]) -> N
 
 
 def _credentials(operation: Json) -> str:
-    names = [f"{role} {'key' if role in KEYS else 'token'}" for role in operation["x-roles"]]
-    return f"**Credential:** {', '.join(names) or 'none'}."
+    return f"**Credential:** {in_words(access_to(operation)) or 'none'}."
 
 
 def _add_example(operation: Json, example: Example) -> None:

@@ -9,17 +9,24 @@ blp = Blueprint("credentials", __name__, description="Find out what a key or a t
 
 
 @blp.route("/v1/credential")
-@requires(ANYONE)
+@requires(*ANYONE)
 @blp.response(200, Credential)
 def get_credential() -> dict[str, object]:
     """Describe the caller's key or token
 
-    A page can use `role` to offer only what the caller may do.
+    A page can use `allow` to offer only what the caller may do.
     """
     return describe(current_caller())
 
 
 def describe(caller: Caller) -> dict[str, object]:
-    if caller.token:
-        return {"role": caller.role, "app": None, "key_id": None, "game": caller.token.game, "seat": caller.seat}
-    return {"role": caller.role, "app": caller.app, "key_id": caller.id, "game": None, "seat": None}
+    return {
+        "role": caller.role,
+        "app": None if caller.token else caller.app,
+        "key_id": None if caller.token else caller.id,
+        "name": caller.name,
+        "allow": list(caller.permissions),
+        "expires_at": caller.expires_at,
+        "game": caller.token.game if caller.token else None,
+        "seat": caller.seat,
+    }

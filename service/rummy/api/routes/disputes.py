@@ -2,7 +2,7 @@
 
 from flask import Response, jsonify
 
-from rummy.api.auth.callers import ANYONE, KEYS, SEAT
+from rummy.api.auth.callers import READERS
 from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.fairness.reuse import reply_from_log
@@ -24,7 +24,7 @@ _CSV = plain_text("A row for each event, safe to open in a spreadsheet.")
 
 
 @blp.route("/v1/games/<id>/attempts")
-@requires(KEYS + SEAT)
+@requires("read", "seat")
 @blp.arguments(AttemptsQuery, location="query", as_kwargs=True)
 @blp.response(200, Attempts)
 def list_attempts(id: str, seat: int | None = None) -> Response:
@@ -47,7 +47,7 @@ def list_attempts(id: str, seat: int | None = None) -> Response:
 
 
 @blp.route("/v1/games/<id>/declarations")
-@requires(ANYONE)
+@requires(*READERS)
 @blp.arguments(AsSeatQuery, location="query", as_kwargs=True)
 @blp.response(200, Declarations)
 def list_declarations(id: str, seat: int | None = None) -> Response:
@@ -67,7 +67,7 @@ def list_declarations(id: str, seat: int | None = None) -> Response:
 
 
 @blp.route("/v1/games/<id>/transcript")
-@requires(ANYONE)
+@requires(*READERS)
 @blp.arguments(TranscriptQuery, location="query", as_kwargs=True)
 @blp.response(200, Transcript)
 @blp.alt_response(200, schema=plain_text("Each event in words."), content_type="text/plain", success=True)
@@ -97,5 +97,5 @@ def _transcript(game: Game, format: str, seat: int | None) -> Response:
 def _seats_open_to(game: Game) -> list[int]:
     """Returns the seats whose refused moves the caller may see. Even a refused declaration says much of a hand."""
     visibility = current_caller().visibility(game)
-    everyones = current_caller().role in KEYS or visibility.everything
+    everyones = current_caller().token is None or visibility.everything
     return [player.seat for player in game.state.players if everyones or player.seat == visibility.seat]

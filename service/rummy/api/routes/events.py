@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from flask import Response, jsonify, request
 
-from rummy.api.auth.callers import ANYONE
+from rummy.api.auth.callers import READERS
 from rummy.api.auth.guard import current_caller, load_game, offered_subprotocols, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.live.follower import follow_game
@@ -51,7 +51,7 @@ _NOTHING_LEFT = "The game has ended and no event is left to send. This stops an 
 
 
 @blp.route("/v1/games/<id>/events")
-@requires(ANYONE)
+@requires(*READERS)
 @blp.arguments(EventsQuery, location="query", as_kwargs=True)
 @blp.response(200, EventPage)
 @blp.refuses("too_many_streams")
@@ -68,7 +68,7 @@ def list_events(id: str, after: int, limit: int, wait: float, seat: int | None =
 
 
 @blp.route("/v1/games/<id>/stream")
-@requires(ANYONE, token_without_header=True)
+@requires(*READERS, token_without_header=True)
 @blp.arguments(StreamQuery, location="query", as_kwargs=True)
 @blp.response(200, _STREAM, content_type="text/event-stream")
 @blp.alt_response(204, description=_NOTHING_LEFT, success=True)
@@ -102,7 +102,7 @@ def stream_events(id: str, after: int, view: bool, token: str | None = None) -> 
 
 
 @blp.route("/v1/games/<id>/socket", websocket=True)
-@requires(ANYONE, token_without_header=True)
+@requires(*READERS, token_without_header=True)
 @blp.arguments(SocketQuery, location="query", as_kwargs=True)
 @blp.response(101, description="The socket is open.")
 @blp.refuses("bad_request", "too_many_streams")

@@ -9,7 +9,7 @@ from typing import TypeVar
 import orjson
 from flask import Response, jsonify, request
 
-from rummy.api.auth.callers import ANYONE, KEYS, Caller
+from rummy.api.auth.callers import READERS, Caller
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.fairness.reuse import reply_from_log
@@ -45,7 +45,7 @@ _END_OF_9999 = 253_402_300_799_999
 
 
 @blp.route("/v1/games/<id>/evidence")
-@requires(ANYONE)
+@requires(*READERS)
 @blp.response(200, Evidence)
 def get_evidence(id: str) -> Response:
     """Fetch a game's evidence
@@ -58,7 +58,7 @@ def get_evidence(id: str) -> Response:
 
 
 @blp.route("/v1/games/<id>/verification")
-@requires(ANYONE)
+@requires(*READERS)
 @blp.response(200, Verification)
 def verify_game(id: str) -> Response:
     """Verify a game
@@ -91,7 +91,7 @@ def _in_ascii(value: object) -> bytes:
 
 
 @blp.route("/v1/evidence")
-@requires(KEYS)
+@requires("read")
 @blp.arguments(EvidenceQuery, location="query", as_kwargs=True)
 @blp.response(200, plain_text(_LINES[_NDJSON]), content_type=_NDJSON)
 @blp.alt_response(200, schema=plain_text(_LINES["text/plain"]), content_type="text/plain", success=True)

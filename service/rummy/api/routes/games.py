@@ -6,7 +6,7 @@ from typing import Any
 
 from flask import Response, jsonify
 
-from rummy.api.auth.callers import ANYONE, KEYS, OPERATOR
+from rummy.api.auth.callers import READERS
 from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.auth.tokens import issue_token
 from rummy.api.blueprint import Blueprint
@@ -33,7 +33,7 @@ blp = Blueprint("games", __name__, description="Create, find and look at games."
 
 
 @blp.route("/v1/games", methods=["POST"])
-@requires(OPERATOR)
+@requires("create")
 @blp.arguments(NewGame)
 @blp.response(201, CreatedGame)
 @blp.reads_header(IDEMPOTENCY_KEY)
@@ -62,7 +62,7 @@ def create_game(draft: Draft[CreateGame]) -> Response:
 
 
 @blp.route("/v1/games/<id>")
-@requires(ANYONE)
+@requires(*READERS)
 @blp.arguments(ViewQuery, location="query", as_kwargs=True)
 @blp.response(200, View)
 def get_game(id: str, at: int | None = None, seat: int | None = None) -> Response:
@@ -87,7 +87,7 @@ def _view(game: Game, at: int | None, seat: int | None) -> Response:
 
 
 @blp.route("/v1/games/<id>/scores")
-@requires(ANYONE)
+@requires(*READERS)
 @blp.arguments(AsSeatQuery, location="query", as_kwargs=True)
 @blp.response(200, ScoreSheet)
 def get_scores(id: str, seat: int | None = None) -> Response:
@@ -103,7 +103,7 @@ def get_scores(id: str, seat: int | None = None) -> Response:
 
 
 @blp.route("/v1/games/<id>/seats/<seat>/token", methods=["POST"])
-@requires(OPERATOR)
+@requires("seats")
 @blp.response(200, NewToken)
 @blp.reads_header(IDEMPOTENCY_KEY)
 @blp.refuses("limit_reached")
@@ -123,7 +123,7 @@ def reissue_token(id: str, seat: str) -> dict[str, str]:
 
 
 @blp.route("/v1/games")
-@requires(KEYS)
+@requires("read")
 @blp.arguments(GameSearch, location="query", as_kwargs=True)
 @blp.response(200, GamePage)
 def list_games(limit: int, cursor: str | None = None, **filters: Any) -> Response:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import orjson
 from flask import Response, jsonify, request
 
-from rummy.api.auth.callers import ANYONE, KEYS
+from rummy.api.auth.callers import READERS
 from rummy.api.auth.guard import current_caller, load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.live.streams import long_poll
@@ -31,7 +31,7 @@ _NO_STORE = {"Cache-Control": "no-store"}
 
 
 @blp.route("/v1/ledger")
-@requires(KEYS)
+@requires("read")
 @blp.arguments(LedgerQuery, location="query", as_kwargs=True)
 @blp.response(200, LedgerPage)
 @blp.refuses("ledger_damaged", "too_many_streams")
@@ -55,7 +55,7 @@ def list_ledger(after: int, limit: int, wait: float) -> Response:
 
 
 @blp.route("/v1/ledger/checkpoint")
-@requires(KEYS)
+@requires("read")
 @blp.response(200, plain_text("A C2SP signed note."), content_type="text/plain")
 @blp.refuses("ledger_damaged")
 def get_checkpoint() -> Response:
@@ -68,7 +68,7 @@ def get_checkpoint() -> Response:
 
 
 @blp.route("/v1/ledger/download")
-@requires(KEYS)
+@requires("read")
 @blp.response(200, plain_text(_LINES[_NDJSON]), content_type=_NDJSON)
 @blp.alt_response(200, schema=plain_text(_LINES["text/plain"]), content_type="text/plain", success=True)
 @blp.refuses("ledger_damaged")
@@ -83,7 +83,7 @@ def download_ledger() -> Response:
 
 
 @blp.route("/v1/games/<id>/proof")
-@requires(ANYONE)
+@requires(*READERS)
 @blp.response(200, LedgerProof)
 @blp.refuses("ledger_damaged")
 def get_proof(id: str) -> Response:

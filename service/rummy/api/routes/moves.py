@@ -2,7 +2,7 @@
 
 from flask import Response, jsonify, request
 
-from rummy.api.auth.callers import OPERATOR, SEAT, Caller, identify_token
+from rummy.api.auth.callers import Caller, identify_token
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.idempotency import BatchRefusals
@@ -24,7 +24,7 @@ _BATCHED_MOVE = requests.BatchedMove()
 
 
 @blp.route("/v1/games/<id>/moves", methods=["POST"])
-@requires(SEAT)
+@requires("seat")
 @blp.response(200, ViewWithEvents)
 @blp.reads_header(IDEMPOTENCY_KEY)
 @blp.reads_body(requests.Move)  # `submit_move` loads it, so that a move which cannot be read is recorded too.
@@ -43,7 +43,7 @@ def make_move(id: str) -> Response:
 
 
 @blp.route("/v1/moves", methods=["POST"])
-@requires(OPERATOR)
+@requires("seats")
 @blp.arguments(requests.MoveBatch, as_kwargs=True)
 @blp.response(200, MoveResults)
 @blp.reads_header(IDEMPOTENCY_KEY)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from rummy.api.auth.callers import KEYS
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.schemas.players import Leaderboard, LeadList, LeadsQuery, PlayerTallies
@@ -16,7 +15,7 @@ blp = Blueprint("players", __name__, description="Tallies across an app's ended 
 
 
 @blp.route("/v1/players/<text:id>")
-@requires(KEYS)
+@requires("read")
 @blp.response(200, PlayerTallies)
 def get_player(id: str) -> Mapping[str, object]:
     """Read a player's tallies
@@ -27,7 +26,7 @@ def get_player(id: str) -> Mapping[str, object]:
 
 
 @blp.route("/v1/players")
-@requires(KEYS)
+@requires("read")
 @blp.arguments(PlayerQuery, location="query", as_kwargs=True)
 @blp.response(200, PlayerTallies)
 def find_player(id: str) -> Mapping[str, object]:
@@ -45,7 +44,7 @@ def _tallies(id: str) -> Mapping[str, object]:
 
 
 @blp.route("/v1/leaderboard")
-@requires(KEYS)
+@requires("read")
 @blp.arguments(LeaderboardQuery, location="query", as_kwargs=True)
 @blp.response(200, Leaderboard)
 def get_leaderboard(limit: int, variant: str | None = None) -> dict[str, object]:
@@ -62,7 +61,7 @@ _NOTICE = "Each of these is a lead, not a verdict. Honest pairs can appear here 
 
 
 @leads_blp.route("/v1/leads")
-@requires(KEYS)
+@requires("read")
 @leads_blp.arguments(LeadsQuery, location="query", as_kwargs=True)
 @leads_blp.response(200, LeadList)
 def list_leads(min_score: float, limit: int, player: str | None = None) -> dict[str, object]:

@@ -22,7 +22,7 @@ blp = Blueprint("rules", __name__, description="Ask about the rules, with no gam
 
 
 @blp.route("/v1/hands/evaluate", methods=["POST"])
-@requires(ANYONE)
+@requires(*ANYONE)
 @only_reads
 @blp.arguments(Hand)
 @blp.response(200, Evaluation)
@@ -64,7 +64,7 @@ def evaluation(hand: Json) -> dict[str, object]:
 
 
 @blp.route("/v1/variants")
-@requires(ANYONE)
+@requires(*ANYONE)
 @blp.response(200, VariantList)
 def list_variants() -> dict[str, object]:
     """List the variants and their options
@@ -104,7 +104,7 @@ help_blp = Blueprint("help", __name__, description="Explain a game to its player
 
 
 @help_blp.route("/v1/games/<id>/how-to-play")
-@requires(ANYONE)
+@requires(*ANYONE)
 @help_blp.response(200, HowToPlay)
 def get_how_to_play(id: str) -> Response:
     """Read how to play this game

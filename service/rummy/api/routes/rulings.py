@@ -2,8 +2,7 @@
 
 from flask import Response, jsonify
 
-from rummy.api.auth.callers import OPERATOR
-from rummy.api.auth.guard import current_caller, load_game, requires
+from rummy.api.auth.guard import current_caller, load_game, permit, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.fairness.reads import only_reads
 from rummy.api.idempotency import caller_made, submit_once
@@ -14,21 +13,33 @@ from rummy.api.schemas.requests import Draft
 from rummy.api.schemas.rulings import NewRuling
 from rummy.api.service import current_referee
 from rummy.rules.games import VARIANTS
-from rummy.rules.table.commands import MakeRuling, ScoreRound
+from rummy.rules.table.commands import MakeRuling, RulingKind, ScoreRound
 from rummy.rules.table.decider import decision_on
 from rummy.rules.table.state import State
 from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility
 from rummy.store.game import Game
 from rummy.store.games import require_sound
+from rummy.store.permissions import Permission
 
 blp = Blueprint("rulings", __name__, description="Put a game right without rewriting it.")
 
 _REFUSALS = ("game_over", "game_paused", "wrong_phase", "limit_reached")
+_PERMISSION_FOR: dict[RulingKind, Permission] = {
+    "note": "clock",
+    "pause": "clock",
+    "resume": "clock",
+    "extend": "clock",
+    "adjust": "results",
+    "void": "results",
+    "abort": "results",
+    "remove": "results",
+    "substitute": "seats",
+}
 
 
 @blp.route("/v1/games/<id>/rulings", methods=["POST"])
-@requires(OPERATOR)
+@requires("clock", "results", "seats")
 @blp.arguments(NewRuling)
 @blp.response(200, ViewWithEvents)
 @blp.reads_header(IDEMPOTENCY_KEY)
@@ -38,8 +49,11 @@ def make_ruling(draft: Draft[MakeRuling], id: str) -> Response:
 
     Add a note, adjust a total, remove or replace a player, extend a turn, or pause, resume, abort or void the game.
     A ruling is a new event that names the key behind it. Totals, winners, the result and tallies follow.
+
+    `note`, `pause`, `resume` and `extend` take the permission `clock`, `substitute` takes `seats`, and the others
+    take `results`.
     """
-    ruling = draft.command(key_id=current_caller().id)
+    ruling = _permitted_ruling(draft)
     game = submit_once(id, ruling, draft.fields)
     visibility = current_caller().visibility(game)
     if not caller_made(game, draft.fields, scope=id):
@@ -48,7 +62,7 @@ def make_ruling(draft: Draft[MakeRuling], id: str) -> Response:
 
 
 @blp.route("/v1/games/<id>/rulings/preview", methods=["POST"])
-@requires(OPERATOR)
+@requires("clock", "results", "seats")
 @only_reads
 @blp.arguments(NewRuling)
 @blp.response(200, View)
@@ -60,10 +74,15 @@ def preview_ruling(draft: Draft[MakeRuling], id: str) -> Response:
     the `status`, `paused`, `paused_for`, `turn`, `winners` and `result`, and each player's `id`, `bot`, `state` and
     `total`, that would follow. `head` is null.
     """
-    game, caller = load_game(id), current_caller()
+    ruling, game, caller = _permitted_ruling(draft), load_game(id), current_caller()
     require_sound(game)
-    ruling = draft.command(key_id=caller.id)
     return jsonify(render_preview(game, caller.visibility(game), ruling, current_referee().clock()))
+
+
+def _permitted_ruling(draft: Draft[MakeRuling]) -> MakeRuling:
+    ruling = draft.command(key_id=current_caller().id)
+    permit(current_caller(), (_PERMISSION_FOR[ruling.kind],))
+    return ruling
 
 
 def render_preview(game: Game, visibility: Visibility, ruling: MakeRuling, now: int) -> dict[str, object]:

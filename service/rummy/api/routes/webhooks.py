@@ -6,7 +6,6 @@ from contextlib import suppress
 import orjson
 from flask import Response, jsonify
 
-from rummy.api.auth.callers import KEYS, OPERATOR
 from rummy.api.auth.guard import current_caller, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.idempotency import is_caller, remember, sender_name
@@ -25,7 +24,7 @@ blp = Blueprint("webhooks", __name__, description="Have the service call the app
 
 
 @blp.route("/v1/webhooks", methods=["POST"])
-@requires(OPERATOR)
+@requires("webhooks")
 @blp.arguments(schemas.NewWebhook)
 @blp.response(201, schemas.CreatedWebhook)
 @blp.reads_header(IDEMPOTENCY_KEY)
@@ -57,7 +56,7 @@ def create_webhook(body: Json) -> tuple[dict[str, object], dict[str, str]]:
 
 
 @blp.route("/v1/webhooks")
-@requires(KEYS)
+@requires("read", "webhooks")
 @blp.response(200, schemas.WebhookList)
 def list_webhooks() -> dict[str, object]:
     """List the app's webhooks
@@ -68,7 +67,7 @@ def list_webhooks() -> dict[str, object]:
 
 
 @blp.route("/v1/webhooks/<id>")
-@requires(KEYS)
+@requires("read", "webhooks")
 @blp.response(200, schemas.Webhook)
 def get_webhook(id: str) -> dict[str, object]:
     """Read a webhook
@@ -79,7 +78,7 @@ def get_webhook(id: str) -> dict[str, object]:
 
 
 @blp.route("/v1/webhooks/<id>", methods=["DELETE"])
-@requires(OPERATOR)
+@requires("webhooks")
 @blp.response(204)
 def delete_webhook(id: str) -> Response:
     """Delete a webhook
@@ -94,7 +93,7 @@ def delete_webhook(id: str) -> Response:
 
 
 @blp.route("/v1/webhooks/<id>/enable", methods=["POST"])
-@requires(OPERATOR)
+@requires("webhooks")
 @blp.response(200, schemas.Webhook)
 @blp.reads_header(IDEMPOTENCY_KEY)
 def enable_webhook(id: str) -> dict[str, object]:
@@ -113,7 +112,7 @@ def enable_webhook(id: str) -> dict[str, object]:
 
 
 @blp.route("/v1/webhooks/<id>/deliveries")
-@requires(KEYS)
+@requires("read", "webhooks")
 @blp.arguments(schemas.DeliverySearch, location="query", as_kwargs=True)
 @blp.response(200, schemas.DeliveryPage)
 def list_deliveries(id: str, limit: int, status: str | None = None, cursor: str = "0") -> Response:
@@ -129,7 +128,7 @@ def list_deliveries(id: str, limit: int, status: str | None = None, cursor: str 
 
 
 @blp.route("/v1/webhooks/<id>/deliveries/<delivery>/redeliver", methods=["POST"])
-@requires(OPERATOR)
+@requires("webhooks")
 @blp.response(202, schemas.Redelivery)
 @blp.reads_header(IDEMPOTENCY_KEY)
 @blp.refuses("limit_reached")

@@ -2,10 +2,11 @@
 
 from marshmallow import Schema
 
-from rummy.api.auth.callers import ANYONE
+from rummy.api.auth.callers import TOKEN_ROLES
 from rummy.api.problems import STATUS_OF
 from rummy.api.schemas.fields import card, integer, many, moment, one_of, string
 from rummy.api.schemas.rules import Meld
+from rummy.store.permissions import CUSTOM_ROLE, PERMISSIONS, ROLES
 
 
 class FieldError(Schema):
@@ -48,8 +49,11 @@ class PublicKeys(Schema):
 
 
 class Credential(Schema):
-    role = one_of(ANYONE)
+    role = one_of((*ROLES, CUSTOM_ROLE, *TOKEN_ROLES), "A key is `custom` if its permissions are those of no role.")
     app = string("A key's app. Null for a token.", null=True)
     key_id = string("A key's id, as its rulings show it. Null for a token.", null=True)
+    name = string("The name that a key was given, if any.", null=True)
+    allow = many(one_of(PERMISSIONS), "A key's permissions. Empty for a token.")
+    expires_at = moment("When a key stops working, if it ever does.", null=True)
     game = string("A token's game. Null for a key.", null=True)
     seat = integer("Null unless the role is `seat`.", null=True)

@@ -20,6 +20,7 @@ from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.times import read_time
 from rummy.rules.table.visibility import Visibility, visibility_of
 from rummy.store.game import Game
+from rummy.store.permissions import ROLES
 
 _PUBLIC, _SEAT = Visibility(), Visibility(0)
 
@@ -53,7 +54,7 @@ def playing_examples() -> Examples:
             _evaluation("Groups as sent", melds=[["3S", "4S", "5S"], ["9H", "9C", "KD"]]),
         ],
         "get_credential": [
-            Example("An operator key", describe(Caller("operator", KEY_ID, "default"))),
+            Example("An operator key", describe(Caller("operator", KEY_ID, "default", None, ROLES["operator"]))),
             Example("A seat token", describe(Caller("seat", "", token=Token(GAME_ID, 0, 0)))),
         ],
         "list_variants": [Example("Every variant", variant_list())],

@@ -2,7 +2,7 @@
 
 from marshmallow import Schema
 
-from rummy.api.auth.callers import ANYONE, Caller, Role, forbidden
+from rummy.api.auth.callers import Access, Caller, forbidden
 from rummy.api.openapi.examples.game import ExampleGame
 from rummy.api.problems import problem_body
 from rummy.api.request_body import load
@@ -76,10 +76,9 @@ def general_examples() -> Json:
     return {refusal.code: as_example(refusal) for refusal in (*_WRITTEN, no_such_game(), *played)}
 
 
-def forbidden_example(roles: tuple[Role, ...]) -> Json:
-    if stranger := next((role for role in reversed(ANYONE) if role not in roles), None):
-        return as_example(forbidden(Caller(stranger, ""), roles))
-    return as_example(Refusal("forbidden", "This credential may not see the cards of seat 1 at that point."))
+def forbidden_example(access: Access) -> Json:
+    stranger = Caller("custom", "", permissions=("create",)) if "spectator" in access else Caller("spectator", "")
+    return as_example(forbidden(stranger, access))
 
 
 def invalid_request_example(schema: type[Schema] | None) -> Json:
