@@ -14,7 +14,7 @@ from typing import Any
 from benchmarks.rig import Rig
 from benchmarks.rounds import Figures, expect
 from benchmarks.wire import Script, post
-from rummy.rules.table.turns import MAX_TURNS_IN_A_ROUND
+from rummy.rules.table.legal_moves import MAX_TURNS_IN_A_ROUND
 
 GAMES = 32
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rummy.rules.table.evolve import replay
+from rummy.rules.decider import replay
 from tests.support.http_game import bearer, ok
 from tests.support.redis_server import RedisServer
 from tests.support.service import Api, run_rummy

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rummy.reports.transcript import transcript
-from rummy.rules.table.evolve import replay
+from rummy.rules.decider import replay
 from rummy.rules.table.result import result_of
 from rummy.rules.table.visibility import Visibility
 from tests.support.forging import verified

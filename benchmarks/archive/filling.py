@@ -11,8 +11,8 @@ from rummy.ledger.stored import Ledger
 from rummy.proofs.chain import link
 from rummy.proofs.ledger import outcomes
 from rummy.referee import Referee
+from rummy.rules.decider import decision_on
 from rummy.rules.table.commands import CreateGame, Move, ScoreRound
-from rummy.rules.table.decider import decision_on
 from rummy.rules.table.events import Event
 from rummy.rules.table.state import State
 from rummy.store import keyspace

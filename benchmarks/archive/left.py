@@ -28,8 +28,8 @@ from rummy.on_append import projection_writes
 from rummy.proofs.chain import link
 from rummy.referee import Referee
 from rummy.reports import signs
+from rummy.rules.decider import decision_on
 from rummy.rules.table.commands import Command, CreateGame, ScoreRound
-from rummy.rules.table.decider import decision_on
 from rummy.rules.table.state import State
 from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility

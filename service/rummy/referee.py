@@ -10,8 +10,8 @@ from rummy.archive.restore_game import CatchUp, bring_back
 from rummy.on_append import projection_writes
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
+from rummy.rules.decider import decision_on
 from rummy.rules.table.commands import Command, CreateGame, Move
-from rummy.rules.table.decider import decision_on
 from rummy.rules.table.refusal import Refusal
 from rummy.settings import Settings, SetupError
 from rummy.store import keyspace

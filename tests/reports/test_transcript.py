@@ -5,10 +5,10 @@ import re
 import pytest
 
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
+from rummy.rules.cards.notation import HIDDEN
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import ReissueToken
 from rummy.rules.table.events import EVENT_TYPES
-from rummy.rules.table.evolve import HIDDEN
 from rummy.rules.table.visibility import Visibility
 from tests.support.random_play import random_steps, random_table
 from tests.support.staging import go_out, staged, thirteen_card, win_round

@@ -6,10 +6,10 @@ from collections import Counter
 import orjson
 import pytest
 
+from rummy.rules.decider import decision_on
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.clock import next_due_work
 from rummy.rules.table.commands import CallTime, MakeRuling, Move, ScoreRound
-from rummy.rules.table.decider import decision_on
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.result import result_of
 from rummy.rules.table.views import view

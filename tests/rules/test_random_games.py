@@ -7,10 +7,9 @@ from collections import Counter
 import orjson
 import pytest
 
+from rummy.rules.decider import decide, evolve, replay
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import MOVE_TYPES, Move
-from rummy.rules.table.decider import decide
-from rummy.rules.table.evolve import evolve, replay
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.state import State

@@ -60,4 +60,4 @@ def test_a_wrong_field_is_rejected_where_it_is_made_and_where_it_is_read(errors)
 
 def test_an_unhandled_event_type_is_rejected(errors):
     [message] = [message for file, _, message in errors if file == "unhandled"]
-    assert "assert_never" in message and "TurnMissed" in message
+    assert "evolve" in message and "TurnMissed" in message

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from rummy.rules.decider import decision_on
 from rummy.rules.games import VARIANTS
 from rummy.rules.table import commands
 from rummy.rules.table.commands import CreateGame
-from rummy.rules.table.decider import decision_on
 from rummy.rules.table.options import Option, Options, between
 from rummy.rules.table.state import State
 from tests.support.staging import refusal

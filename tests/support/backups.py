@@ -9,7 +9,7 @@ from rummy.ledger.entering import LEDGER, enter_game
 from rummy.ledger.stored import apps_with_ledger
 from rummy.migrations import LAYOUT, LAYOUT_KEY
 from rummy.on_append import projection_writes
-from rummy.rules.table.evolve import replay
+from rummy.rules.decider import replay
 from rummy.stats.counting import RETRY_MS, LedgerCounter
 from rummy.store import keyspace
 from rummy.store.due import ARCHIVE, DueSet, games_in

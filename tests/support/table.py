@@ -4,10 +4,9 @@ import hashlib
 
 from rummy.bots import choose_move
 from rummy.proofs.chain import link
+from rummy.rules.decider import decision_on, evolve
 from rummy.rules.table.clock import next_due_work
 from rummy.rules.table.commands import RULES_VERSION, CallTime, CreateGame, MakeRuling, Move, NoteOutage, ScoreRound
-from rummy.rules.table.decider import decision_on
-from rummy.rules.table.evolve import evolve
 from rummy.rules.table.state import State
 from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility

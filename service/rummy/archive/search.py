@@ -14,7 +14,7 @@ from rummy.listing.index import Summary
 from rummy.listing.rows import Row, row_of, unpacked_row
 from rummy.listing.search import ENDED, Cursor, Search, Window
 from rummy.proofs.keyring import Keyring
-from rummy.rules.table.result import settle_by
+from rummy.rules.games import VARIANTS
 from rummy.store.games import read_game
 
 # A prefix with more matches than this is found by going through the games, and not by sorting its matches.
@@ -89,7 +89,7 @@ def _upgraded(row: Row) -> Row | None:
     if row["incidents"]["rulings"] and any(standing["bot"] for standing in result["standings"]):
         return None  # A ruling may have made that bot a stand-in.
     result["variant"], result["reference"] = row["variant"], row["reference"]
-    result["settle_by"], counts = settle_by(row["variant"]), result["status"] == "finished"
+    result["settle_by"], counts = VARIANTS[row["variant"]].settle_by, result["status"] == "finished"
     for standing in result["standings"]:
         standing["entries"], standing["stand_in"] = int(counts), False
         standing["shares"] = int(counts and standing["seat"] in row["winners"])

@@ -11,8 +11,8 @@ from rummy.backup import ledgers, records
 from rummy.on_append import projection_writes
 from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import Keyring
+from rummy.rules.decider import replay
 from rummy.rules.table.events import Event, Json
-from rummy.rules.table.evolve import replay
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKey, ApiKeys
 from rummy.store.attempts import Attempt, attempts_of, merge_attempts

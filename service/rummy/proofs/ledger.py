@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias, TypedDict, get_args
 from rummy.proofs.chain import canonical, from_base64url, is_signed, to_base64url
 from rummy.proofs.keyring import Keyring
 from rummy.proofs.merkle import leaf_hash
+from rummy.rules.decider import evolve, replay
 from rummy.rules.table.events import ENDINGS, Event
-from rummy.rules.table.evolve import evolve, replay
 from rummy.rules.table.result import Result, result_of
 from rummy.rules.table.state import State
 

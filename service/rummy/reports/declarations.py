@@ -7,9 +7,8 @@ from typing import Any, Literal, TypeAlias, TypedDict
 from rummy.pacing import paced
 from rummy.rules.cards import JudgedMeld, best_arrangement, best_discard, judge_groups
 from rummy.rules.cards.notation import Card, without
-from rummy.rules.games import hand_rules_of
+from rummy.rules.decider import evolve
 from rummy.rules.table.events import Event, HandDeclared
-from rummy.rules.table.evolve import evolve
 from rummy.rules.table.state import State
 from rummy.rules.table.visibility import Visibility
 
@@ -90,7 +89,7 @@ def _refused(before: State, attempt: Mapping[str, Any], visibility: Visibility) 
     if not visibility.sees(attempt["seat"], attempt["version"]):
         return public
     card, groups = attempt["move"]["card"], attempt["move"].get("melds")
-    hand, rules = before.players[attempt["seat"]].hand, hand_rules_of(before)
+    hand, rules = before.players[attempt["seat"]].hand, before.hand_rules
     if groups is None and card in hand:
         judged = best_arrangement(without(hand, card), rules)
     else:
@@ -129,7 +128,7 @@ def _redacted(before: State, seq: int | None, at: str, verdict: Verdict) -> Decl
 
 def _best_play(before: State, discarded: Card) -> tuple[bool, BestPlay]:
     """Returns whether the hand could have gone out, and its best play, with the player's own discard if that wins."""
-    hand, rules = before.players[before.turn.seat].hand, hand_rules_of(before)
+    hand, rules = before.players[before.turn.seat].hand, before.hand_rules
     discard, best = best_discard(hand, rules)
     if best.can_declare and discarded in hand:
         regrouped = best_arrangement(without(hand, discarded), rules)

@@ -3,8 +3,7 @@
 from typing import TypedDict
 
 from rummy.rules.cards import HandRules
-from rummy.rules.games import VARIANTS
-from rummy.rules.games.variant import Variant
+from rummy.rules.games.classic.family import Classic
 from rummy.rules.table.costs import MAX_MISSES
 from rummy.rules.table.options import Options
 from rummy.rules.table.state import State
@@ -21,7 +20,8 @@ class HowToPlay(TypedDict):
 
 
 def how_to_play(state: State) -> HowToPlay:
-    variant, options = VARIANTS[state.variant], state.options
+    variant, options = state.rules, state.options
+    assert isinstance(variant, Classic)
     rules = variant.hand_rules(options, None)
     sections = {
         "The aim": _aim(variant, options),
@@ -39,7 +39,7 @@ def how_to_play(state: State) -> HowToPlay:
     }
 
 
-def _aim(variant: Variant, options: Options) -> list[str]:
+def _aim(variant: Classic, options: Options) -> list[str]:
     text = ["Be the first to put all your cards in melds."]
     if rounds := variant.rounds(options):
         text.append("There is one round." if rounds == 1 else f"There are {rounds} rounds.")
@@ -67,7 +67,7 @@ def _melds(rules: HandRules) -> list[str]:
     ]
 
 
-def _wilds(variant: Variant, options: Options, rules: HandRules) -> list[str]:
+def _wilds(variant: Classic, options: Options, rules: HandRules) -> list[str]:
     text = ["Jokers are wild."] if options["jokers_per_deck"] else []
     if variant.cuts_a_card(options):
         text.append("A card is cut in each round, and every card of its rank is wild. A cut joker makes aces wild.")
@@ -85,7 +85,7 @@ def _wilds(variant: Variant, options: Options, rules: HandRules) -> list[str]:
     return text
 
 
-def _declaring(variant: Variant, options: Options, rules: HandRules) -> list[str]:
+def _declaring(variant: Classic, options: Options, rules: HandRules) -> list[str]:
     text = ["You can declare when every card but the one that you throw is in a meld."]
     if rules.needs_sequences:
         text.append("You need two sequences, and one of them must be pure.")
@@ -109,7 +109,7 @@ def _points(rules: HandRules) -> list[str]:
     return text
 
 
-def _giving_up(options: Options, seats: int, variant: Variant) -> list[str]:
+def _giving_up(options: Options, seats: int, variant: Classic) -> list[str]:
     if "first_drop" not in options:
         return ["Nobody can drop. If you leave, your hand is scored as it stands, and you cannot win the game."]
     leaving = f"Leaving during a round costs {options['miss_penalty']} points, and you cannot win the game."
@@ -122,7 +122,7 @@ def _giving_up(options: Options, seats: int, variant: Variant) -> list[str]:
     ]
 
 
-def _clock(variant: Variant, options: Options) -> list[str]:
+def _clock(variant: Classic, options: Options) -> list[str]:
     if not (seconds := options["turn_seconds"]):
         return []
     text = [f"You have {seconds} seconds for a turn. After that it is skipped, and any card that you drew is thrown."]

@@ -11,7 +11,7 @@ from math import exp, factorial, lgamma, log
 from typing import NamedTuple, TypeAlias
 
 from rummy.reports.signs import GAVE_UP, KINDS, ODDS, PASSED_UP_AGAIN, PASSED_UP_WIN, USEFUL_DISCARD, Chance
-from rummy.rules.games import VARIANTS
+from rummy.rules.games import CLASSIC
 
 # Counts named "ROLE:KIND:SETTING:chances" and "ROLE:KIND:SETTING:seen". A player has the roles "gave" and "got", and
 # the app "all". In a pair, "0" and "1" are what the first or second gave the other, and "0-all" and "1-all" what they
@@ -166,5 +166,5 @@ def _log_beta(first: float, second: float) -> float:
 
 
 def _by_setting(counts: Counts, role: str, kind: str) -> _Rows:
-    names = [f"{role}:{kind}:{setting}" for setting in (ODDS if kind == USEFUL_DISCARD else VARIANTS)]
+    names = [f"{role}:{kind}:{setting}" for setting in (ODDS if kind == USEFUL_DISCARD else CLASSIC)]
     return [(counts.get(f"{name}:chances", 0), counts.get(f"{name}:seen", 0)) for name in names]

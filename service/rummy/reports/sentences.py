@@ -6,11 +6,10 @@ from typing import assert_never, cast
 
 from rummy.reports import words
 from rummy.reports.words import cards, name
-from rummy.rules.games import VARIANTS
+from rummy.rules.cards.notation import HIDDEN
 from rummy.rules.table import events
 from rummy.rules.table.clock import MAX_FRESH_STARTS
 from rummy.rules.table.events import Event
-from rummy.rules.table.evolve import HIDDEN
 from rummy.rules.table.payloads import AbortReason, Outcome, RemovalReason, RoundOverReason, RulingMade, TurnMissed
 from rummy.rules.table.score_sheet import EXPLANATIONS, SheetRow, score_sheet
 from rummy.rules.table.state import State
@@ -181,7 +180,7 @@ def _what_happened(state: State, event: Event) -> str:
         case "round_scored":
             return round_result(state)
         case "game_finished":
-            unit = VARIANTS[state.variant].totals_are.replace("_", " ")
+            unit = state.rules.totals_are.replace("_", " ")
             return f"The game is over: {words.winners(state)} Totals, in {unit}: {words.totals(state)}."
         case "game_aborted":
             return _ABORTS[event["data"]["reason"]].format(words.names(state, event["data"].get("seats", ())))
@@ -193,7 +192,7 @@ def _game_created(state: State, event: events.GameCreated) -> str:
     seats = [f"{each.id} (seat {each.seat}{f', {each.bot} bot' if each.bot else ''})" for each in state.players]
     stored = sorted(event["data"]["options"].items())
     options = ", ".join(f"{option} {json.dumps(value)}" for option, value in stored)
-    said = f"A game of {VARIANTS[state.variant].title} is created for {words.listed(seats)}."
+    said = f"A game of {state.rules.title} is created for {words.listed(seats)}."
     if state.reference is not None:
         said += f' Its reference is "{state.reference}".'
     if state.stacked:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from rummy.rules.cards import HandRules, best_discard, least_points
 from rummy.rules.cards.notation import Card, without
-from rummy.rules.games import VARIANTS
+from rummy.rules.decider import evolve
+from rummy.rules.games import CLASSIC
+from rummy.rules.games.classic.family import Classic
 from rummy.rules.table.events import CardDiscarded, CardDrawn, Event
-from rummy.rules.table.evolve import evolve
 from rummy.rules.table.state import Player, State
 
 USEFUL_DISCARD, PASSED_UP_WIN, PASSED_UP_AGAIN, GAVE_UP = KINDS = (
@@ -35,7 +36,8 @@ class Chance(NamedTuple):
 
 def can_show_signs(state: State) -> bool:
     seats_of_humans = {holder.seat for holder in state.holders if not holder.bot}
-    return state.status == "finished" and not state.void and not state.stacked and len(seats_of_humans) > 1
+    counts = state.status == "finished" and not state.void and not state.stacked
+    return counts and state.variant in CLASSIC and len(seats_of_humans) > 1
 
 
 def find_chances(events: Iterable[Event]) -> list[Chance]:
@@ -46,7 +48,8 @@ def find_chances(events: Iterable[Event]) -> list[Chance]:
     for event in events:
         if event["type"] == "round_dealt":
             found += round.chances() if round else ()
-            round = _Round(state, VARIANTS[state.variant].hand_rules(state.options, event["data"]["wild_rank"]))
+            variant = CLASSIC[state.variant]
+            round = _Round(state, variant, variant.hand_rules(state.options, event["data"]["wild_rank"]))
         elif state.status == "playing" and round:
             round.watch(event)
         evolve(state, event)
@@ -60,8 +63,8 @@ class _Round:
     A player has one chance a round at each kind of throwing, since one oversight can last for many turns.
     """
 
-    def __init__(self, state: State, rules: HandRules) -> None:
-        self.state, self.rules, self.variant = state, rules, VARIANTS[state.variant]
+    def __init__(self, state: State, variant: Classic, rules: HandRules) -> None:
+        self.state, self.rules, self.variant = state, rules, variant
         self.feeds: list[Chance] = []
         self.throws: dict[tuple[str, str], Chance] = {}  # by kind and player
         self.last_discard: tuple[CardDiscarded, tuple[Card, ...]] | None = None  # if a player chose it, with their hand

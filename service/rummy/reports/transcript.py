@@ -8,8 +8,9 @@ from typing import NamedTuple, cast
 from rummy.pacing import paced
 from rummy.reports import words
 from rummy.reports.sentences import sentences
+from rummy.rules.cards.notation import HIDDEN
+from rummy.rules.decider import evolve
 from rummy.rules.table.events import Actor, Event
-from rummy.rules.table.evolve import HIDDEN, evolve
 from rummy.rules.table.state import State
 from rummy.rules.table.views import PlayerView, view
 from rummy.rules.table.visibility import Visibility

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from rummy.rules.cards import ShownMeld
-from rummy.rules.games import VARIANTS
 from rummy.rules.table.state import State
 
 _WILD_RANKS = {"A": "Aces", "T": "10s", "J": "Jacks", "Q": "Queens", "K": "Kings"}
@@ -44,7 +43,7 @@ def totals(state: State) -> str:
 
 def winners(state: State) -> str:
     said = f"{names(state, state.winners)} {'wins' if len(state.winners) == 1 else 'share the win'}."
-    sign = 1 if VARIANTS[state.variant].losers_pay_winner else -1
+    sign = 1 if state.rules.highest_wins else -1
     winning = max((sign * state.players[seat].total for seat in state.winners), default=0)
     for player in state.players:
         if player.gone and sign * player.total > winning:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from rummy.ledger.stored import Entry, Ledger
 from rummy.proofs.keyring import Keyring
 from rummy.reports.signs import can_show_signs, find_chances
-from rummy.rules.table.evolve import replay
+from rummy.rules.decider import replay
 from rummy.rules.table.state import State
 from rummy.stats import leads, tallies
 from rummy.stats.generations import Generation, current_generation, current_key, next_key, write_if

@@ -19,7 +19,7 @@ import orjson
 from rummy.pacing import give_way, paced
 from rummy.reports.leads import Favour, Finding, Pair, SignCounts, favours_of, pair_of, score
 from rummy.reports.signs import GAVE_UP, ODDS, PASSED_UP_AGAIN, PASSED_UP_WIN, SIGN_OF, USEFUL_DISCARD, Chance
-from rummy.rules.games import VARIANTS
+from rummy.rules.games import CLASSIC
 from rummy.rules.table.times import read_time, write_time
 from rummy.stats.generations import Generation, read_current
 from rummy.store import keyspace
@@ -32,7 +32,7 @@ ZEROS_KEPT = 2 * SHORTLIST  # more than a shortlist, since void games can take p
 
 # A count is stored under its name's position in `COUNT_NAMES`, so new names must come last.
 _SETTINGS = [f"{USEFUL_DISCARD}:{odds}" for odds in ODDS]
-_SETTINGS += [f"{kind}:{variant}" for variant in VARIANTS for kind in (PASSED_UP_WIN, PASSED_UP_AGAIN, GAVE_UP)]
+_SETTINGS += [f"{kind}:{variant}" for variant in CLASSIC for kind in (PASSED_UP_WIN, PASSED_UP_AGAIN, GAVE_UP)]
 _ROLES = ("0", "0-all", "1", "1-all")
 COUNT_NAMES = ["games"]
 COUNT_NAMES += [f"{role}:{each}:{what}" for each in _SETTINGS for role in _ROLES for what in ("chances", "seen")]

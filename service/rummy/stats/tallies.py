@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NotRequired, TypedDict, cast
 
-from rummy.rules.games import VARIANTS
 from rummy.rules.table.state import Player, State
 from rummy.stats.generations import Generation, read_current
 from rummy.store import keyspace
@@ -93,7 +92,7 @@ def seat_counts(state: State, player: Player) -> dict[str, int]:
         "drops": outcomes.count("dropped"),
         "wrong_declarations": outcomes.count("wrong_declaration"),
         "removals": int(player.gone == "removed"),
-        "net": player.total - VARIANTS[state.variant].starting_total(state.options),
+        "net": player.total - state.rules.starting_total(state.options),
     }
 
 

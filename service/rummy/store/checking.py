@@ -7,8 +7,8 @@ from itertools import takewhile
 from rummy.pacing import paced
 from rummy.proofs.chain import Head, hash_of
 from rummy.proofs.keyring import Keyring
+from rummy.rules.decider import evolve
 from rummy.rules.table.events import ENDINGS, Event
-from rummy.rules.table.evolve import evolve
 from rummy.rules.table.state import State
 from rummy.store.entries import head_is_ours, unpack_events, unpack_head
 from rummy.store.game import BOOKMARK_EVERY, Damage, Game

@@ -12,8 +12,8 @@ from rummy import metrics
 from rummy.pacing import paced
 from rummy.proofs.chain import Head
 from rummy.proofs.keyring import Keyring
+from rummy.rules.decider import evolve, replay
 from rummy.rules.table.events import Event
-from rummy.rules.table.evolve import evolve, replay
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.state import State
 from rummy.store import keyspace

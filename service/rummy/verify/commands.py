@@ -1,9 +1,7 @@
 """Turns a logged event back into its command. The event may be forged, so every value taken from it is checked."""
 
 import re
-from typing import assert_never
 
-from rummy.rules.cards.notation import Card, without
 from rummy.rules.games import VARIANTS
 from rummy.rules.table import events
 from rummy.rules.table.commands import (
@@ -55,11 +53,6 @@ def command_of(state: State, event: Event) -> Command | CreateGame:
                 # When a player leaves in mid-turn, the referee first discards the card that they drew.
                 return Move(state.turn.seat, "leave")
             return Move(_seat(state, event["data"]["seat"]), "discard", event["data"]["card"])
-        case "hand_declared":
-            seat = _seat(state, event["data"]["seat"])
-            return Move(seat, "declare", event["data"]["card"], _melds_sent(state.players[seat].hand, event))
-        case "player_dropped":
-            return Move(_seat(state, event["data"]["seat"]), "drop")
         case "player_removed":
             return Move(_seat(state, event["data"]["seat"]), "leave")
         case "turn_missed" | "game_aborted":
@@ -71,10 +64,14 @@ def command_of(state: State, event: Event) -> Command | CreateGame:
         case "token_reissued":
             holder = None if event["data"]["seat"] is None else _seat(state, event["data"]["seat"])
             return ReissueToken(holder, _text(event["data"]["key_id"], "key_id"))
-        case "hand_dealt" | "round_dealt" | "stock_reshuffled" | "game_finished":
+        case "hand_dealt" | "round_dealt" | "game_finished":
             raise InvalidEvent(_NO_COMMAND)
         case _:
-            assert_never(event)
+            if "seat" in event["data"]:
+                _seat(state, event["data"].get("seat"))
+            if move := state.rules.move_behind(state, event):
+                return move
+            raise InvalidEvent(_NO_COMMAND)
 
 
 def _create_game(event: events.GameCreated) -> CreateGame:
@@ -111,16 +108,6 @@ def _unknown_version(name: str, version: object, latest: int) -> InvalidEvent:
     return InvalidEvent(
         f"has {name} version {version}, and this release knows none newer than {latest}. Verify it with a later release"
     )
-
-
-def _melds_sent(hand: tuple[Card, ...], event: events.HandDeclared) -> list[list[Card]] | None:
-    data, secret = event["data"], event["secret"]
-    if data["verdict"] == "valid":
-        return [meld["cards"] for meld in data["melds"]]
-    if secret is not None:
-        return [meld["cards"] for meld in secret["melds"]] if secret["melds_sent"] else None
-    # The melds are redacted. Any hand can be grouped wrongly, and single cards give the same verdict.
-    return [[card] for card in (without(hand, data["card"]) if data["card"] in hand else hand)]
 
 
 def _ruling(state: State, event: events.RulingMade) -> Command:

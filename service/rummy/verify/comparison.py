@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 from rummy.proofs.chain import canonical
 from rummy.rules.cards import HandRules, ShownMeld, judge_groups
-from rummy.rules.games import hand_rules_of
 from rummy.rules.table.events import ACTORS, Event
 from rummy.rules.table.payloads import ScoreRow, WrongHand
 from rummy.rules.table.state import State
@@ -73,7 +72,7 @@ def _compare_wrong_hands(logged: WrongHand, expected: WrongHand, before: State) 
     if logged.keys() != {*expected, "salt"} or not has_reasons:
         raise InvalidEvent("has a secret without the fields of a wrong declaration")
     if not expected["melds_sent"]:
-        _require_best_arrangement(logged, expected, hand_rules_of(before), "the hand")
+        _require_best_arrangement(logged, expected, before.hand_rules, "the hand")
     elif _verdicts(logged) != _verdicts(expected):
         raise InvalidEvent("misjudges a meld of the declaration")
 
@@ -87,8 +86,8 @@ def _rows(logged: list[ScoreRow], expected: list[ScoreRow], before: State) -> li
         seat = f"seat {ours['seat']}"
         if theirs["outcome"] != ours["outcome"]:
             raise InvalidEvent(f"has the wrong outcome for {seat}, which should be {ours['outcome']}")
-        if ours["outcome"] != "declared" and cards_in(ours):
-            _require_best_arrangement(theirs, ours, hand_rules_of(before), f"the hand of {seat}")
+        if before.rules.is_solvers_choice(ours):
+            _require_best_arrangement(theirs, ours, before.hand_rules, f"the hand of {seat}")
             melds: list[ShownMeld] = [{"kind": meld["kind"], "cards": list(meld["cards"])} for meld in theirs["melds"]]
             ours = {**ours, "melds": melds, "loose": list(theirs["loose"])}
         rows.append(ours)

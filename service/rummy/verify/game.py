@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from rummy.pacing import give_way
 from rummy.proofs.chain import Head
-from rummy.rules.table.decider import apply
+from rummy.rules.decider import apply, evolve
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import EVENT_TYPES, Event
-from rummy.rules.table.evolve import evolve
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.state import State
 from rummy.rules.table.times import read_time, write_time

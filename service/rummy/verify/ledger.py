@@ -21,8 +21,8 @@ from rummy.proofs.ledger import (
     read_note,
 )
 from rummy.proofs.merkle import Frontier, is_included
+from rummy.rules.decider import replay
 from rummy.rules.table.events import Json
-from rummy.rules.table.evolve import replay
 from rummy.rules.table.times import read_time
 from rummy.text import counted
 from rummy.verify.bundles import Bundle, is_problem, require_format, what_is

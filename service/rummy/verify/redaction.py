@@ -8,12 +8,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from rummy.rules.cards.notation import DECK, JOKER, Card
+from rummy.rules.cards.notation import DECK, HIDDEN, JOKER, Card
 from rummy.rules.cards.shuffle import Shuffler
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import Event
-from rummy.rules.table.evolve import HIDDEN
-from rummy.rules.table.payloads import RoundScored, ScoreRow, WrongHand
+from rummy.rules.table.payloads import ScoreRow, WrongHand
 from rummy.rules.table.state import State
 
 _PLACEHOLDER = JOKER
@@ -51,24 +50,11 @@ class RedactedDecision(Decision):
         first = self._logged[0]
         if event["type"] == "game_created" and first["type"] == "game_created" and first["secret"] is None:
             event["data"]["stacked"] = first["data"]["stacked"] is True
-        elif event["type"] == "round_scored" and first["type"] == "round_scored":
-            self._accept_hidden_points(event["data"], first["data"]["players"])
         super().record(event)
 
-    def _accept_hidden_points(self, data: RoundScored, logged_rows: list[ScoreRow]) -> None:
-        """Believes the logged points of a player who left, whose hand may be scored without being shown."""
-        logged = {row["seat"]: row["points"] for row in logged_rows}
-        for row in data["players"]:
-            player, points = self.state.players[row["seat"]], logged.get(row["seat"])
-            as_it_stands = row["outcome"] == "removed" and self.variant.penalty(self.state, player, "removed") is None
-            if as_it_stands and player.seat in self._hidden_hands and type(points) is int:
-                dearest = max(self.hand_rules.points_by_card.values())
-                row["points"] = min(max(points, 0), dearest * len(player.hand))
-        by_seat = {row["seat"]: row["points"] for row in data["players"]}
-        totals = self.variant.totals_after(self.state, data["winner"], by_seat)
-        for row in data["players"]:
-            row["total"] = totals[row["seat"]]
-        data["eliminated"] = self.variant.eliminated(self.state, totals)
+    def claim_about(self, seat: int) -> Event | None:
+        following = self._logged[len(self.events) :]
+        return following[0] if following and seat in self._hidden_hands else None
 
 
 class _LoggedShuffle(Shuffler):
@@ -100,11 +86,11 @@ class _LoggedShuffle(Shuffler):
 
 
 def exceeds_the_pack(state: State) -> bool:
-    table, decks = state.round, state.options["decks"]
+    table, (decks, jokers_per_deck) = state.round, state.rules.pack(state.options)
     seen = Counter(chain(table.discards, table.stock, [table.cut_card], *(player.hand for player in state.players)))
     del seen[HIDDEN], seen[None]
     jokers, most_copies = seen.pop(JOKER, 0), max(seen.values(), default=0)
-    return bool(most_copies > decks or jokers > decks * state.options["jokers_per_deck"])
+    return bool(most_copies > decks or jokers > decks * jokers_per_deck)
 
 
 def cards_in(arrangement: ScoreRow | WrongHand) -> list[Card]:

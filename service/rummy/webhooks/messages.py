@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import orjson
 
+from rummy.rules.decider import evolve
 from rummy.rules.table.events import Event
-from rummy.rules.table.evolve import evolve
 from rummy.rules.table.payloads import RulingMade
 from rummy.rules.table.result import result_of
 from rummy.rules.table.state import State

@@ -41,14 +41,15 @@ def evaluation(hand: Json) -> dict[str, object]:
         raise invalid("wild_rank", "With these options only printed jokers are wild. Send null.")
     rules, discard = variant.hand_rules(options, hand.get("wild_rank")), None
     if groups := hand.get("melds"):
-        check_pack_holds([card for group in groups for card in group], options, "melds")
+        check_pack_holds([card for group in groups for card in group], variant.pack(options), "melds")
         judged = judge_groups(groups, rules)
     else:
-        check_pack_holds(hand["cards"], options, "cards")
+        check_pack_holds(hand["cards"], variant.pack(options), "cards")
         if hand.get("discard"):
             discard, judged = best_discard(hand["cards"], rules)
         else:
             judged = best_arrangement(hand["cards"], rules)
+    judged = variant.verdict_on(judged, options)
     return {
         "points": judged.points,
         "uncapped_points": judged.uncapped_points,

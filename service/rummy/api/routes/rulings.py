@@ -12,9 +12,8 @@ from rummy.api.schemas.games import View, ViewWithEvents
 from rummy.api.schemas.requests import Draft
 from rummy.api.schemas.rulings import NewRuling
 from rummy.api.service import current_referee
-from rummy.rules.games import VARIANTS
+from rummy.rules.decider import decision_on
 from rummy.rules.table.commands import MakeRuling, RulingKind, ScoreRound
-from rummy.rules.table.decider import decision_on
 from rummy.rules.table.state import State
 from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility
@@ -114,6 +113,6 @@ def _state_after(before: State, ruling: MakeRuling, now: int) -> State:
     after = decision_on(before, ruling, now).state
     ends_round = before.status == "playing" and after.status == "scoring"
     is_walkover = sum(player.in_round for player in after.players) == 1
-    if ends_round and is_walkover and not VARIANTS[after.variant].winners_hand_counts:
+    if ends_round and is_walkover and not after.rules.winners_hand_counts:
         return decision_on(after, ScoreRound(), now).state
     return after

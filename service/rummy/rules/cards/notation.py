@@ -1,13 +1,15 @@
 """Cards, written as rank then suit (`TH`), or `JK` for a printed joker."""
 
 import unicodedata
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 Card: TypeAlias = str
 
 RANKS = "A23456789TJQK"
 SUITS = "SHDC"
 JOKER = "JK"
+# Stands for each card whose secret was redacted, so that a redacted log replays too.
+HIDDEN = "??"
 DECK = tuple(rank + suit for suit in SUITS for rank in RANKS)
 
 _CARDS = frozenset((*DECK, JOKER))
@@ -19,6 +21,11 @@ _SYMBOLS = str.maketrans("♠♥♦♣♤♡♢♧❤", "SHDCSHDCH", "\ufe0e\ufe
 
 class UnreadableCard(ValueError):
     """The text names no card, or no rank."""
+
+
+class Pack(NamedTuple):
+    decks: int
+    jokers_per_deck: int
 
 
 def full_pack(decks: int, jokers_per_deck: int) -> list[Card]:

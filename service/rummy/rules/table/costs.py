@@ -2,7 +2,6 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
-from rummy.rules.games import VARIANTS
 from rummy.rules.table.legal_moves import MAX_TURNS_IN_A_ROUND
 from rummy.rules.table.state import Player, State
 
@@ -17,7 +16,7 @@ def effect_of_miss(state: State, player: Player) -> MissEffect:
     shortest_run, pauses = min(runs.values(), default=0), state.options["pause_when_idle"]
     if pauses and shortest_run:
         return "pauses"
-    if VARIANTS[state.variant].misses_remove and player.misses + 1 >= MAX_MISSES:
+    if state.rules.misses_remove and player.misses + 1 >= MAX_MISSES:
         # A human who is out of the deal has no turn to miss, and may be away with the others.
         is_idle = all(run for seat, run in runs.items() if state.players[seat].in_round)
         return "pauses" if pauses and is_idle and runs.get(player.seat) == MAX_MISSES else "removes"
@@ -38,22 +37,22 @@ class NextMiss(TypedDict):
 def owes(state: State, player: Player) -> int | None:
     if player.outcome is None or state.ended or len(state.scored) == state.round.number:
         return None
-    return VARIANTS[state.variant].penalty(state, player, player.outcome)
+    return state.rules.penalty(state, player, player.outcome)
 
 
 def drop_points(state: State) -> int | None:
-    return VARIANTS[state.variant].penalty(state, state.players[state.turn.seat], "dropped")
+    return state.rules.penalty(state, state.players[state.turn.seat], "dropped")
 
 
 def wrong_declaration_points(state: State, player: Player) -> int | None:
     """Returns the cost of a wrong declaration, or None in a game that refuses one."""
-    return VARIANTS[state.variant].penalty(state, player, "wrong_declaration")
+    return state.rules.penalty(state, player, "wrong_declaration")
 
 
 def removal_points(state: State, player: Player) -> int | None:
     """Returns the cost of leaving now, or None if the hand would be scored as it stands."""
     if state.status == "playing" and player.in_round:
-        return VARIANTS[state.variant].penalty(state, player, "removed")
+        return state.rules.penalty(state, player, "removed")
     return 0
 
 

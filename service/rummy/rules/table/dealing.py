@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from rummy.rules.cards.notation import Card, full_pack
-from rummy.rules.games import Variant
+from rummy.rules.cards.notation import Card, Pack, full_pack
 from rummy.rules.table.commands import StackedRound
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.options import Options
@@ -13,13 +12,14 @@ from rummy.rules.table.payloads import RoundDealt
 from rummy.rules.table.refusal import invalid
 from rummy.rules.table.state import Player, State
 from rummy.rules.table.turns import begin_turn
+from rummy.rules.table.variant import Variant
 
 
-def check_pack_holds(cards: Iterable[Card], options: Options, field: str) -> None:
-    pack = Counter(full_pack(options["decks"], options["jokers_per_deck"]))
+def check_pack_holds(cards: Iterable[Card], pack: Pack, field: str) -> None:
+    held = Counter(full_pack(*pack))
     for card, count in Counter(cards).items():
-        if count > pack[card]:
-            raise invalid(field, f"Has {count} of {card}, but with these options the pack holds {pack[card]}.")
+        if count > held[card]:
+            raise invalid(field, f"Has {count} of {card}, but with these options the pack holds {held[card]}.")
 
 
 def stacked_cards(stacked: StackedRound, seats: Iterable[int]) -> list[Card]:
@@ -47,20 +47,20 @@ def check_stacked_rounds(rounds: Sequence[StackedRound], variant: Variant, optio
                 raise invalid(f"{field}.hands.{seat}", f"Round {index + 1} deals {size} cards to a hand.")
         if stacked.get("cut") and not cuts:
             raise invalid(f"{field}.cut", "No card is cut in this game.")
-        room = len(full_pack(options["decks"], options["jokers_per_deck"])) - seats * size - cuts - 1
+        room = len(full_pack(*variant.pack(options))) - seats * size - cuts - 1
         if len(stacked.get("stock") or []) > room:
             raise invalid(f"{field}.stock", f"Only {room} cards are left for the stock after this deal.")
-        check_pack_holds(stacked_cards(stacked, range(seats)), options, field)
+        check_pack_holds(stacked_cards(stacked, range(seats)), variant.pack(options), field)
 
 
 def deal(decision: Decision, players: list[Player]) -> None:
     """Deals from the top of the shuffled pack: each hand in seat order, the cut, the first discard, and the stock."""
-    state, variant = decision.state, decision.variant
+    state, variant = decision.state, decision.state.rules
     number, seats = len(state.scored) + 1, [player.seat for player in players]
-    dealer = _next_of(state, state.round.dealer, seats) if state.scored else _first_dealer(decision)
+    dealer = _dealer(decision, seats)
 
     stacked = state.stacked_rounds[number - 1] if number <= len(state.stacked_rounds) else {}
-    unstacked = full_pack(state.options["decks"], state.options["jokers_per_deck"])
+    unstacked = full_pack(*variant.pack(state.options))
     for card in stacked_cards(stacked, seats):
         unstacked.remove(card)
     pack = iter(decision.shuffler(f"deal:{number}").shuffled(unstacked))
@@ -82,12 +82,16 @@ def deal(decision: Decision, players: list[Player]) -> None:
         "stock_count": len(stock),
     }
     decision.emit("round_dealt", "referee", data, {"stock": stock})
-    begin_turn(decision, _next_of(state, dealer, seats), state.options["round_break_seconds"] if number > 1 else 0)
+    round_break = state.options["round_break_seconds"] if number > 1 else 0
+    begin_turn(decision, _next_of(state, dealer, seats), variant.first_phase, round_break)
 
 
-def _first_dealer(decision: Decision) -> int:
-    chosen = decision.state.options["first_dealer"]
-    return decision.shuffler("dealer").below(len(decision.state.players)) if chosen is None else chosen
+def _dealer(decision: Decision, seats: list[int]) -> int:
+    state = decision.state
+    if state.scored:
+        return state.round.dealer if state.rules.dealer_stays(state) else _next_of(state, state.round.dealer, seats)
+    chosen = state.options["first_dealer"]
+    return decision.shuffler("dealer").below(len(state.players)) if chosen is None else chosen
 
 
 def _next_of(state: State, seat: int, seats: list[int]) -> int:

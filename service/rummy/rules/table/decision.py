@@ -2,12 +2,10 @@
 
 from typing import Literal, cast, overload
 
-from rummy.rules.cards import HandRules
 from rummy.rules.cards.shuffle import Shuffler
-from rummy.rules.games import VARIANTS, Variant, hand_rules_of
 from rummy.rules.table import payloads
 from rummy.rules.table.events import Actor, Event
-from rummy.rules.table.evolve import apply_progress, evolve
+from rummy.rules.table.evolve import apply_event, apply_progress
 from rummy.rules.table.state import State
 from rummy.rules.table.times import write_time
 
@@ -18,16 +16,12 @@ class Decision:
         self.at = max(write_time(now), state.at)
         self.events: list[Event] = []
 
-    @property
-    def variant(self) -> Variant:
-        return VARIANTS[self.state.variant]
-
-    @property
-    def hand_rules(self) -> HandRules:
-        return hand_rules_of(self.state)
-
     def shuffler(self, label: str) -> Shuffler:
         return Shuffler(self.state.seed, [player.entropy for player in self.state.players], label)
+
+    def claim_about(self, seat: int) -> Event | None:
+        """Returns the log's next event if a verifier must take its word on that seat's hidden hand, or else None."""
+        return None
 
     # One signature for each type of event, so that mypy checks its fields where it is made.
     @overload
@@ -96,7 +90,7 @@ class Decision:
 
     def record(self, event: Event) -> None:
         self.events.append(event)
-        evolve(self.state, event)
+        apply_event(self.state, event)
 
     def set_turn(self, turn: payloads.TurnInfo) -> None:
         """Begins a turn. A turn has no event of its own, so it is added to the last event."""

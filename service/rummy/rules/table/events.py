@@ -48,6 +48,9 @@ RoundScored: TypeAlias = _Event[Literal["round_scored"], payloads.RoundScored, N
 GameFinished: TypeAlias = _Event[Literal["game_finished"], payloads.GameFinished, None]
 GameAborted: TypeAlias = _Event[Literal["game_aborted"], payloads.GameAborted, None]
 
+# The events that only one family has. It applies them to the state itself.
+FamilyEvent: TypeAlias = HandDeclared | StockReshuffled | PlayerDropped
+
 Event: TypeAlias = (
     GameCreated
     | PlayerReady

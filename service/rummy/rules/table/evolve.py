@@ -1,12 +1,8 @@
 """Folds events into state. Nothing here validates, shuffles or reads a clock, so an old log always replays the same."""
 
-from collections.abc import Iterable
-from typing import assert_never
-
-from rummy.rules.cards.notation import Card, without
-from rummy.rules.games import VARIANTS
+from rummy.rules.cards.notation import HIDDEN, Card, without
 from rummy.rules.table import events
-from rummy.rules.table.events import EVENT_TYPES, Event
+from rummy.rules.table.events import EVENT_TYPES, Actor, Event
 from rummy.rules.table.options import with_defaults
 from rummy.rules.table.payloads import Progress, RulingMade, SeatedPlayer
 from rummy.rules.table.state import Holder, Miss, Player, Round, Ruling, ScoredRound, State, Turn
@@ -17,7 +13,7 @@ def game_created(state: State, event: events.GameCreated) -> None:
     data, secret = event["data"], event["secret"]
     state.created_at = event["at"]
     state.app, state.variant, state.rules_version = data["app"], data["variant"], data["rules"]
-    state.options = with_defaults(VARIANTS[state.variant].options, data["options"], len(data["players"]))
+    state.options = with_defaults(state.rules.options, data["options"], len(data["players"]))
     state.reference, state.stacked = data["reference"], data["stacked"]
     if secret:
         state.seed, state.stacked_rounds = secret["seed"], tuple(secret.get("stacked_rounds", ()))
@@ -65,10 +61,6 @@ def _end(state: State) -> None:
     state.ended_at, state.revision, state.paused = state.at, state.version, None
 
 
-# Stands for each card whose secret was redacted, so that a redacted log replays too.
-HIDDEN = "??"
-
-
 def hand_dealt(state: State, event: events.HandDealt) -> None:
     if state.round.number:
         _clear_table(state)
@@ -101,50 +93,20 @@ def card_drawn(state: State, event: events.CardDrawn) -> None:
         table.discards = table.discards[:-1]
         player.taken += (card,)
     player.hand += (card,)
-    state.drawn = card
+    state.phase, state.drawn = "discard", card
 
 
-def card_discarded(state: State, event: events.CardDiscarded | events.HandDeclared) -> None:
-    data, table = event["data"], state.round
-    player, card = state.players[data["seat"]], data["card"]
+def throw(state: State, player: Player, card: Card, actor: Actor) -> None:
+    """Moves a card from the player's hand to the discards. Only their own move ends a run of misses."""
+    table = state.round
     player.hand = without(player.hand, card if card in player.hand else HIDDEN)
     if card in player.taken:
         player.taken = without(player.taken, card)
-    if player.misses and event["actor"] in ("player", "bot"):
+    if player.misses and actor in ("player", "bot"):
         player.misses = 0
     table.discards += (card,)
     table.top_was_dealt = False
-    state.drawn = None
-
-
-def hand_declared(state: State, event: events.HandDeclared) -> None:
-    card_discarded(state, event)
-    data = event["data"]
-    player = state.players[data["seat"]]
-    if data["verdict"] == "wrong":
-        player.outcome = "wrong_declaration"
-        state.wrong_declarations += 1
-        return
-    player.outcome, player.declared_melds = "declared", tuple(data["melds"])
-    _show(player, [card for meld in data["melds"] for card in meld["cards"]])
-    if state.round.first_out is None:
-        state.round.first_out = player.seat
-
-
-def _show(player: Player, cards: list[Card]) -> None:
-    player.hand, player.shown = tuple(cards), True
-
-
-def stock_reshuffled(state: State, event: events.StockReshuffled) -> None:
-    table, secret = state.round, event["secret"]
-    table.stock = tuple(secret["stock"]) if secret else (HIDDEN,) * event["data"]["count"]
-    table.discards = table.discards[-1:]
-    table.reshuffles += 1
-
-
-def player_dropped(state: State, event: events.PlayerDropped) -> None:
-    player = state.players[event["data"]["seat"]]
-    player.outcome, player.misses = "dropped", 0
+    state.phase, state.drawn = "draw", None
 
 
 def turn_missed(state: State, event: events.TurnMissed) -> None:
@@ -160,7 +122,7 @@ def round_scored(state: State, event: events.RoundScored) -> None:
         player = state.players[row["seat"]]
         player.total = row["total"]
         if shown := [card for meld in row["melds"] for card in meld["cards"]] + row["loose"]:
-            _show(player, shown)
+            player.show(shown)
     for seat in data["eliminated"]:
         state.players[seat].gone = "eliminated"
     hands = tuple(player.hand for player in state.players)
@@ -208,25 +170,15 @@ def _substitute(state: State, player: Player, new: SeatedPlayer) -> None:
     player.ready |= player.bot is not None
 
 
-__all__ = ["HIDDEN", "apply_progress", "evolve", "replay"]
-
-
-def replay(events: Iterable[Event]) -> State:
-    state = State()
-    for event in events:
-        evolve(state, event)
-    return state
-
-
-def evolve(state: State, event: Event) -> None:
-    """Applies one event to `state`, in place. Copy a state that anyone else holds first."""
+def apply_event(state: State, event: Event) -> None:
+    """Applies one event, in place, to a state that already has its `rules`."""
     state.version = event["seq"]
     state.at = event["at"]
     match event["type"]:
         case "card_drawn":
             card_drawn(state, event)
         case "card_discarded":
-            card_discarded(state, event)
+            throw(state, state.players[event["data"]["seat"]], event["data"]["card"], event["actor"])
         case "game_created":
             game_created(state, event)
         case "player_ready":
@@ -237,12 +189,6 @@ def evolve(state: State, event: Event) -> None:
             hand_dealt(state, event)
         case "round_dealt":
             round_dealt(state, event)
-        case "hand_declared":
-            hand_declared(state, event)
-        case "stock_reshuffled":
-            stock_reshuffled(state, event)
-        case "player_dropped":
-            player_dropped(state, event)
         case "turn_missed":
             turn_missed(state, event)
         case "player_removed":
@@ -260,7 +206,7 @@ def evolve(state: State, event: Event) -> None:
         case _ if event["type"] not in EVENT_TYPES:  # a damaged log, or one from a later release
             raise ValueError("The event is of an unknown type.")
         case _:
-            assert_never(event)
+            state.rules.evolve(state, event)
     apply_progress(state, event["data"])
 
 
@@ -270,7 +216,7 @@ def apply_progress(state: State, data: Progress) -> None:
         if turn["number"] == state.turn.number:
             state.turn = state.turn._replace(deadline=turn["deadline"])
             return
-        state.status = "playing"
+        state.status, state.phase = "playing", turn["phase"]
         state.turn = Turn(turn["number"], turn["seat"], turn["deadline"])
         state.round.turns += 1
         state.players[turn["seat"]].turns += 1

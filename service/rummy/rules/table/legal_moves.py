@@ -1,9 +1,7 @@
 """Which kinds of move a seat may make, and who still has a turn to come. Nothing here depends on a hidden card."""
 
-from collections.abc import Iterator
 from itertools import islice
 
-from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import MOVE_TYPES, Move, MoveType
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.state import Player, State
@@ -12,28 +10,16 @@ from rummy.rules.table.times import read_time
 MAX_TURNS_IN_A_ROUND = 500
 
 
-def next_to_play(state: State) -> Iterator[Player]:
-    """Yields the players who follow this turn, once round the table. Final turns stop at whoever went out first."""
-    for player in state.clockwise_from(state.turn.seat):
-        if player.seat == state.round.first_out:
-            return
-        if player.in_round:
-            yield player
-
-
 def has_play_left(state: State, player: Player) -> bool:
     """Says whether the player is sure of another turn before the game ends for them."""
     if state.status == "waiting" or (state.status == "playing" and _has_turn_to_come(state, player)):
         return True
-    return len(state.remaining) > 1 and VARIANTS[state.variant].is_sure_of_another_round(state, player)
+    return len(state.remaining) > 1 and state.rules.is_sure_of_another_round(state, player)
 
 
 def _has_turn_to_come(state: State, player: Player) -> bool:
     turns_left = max(0, MAX_TURNS_IN_A_ROUND - state.round.turns)
-    return player.seat == state.turn.seat or player in islice(next_to_play(state), turns_left)
-
-
-_TURN_MOVES = ("draw_stock", "draw_discard", "discard", "declare", "drop")
+    return player.seat == state.turn.seat or player in islice(state.rules.next_to_play(state), turns_left)
 
 
 def legal_moves(state: State, seat: int) -> list[MoveType]:
@@ -47,7 +33,7 @@ def _candidates(state: State, player: Player) -> tuple[MoveType, ...]:
         return MOVE_TYPES
     if state.turn.seat != player.seat:
         return ("leave",)
-    return ("discard", "declare", "leave") if state.drawn else ("draw_stock", "draw_discard", "drop", "leave")
+    return (*state.rules.moves[state.phase], "leave")
 
 
 def refusal_of(state: State, move: Move, at: str) -> Refusal | None:
@@ -68,7 +54,7 @@ def refusal_of(state: State, move: Move, at: str) -> Refusal | None:
 
 
 def _is_for_missed_turn(state: State, move: Move, missed: int) -> bool:
-    if move.type not in _TURN_MOVES:
+    if not state.rules.has_turn_move(move.type):
         return False
     if move.expected_turn is not None:
         return move.expected_turn == missed
@@ -112,17 +98,4 @@ def _why_not(state: State, player: Player, kind: MoveType) -> tuple[str, str] | 
         return "wrong_phase", "The round is being scored. Wait for the next deal."
     if state.turn.seat != player.seat:
         return "not_your_turn", "It is another seat's turn. Wait for yours."
-    return _why_not_in_own_turn(state, kind)
-
-
-def _why_not_in_own_turn(state: State, kind: MoveType) -> tuple[str, str] | None:
-    if kind in ("discard", "declare"):
-        return None if state.drawn else ("wrong_phase", "Draw a card first.")
-    variant = VARIANTS[state.variant]
-    if kind == "drop" and (reason := variant.why_no_drop(state)):
-        return "drop_not_allowed", f"{reason} Play on, or leave the game."
-    if state.drawn:
-        return "wrong_phase", "You have drawn this turn. Discard or declare."
-    if kind == "draw_discard" and not variant.may_take_discard(state):
-        return "discard_not_available", "A wild that a player discarded cannot be taken. Draw from the stock."
-    return None
+    return state.rules.why_not(state, kind)

@@ -2,14 +2,13 @@
 
 from typing import Literal, TypeAlias, TypedDict, get_args
 
-from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import BotLevel
 from rummy.rules.table.payloads import AbortReason
 from rummy.rules.table.state import Player, State
+from rummy.rules.table.variant import SettleBy
 
 ResultStatus: TypeAlias = Literal["finished", "aborted", "void"]
 ResultReason: TypeAlias = Literal["played_out", "last_left", AbortReason]
-SettleBy: TypeAlias = Literal["net", "shares"]
 
 RESULT_STATUSES: tuple[ResultStatus, ...] = get_args(ResultStatus)
 RESULT_REASONS: tuple[ResultReason, ...] = get_args(ResultReason)
@@ -69,14 +68,9 @@ def result_of(state: State) -> Result | None:
         "stacked": state.stacked,
         "variant": state.variant,
         "reference": state.reference,
-        "settle_by": settle_by(state.variant),
+        "settle_by": state.rules.settle_by,
         "standings": standings,
     }
-
-
-def settle_by(variant: str) -> SettleBy:
-    """Says whether a variant's nets add up to 0, and so can be paid, or its players share a pot."""
-    return "net" if VARIANTS[variant].losers_pay_winner else "shares"
 
 
 def _ending(state: State) -> tuple[ResultStatus, ResultReason]:
@@ -94,7 +88,7 @@ def _rank(state: State, player: Player) -> tuple[int, int]:
     if player.seat in state.winners:
         return 0, 0
     if not player.gone:
-        return 1, -player.total if VARIANTS[state.variant].losers_pay_winner else player.total
+        return 1, -player.total if state.rules.highest_wins else player.total
     if player.gone == "eliminated":
         return 2, -next(scored.seq for scored in state.scored if player.seat in scored.data["eliminated"])
     return 3, 0

@@ -110,7 +110,7 @@ def _player_still_in(state: State, ruling: MakeRuling) -> Player:
 
 
 def _adjusted_totals(decision: Decision, ruling: MakeRuling) -> list[int]:
-    totals, amount, variant = decision.state.totals, _required("amount", ruling.amount), decision.variant
+    totals, amount, variant = decision.state.totals, _required("amount", ruling.amount), decision.state.rules
     totals[_required("seat", ruling.seat)] += amount
     if variant.losers_pay_winner:
         if ruling.from_seat in (None, ruling.seat):
@@ -125,7 +125,7 @@ def _winners_with(decision: Decision, totals: list[int]) -> list[int]:
     adjusted = decision.state.copy()
     for player, total in zip(adjusted.players, totals, strict=True):
         player.total = total
-    return decision.variant.winners(adjusted)
+    return decision.state.rules.winners(adjusted)
 
 
 def _required(field: str, value: _T | None) -> _T:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Literal, TypeAlias, TypedDict
 
-from rummy.rules.cards import Arrangement, HandRules, best_arrangement, judge_groups
+from rummy.rules.cards import Arrangement, HandRules
 from rummy.rules.cards.melds import Meld
 from rummy.rules.cards.notation import Card
-from rummy.rules.games import VARIANTS, TotalsAre
 from rummy.rules.table.payloads import ScoreRow
 from rummy.rules.table.result import Result, result_of
 from rummy.rules.table.state import Ruling, ScoredRound, State
+from rummy.rules.table.variant import TotalsAre
 from rummy.rules.table.visibility import Visibility
 
 CountedBecause: TypeAlias = Literal["no_pure_sequence", "no_second_sequence", "not_melded"]
@@ -60,7 +60,7 @@ class ScoreSheet(TypedDict):
 
 def score_sheet(state: State, visibility: Visibility, rounds: Iterable[ScoredRound] | None = None) -> ScoreSheet:
     """Returns the sheet, with the working for `rounds`, or else for every scored round."""
-    variant = VARIANTS[state.variant]
+    variant = state.rules
     return {
         "totals_are": variant.totals_are,
         "losers_pay_winner": variant.losers_pay_winner,
@@ -100,35 +100,16 @@ def points_by_meld(hand: Arrangement, rules: HandRules) -> list[int]:
 
 
 def _with_working(state: State, scored: ScoredRound, row: ScoreRow, visibility: Visibility) -> SheetRow:
-    variant, seat = VARIANTS[state.variant], row["seat"]
-    working: SheetRow = {
+    plain: SheetRow = {
         **row,
         "basis": "cards",
         "counted": [],
         "uncapped_points": None,
-        "change": row["total"] - scored.totals_before[seat],
+        "change": row["total"] - scored.totals_before[row["seat"]],
         "counted_because": None,
         "explanation": "The hand is scored as it stood, and is not shown.",
     }
-    if variant.penalty(state, state.players[seat], row["outcome"]) is not None:
-        return {**working, "basis": "penalty", "explanation": EXPLANATIONS[row["outcome"]]}
-    if seat == scored.data["winner"] and not variant.winners_hand_counts:
-        return {**working, "basis": "winner", "explanation": "The winner of the round scores no points."}
-
-    rules = variant.hand_rules(state.options, scored.wild_rank)
-    if row["melds"] or row["loose"]:
-        hand = judge_groups([meld["cards"] for meld in row["melds"]], rules, row["loose"])
-    elif visibility.sees(seat, scored.seq):
-        hand = best_arrangement(scored.hands[seat], rules)
-        working["melds"], working["loose"] = hand.shown_melds(), list(hand.loose)
-    else:
-        return working
-    because = working["counted_because"] = counted_because(hand, rules)
-    working["explanation"] = EXPLANATIONS[because] if because else "Every card is in a meld."
-    if hand.points < hand.uncapped_points:
-        working["basis"] = "cap"
-        working["explanation"] += f" They come to {hand.uncapped_points}, which is capped at {hand.points}."
-    return {**working, "counted": counted_cards(hand), "uncapped_points": hand.uncapped_points}
+    return state.rules.working(state, scored, plain, visibility)
 
 
 def counted_because(hand: Arrangement, rules: HandRules) -> CountedBecause | None:

@@ -3,7 +3,6 @@
 import hashlib
 import re
 
-from rummy.rules.games import VARIANTS
 from rummy.rules.table.clock import full_time_from
 from rummy.rules.table.commands import CreateGame, Move
 from rummy.rules.table.dealing import check_stacked_rounds, deal
@@ -13,10 +12,11 @@ from rummy.rules.table.options import fill_options
 from rummy.rules.table.payloads import GameCreated, PlayerReady, SeatedPlayer, Seed
 from rummy.rules.table.refusal import invalid
 from rummy.rules.table.state import Player
+from rummy.rules.table.variant import Variant
 
 
-def create_game(decision: Decision, command: CreateGame) -> None:
-    variant = VARIANTS[command.variant]
+def create_game(decision: Decision, command: CreateGame, variant: Variant) -> None:
+    decision.state.rules = variant
     players: list[SeatedPlayer] = [{"id": player["id"], "bot": player.get("bot")} for player in command.players]
     if len(players) not in variant.seats:
         raise invalid("players", f"{variant.title} takes {variant.seats[0]} to {variant.seats[-1]} players.")

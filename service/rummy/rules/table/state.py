@@ -3,16 +3,20 @@
 Every field holds an immutable value, or one that is replaced whole, so a copy is shallow and cheap.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, cast, get_args
 
-from rummy.rules.cards import ShownMeld
+from rummy.rules.cards import HandRules, ShownMeld
 from rummy.rules.cards.notation import Card
 from rummy.rules.table.commands import BotLevel, StackedRound
 from rummy.rules.table.events import Actor
 from rummy.rules.table.options import Options
 from rummy.rules.table.payloads import AbortReason, Outcome, Phase, RemovalReason, RoundScored, RulingMade
+
+if TYPE_CHECKING:
+    from rummy.rules.table.variant import Variant
 
 Status: TypeAlias = Literal["waiting", "playing", "scoring", "finished", "aborted"]
 PlayerState: TypeAlias = Literal[
@@ -62,6 +66,10 @@ class Player:
     @property
     def in_round(self) -> bool:
         return bool(self.hand) and self.outcome is None
+
+    def show(self, cards: Iterable[Card]) -> None:
+        """Lays the hand face up, which also names any of its cards that a redacted log had hidden."""
+        self.hand, self.shown = tuple(cards), True
 
     @property
     def has_to_reveal(self) -> bool:
@@ -113,6 +121,7 @@ class State:
     ended_at: str | None = None
     app: str = ""
     variant: str = ""
+    rules: "Variant" = field(default=cast("Variant", None), compare=False)  # set by the first event
     options: Options = field(default_factory=Options)
     reference: str | None = None
     stacked: bool = False
@@ -126,6 +135,7 @@ class State:
     former: tuple[Holder, ...] = ()  # those whose seats were taken over by substitutes
     round: Round = field(default_factory=Round)
     turn: Turn = Turn(0, 0, None)  # noqa: RUF009 (the latest turn; it is running only while the status is "playing")
+    phase: Phase = "draw"
     drawn: Card | None = None  # the card drawn in this turn
     scored: tuple[ScoredRound, ...] = ()
     rulings: tuple[Ruling, ...] = ()
@@ -142,8 +152,9 @@ class State:
         return self.ended_at is not None
 
     @property
-    def phase(self) -> Phase:
-        return "discard" if self.drawn else "draw"
+    def hand_rules(self) -> HandRules:
+        """The rules by which hands are judged in the round on the table."""
+        return self.rules.hand_rules(self.options, self.round.wild_rank)
 
     @property
     def totals(self) -> list[int]:

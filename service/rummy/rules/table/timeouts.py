@@ -12,7 +12,7 @@ from rummy.rules.table.payloads import Outage, RulingMade, TurnMissed
 from rummy.rules.table.refusal import Refusal, invalid
 from rummy.rules.table.state import Player
 from rummy.rules.table.times import seconds_after, write_time
-from rummy.rules.table.turns import discard_drawn_card, pass_turn, remove_player
+from rummy.rules.table.turns import cut_turn_short, remove_player
 
 
 def own_ruling(kind: RulingKind, reason: str, seat: int | None = None) -> RulingMade:
@@ -41,15 +41,15 @@ def _miss_turn(decision: Decision, player: Player, ends_at: str) -> None:
     effect = effect_of_miss(state, player)
     data: TurnMissed = {"seat": player.seat, "misses": player.misses + 1, "phase": state.phase, "deadline": ends_at}
     decision.emit("turn_missed", "clock", data)
-    discard_drawn_card(decision, "clock")
+    cut_turn_short(decision, "clock")
     match effect:
         case "skips":
-            pass_turn(decision)
+            state.rules.pass_turn(decision)
         case "pauses":
-            pass_turn(decision)
+            state.rules.pass_turn(decision)
             decision.emit("ruling_made", "clock", own_ruling("pause", "Every human is on a run of misses."))
         case "removes":
-            if not decision.variant.misses_remove:  # every human is absent, so all go, and the bots play on
+            if not decision.state.rules.misses_remove:  # every human is absent, so all go, and the bots play on
                 for other in state.remaining:
                     if not other.bot and other is not player:
                         remove_player(decision, other.seat, "clock", "misses")

@@ -1,34 +1,20 @@
-"""Passes the turn, removes a player from the game, and notices that a round is over."""
+"""The steps of a turn that every family has: beginning it, drawing, cutting it short, and removing a player."""
 
+from rummy.rules.cards.notation import Card
+from rummy.rules.table.commands import Move
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import Actor
-from rummy.rules.table.legal_moves import MAX_TURNS_IN_A_ROUND, next_to_play
-from rummy.rules.table.payloads import RemovalReason
-from rummy.rules.table.state import State
+from rummy.rules.table.payloads import Phase, RemovalReason
+from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.state import Player, State
 from rummy.rules.table.times import seconds_after
 
 
-def begin_turn(decision: Decision, seat: int, extra_seconds: int = 0) -> None:
+def begin_turn(decision: Decision, seat: int, phase: Phase = "draw", extra_seconds: int = 0) -> None:
     state = decision.state
     seconds = state.options["turn_seconds"]
     deadline = seconds_after(decision.at, seconds + extra_seconds) if seconds and not state.paused else None
-    decision.set_turn({"number": state.turn.number + 1, "seat": seat, "phase": "draw", "deadline": deadline})
-
-
-def pass_turn(decision: Decision) -> None:
-    state = decision.state
-    if state.round.first_out is not None and not decision.variant.final_turns:
-        decision.end_round("declared")
-    elif one_is_left(state):
-        decision.end_round("last_left")
-    elif (player := next(next_to_play(state), None)) is None:
-        decision.end_round("declared")
-    elif state.round.turns >= MAX_TURNS_IN_A_ROUND:
-        decision.end_round("turn_limit")
-    else:
-        if not state.round.stock:
-            _reshuffle(decision)
-        begin_turn(decision, player.seat)
+    decision.set_turn({"number": state.turn.number + 1, "seat": seat, "phase": phase, "deadline": deadline})
 
 
 def one_is_left(state: State) -> bool:
@@ -37,29 +23,37 @@ def one_is_left(state: State) -> bool:
     return len(state.remaining) == 1 or (len(in_round) == 1 and state.round.first_out is None)
 
 
-def discard_drawn_card(decision: Decision, actor: Actor) -> None:
-    if card := decision.state.drawn:
-        decision.emit("card_discarded", actor, {"seat": decision.state.turn.seat, "card": card})
+def cut_turn_short(decision: Decision, actor: Actor) -> None:
+    """Has a player who has drawn discard, so that their hand is its dealt size when it is scored."""
+    if decision.state.drawn:
+        decision.state.rules.discard_for_player(decision, actor)
 
 
-def _reshuffle(decision: Decision) -> None:
+def draw(decision: Decision, move: Move, actor: Actor) -> None:
     table = decision.state.round
-    stock = decision.shuffler(f"reshuffle:{table.number}:{table.reshuffles + 1}").shuffled(table.discards[:-1])
-    decision.emit("stock_reshuffled", "referee", {"count": len(stock)}, {"stock": stock})
+    if move.type == "draw_stock":
+        decision.emit("card_drawn", actor, {"seat": move.seat, "from": "stock"}, {"card": table.stock[0]})
+    else:
+        decision.emit("card_drawn", actor, {"seat": move.seat, "from": "discard", "card": table.discards[-1]})
+
+
+def held_card(player: Player, card: Card | None) -> Card:
+    if card is None or card not in player.hand:
+        raise Refusal("card_not_in_hand", f"You do not hold {card}. Choose a card from your hand.")
+    return card
 
 
 def remove_player(decision: Decision, seat: int, actor: Actor, reason: RemovalReason) -> None:
     state = decision.state
     has_turn = state.status == "playing" and state.turn.seat == seat
     if has_turn:
-        discard_drawn_card(decision, "referee")
+        cut_turn_short(decision, "referee")
     decision.emit("player_removed", actor, {"seat": seat, "reason": reason})
 
     if state.status == "waiting":
         decision.emit("game_aborted", "referee", {"reason": "left_before_deal"})
     elif has_turn:
-        pass_turn(decision)
+        state.rules.pass_turn(decision)
     elif state.status == "playing" and one_is_left(state):
-        # The hand of the player whose turn is cut short must be its dealt size when it is scored.
-        discard_drawn_card(decision, "referee")
+        cut_turn_short(decision, "referee")
         decision.end_round("last_left")

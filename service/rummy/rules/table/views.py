@@ -3,7 +3,6 @@
 from typing import TypedDict
 
 from rummy.rules.cards.notation import Card
-from rummy.rules.games import VARIANTS
 from rummy.rules.table import costs
 from rummy.rules.table.clock import deadline, waiting_on
 from rummy.rules.table.commands import BotLevel, MoveType
@@ -97,7 +96,6 @@ class Summary(TypedDict):
 def view(state: State, visibility: Visibility) -> View:
     you = None if visibility.seat is None else state.players[visibility.seat]
     moves = legal_moves(state, you.seat) if you else []
-    variant = VARIANTS.get(state.variant)  # a damaged log may not even say
     return {
         "variant": state.variant,
         "options": state.options,
@@ -119,7 +117,7 @@ def view(state: State, visibility: Visibility) -> View:
         "paused_for": state.paused,
         "ready_by": deadline(state) if state.status == "waiting" else None,
         "waiting_on": waiting_on(state),
-        "rounds": variant.rounds(state.options) if variant else None,
+        "rounds": state.rules.rounds(state.options) if state.variant else None,  # a damaged log may name no variant
         "final_turn": state.status == "playing" and state.round.first_out is not None,
         "wrong_declaration_points": costs.wrong_declaration_points(state, you) if you else None,
         "leave_points": costs.removal_points(state, you) if you and "leave" in moves else None,

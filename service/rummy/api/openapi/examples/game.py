@@ -7,11 +7,9 @@ from typing import NamedTuple, TypeAlias
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
 from rummy.rules.cards import best_discard
-from rummy.rules.games import hand_rules_of
+from rummy.rules.decider import decide, evolve
 from rummy.rules.table.commands import Command, CreateGame, Move, ScoreRound
-from rummy.rules.table.decider import decide
 from rummy.rules.table.events import Event, Json
-from rummy.rules.table.evolve import evolve
 from rummy.rules.table.state import State
 from rummy.rules.table.times import read_time
 from rummy.store.game import Game
@@ -71,7 +69,7 @@ class ExampleGame:
         state, seat = self.state, self.state.turn.seat
         if not state.drawn:
             return Move(seat, "draw_stock")
-        rules = hand_rules_of(state)
+        rules = state.hand_rules
         card, kept = best_discard(state.players[seat].hand, rules)
         if kept.can_declare:
             return Move(seat, "declare", card, [meld.cards for meld in kept.melds])

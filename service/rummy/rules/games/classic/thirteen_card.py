@@ -2,7 +2,7 @@
 
 from rummy.rules.cards import HandRules
 from rummy.rules.cards.notation import JOKER, Card
-from rummy.rules.games.variant import Variant
+from rummy.rules.games.classic.family import Classic
 from rummy.rules.table.options import ComputedDefault, Option, Options, between, table_options
 from rummy.rules.table.payloads import Outcome
 from rummy.rules.table.state import Player, State
@@ -24,7 +24,7 @@ def deal_options(first_drop: int | ComputedDefault = 20, middle_drop: int | Comp
     )
 
 
-class ThirteenCard(Variant):
+class ThirteenCard(Classic):
     seats = between(2, 6)
     false_declaration_stands = True
     misses_remove = True
@@ -79,7 +79,7 @@ class Points(ThirteenCard):
     options = deal_options()
 
     totals_are = "net_points"
-    losers_pay_winner = True
+    losers_pay_winner = highest_wins = True
 
     def last_round(self, options: Options) -> int:
         return 1
@@ -96,7 +96,7 @@ class Deals(ThirteenCard):
     )
 
     totals_are = "chips"
-    losers_pay_winner = True
+    losers_pay_winner = highest_wins = True
     fewest_for_a_drop = 3
 
     def last_round(self, options: Options) -> int:

@@ -2,11 +2,11 @@
 
 from rummy.rules.cards import HandRules
 from rummy.rules.cards.notation import RANKS, Card
-from rummy.rules.games.variant import Variant
+from rummy.rules.games.classic.family import Classic
 from rummy.rules.table.options import Option, Options, between, table_options
 
 
-class ThreeThirteen(Variant):
+class ThreeThirteen(Classic):
     name = "three_thirteen"
     title = "Three Thirteen"
     seats = between(3, 6)

@@ -1,7 +1,9 @@
-"""Decides what a command leads to: events, or a `Refusal`. The state that is passed in never changes."""
+"""The way into the rules: `decide` turns a command into events or a `Refusal`, and `evolve` folds events into state."""
 
+from collections.abc import Iterable
 from typing import assert_never
 
+from rummy.rules.games import VARIANTS
 from rummy.rules.table import moves, rulings, scoring, seating, timeouts
 from rummy.rules.table.commands import (
     CallTime,
@@ -15,6 +17,7 @@ from rummy.rules.table.commands import (
 )
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import Event
+from rummy.rules.table.evolve import apply_event
 from rummy.rules.table.state import State
 
 
@@ -36,7 +39,7 @@ def apply(decision: Decision, command: Command | CreateGame) -> None:
         case Move():
             moves.play(decision, command)
         case CreateGame():
-            seating.create_game(decision, command)
+            seating.create_game(decision, command, VARIANTS[command.variant])
         case CallTime():
             timeouts.call_time(decision)
         case NoteOutage():
@@ -50,3 +53,17 @@ def apply(decision: Decision, command: Command | CreateGame) -> None:
         case _:
             assert_never(command)
     timeouts.resume_if_only_bots_are_left(decision)
+
+
+def evolve(state: State, event: Event) -> None:
+    """Applies one event to `state`, in place. Copy a state that anyone else holds first."""
+    if event["type"] == "game_created":
+        state.rules = VARIANTS[event["data"]["variant"]]
+    apply_event(state, event)
+
+
+def replay(events: Iterable[Event]) -> State:
+    state = State()
+    for event in events:
+        evolve(state, event)
+    return state

@@ -1,0 +1,155 @@
+"""What the table asks of a game of rummy. The table never asks which game it has.
+
+A family, in `rules/games/`, subclasses `Variant` once to say how a round is played and scored. Each of its games then
+overrides the few answers in which it differs.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from rummy.rules.cards import Arrangement, HandRules
+from rummy.rules.cards.notation import Card, Pack
+from rummy.rules.table.commands import Move, MoveType
+from rummy.rules.table.events import Actor, FamilyEvent
+from rummy.rules.table.options import Option, Options
+from rummy.rules.table.payloads import GameFinished, Outcome, Phase, RoundScored, ScoreRow
+from rummy.rules.table.state import Player, ScoredRound, State
+
+if TYPE_CHECKING:
+    from rummy.rules.table.decision import Decision
+    from rummy.rules.table.score_sheet import SheetRow
+    from rummy.rules.table.visibility import Visibility
+
+TotalsAre: TypeAlias = Literal["penalty_points", "chips", "net_points"]
+SettleBy: TypeAlias = Literal["net", "shares"]
+
+
+class Variant(ABC):
+    family: str  # picks the game's words in `reports/` and its bots in `bots/`
+    name: str
+    title: str
+    seats: range
+    options: tuple[Option, ...]
+    moves: Mapping[Phase, tuple[MoveType, ...]]  # what a turn may offer in each phase, in the order of `MOVE_TYPES`
+
+    first_phase: Phase = "draw"  # of a round's first turn
+    totals_are: TotalsAre = "penalty_points"
+    highest_wins = False
+    losers_pay_winner = False  # so the totals keep their sum
+    winners_hand_counts = False
+    misses_remove = False
+
+    # The game as a whole
+
+    @property
+    def settle_by(self) -> SettleBy:
+        """Whether the nets add up to 0, and so can be paid, or the players share a pot."""
+        return "net" if self.losers_pay_winner else "shares"
+
+    def options_in(self, rules_version: int) -> list[Option]:
+        """Lists the options that a game of that version accepts and stores."""
+        return [option for option in self.options if option.since <= rules_version]
+
+    @abstractmethod
+    def last_round(self, options: Options) -> int: ...
+
+    def rounds(self, options: Options) -> int | None:
+        """Returns how many rounds the players expect, or None if their totals decide that."""
+        return self.last_round(options)
+
+    def starting_total(self, options: Options) -> int:
+        return 0
+
+    @abstractmethod
+    def is_sure_of_another_round(self, state: State, player: Player) -> bool:
+        """Says whether a player who is done with this round will be dealt another, going by public facts alone."""
+
+    def next_to_be_dealt(self, state: State) -> list[Player]:
+        """Lists who plays the next round. With fewer than two, the game is over."""
+        return state.remaining if len(state.scored) < self.last_round(state.options) else []
+
+    def leaders(self, state: State) -> list[Player]:
+        best = (max if self.highest_wins else min)(player.total for player in state.remaining)
+        return [player for player in state.remaining if player.total == best]
+
+    def winners(self, state: State) -> list[int]:
+        return [player.seat for player in self.leaders(state)]
+
+    def finish(self, state: State) -> GameFinished:
+        return {"winners": self.winners(state), "totals": state.totals}
+
+    # The deal
+
+    @abstractmethod
+    def pack(self, options: Options) -> Pack: ...
+
+    @abstractmethod
+    def hand_size(self, round_number: int) -> int: ...
+
+    def dealer_stays(self, state: State) -> bool:
+        """Says whether the dealer of the round that was just scored deals again."""
+        return False
+
+    def cuts_a_card(self, options: Options) -> bool:
+        return False
+
+    def wild_rank(self, round_number: int, cut_card: Card | None) -> str | None:
+        return None
+
+    # Turns
+
+    def has_turn_move(self, kind: MoveType) -> bool:
+        return any(kind in kinds for kinds in self.moves.values())
+
+    @abstractmethod
+    def why_not(self, state: State, kind: MoveType) -> tuple[str, str] | None:
+        """Returns the code and detail that refuse this kind of move in the player's own turn, or None."""
+
+    @abstractmethod
+    def play(self, decision: "Decision", move: Move, actor: Actor) -> None:
+        """Emits the events of a move whose kind is legal, and passes the turn if the move ends it."""
+
+    @abstractmethod
+    def discard_for_player(self, decision: "Decision", actor: Actor) -> None:
+        """Discards for a player whose turn is cut short after their draw, by the clock or by a removal."""
+
+    @abstractmethod
+    def next_to_play(self, state: State) -> Iterator[Player]:
+        """Yields the players who follow this turn, once round the table, if nobody goes out meanwhile."""
+
+    @abstractmethod
+    def pass_turn(self, decision: "Decision") -> None:
+        """Begins the next turn, or ends the round."""
+
+    @abstractmethod
+    def evolve(self, state: State, event: FamilyEvent) -> None:
+        """Applies one of the family's own events to the state."""
+
+    @abstractmethod
+    def move_behind(self, state: State, event: FamilyEvent) -> Move | None:
+        """Returns the move that begins with this event, for the verifier, or None if no move does."""
+
+    # Hands and scores
+
+    @abstractmethod
+    def hand_rules(self, options: Options, wild_rank: str | None) -> HandRules: ...
+
+    def verdict_on(self, hand: Arrangement, options: Options) -> Arrangement:
+        """Returns an arranged hand with this game's own answer to whether it can go out."""
+        return hand
+
+    def penalty(self, state: State, player: Player, outcome: Outcome) -> int | None:
+        """Returns the fixed points for a round that ends this way, or None if the hand is scored as it stands."""
+        return None
+
+    @abstractmethod
+    def score(self, decision: "Decision") -> RoundScored: ...
+
+    def is_solvers_choice(self, row: ScoreRow) -> bool:
+        """Says whether the solver arranged this hand, so that the verifier must accept any equally good one."""
+        return False
+
+    @abstractmethod
+    def working(self, state: State, scored: ScoredRound, row: "SheetRow", visibility: "Visibility") -> "SheetRow":
+        """Completes a row of the score sheet with the reasons for its points."""
