@@ -2,7 +2,7 @@ import orjson
 import pytest
 
 from rummy.bots import choose_move
-from rummy.bots.position import LONG_ROUND_TURNS, Position
+from rummy.bots.classic.position import LONG_ROUND_TURNS, Position
 from tests.support.http_game import WINNING_HAND
 from tests.support.staging import staged
 from tests.support.table import Table

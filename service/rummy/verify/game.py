@@ -32,6 +32,9 @@ _REFUSED = {
     "drop_not_allowed": "is a drop where none is allowed",
     "discard_not_available": "takes a discard that may not be taken",
     "card_not_in_hand": "plays a card that the seat does not hold",
+    "discard_not_allowed": "throws the card that was just taken from the discards",
+    "move_not_offered": "is a move that this game does not have",
+    "invalid_knock": "is a knock that the rules refuse",
     "invalid_declaration": "is a declaration that the rules refuse",
 }
 

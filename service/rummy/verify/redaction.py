@@ -12,7 +12,7 @@ from rummy.rules.cards.notation import DECK, HIDDEN, JOKER, Card
 from rummy.rules.cards.shuffle import Shuffler
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import Event
-from rummy.rules.table.payloads import ScoreRow, WrongHand
+from rummy.rules.table.payloads import ScoreRow, WrongHand, cards_shown
 from rummy.rules.table.state import State
 
 _PLACEHOLDER = JOKER
@@ -32,10 +32,17 @@ class RedactedDecision(Decision):
         self.used_hidden_card = first["seal"] is not None and first["secret"] is None and first["seq"] > 1
 
         shown = _shown_by(first)
+        # A discard that the clock or the referee makes for a player is usually of the card that they had just drawn.
+        forced = [
+            event["data"].get("card")
+            for event in logged[:3]
+            if event["type"] == "card_discarded" and event["actor"] in ("clock", "referee")
+        ][:1]
         if state.drawn == HIDDEN:
-            discarded = [event["data"].get("card") for event in logged[:3] if event["type"] == "card_discarded"]
-            [self.state.drawn] = _with_shown((HIDDEN,), discarded[:1])
+            [self.state.drawn] = _with_shown((HIDDEN,), forced)
             shown.setdefault(state.turn.seat, [self.state.drawn])
+        elif state.drawn and forced and forced[0] != state.drawn:
+            shown.setdefault(state.turn.seat, forced)
         for seat in self._hidden_hands:
             self.state.players[seat].hand = _with_shown(state.players[seat].hand, shown.get(seat, []))
             self.used_hidden_card |= seat in shown
@@ -109,8 +116,10 @@ def _shown_by(event: Event) -> dict[int, list[Card]]:
             if data["verdict"] == "valid":
                 return {data["seat"]: [data["card"], *(card for meld in data["melds"] for card in meld["cards"])]}
             return {data["seat"]: [data["card"], *(cards_in(secret) if secret else ())]}
+        case "player_knocked":
+            return {event["data"]["seat"]: [*filter(None, [event["data"]["card"]]), *cards_shown(event["data"])]}
         case "round_scored":
-            return {row["seat"]: cards_in(row) for row in event["data"]["players"]}
+            return {row["seat"]: cards_shown(row) for row in event["data"]["players"]}
     return {}
 
 

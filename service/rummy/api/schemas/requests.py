@@ -44,6 +44,7 @@ class KindFields(NamedTuple):
 FIELDS_OF_MOVE: dict[str, KindFields] = dict.fromkeys(MOVE_TYPES, KindFields()) | {
     "discard": KindFields(needs=("card",)),
     "declare": KindFields(needs=("card",), takes=("melds",)),
+    "knock": KindFields(takes=("card", "melds")),
     "ready": KindFields(takes=("entropy", "commitment")),
     "reveal": KindFields(needs=("entropy",)),
 }

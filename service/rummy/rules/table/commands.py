@@ -8,7 +8,7 @@ from rummy.rules.cards.notation import Card
 
 # A game plays, replays and verifies under the version that it was created with. To change a rule, raise this number and
 # keep the old behaviour in a branch on `state.rules_version`. A new option takes the raised number as its `since`.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 
 def is_known_version(version: object) -> bool:
@@ -16,7 +16,9 @@ def is_known_version(version: object) -> bool:
     return type(version) is int and 1 <= version <= RULES_VERSION
 
 
-MoveType: TypeAlias = Literal["draw_stock", "draw_discard", "discard", "declare", "drop", "leave", "ready", "reveal"]
+MoveType: TypeAlias = Literal[
+    "draw_stock", "draw_discard", "discard", "declare", "drop", "pass", "knock", "leave", "ready", "reveal"
+]
 RulingKind: TypeAlias = Literal["note", "adjust", "remove", "abort", "void", "pause", "resume", "extend", "substitute"]
 BotLevel: TypeAlias = Literal["easy", "hard"]
 

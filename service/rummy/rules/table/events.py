@@ -40,6 +40,8 @@ CardDiscarded: TypeAlias = _Event[Literal["card_discarded"], payloads.CardDiscar
 HandDeclared: TypeAlias = _Event[Literal["hand_declared"], payloads.HandDeclared, payloads.WrongHand]
 StockReshuffled: TypeAlias = _Event[Literal["stock_reshuffled"], payloads.StockReshuffled, payloads.Stock]
 PlayerDropped: TypeAlias = _Event[Literal["player_dropped"], payloads.PlayerDropped, None]
+DiscardPassed: TypeAlias = _Event[Literal["discard_passed"], payloads.DiscardPassed, None]
+PlayerKnocked: TypeAlias = _Event[Literal["player_knocked"], payloads.Knocked, None]
 TurnMissed: TypeAlias = _Event[Literal["turn_missed"], payloads.TurnMissed, None]
 PlayerRemoved: TypeAlias = _Event[Literal["player_removed"], payloads.PlayerRemoved, None]
 TokenReissued: TypeAlias = _Event[Literal["token_reissued"], payloads.TokenReissued, None]
@@ -49,7 +51,7 @@ GameFinished: TypeAlias = _Event[Literal["game_finished"], payloads.GameFinished
 GameAborted: TypeAlias = _Event[Literal["game_aborted"], payloads.GameAborted, None]
 
 # The events that only one family has. It applies them to the state itself.
-FamilyEvent: TypeAlias = HandDeclared | StockReshuffled | PlayerDropped
+FamilyEvent: TypeAlias = HandDeclared | StockReshuffled | PlayerDropped | DiscardPassed | PlayerKnocked
 
 Event: TypeAlias = (
     GameCreated
@@ -69,6 +71,8 @@ Event: TypeAlias = (
     | GameFinished
     | GameAborted
     | EntropyRevealed
+    | DiscardPassed
+    | PlayerKnocked
 )
 
 # The string in each event's `Literal`.

@@ -4,7 +4,7 @@ from rummy.rules.cards.notation import HIDDEN, Card, without
 from rummy.rules.table import events
 from rummy.rules.table.events import EVENT_TYPES, Actor, Event
 from rummy.rules.table.options import with_defaults
-from rummy.rules.table.payloads import Progress, RulingMade, SeatedPlayer
+from rummy.rules.table.payloads import Progress, RulingMade, SeatedPlayer, cards_shown
 from rummy.rules.table.state import Holder, Miss, Player, Round, Ruling, ScoredRound, State, Turn
 from rummy.rules.table.times import read_time, seconds_after
 
@@ -48,7 +48,10 @@ def token_reissued(state: State, event: events.TokenReissued) -> None:
 
 
 def game_finished(state: State, event: events.GameFinished) -> None:
-    state.status, state.winners = "finished", tuple(event["data"]["winners"])
+    data = event["data"]
+    state.status, state.winners, state.bonuses = "finished", tuple(data["winners"]), tuple(data.get("bonuses", ()))
+    for bonus in state.bonuses:
+        state.players[bonus["seat"]].total += bonus["points"]
     _end(state)
 
 
@@ -78,7 +81,8 @@ def _clear_table(state: State) -> None:
 def round_dealt(state: State, event: events.RoundDealt) -> None:
     data, secret = event["data"], event["secret"]
     stock = tuple(secret["stock"]) if secret else (HIDDEN,) * data["stock_count"]
-    state.round = Round(data["round"], data["dealer"], data["wild_rank"], data["cut_card"], stock, (data["discard"],))
+    upcard = data["discard"]
+    state.round = Round(data["round"], data["dealer"], data["wild_rank"], data["cut_card"], stock, (upcard,), upcard)
 
 
 def card_drawn(state: State, event: events.CardDrawn) -> None:
@@ -121,7 +125,7 @@ def round_scored(state: State, event: events.RoundScored) -> None:
     for row in data["players"]:
         player = state.players[row["seat"]]
         player.total = row["total"]
-        if shown := [card for meld in row["melds"] for card in meld["cards"]] + row["loose"]:
+        if shown := cards_shown(row):
             player.show(shown)
     for seat in data["eliminated"]:
         state.players[seat].gone = "eliminated"

@@ -8,6 +8,7 @@ from rummy.rules.table.state import Player, State
 from rummy.rules.table.times import read_time
 
 MAX_TURNS_IN_A_ROUND = 500
+_TABLE_MOVES = ("leave", "ready", "reveal")  # which every game has
 
 
 def has_play_left(state: State, player: Player) -> bool:
@@ -39,6 +40,10 @@ def _candidates(state: State, player: Player) -> tuple[MoveType, ...]:
 def refusal_of(state: State, move: Move, at: str) -> Refusal | None:
     """Returns why that kind of move is refused, or None. A move for a turn that was missed is told how late it was."""
     player, expected = state.players[move.seat], move.expected_turn
+    if move.type not in _TABLE_MOVES and not state.rules.has_turn_move(move.type):
+        return Refusal(
+            "move_not_offered", f"{state.rules.title} has no {move.type}. That move belongs to another game."
+        )
     refused = _why_not(state, player, move.type)
     stale = expected is not None and (state.status != "playing" or expected != state.turn.number)
     if stale and not (refused and refused[0] in ("game_over", "game_paused")):

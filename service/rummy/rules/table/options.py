@@ -46,6 +46,16 @@ class Options(TypedDict, total=False):
     # Pool
     limit: int
 
+    # Gin, which has `rounds` too
+    target: int
+    knock_limit: int
+    oklahoma: bool
+    gin_bonus: int
+    big_gin_bonus: int
+    undercut_bonus: int
+    game_bonus: int
+    box_bonus: int
+
 
 # A default that depends on the options listed before it, and on the number of seats.
 ComputedDefault: TypeAlias = Callable[[Options, int], int]
@@ -82,15 +92,13 @@ def between(minimum: int, maximum: int) -> range:
     return range(minimum, maximum + 1)
 
 
-def table_options(jokers_per_deck: int) -> tuple[Option, ...]:
+def table_options() -> tuple[Option, ...]:
     return (
         Option("turn_seconds", None, "Time for each turn. No clock if null.", between(1, WEEK)),
         Option("first_dealer", None, "The seat that deals first. Drawn from the seed if null.", between(0, 5)),
         Option("round_break_seconds", 10, "Added to the first timed turn of each later round.", between(0, WEEK)),
         Option("wait_for_ready", False, "Deal only once every human has sent ready."),
         Option("ready_seconds", 600, "Abort a game that has waited this long for ready.", between(1, WEEK)),
-        Option("decks", 2, "Decks of 52 cards in the pack.", between(2, 4)),
-        Option("jokers_per_deck", jokers_per_deck, "Printed jokers added for each deck.", between(0, 2)),
         Option("bot_delay_ms", 0, "How long a bot waits before each move.", between(0, 60_000)),
         Option(
             "pause_when_idle", False, "Pause once every human is on a run of misses, until one sends ready.", since=2
@@ -102,7 +110,7 @@ def table_options(jokers_per_deck: int) -> tuple[Option, ...]:
 def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: int) -> Options:
     """Returns every option's value, where null stands for the default. Refuses unknown names and bad values."""
     names = [option.name for option in known]
-    unknown = f"Unknown option. This variant has {', '.join(names)}."
+    unknown = f"Unknown option. This variant does not have it, and has {', '.join(names)}."
     errors = [(f"options.{name}", unknown) for name in given if name not in names]
     filled: dict[str, object] = {}
     for option in known:

@@ -1,16 +1,29 @@
 """What each type of event holds: its public `data`, and any `secret` that only one seat or the referee may see."""
 
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from rummy.rules.cards import JudgedMeld, ShownMeld
 from rummy.rules.cards.notation import Card
 from rummy.rules.table.commands import BotLevel, RulingKind, StackedRound
 from rummy.rules.table.options import Options
 
-Phase: TypeAlias = Literal["draw", "discard"]
+Phase: TypeAlias = Literal["draw", "discard", "offer"]
 # How a player's round ended.
-Outcome: TypeAlias = Literal["declared", "last_left", "shown", "dropped", "wrong_declaration", "removed"]
-RoundOverReason: TypeAlias = Literal["declared", "last_left", "turn_limit"]
+Outcome: TypeAlias = Literal[
+    "declared",
+    "last_left",
+    "shown",
+    "dropped",
+    "wrong_declaration",
+    "removed",
+    "knocked",
+    "gin",
+    "big_gin",
+    "undercut",
+    "drawn",
+]
+RoundOverReason: TypeAlias = Literal["declared", "last_left", "turn_limit", "knocked", "stock_out"]
+BonusKind: TypeAlias = Literal["gin", "big_gin", "undercut", "game", "shutout", "box"]
 RemovalReason: TypeAlias = Literal["left", "misses", "ruling"]
 AbortReason: TypeAlias = Literal["not_ready", "left_before_deal", "abandoned", "ruling", "not_revealed"]
 
@@ -115,6 +128,18 @@ class PlayerDropped(Progress):
     points: int | None
 
 
+class DiscardPassed(Progress):
+    seat: int
+
+
+class Knocked(Progress):
+    seat: int
+    card: Card | None  # None for big gin
+    melds: list[ShownMeld]
+    loose: list[Card]
+    deadwood: int
+
+
 class TurnMissed(Progress):
     seat: int
     misses: int
@@ -154,12 +179,25 @@ class RulingMade(Progress):
     outage: NotRequired[Outage]  # only on the referee's own note
 
 
+class LayOff(TypedDict):
+    card: Card
+    meld: int  # an index into the knocker's melds
+
+
+class Bonus(TypedDict):
+    seat: int
+    kind: BonusKind
+    points: int
+
+
 class HandScore(TypedDict):
     seat: int
     outcome: Outcome
     points: int
     melds: list[ShownMeld]
     loose: list[Card]
+    laid_off: NotRequired[list[LayOff]]
+    bonuses: NotRequired[list[Bonus]]
 
 
 class ScoreRow(HandScore):
@@ -168,7 +206,7 @@ class ScoreRow(HandScore):
 
 class RoundScored(Progress):
     round: int
-    winner: int
+    winner: int | None
     players: list[ScoreRow]
     eliminated: list[int]
 
@@ -176,6 +214,7 @@ class RoundScored(Progress):
 class GameFinished(Progress):
     winners: list[int]
     totals: list[int]
+    bonuses: NotRequired[list[Bonus]]  # added as the game ends, and already in `totals`
 
 
 class GameAborted(Progress):
@@ -209,3 +248,8 @@ class WrongHand(Secret):
     loose: list[Card]
     reasons: list[str]
     melds_sent: bool  # the player grouped the cards, not the solver
+
+
+def cards_shown(hand: HandScore | Knocked) -> list[Card]:
+    laid_off = [each["card"] for each in cast(HandScore, hand).get("laid_off", ())]
+    return [*(card for meld in hand["melds"] for card in meld["cards"]), *hand["loose"], *laid_off]

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, TypedDict
 from rummy.rules.cards import Arrangement, HandRules
 from rummy.rules.cards.melds import Meld
 from rummy.rules.cards.notation import Card
-from rummy.rules.table.payloads import ScoreRow
+from rummy.rules.table.payloads import Bonus, ScoreRow
 from rummy.rules.table.result import Result, result_of
 from rummy.rules.table.state import Ruling, ScoredRound, State
 from rummy.rules.table.variant import TotalsAre
@@ -30,7 +30,7 @@ class CountedCard(TypedDict):
 
 
 class SheetRow(ScoreRow):
-    basis: Literal["cards", "cap", "penalty", "winner"]  # where the points come from
+    basis: Literal["cards", "cap", "penalty", "winner", "unscored"]  # where the points come from
     counted: list[CountedCard]
     uncapped_points: int | None
     change: int  # what the round added to the total, or took from it
@@ -42,15 +42,17 @@ class SheetRound(TypedDict):
     number: int
     seq: int
     wild_rank: str | None
-    winner: int
+    winner: int | None
     eliminated: list[int]
     players: list[SheetRow]
 
 
 class ScoreSheet(TypedDict):
     totals_are: TotalsAre
+    highest_wins: bool
     losers_pay_winner: bool
     rounds: list[SheetRound]
+    bonuses: tuple[Bonus, ...]  # those of the game's end
     rulings: tuple[Ruling, ...]
     totals: list[int]
     winners: tuple[int, ...]
@@ -63,6 +65,7 @@ def score_sheet(state: State, visibility: Visibility, rounds: Iterable[ScoredRou
     variant = state.rules
     return {
         "totals_are": variant.totals_are,
+        "highest_wins": variant.highest_wins,
         "losers_pay_winner": variant.losers_pay_winner,
         "rounds": [
             {
@@ -75,6 +78,7 @@ def score_sheet(state: State, visibility: Visibility, rounds: Iterable[ScoredRou
             }
             for scored in (state.scored if rounds is None else rounds)
         ],
+        "bonuses": state.bonuses,
         "rulings": state.rulings,
         "totals": state.totals,
         "winners": state.winners,

@@ -18,8 +18,11 @@ from rummy.rules.table.variant import Variant
 def create_game(decision: Decision, command: CreateGame, variant: Variant) -> None:
     decision.state.rules = variant
     players: list[SeatedPlayer] = [{"id": player["id"], "bot": player.get("bot")} for player in command.players]
+    if command.rules_version < variant.since:
+        raise invalid("variant", f"{variant.title} came with rules version {variant.since}.")
     if len(players) not in variant.seats:
-        raise invalid("players", f"{variant.title} takes {variant.seats[0]} to {variant.seats[-1]} players.")
+        fewest, most = variant.seats[0], variant.seats[-1]
+        raise invalid("players", f"{variant.title} takes {fewest}{f' to {most}' if most > fewest else ''} players.")
     for seat, player in enumerate(players):
         if any(other["id"] == player["id"] for other in players[:seat]):
             raise invalid(f"players.{seat}.id", "Each player at a table needs a different id.")

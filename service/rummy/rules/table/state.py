@@ -13,14 +13,14 @@ from rummy.rules.cards.notation import Card
 from rummy.rules.table.commands import BotLevel, StackedRound
 from rummy.rules.table.events import Actor
 from rummy.rules.table.options import Options
-from rummy.rules.table.payloads import AbortReason, Outcome, Phase, RemovalReason, RoundScored, RulingMade
+from rummy.rules.table.payloads import AbortReason, Bonus, Outcome, Phase, RemovalReason, RoundScored, RulingMade
 
 if TYPE_CHECKING:
     from rummy.rules.table.variant import Variant
 
 Status: TypeAlias = Literal["waiting", "playing", "scoring", "finished", "aborted"]
 PlayerState: TypeAlias = Literal[
-    "playing", "declared", "dropped", "wrong_declaration", "sitting_out", "removed", "eliminated"
+    "playing", "declared", "dropped", "wrong_declaration", "sitting_out", "removed", "eliminated", "knocked"
 ]
 PauseReason: TypeAlias = Literal["ruling", "idle"]
 
@@ -59,7 +59,7 @@ class Player:
     taken: tuple[Card, ...] = ()  # from the discards and still held, so everyone knows them
     turns: int = 0
     # How the player's round ended, if it ended before the round did.
-    outcome: Literal["declared", "dropped", "wrong_declaration", "removed"] | None = None
+    outcome: Literal["declared", "knocked", "dropped", "wrong_declaration", "removed"] | None = None
     declared_melds: tuple[ShownMeld, ...] = ()
     shown: bool = False
 
@@ -84,6 +84,7 @@ class Round:
     cut_card: Card | None = None
     stock: tuple[Card, ...] = ()  # top card first
     discards: tuple[Card, ...] = ()  # top card last
+    upcard: Card = ""  # the card that started the discards
     top_was_dealt: bool = True
     turns: int = 0
     reshuffles: int = 0
@@ -143,6 +144,7 @@ class State:
     missed_turns: int = 0
     wrong_declarations: int = 0
     winners: tuple[int, ...] = ()
+    bonuses: tuple[Bonus, ...] = ()  # those of the game's end
     aborted_for: AbortReason | None = None
     void: bool = False
     revision: int = 0  # the `seq` of the last event that changed the result

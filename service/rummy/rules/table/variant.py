@@ -6,7 +6,7 @@ overrides the few answers in which it differs.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
 
 from rummy.rules.cards import Arrangement, HandRules
 from rummy.rules.cards.notation import Card, Pack
@@ -21,8 +21,15 @@ if TYPE_CHECKING:
     from rummy.rules.table.score_sheet import SheetRow
     from rummy.rules.table.visibility import Visibility
 
-TotalsAre: TypeAlias = Literal["penalty_points", "chips", "net_points"]
+TotalsAre: TypeAlias = Literal["penalty_points", "chips", "net_points", "points_won"]
 SettleBy: TypeAlias = Literal["net", "shares"]
+
+
+class RoundDetails(TypedDict, total=False):
+    """What only some families show of the round in a view. All of it is public."""
+
+    knock_limit: int
+    just_taken: Card | None  # from the discards in this turn, so it cannot be thrown
 
 
 class Variant(ABC):
@@ -33,6 +40,7 @@ class Variant(ABC):
     options: tuple[Option, ...]
     moves: Mapping[Phase, tuple[MoveType, ...]]  # what a turn may offer in each phase, in the order of `MOVE_TYPES`
 
+    since = 1  # the rules version that added the game
     first_phase: Phase = "draw"  # of a round's first turn
     totals_are: TotalsAre = "penalty_points"
     highest_wins = False
@@ -98,6 +106,9 @@ class Variant(ABC):
         return None
 
     # Turns
+
+    def round_details(self, state: State) -> RoundDetails:
+        return {}
 
     def has_turn_move(self, kind: MoveType) -> bool:
         return any(kind in kinds for kinds in self.moves.values())

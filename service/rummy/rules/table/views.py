@@ -11,10 +11,11 @@ from rummy.rules.table.options import Options
 from rummy.rules.table.payloads import RemovalReason, TurnInfo
 from rummy.rules.table.result import Result, result_of
 from rummy.rules.table.state import PauseReason, Player, PlayerState, State, Status
+from rummy.rules.table.variant import RoundDetails
 from rummy.rules.table.visibility import Visibility
 
 
-class RoundView(TypedDict):
+class RoundView(RoundDetails):
     number: int
     dealer: int
     wild_rank: str | None
@@ -164,6 +165,7 @@ def _round(state: State, visibility: Visibility) -> RoundView:
         "stock": table.stock if visibility.sees(None, state.version) else None,
         "discards": table.discards,
         "first_out": table.first_out,
+        **state.rules.round_details(state),
     }
 
 

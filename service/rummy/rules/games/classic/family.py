@@ -12,7 +12,7 @@ from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import Actor, Event, FamilyEvent
 from rummy.rules.table.evolve import throw
 from rummy.rules.table.legal_moves import MAX_TURNS_IN_A_ROUND
-from rummy.rules.table.options import Options
+from rummy.rules.table.options import Option, Options, between, table_options
 from rummy.rules.table.payloads import HandScore, Outcome, RoundScored, ScoreRow, WrongHand
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.score_sheet import EXPLANATIONS, SheetRow, counted_because, counted_cards
@@ -20,6 +20,14 @@ from rummy.rules.table.state import Player, ScoredRound, State
 from rummy.rules.table.turns import begin_turn, draw, held_card, one_is_left
 from rummy.rules.table.variant import Variant
 from rummy.rules.table.visibility import Visibility
+
+
+def classic_options(jokers_per_deck: int) -> tuple[Option, ...]:
+    return (
+        *table_options(),
+        Option("decks", 2, "Decks of 52 cards in the pack.", between(2, 4)),
+        Option("jokers_per_deck", jokers_per_deck, "Printed jokers added for each deck.", between(0, 2)),
+    )
 
 
 class Classic(Variant):

@@ -2,8 +2,8 @@
 
 from rummy.rules.cards import HandRules
 from rummy.rules.cards.notation import JOKER, Card
-from rummy.rules.games.classic.family import Classic
-from rummy.rules.table.options import ComputedDefault, Option, Options, between, table_options
+from rummy.rules.games.classic.family import Classic, classic_options
+from rummy.rules.table.options import ComputedDefault, Option, Options, between
 from rummy.rules.table.payloads import Outcome
 from rummy.rules.table.state import Player, State
 
@@ -13,7 +13,7 @@ HAND_SIZE = 13
 def deal_options(first_drop: int | ComputedDefault = 20, middle_drop: int | ComputedDefault = 40) -> tuple[Option, ...]:
     points = between(0, 10_000)
     return (
-        *table_options(jokers_per_deck=1),
+        *classic_options(jokers_per_deck=1),
         Option("wild_joker", True, "Cut a card whose rank is wild. If false, only printed jokers are wild."),
         Option("max_set_size", 4, "The most cards in a set; those past four are wilds.", between(3, HAND_SIZE)),
         Option("max_points", 80, "The cap on a hand's points, and the cost of a wrong declaration.", points[1:]),
@@ -124,9 +124,8 @@ class Deals(ThirteenCard):
 
     def winners(self, state: State) -> list[int]:
         leaders = super().winners(state)
-        if _in_tie_break(state) and (winner := state.scored[-1].data["winner"]) in leaders:
-            return [winner]
-        return leaders
+        tie_breaker = [seat for seat in leaders if _in_tie_break(state) and seat == state.scored[-1].data["winner"]]
+        return tie_breaker or leaders
 
 
 def _in_tie_break(state: State) -> bool:

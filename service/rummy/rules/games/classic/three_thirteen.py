@@ -2,8 +2,8 @@
 
 from rummy.rules.cards import HandRules
 from rummy.rules.cards.notation import RANKS, Card
-from rummy.rules.games.classic.family import Classic
-from rummy.rules.table.options import Option, Options, between, table_options
+from rummy.rules.games.classic.family import Classic, classic_options
+from rummy.rules.table.options import Option, Options, between
 
 
 class ThreeThirteen(Classic):
@@ -11,7 +11,7 @@ class ThreeThirteen(Classic):
     title = "Three Thirteen"
     seats = between(3, 6)
     options = (
-        *table_options(jokers_per_deck=2),
+        *classic_options(jokers_per_deck=2),
         Option("limit_wilds", False, "No meld has more wilds than natural cards."),
         Option("ace_high", False, "Q-K-A is a sequence too."),
         Option("rounds", 11, "Stop after this many rounds.", between(1, 11)),

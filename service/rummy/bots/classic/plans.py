@@ -9,7 +9,7 @@ from itertools import combinations
 from operator import add
 from typing import NamedTuple
 
-from rummy.bots.position import Position
+from rummy.bots.classic.position import Position
 from rummy.rules.cards import HandRules
 from rummy.rules.cards.melds import LARGEST_HAND, SHORTEST_MELD
 from rummy.rules.cards.notation import DECK, JOKER, RANKS, SUITS, Card

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rummy.rules.cards import Arrangement, best_arrangement, best_discard
 from rummy.rules.cards.notation import Card, full_pack, without
-from rummy.rules.games import VARIANTS
+from rummy.rules.games import CLASSIC
 from rummy.rules.table.commands import MoveType
 from rummy.rules.table.views import PlayerView, View
 
@@ -20,7 +20,7 @@ class Position:
         self.view, self.table, self.options, self.seat = view, view["round"], view["options"], view["you"]
         self.player = view["players"][self.seat]
         self.hand = tuple(self.player["hand"] or ())
-        self.variant = VARIANTS[view["variant"]]
+        self.variant = CLASSIC[view["variant"]]
         self.rules = self.variant.hand_rules(self.options, self.table["wild_rank"])
         self.size = self.variant.hand_size(self.table["number"])
         self.is_final_turn = self.table["first_out"] is not None
@@ -41,7 +41,7 @@ class Position:
 
     @cached_property
     def pack(self) -> list[Card]:
-        return full_pack(self.options["decks"], self.options["jokers_per_deck"])
+        return full_pack(*self.variant.pack(self.options))
 
     @cached_property
     def unseen(self) -> Counter[Card]:

@@ -2,8 +2,8 @@
 
 from math import exp
 
-from rummy.bots.plans import Plan, Planner
-from rummy.bots.position import Position, wants_wild_on_top
+from rummy.bots.classic.plans import Plan, Planner
+from rummy.bots.classic.position import Position, wants_wild_on_top
 from rummy.rules.cards import best_discard, least_points
 from rummy.rules.cards.notation import JOKER, RANKS, Card
 from rummy.rules.table.commands import MoveType

@@ -1,6 +1,6 @@
 """The easy bot: greedy on points. Apart from prizing wilds, it makes whichever move leaves its hand counting least."""
 
-from rummy.bots.position import Position, cheapest_discard, wants_wild_on_top
+from rummy.bots.classic.position import Position, cheapest_discard, wants_wild_on_top
 from rummy.rules.cards import least_points
 from rummy.rules.cards.notation import Card
 from rummy.rules.table.commands import MoveType

@@ -1,0 +1,1 @@
+"""Gin Rummy: two players, ten cards each, and a knock that ends the hand."""
