@@ -25,6 +25,27 @@ def test_a_note_is_a_new_event_that_names_its_key_and_rewrites_nothing(service):
     assert note["data"]["key_id"] == key.split("_")[1]
 
 
+@pytest.mark.parametrize("field", ["expected_version", "expected_turn"])
+def test_a_ruling_for_a_game_that_has_moved_on_is_refused_unless_it_is_a_repeat(client, field):
+    game = HttpGame(client, turn_seconds=3600)
+    seen = {"seconds": 60, field: game.created["version"] if field == "expected_version" else 1}
+    ok(game.preview("extend", **seen))
+    first = ok(game.rule("extend", key="first", **seen))
+    version = game.draw_and_throw(0)["version"]
+
+    for reply in (game.preview("extend", **seen), game.rule("extend", **seen), game.rule("extend", key="new", **seen)):
+        assert refused(reply) == (409, "stale_turn")
+    assert ok(game.rule("extend", key="first", **seen)) == first
+    assert game.view()["version"] == version
+
+
+def test_a_paused_turn_can_be_expected_and_the_last_turn_of_an_ended_game_cannot(client):
+    game = HttpGame(client)
+    for kind in ("pause", "resume", "abort"):
+        ok(game.rule(kind, expected_turn=1, expected_version=None))
+    assert refused(game.rule("note", expected_turn=1)) == (409, "stale_turn")
+
+
 def test_totals_winners_and_tallies_follow_an_adjustment_after_the_end(client):
     game = HttpGame(client, "points")
     game.move(0, "drop")

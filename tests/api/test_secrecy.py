@@ -6,10 +6,15 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.http_game import HttpGame, ok, refused
+from rummy.store.permissions import PERMISSIONS
+from rummy.webhooks.messages import MESSAGE_TYPES
+from tests.support.apps import api_keys
+from tests.support.http_game import WINNING_HAND, HttpGame, ok, refused
+from tests.support.receiver import Receiver
 from tests.support.socket_client import Socket
 from tests.support.staging import staged
 from tests.support.stream import Stream
+from tests.support.waiting import wait_until
 
 # No card is in two of these, so finding one says whose it was.
 HANDS = [[rank + suit for rank in "A3579JK"] + [rank + suit for rank in "A3579J"] for suit in "SHD"]
@@ -93,6 +98,75 @@ def test_followers_who_share_a_process_see_only_their_own_cards_as_the_game_is_p
             assert socket.through(version) == stream.through(version) == game.events(who)
             assert socket.view == stream.view_at(version) == game.view(who)
             assert cards_in(json.dumps([socket.frames, stream.views])) == FACE_UP | set(own[who])
+
+
+def key_for(service, client, permissions):
+    return api_keys(service).create(ok(client.get("/v1/credential"))["app"], permissions)
+
+
+@pytest.fixture
+def seatless(service, client):
+    """Sends a key with every permission but the two that may lead to a live hand."""
+    with service.client(key_for(service, client, set(PERMISSIONS) - {"seats", "create"})) as seatless:
+        yield seatless
+
+
+def test_a_key_without_seats_or_create_reaches_no_live_hand_and_no_token(client, seatless):
+    with Receiver() as receiver:
+        hook = ok(seatless.post("/v1/webhooks", json={"url": receiver.url, "events": MESSAGE_TYPES}), 201)["id"]
+        game = play(deal(client))
+        substitute = {"kind": "substitute", "reason": "Away.", "seat": 0, "player": {"id": "new"}}
+        batch = {"moves": [{"game": game.id, "token": game.tokens["seats"][2], "move": {"type": "ready"}}]}
+        # Each of these is sent by the operator, and then repeated under the same Idempotency-Key.
+        for number, (path, body) in enumerate(
+            [
+                ("/v1/games", {"variant": "deals", "players": [{"id": "a"}, {"id": "b"}]}),
+                ("/v1/moves", batch),
+                (f"{game.path}/seats/2/token", None),
+                (f"{game.path}/rulings/preview", substitute),
+                (f"{game.path}/rulings", substitute),
+            ]
+        ):
+            headers = {"Idempotency-Key": f"ticket-{number}"}
+            assert client.post(path, json=body, headers=headers).is_success
+            assert refused(seatless.post(path, json=body, headers=headers)) == (403, "forbidden")
+
+        ok(game.rule("note", key="ticket"))
+        game.client = seatless
+        replies = [game.rule("note", key="ticket"), game.preview("abort"), game.preview("remove", seat=2)]
+        for kind, fields in {"pause": {}, "resume": {}, "adjust": {"seat": 0, "from_seat": 1, "amount": 1}}.items():
+            replies += [game.preview(kind, **fields), game.rule(kind, **fields)]
+        wait_until(lambda: any(b"adjust" in each.body for each in receiver.received), what="the last message")
+        paths = ("games", "ledger", "ledger/download", "evidence", "leads", f"webhooks/{hook}/deliveries")
+        replies += [seatless.get(f"/v1/{path}") for path in paths]
+        assert [reply.text for reply in replies if not reply.is_success] == []
+        read = read_everything(game, None) + "\n".join(reply.text for reply in replies)
+        read += "\n".join(each.body.decode() for each in receiver.received)
+    assert (cards_in(read), re.findall(r"\brt_\w+", read)) == (FACE_UP, [])
+
+    # An abort opens the cards, but only by ending the game for good.
+    assert set(HANDS[0]) <= cards_in(game.rule("abort").text)
+    assert refused(game.rule("resume")) == (409, "game_over")
+
+
+@pytest.mark.parametrize(("variant", "seats"), [("deals", 2), ("points", 2), ("pool", 2), ("three_thirteen", 3)])
+def test_a_preview_is_the_same_whatever_the_hidden_cards(client, seatless, variant, seats):
+    def previews(hand):
+        hand, cut = (hand[:3], None) if variant == "three_thirteen" else (hand, "2D")
+        game = HttpGame(client, variant, seats, stacked=[staged(*[hand] * seats, cut=cut, discard="6D")], decks=4)
+        game.client = seatless
+        for seat in range(2, seats):
+            ok(game.rule("remove", seat=seat))
+        views = [ok(game.preview("abort")), *(ok(game.preview("remove", seat=seat)) for seat in (0, 1))]
+        return [[view[name] for name in ("status", "players", "winners", "result")] for view in views]
+
+    assert previews(WINNING_HAND) == previews(HANDS[1])
+
+
+def test_a_key_that_may_not_read_learns_no_card_from_the_reply_to_a_ruling(service, client, game):
+    with service.client(key_for(service, client, ["clock", "results"])) as game.client:
+        replies = [game.rule("abort"), game.preview("note"), game.rule("note")]
+    assert cards_in(json.dumps([ok(reply) for reply in replies])) <= FACE_UP
 
 
 def test_a_key_reads_each_scored_round_but_not_the_one_in_play(game):

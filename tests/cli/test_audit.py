@@ -53,9 +53,10 @@ def test_ended_and_live_games_that_are_sound_exit_0(referee, audit):
         "open": 1,
         "aborted": 1,
         "no_entropy": 2,
+        "rulings": 1,
     }
     found = {game["game"]: list(game["findings"]) for game in report["games"]}
-    assert found == {ended: ["aborted", "no_entropy"], live.id: ["open", "no_entropy"]}
+    assert found == {ended: ["aborted", "no_entropy", "rulings"], live.id: ["open", "no_entropy"]}
 
 
 def test_each_damaged_game_is_named_and_the_rest_are_still_verified(referee, audit):
@@ -89,7 +90,7 @@ def test_the_csv_report_has_a_row_for_each_game_of_the_app_and_no_formula(refere
         "sound",
         "",
     ]
-    assert row["findings"] == "aborted no_entropy"
+    assert (row["findings"], row["rulings"]) == ("aborted no_entropy rulings", "Event 5: abort by key default.")
     assert row["reference"] == '\'=HYPERLINK("x")\\x1b[2J'
 
 

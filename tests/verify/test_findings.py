@@ -32,12 +32,13 @@ def test_27_aborts_in_30_games_and_a_changed_winner_are_sound_and_stated(verify)
     lines = period_lines([*aborted, *played])
     flipped = "Event 10 adjusted seat 1 by +50 after the end, and changed the winner from seat 0 to seat 1."
     says(verify(lines), 0, "30 sound", "Games aborted: 27", "and 7 more", f"{played[0].id}  {flipped}")
+    says(verify(lines), 0, *(f"{table.id}  Event 5: abort by key default." for table in aborted))
 
     status, output = verify(lines, "--format", "json")
     told = json.loads(output)
     assert (status, told["verdict"], told["verdicts"]["sound"], told["faults"]) == (0, "sound", 30, [])
     counts = {kind: count for kind, count in told["findings"].items() if count}
-    assert counts == {"aborted": 27, "changed_result": 1, "no_entropy": 30}
+    assert counts == {"aborted": 27, "changed_result": 1, "no_entropy": 30, "rulings": 28}
     assert [game["game"] for game in told["games"] if "aborted" in game["findings"]] == [each.id for each in aborted]
     assert told["games"][27]["findings"]["changed_result"] == flipped
 
@@ -54,13 +55,15 @@ def test_a_lone_game_says_that_no_player_added_entropy(verify):
     says(verify(short_game().bundle(KEYRING)), 0, "No player added any entropy", "note    The service's seed alone")
 
 
-def test_a_game_with_entropy_and_only_harmless_rulings_has_nothing_to_look_at():
+def test_a_game_with_entropy_and_only_harmless_rulings_has_only_those_to_look_at():
     table = Table("points", wait_for_ready=True)
     table.move("ready", seat=0, entropy="dice")
     table.move("ready", seat=1)
     table.rule("note")
     table.do(ReissueToken(None, "default"))
-    assert found(table.play_out()) == {}
+    listed = "Event {}: note by key default. Event {}: reissue for spectators by key default."
+    last = table.state.version
+    assert found(table.play_out()) == {"rulings": listed.format(last - 1, last)}
 
 
 def test_rulings_during_play_are_stated_and_their_reasons_are_not():

@@ -7,7 +7,7 @@ text for different requests do not collide. Only the key whose try took effect i
 In every function, `body` is the request's fields as its schema loaded them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from itertools import count
 
@@ -49,11 +49,9 @@ def recall(body: Mapping[str, object], scope: str = "") -> str | None:
     return key.find(current_referee().store) if key else None
 
 
-def submit_once(game: str, command: Command, body: Mapping[str, object]) -> Game:
+def submit_once(game: str, command: Callable[[Game], Command], body: Mapping[str, object]) -> Game:
     """Submits a command, unless the request is a repeat, and returns the game just after it took effect."""
-    after = current_referee().submit(
-        CommandRequest(game, lambda _: command, current_caller().admit, request_key(body, game))
-    )
+    after = current_referee().submit(CommandRequest(game, command, current_caller().admit, request_key(body, game)))
     remember(body, "")  # The record above is the game's own. This one stops other routes from reusing the key.
     return after
 

@@ -42,10 +42,11 @@ def _write_json(rows: Iterable[_Row], summary: Summary, output: TextIO) -> None:
 
 def _write_csv(rows: Iterable[_Row], _summary: Summary, output: TextIO) -> None:
     table = csv.writer(output, lineterminator="\n")
-    table.writerow((*_COLUMNS, "findings"))
+    table.writerow((*_COLUMNS, "findings", "rulings"))
     for row in rows:
         cells = (json.dumps(cell) if isinstance(cell, int) else str(cell or "") for cell in map(row.get, _COLUMNS))
-        table.writerow(map(for_spreadsheet, (*cells, " ".join(row["findings"]))))
+        findings = row["findings"]
+        table.writerow(map(for_spreadsheet, (*cells, " ".join(findings), findings.get("rulings", ""))))
 
 
 _WRITERS = {"text": _write_text, "json": _write_json, "csv": _write_csv}

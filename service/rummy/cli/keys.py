@@ -8,7 +8,7 @@ from rummy.referee import Referee
 from rummy.server.data_dir import DataDir
 from rummy.server.store_access import data_dir_option, open_referee, start_data_dir
 from rummy.settings import Settings
-from rummy.store.api_keys import ApiKey, ApiKeys, has_expired
+from rummy.store.api_keys import ApiKey, ApiKeys
 from rummy.store.permissions import PERMISSIONS, ROLES
 from rummy.text import for_terminal, in_columns
 
@@ -62,7 +62,7 @@ def list_(data_dir: Path | None) -> None:
 
 
 def _row(key: ApiKey) -> tuple[str, ...]:
-    status = "revoked" if key.revoked else "expired" if has_expired(key.expires_at) else "active"
+    status = "revoked" if key.revoked else "expired" if key.has_expired else "active"
     allow, name = ",".join(key.permissions), for_terminal(key.name or "")
     return key.id, key.app, key.role, key.created_at, status, key.expires_at or "never", allow, name
 

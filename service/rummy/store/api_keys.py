@@ -39,6 +39,10 @@ class ApiKey(NamedTuple):
     def permissions(self) -> tuple[Permission, ...]:
         return tuple(self.allow) or ROLES[self.role]
 
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= write_time(_now())
+
 
 class ApiKeys:
     def __init__(self, store: Store, keyring: Keyring, min_replicas: int = 0) -> None:
@@ -88,10 +92,6 @@ class ApiKeys:
     def _read(self, stored: bytes | None) -> ApiKey | None:
         body = checked_body(self._keyring, "api-key", stored)
         return ApiKey(**orjson.loads(body)) if body else None
-
-
-def has_expired(expires_at: str | None) -> bool:
-    return expires_at is not None and expires_at <= write_time(_now())
 
 
 def _now() -> int:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias, TypedDict, get_args
 
 from rummy.rules.table.events import Event, RulingMade
 from rummy.text import counted
+from rummy.verify.documents import Spool
 
 CheckResult: TypeAlias = Literal["passed", "failed", "skipped"]
 RESULTS: tuple[CheckResult, ...] = get_args(CheckResult)
@@ -90,7 +91,16 @@ def sum_up(verdicts: Counter[str]) -> str:
 
 
 Kind: TypeAlias = Literal[
-    "open", "aborted", "void", "changed_result", "outage", "substitution", "reissued_token", "stacked", "no_entropy"
+    "open",
+    "aborted",
+    "void",
+    "changed_result",
+    "outage",
+    "substitution",
+    "reissued_token",
+    "stacked",
+    "no_entropy",
+    "rulings",
 ]
 
 _HEADINGS: dict[Kind, str] = {
@@ -103,6 +113,7 @@ _HEADINGS: dict[Kind, str] = {
     "reissued_token": "Games with a seat's token reissued",
     "stacked": "Games with stacked cards",
     "no_entropy": "Games dealt with no player's entropy",
+    "rulings": "Games with a ruling or a reissue",
 }
 _MAX_LISTED = 20
 
@@ -118,24 +129,27 @@ class Finding(NamedTuple):
 
 
 class Summary:
-    """Counts the games with each kind of finding, and keeps the first few to list."""
+    """Counts the games with each kind of finding, and keeps the first few to list. All that keys did is listed."""
 
     def __init__(self) -> None:
         self.counts: Counter[Kind] = Counter(dict.fromkeys(_HEADINGS, 0))
-        self._listed: dict[Kind, list[str]] = {kind: [] for kind in _HEADINGS}
+        self._listed: dict[Kind, Spool] = {kind: Spool() for kind in _HEADINGS}
 
     def add(self, game: str, findings: Iterable[Finding]) -> None:
         for kind, detail in findings:
             self.counts[kind] += 1
-            if self.counts[kind] <= _MAX_LISTED:
+            if self._lists_all(kind):
                 self._listed[kind].append(f"  {game}  {detail}")
 
     def lines(self) -> Iterator[str]:
         for kind, count in (+self.counts).items():
             yield f"{_HEADINGS[kind]}: {count:,}"
             yield from self._listed[kind]
-            if count > _MAX_LISTED:
+            if not self._lists_all(kind):
                 yield f"  and {count - _MAX_LISTED:,} more, which --format json lists"
+
+    def _lists_all(self, kind: Kind) -> bool:
+        return kind == "rulings" or self.counts[kind] <= _MAX_LISTED
 
 
 def game_json(report: Report, findings: Iterable[Finding]) -> dict[str, object]:
@@ -154,6 +168,8 @@ def _sentences(events: Sequence[Event]) -> Iterator[tuple[Kind, str]]:
     winners: list[int] | None = None  # until the game ends
     dealt = has_entropy = False
     for event in events:
+        if act := _act_of_a_key(event):
+            yield "rulings", f"Event {event['seq']}: {act}."
         match event["type"]:
             case "game_created" if event["data"]["stacked"]:
                 yield "stacked", "Its cards were chosen in the sandbox."
@@ -176,6 +192,15 @@ def _sentences(events: Sequence[Event]) -> Iterator[tuple[Kind, str]]:
         yield "open", f"It was created at {events[0]['at']}, and its last event was at {events[-1]['at']}."
     if dealt and not has_entropy:
         yield "no_entropy", "The service's seed alone fixed the cards."
+
+
+def _act_of_a_key(event: Event) -> str | None:
+    if event["type"] == "token_reissued":
+        seat = event["data"]["seat"]
+        return f"reissue for {'spectators' if seat is None else f'seat {seat}'} by key {event['data']['key_id']}"
+    if event["type"] == "ruling_made" and event["actor"] == "operator":
+        return f"{event['data']['kind']} by key {event['data']['key_id']}"
+    return None
 
 
 def _of_ruling(event: RulingMade, winners: list[int] | None) -> Iterator[tuple[Kind, str]]:

@@ -10,7 +10,7 @@ from rummy.proofs.keyring import Keyring
 from rummy.referee import Referee
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.visibility import Visibility, visibility_of
-from rummy.store.api_keys import ApiKeys, has_expired
+from rummy.store.api_keys import ApiKeys
 from rummy.store.game import Game
 from rummy.store.games import no_such_game, require_sound
 from rummy.store.permissions import PERMISSIONS, ROLES, Permission
@@ -50,14 +50,9 @@ class Caller:
     def has(self, access: Access) -> bool:
         return self.role in access if self.token else any(each in access for each in self.permissions)
 
-    def require_unexpired(self) -> None:
-        if has_expired(self.expires_at):
-            raise Refusal("unauthorized", f"This key expired at {self.expires_at}. Ask for a new one.")
-
     def admit(self, game: Game) -> None:
-        """Refuses a caller for whom this game does not exist, whose token was replaced, or whose key has expired."""
+        """Refuses a caller for whom this game does not exist, or whose token has been replaced."""
         if self.token is None:
-            self.require_unexpired()
             if game.state.app != self.app:
                 raise no_such_game()
             if game.damage and game.damage.contradicts_ledger:
@@ -85,9 +80,9 @@ def identify(referee: Referee, credential: str) -> Caller:
     if default_key and hmac.compare_digest(credential.encode(), default_key.encode()):
         return Caller("operator", "default", "default", permissions=ROLES["operator"])
     if key := ApiKeys(referee.store, referee.keyring).find(credential):
-        caller = Caller(key.role, key.id, key.app, None, key.permissions, key.name, key.expires_at)
-        caller.require_unexpired()
-        return caller
+        if key.has_expired:
+            raise Refusal("unauthorized", f"This key expired at {key.expires_at}. Ask for a new one.")
+        return Caller(key.role, key.id, key.app, None, key.permissions, key.name, key.expires_at)
     raise Refusal("unauthorized", "This key or token is unknown or revoked. Check that it was copied whole.")
 
 
@@ -112,7 +107,8 @@ def bearer(authorization: str) -> str:
 
 
 def forbidden(caller: Caller, access: Access) -> Refusal:
-    has = f"This is a {caller.role} token." if caller.role in TOKEN_ROLES else f"This key has {_own(caller)}."
+    own = ", ".join(f"`{each}`" for each in caller.permissions)
+    has = f"This key has {own}." if own else f"This is a {caller.role} token."
     return Refusal("forbidden", f"This takes {in_words(access)}. {has}")
 
 
@@ -125,7 +121,3 @@ def in_words(access: Access) -> str:
     return ", or ".join(
         filter(None, (permissions and f"a key with the permission {permissions}", roles and f"a {roles} token"))
     )
-
-
-def _own(caller: Caller) -> str:
-    return ", ".join(f"`{each}`" for each in caller.permissions)

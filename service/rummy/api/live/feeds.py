@@ -42,7 +42,7 @@ class Snapshot:
     game: Game
     expires: float
     messages: dict[Hashable, "Message"] = field(default_factory=dict)
-    valid_keys: set[str] = field(default_factory=set)  # the ids of API keys that were found not to be revoked
+    valid_keys: set[str] = field(default_factory=set)  # the ids of API keys that were found to be still good
 
 
 class Feed:

@@ -67,7 +67,7 @@ class Follower:
         return self._has_left or self.service.feeds.closing
 
     def look(self) -> Snapshot:
-        """Returns the game as it is now. Refuses if the caller's token was replaced, or their key revoked."""
+        """Returns the game as it is now. Refuses if the caller's token was replaced, or their key has ended."""
         snapshot = self.feed.current()
         self.caller.admit(snapshot.game)
         if self.caller.token is None and self.caller.id not in snapshot.valid_keys:

@@ -116,7 +116,7 @@ def reissue_token(id: str, seat: str) -> dict[str, str]:
     if not re.fullmatch(r"[0-9]|spectator", seat):
         raise Refusal("not_found", "Name a seat by its number, or spectator.")
     command = ReissueToken(None if seat == "spectator" else int(seat), current_caller().id)
-    game = submit_once(id, command, body={})
+    game = submit_once(id, lambda _: command, body={})
     if not caller_made(game, {}, scope=id):
         return {}
     return {"token": issue_token(current_referee().keyring, id, game.state, command.seat)}

@@ -2,7 +2,7 @@
 
 from flask import Response, jsonify
 
-from rummy.api.auth.callers import ANYONE
+from rummy.api.auth.callers import ANYONE, READERS
 from rummy.api.auth.guard import load_game, requires
 from rummy.api.blueprint import Blueprint
 from rummy.api.fairness.reads import only_reads
@@ -105,7 +105,7 @@ help_blp = Blueprint("help", __name__, description="Explain a game to its player
 
 
 @help_blp.route("/v1/games/<id>/how-to-play")
-@requires(*ANYONE)
+@requires(*READERS)
 @help_blp.response(200, HowToPlay)
 def get_how_to_play(id: str) -> Response:
     """Read how to play this game

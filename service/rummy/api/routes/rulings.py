@@ -14,6 +14,7 @@ from rummy.api.schemas.rulings import NewRuling
 from rummy.api.service import current_referee
 from rummy.rules.decider import decision_on
 from rummy.rules.table.commands import MakeRuling, RulingKind, ScoreRound
+from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.state import State
 from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility
@@ -23,7 +24,7 @@ from rummy.store.permissions import Permission
 
 blp = Blueprint("rulings", __name__, description="Put a game right without rewriting it.")
 
-_REFUSALS = ("game_over", "game_paused", "wrong_phase", "limit_reached")
+_REFUSALS = ("game_over", "game_paused", "stale_turn", "wrong_phase", "limit_reached")
 _PERMISSION_FOR: dict[RulingKind, Permission] = {
     "note": "clock",
     "pause": "clock",
@@ -53,7 +54,7 @@ def make_ruling(draft: Draft[MakeRuling], id: str) -> Response:
     take `results`.
     """
     ruling = _permitted_ruling(draft)
-    game = submit_once(id, ruling, draft.fields)
+    game = submit_once(id, lambda now: _unless_stale(ruling, draft, now.state), draft.fields)
     visibility = current_caller().visibility(game)
     if not caller_made(game, draft.fields, scope=id):
         return jsonify(render_outcome(game, visibility))
@@ -75,12 +76,24 @@ def preview_ruling(draft: Draft[MakeRuling], id: str) -> Response:
     """
     ruling, game, caller = _permitted_ruling(draft), load_game(id), current_caller()
     require_sound(game)
+    _unless_stale(ruling, draft, game.state)
     return jsonify(render_preview(game, caller.visibility(game), ruling, current_referee().clock()))
 
 
 def _permitted_ruling(draft: Draft[MakeRuling]) -> MakeRuling:
-    ruling = draft.command(key_id=current_caller().id)
+    fields = {name: value for name, value in draft.given.items() if name not in ("expected_version", "expected_turn")}
+    ruling = MakeRuling(**fields, key_id=current_caller().id)
     permit(current_caller(), (_PERMISSION_FOR[ruling.kind],))
+    return ruling
+
+
+def _unless_stale(ruling: MakeRuling, draft: Draft[MakeRuling], state: State) -> MakeRuling:
+    """Returns the ruling, or refuses it if the game is no longer as its sender saw it."""
+    version, turn = draft.given.get("expected_version"), draft.given.get("expected_turn")
+    if version not in (None, state.version):
+        raise Refusal("stale_turn", f"The game is at version {state.version}. Fetch it and decide again.")
+    if turn is not None and (state.status != "playing" or turn != state.turn.number):
+        raise Refusal("stale_turn", f"Turn {turn} is not being played. Fetch the game and decide again.")
     return ruling
 
 

@@ -4,7 +4,7 @@ from marshmallow import Schema, ValidationError, fields, post_load, validates_sc
 
 from rummy.api.schemas.fields import Choice, Request, about, integer, many, moment, nested, one_of, string, text, whole
 from rummy.api.schemas.games import Entrant, Turn
-from rummy.api.schemas.requests import Draft, KindFields, NewPlayer
+from rummy.api.schemas.requests import LAST_SEQ, Draft, KindFields, NewPlayer
 from rummy.rules.table.commands import RULING_KINDS, MakeRuling
 from rummy.rules.table.events import ACTORS, Json
 from rummy.rules.table.options import WEEK
@@ -27,6 +27,8 @@ class NewRuling(Request):
     from_seat = whole(0, 5, "In Deals and Points, the seat that the amount is taken from.", allow_none=True)
     seconds = whole(1, WEEK, "What `extend` adds to the turn's deadline.", allow_none=True)
     player = fields.Nested(NewPlayer, allow_none=True, metadata=about("Whom `substitute` gives the seat to."))
+    expected_version = whole(1, LAST_SEQ, "Refuse the ruling unless the game is at this version.", allow_none=True)
+    expected_turn = whole(1, LAST_SEQ, "Refuse the ruling unless this turn is being played.", allow_none=True)
 
     @validates_schema
     def _has_a_reason(self, ruling: Json, **_: object) -> None:
