@@ -25,6 +25,12 @@ def test_a_note_is_a_new_event_that_names_its_key_and_rewrites_nothing(service):
     assert note["data"]["key_id"] == key.split("_")[1]
 
 
+def test_a_game_names_the_key_that_created_it(client):
+    game, key_id = HttpGame(client), ok(client.get("/v1/credential"))["key_id"]
+    assert game.events("spectator")[0]["data"]["key_id"] == key_id
+    assert ok(game.get("/verification"))["valid"]
+
+
 @pytest.mark.parametrize("field", ["expected_version", "expected_turn"])
 def test_a_ruling_for_a_game_that_has_moved_on_is_refused_unless_it_is_a_repeat(client, field):
     game = HttpGame(client, turn_seconds=3600)

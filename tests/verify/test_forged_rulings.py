@@ -126,3 +126,9 @@ def test_the_shuffle_check_says_whether_any_player_added_entropy(table):
 
     assert said(Table()) == "The seed gives 1 deal and 0 reshuffles. No player added any entropy."
     assert said(table) == "The seed and the players' sealed entropy give 1 deal and 0 reshuffles."
+
+
+@pytest.mark.parametrize("forge", [lambda data: data.pop("key_id"), lambda data: data.update(key_id=7)])
+def test_a_new_game_must_name_the_key_that_created_it(bundle, forge):
+    forge(bundle["events"][0]["data"])
+    assert "key_id" in fails_at(bundle, bundle["events"][0])

@@ -93,6 +93,7 @@ def _create_game(event: events.GameCreated) -> CreateGame:
         reference=None if data["reference"] is None else _text(data["reference"], "reference"),
         stacked_rounds=secret.get("stacked_rounds", ()) if secret else (),
         rules_version=data["rules"],
+        key_id=_text(data.get("key_id"), "key_id") if data["rules"] >= 3 else "",
     )
 
 

@@ -101,6 +101,7 @@ Kind: TypeAlias = Literal[
     "stacked",
     "no_entropy",
     "rulings",
+    "purged",
 ]
 
 _HEADINGS: dict[Kind, str] = {
@@ -114,6 +115,7 @@ _HEADINGS: dict[Kind, str] = {
     "stacked": "Games with stacked cards",
     "no_entropy": "Games dealt with no player's entropy",
     "rulings": "Games with a ruling or a reissue",
+    "purged": "Games purged",
 }
 _MAX_LISTED = 20
 

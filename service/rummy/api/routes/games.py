@@ -44,7 +44,7 @@ def create_game(draft: Draft[CreateGame]) -> Response:
     A repeat under another API key gets the same game, but no `tokens`.
     """
     referee, caller = current_referee(), current_caller()
-    command = draft.command(app=caller.app, seed=secrets.token_hex(32))
+    command = draft.command(app=caller.app, key_id=caller.id, seed=secrets.token_hex(32))
     if command.stacked_rounds and not referee.settings.sandbox:
         raise Refusal("forbidden", "Only a service started with --sandbox takes stacked_rounds.")
     game = referee.create(command, request_key(draft.fields))

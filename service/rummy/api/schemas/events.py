@@ -20,6 +20,7 @@ class GameCreated(Schema):
     starting_total = integer()
     reference = string(null=True)
     stacked = boolean()
+    key_id = string("The key that created the game. Since rules version 3.", optional=True)
 
 
 class PlayerReady(Schema):

@@ -51,6 +51,7 @@ class CreateGame:
     reference: str | None = None
     stacked_rounds: Sequence[StackedRound] = field(default=(), repr=False)
     rules_version: int = RULES_VERSION  # an older one lets the verifier create an old game again
+    key_id: str = "default"  # of the API key that asks for the game
 
 
 @dataclass(slots=True)

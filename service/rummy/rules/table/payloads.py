@@ -58,6 +58,7 @@ class GameCreated(Progress):
     starting_total: int
     reference: str | None
     stacked: bool
+    key_id: NotRequired[str]  # since rules version 3
 
 
 class PlayerReady(Progress):

@@ -43,6 +43,8 @@ def create_game(decision: Decision, command: CreateGame, variant: Variant) -> No
         "reference": command.reference,
         "stacked": bool(command.stacked_rounds),
     }
+    if command.rules_version >= 3:
+        data["key_id"] = command.key_id
     decision.emit("game_created", "operator", data, secret)
     deal_if_ready(decision)
 

@@ -47,7 +47,7 @@ class ExampleGame:
     def __init__(self, **changes: object) -> None:
         self.state, self._now = State(), read_time("2030-01-31T18:00:00.000Z")
         self.events: list[Event] = []
-        self.created = self.do(CreateGame(app="default", seed=_SEED, **{**NEW_GAME, **changes}))
+        self.created = self.do(CreateGame(app="default", key_id=KEY_ID, seed=_SEED, **{**NEW_GAME, **changes}))
 
     def do(self, command: Command | CreateGame) -> Game:
         """Carries out a command, and returns the game with the events that it led to."""
