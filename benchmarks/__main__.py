@@ -25,6 +25,7 @@ MEASURES = (
     "ledger",
     "counting",
     "migration",
+    "reseal",
     "verify",
     "archive.left",
     "archive.moving",

@@ -13,6 +13,7 @@ from rummy.proofs.keyring import Keyring
 from rummy.rules.decider import decision_on
 from rummy.rules.table.commands import Command, CreateGame, Move
 from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.times import read_time
 from rummy.settings import Settings, SetupError
 from rummy.store import keyspace
 from rummy.store.clock import RedisClock
@@ -22,6 +23,7 @@ from rummy.store.games import Games, require_sound
 from rummy.store.idempotency import EventRange, IdempotencyKey
 from rummy.store.log import Append, AppendResult
 from rummy.store.redis.connection import Store, StoreUnavailable, connect
+from rummy.store.retired_keys import record_tokens
 
 MAX_ATTEMPTS = 25
 
@@ -131,6 +133,8 @@ class Referee:
         head = self.keyring.sign_head(before.id, state.version, events[-1]["hash"])
         after = Game(before.id, state, head, pack_head(head, self.keyring), events)
         writes = projection_writes(before, after, now)
+        if before.head is None or state.reissues != before.state.reissues:
+            record_tokens(self.store, self.keyring, read_time(state.created_at))
         if key is None:
             return Append(before, after, writes)
         return Append(before, after, [*writes, key.record_write(after)], unless_exists=key.record_key(after.id))

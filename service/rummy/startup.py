@@ -12,15 +12,20 @@ from rummy.archive import wal
 from rummy.archive.starting import check_archive
 from rummy.migrations import check_layout, migrate
 from rummy.referee import Referee
-from rummy.settings import Settings
+from rummy.settings import Settings, SetupError
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.health import check_durability, check_server, default_min_replicas, replica_warnings
+from rummy.store.retired_keys import record_start
 from rummy.stored_secrets import checking_secrets
 
 
 def check_start(settings: Settings, warn: Callable[[str], None]) -> Settings:
     """Refuses stores that are unfit to serve from, and returns the settings to run with."""
     referee = open_stores(settings, warn, must_be_durable=not settings.accept_data_loss)
+    try:
+        record_start(referee.store, referee.keyring, referee.clock())
+    except StoreUnavailable as outage:
+        raise SetupError(f"{outage}.") from None
     for warning in replica_warnings(referee.store, referee.settings):
         warn(warning)
     return referee.settings

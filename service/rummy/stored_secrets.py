@@ -7,13 +7,13 @@ The data also decides for a store from before release 1.2, which has no record.
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import orjson
 
 from rummy.archive.archive import ArchivedLog
-from rummy.proofs.keyring import KEY_ID_BYTES, MAC_BYTES
+from rummy.proofs.keyring import KEY_ID_BYTES, MAC_BYTES, key_id_of
 from rummy.referee import Referee
 from rummy.settings import SetupError
 from rummy.store import keyspace
@@ -66,6 +66,20 @@ def record_in_redis(referee: Referee, key_ids: Collection[str]) -> None:
     referee.store.call(*even_if_full("SADD", SECRETS_KEY, *key_ids))
 
 
+def forget_retired_secrets(referee: Referee) -> bool:
+    """Takes the retired secrets off both stores' records. False, and changes nothing, if either still needs one."""
+    log, retired = referee.log, referee.keyring.retired_ids
+    database = log.archive.in_use()
+    # Redis is read on both sides of the archive, since a game may move either way meanwhile.
+    in_archive = _key_ids_in_archive(database) if database else ()
+    if any(key_id in retired for key_id in chain(_key_ids_in_redis(log), in_archive, _key_ids_in_redis(log))):
+        return False
+    if database:
+        database.forget_secrets(retired)
+    referee.store.call("SREM", SECRETS_KEY, *retired)
+    return True
+
+
 def _database(log: ArchivedLog) -> "Database | None":
     archive = log.archive
     return archive.database if archive.is_configured and (not archive.file or archive.file.exists()) else None
@@ -77,7 +91,8 @@ def _require_known(key_ids: Iterable[str], known: set[str], store: str) -> set[s
         if key_id not in known:
             raise SetupError(
                 f"{store} was written under another secret (key {key_id}). If it is this service's, give that secret "
-                f"in RUMMY_SECRET or RUMMY_RETIRED_SECRETS; if the secret is lost, set RUMMY_LOST_SECRETS={key_id}."
+                "in RUMMY_SECRET, or in RUMMY_RETIRED_SECRETS until `rummy reseal` has finished; "
+                f"if the secret is lost, set RUMMY_LOST_SECRETS={key_id}."
             )
         found.add(key_id)
     return found
@@ -87,7 +102,7 @@ def _key_ids_in_redis(log: ArchivedLog) -> Iterator[str]:
     """Yields those of the API keys, the webhooks and the games. A ledger is extended under its games' secrets."""
     for record in log.store.call("HVALS", keyspace.API_KEYS):
         if record[MAC_BYTES:].startswith(b"{"):
-            yield record[:KEY_ID_BYTES].hex()
+            yield key_id_of(record)
     for webhook in export_endpoints(log.store):
         with suppress(ValueError, TypeError, KeyError):
             yield bytes.fromhex(orjson.loads(webhook["endpoint"])["key_id"])[:KEY_ID_BYTES].hex()
@@ -103,12 +118,12 @@ def _key_ids_in_archive(database: "Database") -> Iterator[str]:
         yield from _key_id_of_head(head)
         # The rows of a game that ended before a rotation may be written after it.
         if all(isinstance(mac, bytes) and len(mac) == MAC_BYTES for mac in macs):
-            yield from _if_equal(*(mac[:KEY_ID_BYTES].hex() for mac in macs))
+            yield from _if_equal(*map(key_id_of, macs))
 
 
 def _key_id_of_head(stored: object) -> Iterator[str]:
     if isinstance(stored, bytes) and (head := unpack_head("", stored)):
-        yield from _if_equal(head["key_id"], stored[-MAC_BYTES:][:KEY_ID_BYTES].hex())
+        yield from _if_equal(head["key_id"], key_id_of(stored[-MAC_BYTES:]))
 
 
 def _if_equal(key_id: str, again: str) -> Iterator[str]:

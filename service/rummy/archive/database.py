@@ -18,6 +18,7 @@ from sqlalchemy import (
     select,
     text,
     union,
+    update,
 )
 from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
 
@@ -34,6 +35,7 @@ _IDENTITY = select(identity.c.id)
 _GAMES = select(games).where(games.c.id.in_(_IDS))
 _SEATS = select(seats).where(seats.c.game.in_(_IDS))
 _LOGS = select(logs).where(logs.c.game.in_(_IDS))
+_REWRITE_LOG = update(logs).where(logs.c.game == bindparam("id"), logs.c.revision == bindparam("seen"))
 _LAST_NUMBER = select(func.coalesce(func.max(copies.c.number), 0)).where(copies.c.shard == bindparam("shard"))
 _IDS_A_QUERY = 1000
 
@@ -86,12 +88,24 @@ class Database:
                 connection.execute(insert(logs), [copy.log for copy in new])
             except IntegrityError:
                 raise WrittenMeanwhile from None
-            connection.execute(delete(games).where(games.c.id.in_(ids)))
-            connection.execute(delete(seats).where(seats.c.game.in_(ids)))
-            connection.execute(insert(games), [copy.game for copy in new])
-            connection.execute(insert(seats), [seat for copy in new for seat in copy.seats])
+            _replace_games_and_seats(connection, new)
 
         self._run(write, writes=True)
+
+    def rewrite(self, new: Sequence[Copy], seen: dict[str, Copy]) -> None:
+        """Writes other rows for the same logs. A game that was written or deleted since `read` gave it is left so."""
+
+        def rewrite(connection: Connection) -> None:
+            kept = []
+            for copy in new:
+                values = {name: copy.log[name] for name in ("revision", "head", "mac", "attempts")}
+                where = {"id": copy.id, "seen": seen[copy.id].log["revision"]}
+                if connection.execute(_REWRITE_LOG, values | where).rowcount:
+                    kept.append(copy)
+            if kept:
+                _replace_games_and_seats(connection, kept)
+
+        self._run(rewrite, writes=True)
 
     def game_copied_as(self, shard: str, number: int) -> str | None:
         query = select(copies.c.game).where(copies.c.shard == shard, copies.c.number == number)
@@ -119,6 +133,10 @@ class Database:
 
     def count(self) -> int:
         return int(self.rows(select(func.count()).select_from(games))[0][0])
+
+    def forget_secrets(self, key_ids: Sequence[str]) -> None:
+        statement = delete(secrets).where(secrets.c.key_id.in_(key_ids))
+        self._run(lambda connection: connection.execute(statement), writes=True)
 
     # The next three run before the archive is migrated or known to be ours, so they do not check its id.
 
@@ -154,6 +172,14 @@ class Database:
 
         with _as_outage():
             return self.engine.run(checked, writes=writes)
+
+
+def _replace_games_and_seats(connection: Connection, new: Sequence[Copy]) -> None:
+    ids = [copy.id for copy in new]
+    connection.execute(delete(games).where(games.c.id.in_(ids)))
+    connection.execute(delete(seats).where(seats.c.game.in_(ids)))
+    connection.execute(insert(games), [copy.game for copy in new])
+    connection.execute(insert(seats), [seat for copy in new for seat in copy.seats])
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from rummy.store.api_keys import ApiKeys
 from rummy.store.attempts import attempts_of
 from rummy.store.games import read_game
 from rummy.store.redis.connection import Store
+from rummy.store.retired_keys import export_retired_keys
 from rummy.verify.bundles import BUNDLE_FORMAT
 from rummy.webhooks.endpoints import export_endpoints
 
@@ -24,6 +25,8 @@ def export_records(log: ArchivedLog, keyring: Keyring, games: Iterable[str]) -> 
         yield {"kind": records.API_KEY, "key": key._asdict()}
     for endpoint in export_endpoints(store):
         yield {"kind": records.WEBHOOK, "webhook": endpoint}
+    for retired in export_retired_keys(store, keyring):
+        yield {"kind": records.RETIRED_KEY, "retired": retired}
     yield from export_ledgers(store, keyring)
     short = {each.game: each.app for each in compare_with_ledgers(log, keyring) if each.game}
     for id in chain((id for id in games if id not in short), short):

@@ -18,6 +18,7 @@ from rummy.verify.documents import Unreadable
 FORMAT = 1
 HEADER, END = "rummy-backup", "end"
 API_KEY, WEBHOOK, GAME, DAMAGED_GAME = "api_key", "webhook", "game", "damaged_game"
+RETIRED_KEY = "retired_key"
 
 _USE = "backup"
 _MAC = "stamp"

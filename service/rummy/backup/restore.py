@@ -24,6 +24,7 @@ from rummy.store.idempotency import forget_requests_after
 from rummy.store.log import Append, AppendResult, LogPage
 from rummy.store.outages import restore_writes
 from rummy.store.redis.connection import Store
+from rummy.store.retired_keys import import_retired_key
 from rummy.verify.bundles import read_bundle
 from rummy.verify.documents import Unreadable
 from rummy.verify.game import verify
@@ -133,6 +134,8 @@ def import_record(log: ArchivedLog, keyring: Keyring, record: Json, repair: Repa
     match record["kind"]:
         case records.API_KEY:
             return _import_key(store, keyring, ApiKey(**record["key"]))
+        case records.RETIRED_KEY:
+            return "restored" if import_retired_key(store, keyring, record["retired"]) else "present"
         case records.WEBHOOK:
             try:
                 return "restored" if import_endpoint(store, keyring, record["webhook"]) else "present"

@@ -21,6 +21,7 @@ _NOUNS = {
     records.GAME: "Game",
     records.DAMAGED_GAME: "Game",
     records.API_KEY: "API key",
+    records.RETIRED_KEY: "Retired key",
     records.WEBHOOK: "Webhook",
     LEDGER: "Ledger page",
     DAMAGED_LEDGER: "Ledger page",

@@ -20,6 +20,7 @@ COMMANDS = {
     "import": ("import_", "Restore a backup."),
     "archive": ("archive", "Move games that ended long ago out of Redis, or bring them back."),
     "rebuild": ("rebuild", "Recreate all that is derived from the logs."),
+    "reseal": ("reseal", "Sign everything under the current secret, so that a retired one can be dropped."),
 }
 
 

@@ -9,6 +9,7 @@ from rummy.proofs.keyring import Keyring
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKeys
 from rummy.store.game import Damage, Game
+from rummy.store.macs import reseal_records
 from rummy.store.redis.connection import Store
 
 
@@ -53,6 +54,10 @@ class LedgerComparison:
     def is_given_up(self, app: str, entry: Entry) -> bool:
         mac = self._store.call("HGET", _given_up_key(app), entry["hash"])
         return bool(mac) and self._keyring.verify_mac("given-up", entry["hash"].encode(), mac)
+
+    def reseal_given_up(self, app: str) -> list[str]:
+        """Stores each given-up entry under the current secret. Returns the hashes of those that fail their check."""
+        return reseal_records(self._store, self._keyring, _given_up_key(app), "given-up", lambda hash: hash)
 
     def _lacking(self, game: Game) -> list[Entry]:
         lacking: list[Entry] = []

@@ -1,7 +1,7 @@
 """The keys that come from `RUMMY_SECRET`: new things are made under the current secret, old ones checked under any."""
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -33,19 +33,29 @@ class _Keys:
         return (self.id + hmac.digest(self.key_for(use), message, "sha256"))[:MAC_BYTES]
 
 
+def key_set(public_keys: Mapping[str, bytes]) -> dict[str, list[dict[str, str]]]:
+    common = {"kty": "OKP", "crv": "Ed25519", "use": "sig", "alg": "EdDSA"}
+    return {"keys": [{**common, "kid": kid, "x": to_base64url(key)} for kid, key in public_keys.items()]}
+
+
+def key_id_of(mac: bytes) -> str:
+    """Returns the id of the secret that a MAC claims to be made under."""
+    return mac[:KEY_ID_BYTES].hex()
+
+
 class Keyring:
     def __init__(self, secret: str, retired: Sequence[str] = ()) -> None:
         self._current = _Keys(secret)
         self._by_id = {keys.id: keys for keys in (self._current, *map(_Keys, retired))}
         self.key_id = self._current.id.hex()
+        self.retired_ids = [id.hex() for id in self._by_id if id != self._current.id]
 
     @property
     def public_keys(self) -> dict[str, bytes]:
         return {keys.id.hex(): keys.public_key for keys in self._by_id.values()}
 
     def jwks(self) -> dict[str, list[dict[str, str]]]:
-        common = {"kty": "OKP", "crv": "Ed25519", "use": "sig", "alg": "EdDSA"}
-        return {"keys": [{**common, "kid": kid, "x": to_base64url(key)} for kid, key in self.public_keys.items()]}
+        return key_set(self.public_keys)
 
     def sign(self, message: bytes) -> str:
         return to_base64url(crypto_sign(message, self._current.private_key)[:crypto_sign_BYTES])

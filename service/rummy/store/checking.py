@@ -29,6 +29,8 @@ def caught_up(known: Game, page: LogPage, keyring: Keyring) -> Game | None:
     last_hash = known.head["hash"] if known.head else None
     if len(events) < len(page.entries) or not leads_to(known.id, last_hash, events, head["hash"]):
         return None
+    if known.head and not events:  # the head was signed again, by `rummy reseal`
+        return replace(known, head=head, stored_head=page.stored_head, archived=page.archived)
     state, snapshots = known.state.copy(), []
     for event in paced(events):
         evolve(state, event)

@@ -151,6 +151,10 @@ class EventLog:
         head = Write("SET", [head_key(game)], [page.stored_head])
         return self.write_if_unmoved(game, b"", [*conditions, *entries, head, *writes])
 
+    def replace_head(self, game: Game, stored_head: bytes) -> bool:
+        """Stores another head for the same events. False if the log has moved on since the game was read."""
+        return self.write_if_unmoved(game.id, game.stored_head, [Write("SET", [head_key(game.id)], [stored_head])])
+
     def stored_heads(self, games: Sequence[str]) -> list[bytes]:
         """Returns each game's head in Redis, which is empty if it has none."""
         # Unlike GET, MGET takes a key of the wrong type for a missing one.

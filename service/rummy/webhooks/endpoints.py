@@ -1,7 +1,7 @@
 """Where an app wants its webhooks. Redis holds each record behind a MAC, and no signing secret."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypedDict
 
 import orjson
@@ -10,12 +10,13 @@ from rummy.proofs.keyring import MAC_BYTES, Keyring
 from rummy.rules.table.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.idempotency import KEEP_SECONDS
-from rummy.store.macs import add_mac, checked_body
+from rummy.store.macs import add_mac, checked_body, rewrite_records
 from rummy.store.redis.connection import Store, in_pairs
 from rummy.store.redis.scripts import Script, even_if_full
 
 MAX_ENDPOINTS = 10
 
+_NO_MASK = bytes(32).hex()
 _ADD = Script("endpoint_add")
 _REPLACE = Script("endpoint_replace")
 
@@ -26,14 +27,25 @@ class Endpoint(NamedTuple):
     url: str
     events: list[str]
     created_at: str
-    key_id: str  # of the secret that its signing secret is derived from, so that a rotation does not change it
+    key_id: str  # of the secret that its signing key is derived from, so that a rotation does not change it
     disabled_at: str | None = None
+    mask: str = _NO_MASK  # XORed with the derived key, so that the signing secret can outlive its first secret
+
+    @property
+    def has_older_signing_secret(self) -> bool:
+        """Whether its signing secret was first derived from another secret than `key_id`'s."""
+        return self.mask != _NO_MASK
 
     def signing_key(self, keyring: Keyring) -> bytes:
         key = keyring.derive(self.key_id, "webhook-secret", f"{self.app} {self.id}")
         if key is None:
             raise Refusal("not_found", "The secret behind this webhook has been withdrawn. Create it again.")
-        return key
+        return _xor(key, bytes.fromhex(self.mask))
+
+    def under_current_secret(self, keyring: Keyring) -> "Endpoint":
+        """Returns the endpoint with the same signing secret, which then needs no retired secret."""
+        moved = self._replace(key_id=keyring.key_id, mask=_NO_MASK)
+        return moved._replace(mask=_xor(moved.signing_key(keyring), self.signing_key(keyring)).hex())
 
     def secret(self, keyring: Keyring) -> str:
         return f"whsec_{b64encode(self.signing_key(keyring)).decode()}"
@@ -75,6 +87,15 @@ class Endpoints:
     def replace(self, endpoint: Endpoint) -> None:
         self._store.call(*_REPLACE([self._key], [endpoint.id, self._pack(endpoint)]))
 
+    def reseal(self) -> Sequence[str]:
+        """Stores each endpoint under the current secret. Returns the ids of those that fail their check."""
+
+        def resealed(id: bytes, stored: bytes) -> bytes | None:
+            endpoint = self._read(id.decode(errors="replace"), stored)
+            return self._pack(endpoint) if endpoint else None
+
+        return rewrite_records(self._store, self._key, resealed)
+
     def delete(self, id: str) -> None:
         self._store.call("SET", self._tombstone(id), "", "EX", KEEP_SECONDS)
         self._store.call("HDEL", self._key, id)
@@ -91,7 +112,7 @@ class Endpoints:
         return keyspace.of_app(self._app, f"deleted-webhook:{id}")
 
     def _pack(self, endpoint: Endpoint) -> bytes:
-        body = orjson.dumps(endpoint._asdict())
+        body = orjson.dumps(endpoint.under_current_secret(self._keyring)._asdict())
         return add_mac(self._keyring, "webhook", body)
 
     def _read(self, id: str, stored: bytes | None) -> Endpoint | None:
@@ -101,7 +122,7 @@ class Endpoints:
 
 def export_endpoints(store: Store) -> Iterator[ExportedEndpoint]:
     """Yields every app's records as they are stored. They hold no secret."""
-    for app in _apps(store):
+    for app in apps_with_webhooks(store):
         for _, stored in sorted(_stored(store, _key_of(app)).items()):
             yield {"stamp": stored[:MAC_BYTES].hex(), "endpoint": stored[MAC_BYTES:].decode(errors="replace")}
 
@@ -124,7 +145,7 @@ def import_endpoint(store: Store, keyring: Keyring, record: ExportedEndpoint) ->
 
 def rebuild_hooked(store: Store) -> None:
     """Makes each shard's set of apps with webhooks agree with the records. Safe on a running service."""
-    apps = _apps(store)
+    apps = apps_with_webhooks(store)
     for app in apps:
         _hook(store, app, "SADD")
     listed = store.batch([("SMEMBERS", keyspace.hooked_apps(shard)) for shard in keyspace.SHARDS])
@@ -132,11 +153,15 @@ def rebuild_hooked(store: Store) -> None:
         _unhook_if_idle(store, app)
 
 
+def _xor(one: bytes, other: bytes) -> bytes:
+    return bytes(a ^ b for a, b in zip(one, other, strict=True))
+
+
 def _key_of(app: str) -> str:
     return keyspace.of_app(app, "webhooks")
 
 
-def _apps(store: Store) -> list[str]:
+def apps_with_webhooks(store: Store) -> list[str]:
     before, after = _key_of("*").split("*")
     return sorted({key.removeprefix(before).removesuffix(after) for key in store.scan(_key_of("*"))})
 

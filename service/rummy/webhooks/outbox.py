@@ -8,7 +8,7 @@ import orjson
 from rummy.proofs.keyring import Keyring
 from rummy.store import keyspace
 from rummy.store.due import DueSet
-from rummy.store.macs import add_mac, checked_body
+from rummy.store.macs import add_mac, checked_body, reseal_records
 from rummy.store.redis.connection import Argument, Store
 from rummy.store.redis.scripts import Script
 from rummy.webhooks.messages import Message
@@ -23,6 +23,7 @@ STARTABLE = 8  # a job starts attempts only up to this many at once; any more ar
 _ATTEMPTS_KEPT = 10
 _ARGUMENTS_IN_A_RUN = 1000  # Lua unpacks at most 8,000
 
+_USE = "webhook-message"
 _OUTBOX = Script("outbox")
 _PARTS = ("messages", "attempts", "serial", "waiting", "sending", *STATUSES)
 
@@ -62,7 +63,7 @@ class Outbox:
         """Queues the messages that are new. Returns how many were stored as failed because the outbox is full."""
         args: list[Argument] = []
         for id, body in messages:
-            args += [id, add_mac(self._keyring, "webhook-message", body, self._context(id))]
+            args += [id, add_mac(self._keyring, _USE, body, self._context(id))]
         runs = (args[start : start + _ARGUMENTS_IN_A_RUN] for start in range(0, len(args), _ARGUMENTS_IN_A_RUN))
         return sum(self._run("add", now, MAX_PENDING, *run) for run in runs)
 
@@ -93,6 +94,16 @@ class Outbox:
     def set_due(self, when: int) -> None:
         self._store.call("ZADD", self._due, when, self._name)
 
+    def reseal(self) -> None:
+        """Stores each message under the current secret. One that fails its check stays so, and is never sent."""
+        reseal_records(
+            self._store,
+            self._keyring,
+            self._keys["messages"],
+            _USE,
+            lambda id: self._context(id.decode(errors="replace")),
+        )
+
     def clear(self) -> None:
         self._store.call("UNLINK", *self._keys.values())
         self._store.call("ZREM", self._due, self._name)
@@ -108,6 +119,6 @@ class Outbox:
         id, stored, attempts, status, serial, next_attempt = row
         id = id.decode(errors="replace")
         # We sign what we send, so whoever can write to Redis must not be able to choose it.
-        body = checked_body(self._keyring, "webhook-message", stored, self._context(id))
+        body = checked_body(self._keyring, _USE, stored, self._context(id))
         when = int(float(next_attempt)) if next_attempt else None
         return Delivery(id, body, orjson.loads(attempts), status.decode(), int(serial), when)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, TypeAlias
 
-from rummy.api.auth.tokens import MAX_TOKEN_LENGTH, Token, read_token
+from rummy.api.auth.tokens import MAX_TOKEN_LENGTH, Token, postdates_its_secret, read_token
 from rummy.proofs.keyring import Keyring
 from rummy.referee import Referee
 from rummy.rules.table.refusal import Refusal
@@ -87,7 +87,8 @@ def identify(referee: Referee, credential: str) -> Caller:
 
 
 def identify_token(referee: Referee, credential: str) -> Caller | None:
-    return _token_holder(referee.keyring, credential) if len(credential) <= MAX_TOKEN_LENGTH else None
+    caller = _token_holder(referee.keyring, credential) if len(credential) <= MAX_TOKEN_LENGTH else None
+    return None if caller and caller.token and postdates_its_secret(referee, caller.token) else caller
 
 
 @lru_cache(maxsize=32_768)

@@ -25,6 +25,7 @@ from rummy.store.evidence import bundle_of
 from rummy.store.game import Game
 from rummy.store.keyspace import is_game_id
 from rummy.store.redis.connection import StoreUnavailable
+from rummy.store.retired_keys import published_keys
 from rummy.verify.bundles import Bundle
 from rummy.verify.documents import Spool
 from rummy.verify.game import verify
@@ -65,7 +66,7 @@ def verify_game(id: str) -> Response:
 
     The service runs the checks of `rummy verify` on the evidence that the caller may see.
     """
-    keys = current_referee().keyring.public_keys
+    keys = published_keys(current_referee().store, current_referee().keyring)
     return reply_from_log(id, lambda game: jsonify(verify(_bundle(game), keys).as_json()))
 
 

@@ -10,7 +10,9 @@ from rummy.api.exposition import Totals
 from rummy.api.schemas.fields import plain_text
 from rummy.api.schemas.service import Health, PublicKeys
 from rummy.api.service import current_referee
+from rummy.proofs.keyring import key_set
 from rummy.store.outages import require_ready
+from rummy.store.retired_keys import published_keys
 
 blp = Blueprint("service", __name__, description="Health, metrics and public keys. These take no credential.")
 
@@ -52,9 +54,10 @@ def get_metrics() -> Response:
 
 @blp.route("/.well-known/jwks.json")
 @blp.response(200, PublicKeys)
+@blp.refuses("store_unavailable")
 def get_public_keys() -> Mapping[str, object]:
     """Fetch the keys that check signed heads
 
     An auditor saves this once, by a route that they trust, and gives it to `rummy verify --keys`.
     """
-    return current_referee().keyring.jwks()
+    return key_set(published_keys(current_referee().store, current_referee().keyring))

@@ -55,7 +55,7 @@ def playing_examples() -> Examples:
         ],
         "get_credential": [
             Example("An operator key", describe(Caller("operator", KEY_ID, "default", None, ROLES["operator"]))),
-            Example("A seat token", describe(Caller("seat", "", token=Token(GAME_ID, 0, 0)))),
+            Example("A seat token", describe(Caller("seat", "", token=Token(GAME_ID, 0, 0, KEYRING.key_id)))),
         ],
         "list_variants": [Example("Every variant", variant_list())],
     }
