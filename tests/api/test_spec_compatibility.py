@@ -43,9 +43,15 @@ def object_losses(old, new, path):
     for name, value in old.items():
         if value == {"type": "null"}:  # A field that could only be null carried nothing.
             continue
+        if not names_fields and is_widened(name, value, new.get(name, value)):
+            continue
         if names_fields or name not in PROSE:
             found += losses(value, new[name], f"{path}/{name}") if name in new else [f"{path} lost {name}"]
     return found if names_fields else found + new_demands(old, new, path)
+
+
+def is_widened(limit, old, new):
+    return (limit in ("maximum", "maxItems") and new > old) or (limit == "minimum" and new < old)
 
 
 def new_demands(old, new, path):

@@ -12,7 +12,9 @@ def is_wild(card, rules):
 
 def value(cards, rules):
     values = dict(zip("A23456789TJQK", (rules.ace_points, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10), strict=True))
-    return sum(rules.wild_points if is_wild(card, rules) else values[card[0]] for card in cards)
+    values.update({"wild": rules.wild_points}, **dict(rules.house_points))
+    values.setdefault("JK", values["wild"])
+    return sum(values["JK" if card == "JK" else "wild" if is_wild(card, rules) else card[0]] for card in cards)
 
 
 @lru_cache

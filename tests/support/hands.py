@@ -56,6 +56,12 @@ def with_any_wild_rank(rng, rules):
     return replace(rules, wild_rank=rng.choice([*RANKS, None]))
 
 
+def any_house_points(rng):
+    """Points for some ranks and wilds, often 0 or the most allowed."""
+    names = [name for name in (*RANKS, "wild", JOKER) if rng.random() < 0.7]
+    return tuple((name, rng.choice([0, 250, rng.randint(1, 15), rng.randint(1, 250)])) for name in names)
+
+
 def any_rules(rng):
     """Options mixed freely, as no game yet mixes them."""
     return HandRules(

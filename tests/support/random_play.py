@@ -6,6 +6,7 @@ from contextlib import suppress
 from rummy.bots import choose_move
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.refusal import Refusal
+from tests.support.hands import any_house_points
 from tests.support.table import Table, commitment_to
 
 _HOUSE_RULES = ("limit_wilds", "ace_high", "wild_rank_always_wild", "wild_joker", "take_discarded_wilds", "tie_break")
@@ -24,6 +25,8 @@ def random_table(variant, seed):
     options |= {name: dice.random() < 0.5 for name in _HOUSE_RULES if name in known}
     options |= {name: dice.random() < 0.25 for name in ("sealed_entropy", "pause_when_idle")}
     options |= {name: dice.randint(1, 4) for name in ("rounds", "deals") if name in known}
+    if "card_points" in known and dice.random() < 0.5:
+        options["card_points"] = dict(any_house_points(dice))
     return Table(variant, dice.choice(VARIANTS[variant].seats), seed=seed, **options), dice
 
 

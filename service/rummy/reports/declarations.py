@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from rummy.pacing import paced
-from rummy.rules.cards import JudgedMeld, best_arrangement, best_discard, judge_groups
+from rummy.rules.cards import JudgedMeld, best_arrangement, best_discard
 from rummy.rules.cards.notation import Card, without
 from rummy.rules.decider import evolve
+from rummy.rules.games.classic.family import judge_as_sent
 from rummy.rules.table.events import Event, HandDeclared
 from rummy.rules.table.state import State
 from rummy.rules.table.visibility import Visibility
@@ -93,7 +94,7 @@ def _refused(before: State, attempt: Mapping[str, Any], visibility: Visibility) 
     if groups is None and card in hand:
         judged = best_arrangement(without(hand, card), rules)
     else:
-        judged = judge_groups(groups or [], rules)
+        judged = judge_as_sent(groups or [], rules, before.rules_version)
     was_the_hand = card in hand and (groups is None or sorted([card, *_cards_of(groups)]) == sorted(hand))
     could_have_won, best = _best_play(before, card)
     return {

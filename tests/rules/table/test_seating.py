@@ -6,7 +6,7 @@ from tests.support.table import Table
 
 
 @pytest.mark.parametrize(
-    ("variant", "players"), [("three_thirteen", 2), ("three_thirteen", 7), ("deals", 1), ("pool", 7)]
+    ("variant", "players"), [("three_thirteen", 1), ("three_thirteen", 9), ("deals", 1), ("pool", 7)]
 )
 def test_a_table_of_the_wrong_size_is_refused(variant, players):
     with refusal("invalid_request"):

@@ -9,8 +9,12 @@ from rummy.api.fairness.reads import only_reads
 from rummy.api.schemas.requests import Hand
 from rummy.api.schemas.rules import Evaluation, HowToPlay, VariantList
 from rummy.reports.how_to_play import how_to_play
-from rummy.rules.cards import best_arrangement, best_discard, judge_groups
+from rummy.rules.cards import best_arrangement, best_discard
+from rummy.rules.cards.melds import MAX_CARD_POINTS
 from rummy.rules.games import VARIANTS
+from rummy.rules.games.classic.card_points import CardPoints
+from rummy.rules.games.classic.family import judge_as_sent
+from rummy.rules.table.commands import RULES_VERSION
 from rummy.rules.table.dealing import check_pack_holds
 from rummy.rules.table.events import Json
 from rummy.rules.table.options import Option, fill_options
@@ -42,7 +46,7 @@ def evaluation(hand: Json) -> dict[str, object]:
     rules, discard = variant.hand_rules(options, hand.get("wild_rank")), None
     if groups := hand.get("melds"):
         check_pack_holds([card for group in groups for card in group], variant.pack(options), "melds")
-        judged = judge_groups(groups, rules)
+        judged = judge_as_sent(groups, rules, hand.get("rules") or RULES_VERSION)
     else:
         check_pack_holds(hand["cards"], variant.pack(options), "cards")
         if hand.get("discard"):
@@ -94,6 +98,8 @@ def variant_list() -> dict[str, object]:
 def _option(option: Option) -> dict[str, object]:
     default = None if callable(option.default) else option.default
     described = {"name": option.name, "type": "integer", "default": default, "description": option.meaning}
+    if isinstance(option, CardPoints):
+        return {**described, "type": "object", "default": {}, "minimum": 0, "maximum": MAX_CARD_POINTS}
     if option.allowed is None:
         return {**described, "type": "boolean"}
     if isinstance(option.allowed, range):

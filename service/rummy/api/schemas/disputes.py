@@ -18,14 +18,15 @@ from rummy.api.schemas.fields import (
 )
 from rummy.api.schemas.rules import Meld
 from rummy.rules.table.events import ACTORS, EVENT_TYPES
+from rummy.rules.table.options import MAX_SEATS
 
 
 class AttemptsQuery(Request):
-    seat = counting(0, 5, "Only this seat's.")
+    seat = counting(0, MAX_SEATS - 1, "Only this seat's.")
 
 
 class AsSeatQuery(Request):
-    seat = counting(0, 5, "The game as this seat saw it.")
+    seat = counting(0, MAX_SEATS - 1, "The game as this seat saw it.")
 
 
 class TranscriptQuery(AsSeatQuery):

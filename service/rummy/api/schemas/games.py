@@ -25,7 +25,9 @@ from rummy.api.schemas.fields import (
     text,
     variant_name,
 )
+from rummy.rules.cards.melds import MAX_CARD_POINTS
 from rummy.rules.games import VARIANTS
+from rummy.rules.games.classic.card_points import CardPoints
 from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES
 from rummy.rules.table.events import ACTORS, EVENT_TYPES
 from rummy.rules.table.options import Option
@@ -57,6 +59,8 @@ def _field(by_variant: dict[str, Option], filled: bool) -> fields.Field[Any]:
         "allow_none": not filled or option.default is None,
         "metadata": about(" ".join(notes)),
     }
+    if isinstance(option, CardPoints):
+        return fields.Dict(values=fields.Integer(validate=validate.Range(0, MAX_CARD_POINTS)), **marks)
     if option.allowed is None:
         return fields.Boolean(**marks)
     if isinstance(option.allowed, range):
@@ -78,7 +82,10 @@ class OptionsField(fields.Nested):
         super().__init__(NewOptions, allow_none=True, metadata=about(meaning))
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        return {name: as_whole(each) for name, each in self._any_object.deserialize(value).items()}
+        options = {name: as_whole(each) for name, each in self._any_object.deserialize(value).items()}
+        if isinstance(points := options.get("card_points"), dict):
+            options["card_points"] = {name: as_whole(each) for name, each in points.items()}
+        return options
 
 
 class Head(Schema):

@@ -19,12 +19,13 @@ from rummy.api.schemas.fields import (
 )
 from rummy.api.schemas.games import Event, View
 from rummy.api.schemas.requests import LAST_SEQ, Move
+from rummy.rules.table.options import MAX_SEATS
 
 
 class EventsQuery(Request):
     after = counting(0, LAST_SEQ, "Only events with a higher `seq`.", load_default=0)
     limit = counting(1, 1000, "Events on a page.", load_default=1000)
-    seat = counting(0, 5, "The events as this seat saw them.")
+    seat = counting(0, MAX_SEATS - 1, "The events as this seat saw them.")
     wait = fields.Float(
         validate=validate.Range(0, 60),
         load_default=0,

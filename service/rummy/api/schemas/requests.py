@@ -28,6 +28,7 @@ from rummy.rules.cards.notation import DECK
 from rummy.rules.table import commands
 from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES
 from rummy.rules.table.events import Json
+from rummy.rules.table.options import MAX_SEATS
 
 MAX_CARDS = 14
 MAX_MOVES_IN_A_BATCH = 100
@@ -79,7 +80,7 @@ class NewPlayer(Request):
 
 
 class StackedRound(Request):
-    hands = Bounded(Bounded(CardField(), 0, 13, "A hand.", allow_none=True), 0, 6, "By seat.", allow_none=True)
+    hands = Bounded(Bounded(CardField(), 0, 13, "A hand.", allow_none=True), 0, MAX_SEATS, "By seat.", allow_none=True)
     discard = CardField("The card that starts the discards.", allow_none=True)
     cut = CardField("The card whose rank is wild.", allow_none=True)
     stock = Bounded(CardField(), 0, 216, "The top of the stock, top card first.", allow_none=True)
@@ -87,7 +88,7 @@ class StackedRound(Request):
 
 class NewGame(Request):
     variant = variant_name(required=True)
-    players = Bounded(fields.Nested(NewPlayer), 2, 6, "In seat order.", required=True)
+    players = Bounded(fields.Nested(NewPlayer), 2, MAX_SEATS, "In seat order.", required=True)
     options = OptionsField()
     reference = text(128, "The app's own name for the game, to find it by.", allow_none=True)
     stacked_rounds = Bounded(
@@ -152,6 +153,7 @@ class Hand(Request):
     cards = Bounded(CardField(), 1, MAX_CARDS, "To be arranged as well as possible.", allow_none=True)
     melds = _melds("Instead of `cards`: groups to be judged as they are.")
     discard = Switch(allow_none=True, metadata=about("With `cards`: first pick the best discard."))
+    rules = whole(1, commands.RULES_VERSION, "An older game's rules version. Null is the latest.", allow_none=True)
 
     @validates_schema
     def _has_one_form(self, hand: Json, **_: object) -> None:
@@ -166,7 +168,7 @@ class Hand(Request):
 
 class ViewQuery(Request):
     at = counting(1, LAST_SEQ, "The table just after this event.")
-    seat = counting(0, 5, "The table as this seat saw it.")
+    seat = counting(0, MAX_SEATS - 1, "The table as this seat saw it.")
 
 
 class PlayerQuery(Request):

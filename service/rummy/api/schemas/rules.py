@@ -11,7 +11,7 @@ COUNTED_BECAUSE = ("no_pure_sequence", "no_second_sequence", "not_melded")
 
 
 class Meld(Schema):
-    kind = one_of(("pure_sequence", "impure_sequence", "set", "invalid"))
+    kind = one_of(("pure_sequence", "impure_sequence", "set", "invalid"), "One or two spare wilds are a `set`.")
     cards = many(card())
     reason = string("Why the group is invalid.", null=True, optional=True)
 
@@ -74,10 +74,10 @@ class ScoreSheet(Schema):
 
 class VariantOption(Schema):
     name = string()
-    type = one_of(("boolean", "integer"))
+    type = one_of(("boolean", "integer", "object"))
     default = fields.Raw(
         required=True,
-        metadata={"type": ["boolean", "integer", "null"], "description": "Null if it has none or it varies."},
+        metadata={"type": ["boolean", "integer", "null", "object"], "description": "Null if it has none or it varies."},
     )
     minimum = integer(optional=True)
     maximum = integer(optional=True)

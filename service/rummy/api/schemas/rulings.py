@@ -7,7 +7,7 @@ from rummy.api.schemas.games import Entrant, Turn
 from rummy.api.schemas.requests import LAST_SEQ, Draft, KindFields, NewPlayer
 from rummy.rules.table.commands import RULING_KINDS, MakeRuling
 from rummy.rules.table.events import ACTORS, Json
-from rummy.rules.table.options import WEEK
+from rummy.rules.table.options import MAX_SEATS, WEEK
 
 # Only the spec uses this table. The rules check a ruling's fields, since some depend on the variant.
 FIELDS_OF_RULING: dict[str, KindFields] = dict.fromkeys(RULING_KINDS, KindFields()) | {
@@ -22,9 +22,9 @@ FIELDS_OF_RULING: dict[str, KindFields] = dict.fromkeys(RULING_KINDS, KindFields
 class NewRuling(Request):
     kind = Choice(RULING_KINDS, "After the end a game takes only `note`, `adjust` and `void`.", required=True)
     reason = text(1000, "Why. Everyone at the table can read it, for good.", required=True)
-    seat = whole(0, 5, "Whose total to adjust, whom to remove or replace, or whom a note is about.", allow_none=True)
+    seat = whole(0, MAX_SEATS - 1, "Whom to adjust, remove or replace, or whom a note is about.", allow_none=True)
     amount = whole(-1_000_000, 1_000_000, "What `adjust` adds to the seat's total.", allow_none=True)
-    from_seat = whole(0, 5, "In Deals and Points, the seat that the amount is taken from.", allow_none=True)
+    from_seat = whole(0, MAX_SEATS - 1, "In Deals and Points, the seat that the amount is taken from.", allow_none=True)
     seconds = whole(1, WEEK, "What `extend` adds to the turn's deadline.", allow_none=True)
     player = fields.Nested(NewPlayer, allow_none=True, metadata=about("Whom `substitute` gives the seat to."))
     expected_version = whole(1, LAST_SEQ, "Refuse the ruling unless the game is at this version.", allow_none=True)

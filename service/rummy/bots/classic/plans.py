@@ -110,7 +110,7 @@ class Planner:
         self._rules, self._size = position.rules, position.size
         # Points matter more where every meld saves them at once.
         self.point_effort = 0.015 if self._rules.needs_sequences else 0.05
-        scale = _USUAL_UNSEEN / position.unseen.total()
+        scale = _USUAL_UNSEEN / max(position.unseen.total(), 1)
         self._outs = {card: copies * scale for card, copies in position.unseen.items()}
         self._wild_outs = 0.5 + _WILD_OUT * sum(self._outs.get(card, 0) for card in self._rules.wild_cards)
 

@@ -7,6 +7,7 @@ from rummy.rules.cards.melds import (
     Meld,
     MeldKind,
     ShownMeld,
+    judge_declaration,
     judge_groups,
     judge_meld,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "ShownMeld",
     "best_arrangement",
     "best_discard",
+    "judge_declaration",
     "judge_groups",
     "judge_meld",
     "least_points",

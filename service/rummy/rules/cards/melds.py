@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import Literal, TypeAlias, TypedDict
 
 from rummy.rules.cards.notation import DECK, JOKER, RANKS, Card
@@ -10,6 +11,12 @@ from rummy.rules.cards.notation import DECK, JOKER, RANKS, Card
 SHORTEST_MELD = 3
 LARGEST_HAND = 14
 LONGEST_SEQUENCE = len(RANKS)
+# The solver adds up a hand in 16 bits, which is room for the largest hand at up to 292 points a card.
+MAX_CARD_POINTS = 250
+WILD = "wild"
+
+# Points that replace the usual ones: for a rank, for `WILD`, or for `JOKER`, which otherwise counts as a wild.
+HousePoints: TypeAlias = tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +30,7 @@ class HandRules:
     needs_sequences: bool  # Two sequences, one of them pure: to declare, and for other melds to be free.
     ace_points: int
     wild_points: int
+    house_points: HousePoints = ()
     max_points: int | None
     declare_size: int | None
 
@@ -32,7 +40,7 @@ class HandRules:
 
     @cached_property
     def points_by_card(self) -> Mapping[Card, int]:
-        return _points_by_card(self.wild_rank, self.ace_points, self.wild_points)
+        return _points_by_card(self.wild_rank, self.ace_points, self.wild_points, self.house_points)
 
     @property
     def natural_wild_rank(self) -> str | None:
@@ -52,15 +60,18 @@ def _wild_cards(wild_rank: str | None) -> frozenset[Card]:
     return frozenset((JOKER, *(card for card in DECK if card[0] == wild_rank)))
 
 
-@lru_cache(maxsize=64)
-def _points_by_card(wild_rank: str | None, ace_points: int, wild_points: int) -> Mapping[Card, int]:
-    by_rank = {rank: min(number, 10) for number, rank in enumerate(RANKS, start=1)} | {"A": ace_points}
-    return {card: by_rank[card[0]] for card in DECK} | dict.fromkeys(_wild_cards(wild_rank), wild_points)
+@lru_cache(maxsize=256)
+def _points_by_card(wild_rank: str | None, ace_points: int, wild_points: int, house: HousePoints) -> Mapping[Card, int]:
+    points = {rank: min(number, 10) for number, rank in enumerate(RANKS, start=1)}
+    points |= {"A": ace_points, WILD: wild_points, **dict(house)}
+    by_card = {card: points[WILD if card[0] == wild_rank else card[0]] for card in DECK}
+    return by_card | {JOKER: points.get(JOKER, points[WILD])}
 
 
 MeldKind: TypeAlias = Literal["pure_sequence", "impure_sequence", "set", "invalid"]
 
 WILD_LIMIT = "A meld may not have more wilds than natural cards"
+NO_ROOM = "Spare wilds count as melded only if the valid melds have room for them."
 NO_CORNER = "K-A-2 is no run: a sequence cannot turn the corner at the ace."
 
 _ACE_LOW = {rank: place for place, rank in enumerate(RANKS)}
@@ -212,6 +223,42 @@ class Arrangement:
 
 def judge_groups(groups: Iterable[Iterable[Card]], rules: HandRules, loose: Iterable[Card] = ()) -> Arrangement:
     return judge_hand([judge_meld(group, rules) for group in groups], tuple(loose), rules)
+
+
+def judge_declaration(groups: Iterable[Iterable[Card]], rules: HandRules, loose: Iterable[Card] = ()) -> Arrangement:
+    """Judges groups as a player laid them out, where one or two spare wilds may stand apart.
+
+    Such a group is melded if its wilds could join the valid melds. It stays where it was put, and has the kind "set",
+    since it counts for nothing and is no sequence.
+    """
+    melds = [judge_meld(group, rules) for group in groups]
+    valid = [meld for meld in melds if meld.kind != "invalid"]
+    spare = [
+        place
+        for place, meld in enumerate(melds)
+        if 0 < len(meld.cards) < SHORTEST_MELD and rules.wild_cards.issuperset(meld.cards)
+    ]
+    # If there is no room for them all, the cheapest are the first to be left out.
+    spare.sort(key=lambda place: -sum(map(rules.card_points, melds[place].cards)))
+    while spare and not _can_join(_cards_of([melds[place] for place in spare]), valid, rules):
+        place = spare.pop()
+        melds[place] = Meld("invalid", melds[place].cards, NO_ROOM)
+    for place in spare:
+        melds[place] = Meld("set", melds[place].cards)
+    return judge_hand(melds, tuple(loose), rules)
+
+
+def _can_join(wilds: Sequence[Card], melds: Sequence[Meld], rules: HandRules) -> bool:
+    """Says whether the melds can share out the wilds, and still have a pure sequence if they need and had one."""
+    keep_pure = rules.needs_sequences and any(meld.kind == "pure_sequence" for meld in melds)
+    for homes in product(range(len(melds)), repeat=len(wilds)):
+        groups = [list(meld.cards) for meld in melds]
+        for wild, home in zip(wilds, homes, strict=True):
+            groups[home].append(wild)
+        kinds = {judge_meld(group, rules).kind for group in groups}
+        if "invalid" not in kinds and ("pure_sequence" in kinds or not keep_pure):
+            return True
+    return False
 
 
 def judge_hand(melds: Sequence[Meld], ungrouped: tuple[Card, ...], rules: HandRules) -> Arrangement:

@@ -4,7 +4,8 @@ Wilds are kept as a count, and a meld as its *core*: its natural cards, the wild
 room for. The search takes the highest card left, the wild rank last, and either puts it in each core that could hold it
 or leaves it loose. It remembers positions, gives up a branch that cannot beat the best so far, and, once fewer than two
 wilds are left, rules out all cards with no partners in one step. Spare wilds go where there is room, or make a sequence
-of their own. So it is never asked which wild goes where.
+of their own. So it is never asked which wild goes where. If jokers and the wild rank differ in points, the wilds that
+are left loose are the cheaper ones, as far as those have not been spent as natural cards.
 
 Where two sequences are needed, each pure run is tried in turn, and the rest of the hand must hold one more sequence.
 
@@ -27,7 +28,7 @@ from rummy.rules.cards.melds import (
     judge_hand,
     judge_meld,
 )
-from rummy.rules.cards.notation import RANKS, SUITS, Card, without
+from rummy.rules.cards.notation import JOKER, RANKS, SUITS, Card, without
 from rummy.rules.cards.packed import (
     ALL_RANKS,
     FULL_SLOT,
@@ -66,7 +67,12 @@ class _Tables:
             prices[rules.wild_rank] = 0
         self.prices = pack_prices(prices)
         self.slot_prices = [prices[card[0]] for card in SLOT_CARDS]
-        self.wild_price = rules.wild_points * POINT + 1
+        joker = rules.card_points(JOKER)
+        of_rank = rules.card_points(rules.wild_rank + SUITS[0]) if rules.wild_rank else joker
+        self.wild_price = max(joker, of_rank) * POINT + 1
+        self.cheap_wild_saves = abs(joker - of_rank) * POINT
+        self.wild_rank_is_cheap = of_rank < joker
+        self.wild_rank_counter = pack_prices({rank: int(rank == rules.wild_rank) for rank in RANKS})
         self.wild_rank = rank_mask(rules.wild_rank)
         self.plain_ranks = ALL_RANKS - self.wild_rank
         self.naturals = self.plain_ranks + rank_mask(rules.natural_wild_rank)
@@ -87,23 +93,26 @@ class Search:
     def __init__(self, rules: HandRules) -> None:
         self._rules = rules
         self._tables = _tables(rules)
-        self._solved: dict[tuple[int, int, int, bool], Solution] = {}
-        self._lower_bounds: dict[tuple[int, int, int, bool], int] = {}
+        self._solved: dict[tuple[int, int, int, int, bool], Solution] = {}
+        self._lower_bounds: dict[tuple[int, int, int, int, bool], int] = {}
 
     def cheapest(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Solution:
         if not self._rules.needs_sequences:
             return self.cheapest_melds(cards, wilds, budget)
         tables = self._tables
         # The extra 1 keeps the cost above 0, since a hand with fewer than two sequences cannot be declared.
-        all_count = total_price(cards, tables.prices) + wilds * tables.wild_price + 1
+        cheap = self._cheap_wilds(cards, wilds)
+        all_count = total_price(cards, tables.prices) + wilds * tables.wild_price - cheap * tables.cheap_wild_saves + 1
         best: Solution = (min(all_count, budget), None)
         for run in pure_runs(cards & tables.naturals, self._rules.ace_high):
             own = int(bool(run & tables.wild_rank))
             pure = (run, own, 0, 0, True)
+            spent = own * tables.wild_rank_is_cheap
             alone = all_count - total_price(run, tables.prices) - own * tables.wild_price
+            alone += spent * tables.cheap_wild_saves
             if alone < best[0]:
                 best = alone, (pure, None)
-            cost, cores = self._search(cards - run & tables.searched, wilds - own, 0, True, best[0])
+            cost, cores = self._search(cards - run & tables.searched, wilds - own, cheap - spent, 0, True, best[0])
             if cost < best[0]:
                 best = cost, (pure, cores)
                 if not cost:
@@ -112,10 +121,22 @@ class Search:
 
     def cheapest_melds(self, cards: int, wilds: int, budget: int = UNBOUNDED) -> Solution:
         """Finds the cheapest solution as if every meld were free, whatever sequences the hand holds."""
-        return self._search(cards & self._tables.searched, wilds, 0, False, budget)
+        return self._search(cards & self._tables.searched, wilds, self._cheap_wilds(cards, wilds), 0, False, budget)
 
-    def _search(self, cards: int, wilds: int, room: int, needs_sequence: bool, budget: int) -> Solution:
-        """Finds the cheapest way to meld the cards. `room` is how many more wilds the melds already made could take."""
+    def _cheap_wilds(self, cards: int, wilds: int) -> int:
+        """Counts the wilds of the kind that has fewer points, which is none if both kinds count alike."""
+        tables = self._tables
+        if not tables.cheap_wild_saves:
+            return 0
+        of_rank = total_price(cards, tables.wild_rank_counter)
+        return of_rank if tables.wild_rank_is_cheap else wilds - of_rank
+
+    def _search(self, cards: int, wilds: int, cheap: int, room: int, needs_sequence: bool, budget: int) -> Solution:
+        """Finds the cheapest way to meld the cards.
+
+        `cheap` is how many cheap wilds could be the loose ones, and `room` is how many more wilds the melds already
+        made could take.
+        """
         tables = self._tables
         lost = 0
         if wilds < 2:
@@ -134,9 +155,10 @@ class Search:
                 return UNBOUNDED, None
             # With three or more wilds to place, cards of the wild rank may yet make a set, so the search goes on.
             if not cards or wilds < SHORTEST_MELD or wilds == room:
-                return lost + (wilds - room) * tables.wild_price, None
+                loose = wilds - room
+                return lost + loose * tables.wild_price - (cheap and min(loose, cheap) * tables.cheap_wild_saves), None
 
-        position = (cards, wilds, room, needs_sequence)
+        position = (cards, wilds, cheap, room, needs_sequence)
         if solved := self._solved.get(position):
             return lost + solved[0], solved[1]
         if self._lower_bounds.get(position, 0) >= budget:
@@ -148,7 +170,9 @@ class Search:
             naturals, own, need, more_room, is_sequence = core
             left = wilds - own - need
             still_needs = needs_sequence and not is_sequence
-            cost, cores = self._search(cards - naturals, left, min(room + more_room, left), still_needs, best)
+            cheap_left = cheap - own if own and tables.wild_rank_is_cheap else cheap
+            room_left = min(room + more_room, left)
+            cost, cores = self._search(cards - naturals, left, cheap_left, room_left, still_needs, best)
             if cost < best:
                 best, best_cores = cost, (core, cores)
                 if not cost:
@@ -158,7 +182,7 @@ class Search:
         copies = cards >> shift & FULL_SLOT
         price = copies * tables.slot_prices[slot]
         if price < best:
-            cost, cores = self._search(cards - (copies << shift), wilds, room, needs_sequence, best - price)
+            cost, cores = self._search(cards - (copies << shift), wilds, cheap, room, needs_sequence, best - price)
             if price + cost < best:
                 best, best_cores = price + cost, cores
 
@@ -247,7 +271,7 @@ def _cores_of(chosen: CoreList) -> list[Core]:
 
 def _place_wilds(loose: list[Card], groups: list[list[Card]], cores: list[Core], rules: HandRules) -> list[list[Card]]:
     """Moves wilds from `loose` into the groups, and returns any sequences that the spare ones make on their own."""
-    wilds = [card for card in loose if rules.is_wild(card)]
+    wilds = sorted(filter(rules.is_wild, loose), key=rules.card_points, reverse=True)
 
     def take(count: int) -> list[Card]:
         taken = wilds[:count]

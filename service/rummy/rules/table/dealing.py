@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from math import ceil
 
 from rummy.rules.cards.notation import Card, Pack, full_pack
 from rummy.rules.table.commands import StackedRound
@@ -13,6 +14,21 @@ from rummy.rules.table.refusal import invalid
 from rummy.rules.table.state import Player, State
 from rummy.rules.table.turns import begin_turn
 from rummy.rules.table.variant import Variant
+
+# Between turns the stock and the discards always add up to what the deal left. One card must stay on the discards,
+# so with two there is always another to draw.
+_FEWEST_UNDEALT = 2
+
+
+def check_pack_is_enough(variant: Variant, options: Options, seats: int) -> None:
+    pack, size = variant.pack(options), variant.hand_size(variant.last_round(options))
+    held, needed = len(full_pack(*pack)), seats * size + variant.cuts_a_card(options) + _FEWEST_UNDEALT
+    if held < needed:
+        decks = ceil(needed / len(full_pack(1, pack.jokers_per_deck)))
+        raise invalid(
+            "options.decks",
+            f"{seats} players with hands of {size} need {needed} cards, and this pack has {held}. Use {decks} decks.",
+        )
 
 
 def check_pack_holds(cards: Iterable[Card], pack: Pack, field: str) -> None:

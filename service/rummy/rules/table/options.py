@@ -7,6 +7,7 @@ from typing import TypeAlias, TypedDict, cast
 from rummy.rules.table.refusal import invalid_fields
 
 WEEK = 604_800
+MAX_SEATS = 8
 
 
 class Options(TypedDict, total=False):
@@ -28,6 +29,7 @@ class Options(TypedDict, total=False):
     ace_high: bool
     rounds: int
     wild_rank_always_wild: bool
+    card_points: dict[str, int]
 
     # The 13-card games
     wild_joker: bool
@@ -75,8 +77,12 @@ class Option:
     allowed: range | tuple[int, ...] | None = None
     since: int = 1
 
-    def default_for(self, earlier: Mapping[str, object], seats: int) -> int | None:
+    def default_for(self, earlier: Mapping[str, object], seats: int) -> object:
         return self.default(cast(Options, earlier), seats) if callable(self.default) else self.default
+
+    def stored(self, value: object) -> object:
+        """Returns the form in which a game keeps a value that has no error."""
+        return value
 
     def error_in(self, value: object) -> str | None:
         if self.allowed is None:
@@ -92,10 +98,10 @@ def between(minimum: int, maximum: int) -> range:
     return range(minimum, maximum + 1)
 
 
-def table_options() -> tuple[Option, ...]:
+def table_options(most_seats: int = 6) -> tuple[Option, ...]:
     return (
         Option("turn_seconds", None, "Time for each turn. No clock if null.", between(1, WEEK)),
-        Option("first_dealer", None, "The seat that deals first. Drawn from the seed if null.", between(0, 5)),
+        Option("first_dealer", None, "The seat that deals first. Drawn from the seed if null.", range(most_seats)),
         Option("round_break_seconds", 10, "Added to the first timed turn of each later round.", between(0, WEEK)),
         Option("wait_for_ready", False, "Deal only once every human has sent ready."),
         Option("ready_seconds", 600, "Abort a game that has waited this long for ready.", between(1, WEEK)),
@@ -118,7 +124,7 @@ def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: in
         if value is not None and (error := option.error_in(value)):
             errors.append((f"options.{option.name}", error))
             value = None
-        filled[option.name] = option.default_for(filled, seats) if value is None else value
+        filled[option.name] = option.default_for(filled, seats) if value is None else option.stored(value)
     options = cast(Options, filled)
     if options.get("sealed_entropy"):
         options["wait_for_ready"] = True

@@ -5,7 +5,7 @@ import re
 
 from rummy.rules.table.clock import full_time_from
 from rummy.rules.table.commands import CreateGame, Move
-from rummy.rules.table.dealing import check_stacked_rounds, deal
+from rummy.rules.table.dealing import check_pack_is_enough, check_stacked_rounds, deal
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import FORMAT_VERSION
 from rummy.rules.table.options import fill_options
@@ -20,13 +20,14 @@ def create_game(decision: Decision, command: CreateGame, variant: Variant) -> No
     players: list[SeatedPlayer] = [{"id": player["id"], "bot": player.get("bot")} for player in command.players]
     if command.rules_version < variant.since:
         raise invalid("variant", f"{variant.title} came with rules version {variant.since}.")
-    if len(players) not in variant.seats:
-        fewest, most = variant.seats[0], variant.seats[-1]
+    if len(players) not in (seats := variant.seats_in(command.rules_version)):
+        fewest, most = seats[0], seats[-1]
         raise invalid("players", f"{variant.title} takes {fewest}{f' to {most}' if most > fewest else ''} players.")
     for seat, player in enumerate(players):
         if any(other["id"] == player["id"] for other in players[:seat]):
             raise invalid(f"players.{seat}.id", "Each player at a table needs a different id.")
     options = fill_options(variant.options_in(command.rules_version), command.options, len(players))
+    check_pack_is_enough(variant, options, len(players))
 
     secret: Seed = {"seed": command.seed}
     if command.stacked_rounds:

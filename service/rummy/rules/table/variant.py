@@ -55,6 +55,9 @@ class Variant(ABC):
         """Whether the nets add up to 0, and so can be paid, or the players share a pot."""
         return "net" if self.losers_pay_winner else "shares"
 
+    def seats_in(self, rules_version: int) -> range:
+        return self.seats
+
     def options_in(self, rules_version: int) -> list[Option]:
         """Lists the options that a game of that version accepts and stores."""
         return [option for option in self.options if option.since <= rules_version]

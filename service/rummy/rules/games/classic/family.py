@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
-from rummy.rules.cards import best_arrangement, judge_groups
+from rummy.rules.cards import Arrangement, HandRules, best_arrangement, judge_declaration, judge_groups
 from rummy.rules.cards.notation import HIDDEN, Card, Pack, without
 from rummy.rules.table import events
 from rummy.rules.table.commands import Move, MoveType
@@ -21,11 +21,13 @@ from rummy.rules.table.turns import begin_turn, draw, held_card, one_is_left
 from rummy.rules.table.variant import Variant
 from rummy.rules.table.visibility import Visibility
 
+DECKS = Option("decks", 2, "Decks of 52 cards in the pack.", between(2, 4))
 
-def classic_options(jokers_per_deck: int) -> tuple[Option, ...]:
+
+def classic_options(jokers_per_deck: int, decks: Option = DECKS, most_seats: int = 6) -> tuple[Option, ...]:
     return (
-        *table_options(),
-        Option("decks", 2, "Decks of 52 cards in the pack.", between(2, 4)),
+        *table_options(most_seats),
+        decks,
         Option("jokers_per_deck", jokers_per_deck, "Printed jokers added for each deck.", between(0, 2)),
     )
 
@@ -86,7 +88,7 @@ class Classic(Variant):
             judged = best_arrangement(hand, rules)
         else:
             _require_whole_hand(groups, hand, card)
-            judged = judge_groups(groups, rules)
+            judged = judge_as_sent(groups, rules, decision.state.rules_version)
 
         if judged.can_declare:
             decision.emit(
@@ -203,7 +205,7 @@ class Classic(Variant):
 
         rules = self.hand_rules(state.options, scored.wild_rank)
         if row["melds"] or row["loose"]:
-            hand = judge_groups([meld["cards"] for meld in row["melds"]], rules, row["loose"])
+            hand = judge_declaration([meld["cards"] for meld in row["melds"]], rules, row["loose"])
         elif visibility.sees(seat, scored.seq):
             hand = best_arrangement(scored.hands[seat], rules)
             row["melds"], row["loose"] = hand.shown_melds(), list(hand.loose)
@@ -215,6 +217,11 @@ class Classic(Variant):
             row["basis"] = "cap"
             row["explanation"] += f" They come to {hand.uncapped_points}, which is capped at {hand.points}."
         return {**row, "counted": counted_cards(hand), "uncapped_points": hand.uncapped_points}
+
+
+def judge_as_sent(groups: Sequence[Sequence[Card]], rules: HandRules, rules_version: int) -> Arrangement:
+    """Judges a declaration's groups by the game's own version. Before version 3, spare wilds made it wrong."""
+    return (judge_declaration if rules_version >= 3 else judge_groups)(groups, rules)
 
 
 def _require_whole_hand(groups: Sequence[Sequence[Card]], hand: Sequence[Card], discard: Card) -> None:
