@@ -21,6 +21,11 @@ DELIBERATE = (
     r"schemas/(Move|NewRuling) lost (type|properties|required|additionalProperties|allOf)",
     # Since 1.2 a repeat under another API key is given no token or secret.
     r"schemas/(CreatedGame/required lost tokens|CreatedWebhook/required lost secret|NewToken lost required)",
+    # Gin, since 1.2, has one deck and no jokers, more rounds, rounds that nobody wins, and a knock with no discard.
+    r"schemas/Options/required lost (decks|jokers_per_deck)",
+    r"schemas/(New)?Options/properties/rounds/maximum was 11, and is 200",
+    r"schemas/(RoundScore|RoundScored|RoundScoredData)/properties/winner/type was integer, and is .'integer', 'null'.",
+    r"schemas/BestPlay/properties/discard/type was string, and is .'string', 'null'.",
 )
 
 
@@ -78,7 +83,7 @@ def test_the_spec_keeps_all_that_a_release_promised(released):
     assert [loss for loss in lost if not is_deliberate(loss)] == []
 
 
-def test_a_route_of_1_0_has_no_new_error_code_but_the_one_that_follows_a_pause():
+def test_a_route_of_1_0_has_no_new_error_code_but_those_that_follow_a_pause_or_come_with_gin():
     """A generated client fails on a code that it does not know."""
     old = json.loads(RELEASED[0].read_bytes())
     listed = {
@@ -88,7 +93,8 @@ def test_a_route_of_1_0_has_no_new_error_code_but_the_one_that_follows_a_pause()
         for response in SPEC["paths"][path][method]["responses"].values()
         for code in response.get("content", {}).get("application/problem+json", {}).get("examples", ())
     }
-    assert listed - set(old["components"]["schemas"]["ProblemCode"]["enum"]) == {"game_paused"}
+    new = {"game_paused", "move_not_offered", "discard_not_allowed", "invalid_knock"}
+    assert listed - set(old["components"]["schemas"]["ProblemCode"]["enum"]) == new
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ def client(service):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_table_of_bots_plays_itself_out_as_bots(service, client, variant):
-    game = SeededGame(service, client, variant, BOTS, **({"rounds": 3} if variant == "three_thirteen" else {}))
+    bots = BOTS[: VARIANTS[variant].seats[-1]]
+    game = SeededGame(service, client, variant, bots, **({"rounds": 3} if variant == "three_thirteen" else {}))
     assert game.wait_for("finished", "aborted")["status"] == "finished"
     assert {event["actor"] for event in game.events() if event["type"] == "card_drawn"} == {"bot"}
 

@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from typing import NamedTuple
 
-from rummy.rules.cards import best_discard
 from rummy.rules.games import VARIANTS
 
 PLAYER_IDS = [f"player-{number}" for number in range(12)]
@@ -31,8 +30,9 @@ def random_game(random):
     """The body that creates a short game of any variant."""
     variant = random.choice(sorted(VARIANTS))
     options = {"three_thirteen": {"rounds": random.randint(1, 4)}, "deals": {"deals": random.randint(1, 2)}}
-    options = options.get(variant, {})
-    players = [{"id": id} for id in random.sample(PLAYER_IDS, random.randint(2 + (variant == "three_thirteen"), 4))]
+    options = (options | {"gin": {"rounds": random.randint(1, 2)}}).get(variant, {})
+    seats = random.choice([count for count in VARIANTS[variant].seats if count <= 4])
+    players = [{"id": id} for id in random.sample(PLAYER_IDS, seats)]
     if random.random() < 0.3:
         players[-1]["bot"] = "easy"
     if random.random() < 0.3:
@@ -92,12 +92,15 @@ class Table:
             return self.wait(view["options"]["turn_seconds"] + 0.5)
         if self._random.random() < habits.leaves:
             move = {"type": "leave"}
-        elif turn["phase"] == "draw":
-            move = {"type": "drop" if luck < 0.03 else "draw_discard" if luck < 0.1 else "draw_stock"}
+        elif turn["phase"] != "discard":
+            usual = "pass" if turn["phase"] == "offer" else "draw_stock"
+            move = {"type": "drop" if luck < 0.03 else "draw_discard" if luck < 0.1 else usual}
         else:
-            rules = VARIANTS[view["variant"]].hand_rules(view["options"], view["round"]["wild_rank"])
-            card, kept = best_discard(tuple(hand), rules)
-            move = {"type": "declare" if kept.can_declare or luck < 0.005 else "discard", "card": card}
+            variant, table = VARIANTS[view["variant"]], view["round"]
+            rules = variant.hand_rules(view["options"], table["wild_rank"])
+            card, kept = variant.best_play(hand, rules, table.get("just_taken"))
+            goes_out = variant.verdict_on(kept, view["options"]).can_declare or luck < 0.005
+            move = {"type": variant.moves["discard"][-1] if goes_out else "discard", "card": card}
         return move | {"expected_turn": turn["number"]}
 
     def wait(self, seconds):
@@ -112,7 +115,8 @@ class Table:
             self._keep_receipt(body)
             self.take_view(body)
         else:
-            assert (status == 409 and body["code"] != "log_damaged") or body["code"] == "invalid_declaration", body
+            is_judged = body["code"] in ("invalid_declaration", "invalid_knock")
+            assert (status == 409 and body["code"] != "log_damaged") or is_judged, body
             self.wait(0)
 
     def take_ruling(self, ruling, body):

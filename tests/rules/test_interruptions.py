@@ -18,6 +18,7 @@ from tests.support.random_play import random_steps, random_table
 
 CARD = re.compile(r'"([A2-9TJQK][SHDC]|JK)"')
 SEEDS = {"three_thirteen": range(4), "deals": range(2), "points": range(4), "pool": range(1)}
+TURN_ENDINGS = ("card_discarded", "hand_declared", "player_dropped", "turn_missed", "discard_passed", "player_knocked")
 LATER = 3_000_000_000_000
 
 
@@ -58,14 +59,14 @@ def check_nothing_leaks(decision, seat):
     state, table = decision.state, decision.state.round
     known = {*table.discards, table.cut_card, *state.players[seat].hand}
     for player in state.players:
-        known.update(player.hand if player.outcome == "declared" else player.taken)
+        known.update(player.hand if player.outcome in ("declared", "knocked") else player.taken)
     visibility = Visibility(seat)
     shown = orjson.dumps([view(state, visibility), [visibility.redact(event) for event in decision.events]])
     assert set(CARD.findall(shown.decode())) <= known
 
 
 def walk_away(state, dice):
-    """To the end, with nobody playing on: each human misses or leaves, and a bot throws what it drew."""
+    """To the end, with nobody playing on: each human misses or leaves, and a bot throws what it drew if it may."""
     for _ in range(200):
         if state.ended:
             return state
@@ -76,7 +77,9 @@ def walk_away(state, dice):
         elif due.work == "score":
             command = ScoreRound()
         elif due.work == "bot":
-            command = Move(seat, "discard" if state.drawn else "draw_stock", state.drawn)
+            moves = [Move(seat, "draw_stock"), Move(seat, "pass")]
+            moves += [Move(seat, "discard", card) for card in reversed(state.players[seat].hand)]
+            command = next(move for move in moves if after(state, move))
         else:
             command = CallTime() if dice.random() < 0.2 else Move(seat, "leave")
         before, state = state, after(state, command).state
@@ -111,7 +114,7 @@ def test_nobody_with_no_play_left_can_change_the_result_and_anyone_with_a_turn_t
     for event in table.events:
         if event["type"] == "hand_dealt":
             last_deal[event["data"]["seat"]] = event["seq"]
-        if event["type"] in ("card_discarded", "hand_declared", "player_dropped", "turn_missed"):
+        if event["type"] in TURN_ENDINGS:
             last_turn[event["data"]["seat"]] = event["seq"]
 
     done = 0

@@ -7,6 +7,7 @@ from collections import Counter
 import orjson
 import pytest
 
+from rummy.api.problems import STATUS_OF
 from rummy.rules.decider import decide, evolve, replay
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import MOVE_TYPES, Move
@@ -25,9 +26,9 @@ CARD = re.compile(r'"([A2-9TJQK][SHDC]|JK)"')
 def test_after_every_event_every_card_is_accounted_for_and_chips_add_up(variant, seed):
     table, dice = random_table(variant, seed)
     list(random_steps(table, dice))
-    options = table.state.options
-    pack = Counter({rank + suit: options["decks"] for rank in "A23456789TJQK" for suit in "SHDC"})
-    pack["JK"] = options["decks"] * options["jokers_per_deck"]
+    decks, jokers = table.state.options.get("decks", 1), table.state.options.get("jokers_per_deck", 0)
+    pack = Counter({rank + suit: decks for rank in "A23456789TJQK" for suit in "SHDC"})
+    pack["JK"] = decks * jokers
     state, chips = State(), {"deals": 80 * len(table.state.players) ** 2, "points": 0}.get(variant)
     for event in table.events:
         evolve(state, event)
@@ -61,7 +62,7 @@ def test_a_kind_of_move_is_refused_with_a_conflict_exactly_when_it_is_outside_le
                 decide(table.state, Move(player.seat, kind, next(iter(player.hand), "AS")), table.now)
                 legal.append(kind)
             except Refusal as refusal:
-                legal += [kind] * (refusal.code in ("invalid_declaration", "invalid_request"))
+                legal += [kind] * (STATUS_OF[refusal.code] != 409)
         assert table.view(player.seat)["legal_moves"] == legal
         assert before is None or table.state == before
 
@@ -109,10 +110,13 @@ def test_the_only_cards_in_public_data_are_those_that_the_rules_lay_face_up(vari
             face_up = [state.round.discards[0], *filter(None, [state.round.cut_card])]
         elif data.get("from") == "discard":
             face_up = [before.round.discards[-1]]
+        elif event["type"] == "player_knocked" or data.get("verdict") == "valid":
+            face_up = before.players[data["seat"]].hand
         elif event["type"] in ("card_discarded", "hand_declared"):
-            face_up = before.players[data["seat"]].hand if data.get("verdict") == "valid" else state.round.discards[-1:]
+            face_up = state.round.discards[-1:]
         elif event["type"] == "round_scored":
-            shown = ("declared", "shown", *["last_left"] * (variant == "three_thirteen"))
+            shown = ["declared", "shown", "knocked", "gin", "big_gin", "undercut"]
+            shown += ["last_left"] * (variant == "three_thirteen")
             face_up = [
                 card for row in data["players"] if row["outcome"] in shown for card in before.players[row["seat"]].hand
             ]

@@ -10,6 +10,7 @@ from tests.support.hands import any_house_points
 from tests.support.table import Table, commitment_to
 
 _HOUSE_RULES = ("limit_wilds", "ace_high", "wild_rank_always_wild", "wild_joker", "take_discarded_wilds", "tie_break")
+_HOUSE_RULES += ("oklahoma",)
 
 
 def random_table(variant, seed):
@@ -22,6 +23,7 @@ def random_table(variant, seed):
         "jokers_per_deck": dice.randint(0, 2),
     }
     known = {option.name for option in VARIANTS[variant].options}
+    options = {name: value for name, value in options.items() if name in known}
     options |= {name: dice.random() < 0.5 for name in _HOUSE_RULES if name in known}
     options |= {name: dice.random() < 0.25 for name in ("sealed_entropy", "pause_when_idle")}
     options |= {name: dice.randint(1, 4) for name in ("rounds", "deals") if name in known}
@@ -76,7 +78,7 @@ def _step(table, dice):
     elif roll < 0.06 and not state.players[state.turn.seat].bot:
         table.miss()
     elif roll < 0.08:
-        table.move("declare", state.drawn) if state.drawn else table.move("drop")
+        table.move(state.rules.moves[state.phase][-1], state.drawn)  # a declaration, a knock, a drop or a pass
     elif roll < 0.3:
         hand = state.players[state.turn.seat].hand
         table.move("discard", dice.choice(hand)) if state.drawn else table.move("draw_discard")

@@ -24,7 +24,8 @@ def sights(table):
 def test_an_ended_game_with_all_its_secrets_passes_every_check():
     table = eventful_game()
     report = verified(saved(table.bundle(KEYRING)))
-    assert {event["type"] for event in table.events} == set(EVENT_TYPES) - {"game_aborted", "entropy_revealed"}
+    unused = {"game_aborted", "entropy_revealed", "discard_passed", "player_knocked"}
+    assert {event["type"] for event in table.events} == set(EVENT_TYPES) - unused
     assert (report.valid, report.complete, report.first_bad_seq, report.reason) == (True, True, None, None)
     assert list(results(report)) == ["chain", "seals", "shuffle", "moves", "scores", "ending", "signature"]
 

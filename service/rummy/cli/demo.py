@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import click
 import orjson
@@ -81,12 +81,13 @@ def _variant(context: click.Context, option: click.Parameter, typed: str) -> str
 @click.option("--key", help="An operator key.  [RUMMY_API_KEY, or the data directory's]")
 @data_dir_option
 def command(variant: str, delay_ms: int, url: str | None, key: str | None, data_dir: Path | None) -> None:
-    """Play a game against two bots on a running service, then print its score sheet and a link to its replay."""
+    """Play a game against bots on a running service, then print its score sheet and a link to its replay."""
     url, key = _service(url, key, data_dir)
     api = ApiClient(url)
     api.get("/readyz")
     options = {"bot_delay_ms": delay_ms, "turn_seconds": _TURN_SECONDS}
-    table = {"variant": variant, "players": _PLAYERS, "options": options, "reference": "rummy demo"}
+    players = _PLAYERS[: VARIANTS[variant].seats[-1]]
+    table = {"variant": variant, "players": players, "options": options, "reference": "rummy demo"}
     game = api.post("/v1/games", key.strip(), table)
     path, token = f"/v1/games/{game['id']}", game["tokens"]["seats"][0]
     click.echo(for_terminal(f"Game {game['id']}, as {_PLAYERS[0]['id']} sees it"))
@@ -126,11 +127,15 @@ def _play(api: ApiClient, path: str, token: str, delay_ms: int) -> None:
 
 
 def _score_sheet(sheet: ScoreSheet) -> str:
-    ids = [player["id"] for player in _PLAYERS]
+    ids = [player["id"] for player in _PLAYERS[: len(sheet["totals"])]]
     rows = [["Round", *ids]]
+    column: Literal["change", "points"] = "change" if sheet["totals_are"] == "points_won" else "points"
     for scored in sheet["rounds"]:
-        cells = {row["seat"]: f"{row['points']} {row['outcome'].replace('_', ' ')}" for row in scored["players"]}
+        cells = {row["seat"]: f"{row[column]} {row['outcome'].replace('_', ' ')}" for row in scored["players"]}
         rows.append([str(scored["number"]), *(cells.get(seat, "-") for seat in range(len(ids)))])
+    for bonus in sheet["bonuses"]:
+        points = [str(bonus["points"]) if seat == bonus["seat"] else "-" for seat in range(len(ids))]
+        rows.append([f"{bonus['kind'].capitalize()} bonus", *points])
     rows.append([sheet["totals_are"].replace("_", " ").capitalize(), *map(str, sheet["totals"])])
     winners = ", ".join(ids[seat] for seat in sheet["winners"]) or "nobody"
     return "\n".join(map(for_terminal, ["Score sheet", *in_columns(rows), f"Won by {winners}."]))

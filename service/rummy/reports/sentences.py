@@ -2,16 +2,17 @@
 
 import json
 from dataclasses import replace
-from typing import assert_never, cast
+from typing import assert_never
 
 from rummy.reports import words
+from rummy.reports.families import family_of
 from rummy.reports.words import cards, name
 from rummy.rules.cards.notation import HIDDEN
 from rummy.rules.table import events
 from rummy.rules.table.clock import MAX_FRESH_STARTS
 from rummy.rules.table.events import Event
-from rummy.rules.table.payloads import AbortReason, Outcome, RemovalReason, RoundOverReason, RulingMade, TurnMissed
-from rummy.rules.table.score_sheet import EXPLANATIONS, SheetRow, score_sheet
+from rummy.rules.table.payloads import AbortReason, RemovalReason, RulingMade, TurnMissed
+from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.state import State
 from rummy.rules.table.visibility import Visibility
 from rummy.text import counted
@@ -61,20 +62,11 @@ def _act(state: State, who: str, data: RulingMade) -> str:
             assert_never(data["kind"])
 
 
-_OUTCOMES: dict[Outcome, str] = {
-    "declared": "declared",
-    "last_left": "was the last one left",
-    "shown": "shows the hand",
-    "dropped": "dropped",
-    "wrong_declaration": "declared wrongly",
-    "removed": "was removed",
-}
-
-
 def round_result(state: State) -> str:
     """Says who won the round that was scored last, and whom it eliminated."""
     scored = state.scored[-1].data
-    said = f"The referee scores round {scored['round']}, which {words.name(state, scored['winner'])} wins."
+    winner = "nobody" if scored["winner"] is None else name(state, scored["winner"])
+    said = f"The referee scores round {scored['round']}, which {winner} wins."
     if out := scored["eliminated"]:
         said += f" {words.names(state, out)} {'is' if len(out) == 1 else 'are'} eliminated."
     return said
@@ -84,31 +76,9 @@ def scored_hands(state: State) -> list[str]:
     """Returns a paragraph for each hand of the round that was scored last."""
     visibility = Visibility(everything=not any(HIDDEN in hand for hand in state.scored[-1].hands))
     [sheet] = score_sheet(replace(state, scored=state.scored[-1:]), visibility)["rounds"]
-    return [_hand(state, row) for row in sheet["players"]]
+    return [family_of(state).scored_hand(state, row) for row in sheet["players"]]
 
 
-def _hand(state: State, row: SheetRow) -> str:
-    points = counted(row["points"], "point")
-    cost = f"a penalty of {points}" if row["basis"] == "penalty" else points
-    said = f"{words.name(state, row['seat'])} {_OUTCOMES[row['outcome']]}: {cost}, total {row['total']}."
-    if row["melds"]:
-        said += f" Melds: {words.melds(row['melds'])}."
-    if row["loose"]:
-        said += f" Loose: {words.cards(row['loose'])}."
-    if row["counted"]:
-        each = " + ".join(f"{card['card']} {card['points']}" for card in row["counted"])
-        cap = f", capped at {row['points']}" if row["basis"] == "cap" else ""
-        said += f" Counted: {each} = {row['uncapped_points']}{cap}."
-    if row["counted_because"] in ("no_pure_sequence", "no_second_sequence"):
-        said += f" {EXPLANATIONS[row['counted_because']]}"
-    return said
-
-
-_ROUND_OVER: dict[RoundOverReason, str] = {
-    "declared": "The round is over.",
-    "last_left": "One player is left, so the round is over.",
-    "turn_limit": "The round has reached its limit of turns, and is scored as the hands stand.",
-}
 _REMOVALS: dict[RemovalReason, str] = {
     "left": "{} leaves the game.",
     "misses": "The clock removes {} from the game, for three misses running.",
@@ -131,7 +101,7 @@ def sentences(state: State, event: Event) -> list[str]:
     elif "ready_by" in data:
         said += f" The wait for the players ends at {data['ready_by']}."
     elif "round_over" in data:
-        said += f" {_ROUND_OVER[data['round_over']]}"
+        said += f" {family_of(state).ROUND_OVER[data['round_over']]}"
     return [said, *scored_hands(state)] if event["type"] == "round_scored" else [said]
 
 
@@ -161,14 +131,7 @@ def _what_happened(state: State, event: Event) -> str:
         case "card_discarded":
             if event["actor"] in ("player", "bot"):
                 return f"{who} discards {event['data']['card']}."
-            return f"The {event['actor']} discards {event['data']['card']} for {who}, who had just drawn it."
-        case "hand_declared":
-            return _hand_declared(who, event)
-        case "stock_reshuffled":
-            discards = counted(event["data"]["count"], "discard")
-            return f"The stock is empty. The referee shuffles {discards} into a new one."
-        case "player_dropped":
-            return f"{who} drops out of the round, for {counted(cast(int, event['data']['points']), 'point')}."
+            return family_of(state).own_event(who, event)
         case "turn_missed":
             return _turn_missed(who, event["data"])
         case "player_removed":
@@ -181,11 +144,12 @@ def _what_happened(state: State, event: Event) -> str:
             return round_result(state)
         case "game_finished":
             unit = state.rules.totals_are.replace("_", " ")
-            return f"The game is over: {words.winners(state)} Totals, in {unit}: {words.totals(state)}."
+            bonuses = "".join(f" {words.bonus(state, bonus)}" for bonus in state.bonuses)
+            return f"The game is over: {words.winners(state)}{bonuses} Totals, in {unit}: {words.totals(state)}."
         case "game_aborted":
             return _ABORTS[event["data"]["reason"]].format(words.names(state, event["data"].get("seats", ())))
         case _:
-            assert_never(event)
+            return family_of(state).own_event(who, event)
 
 
 def _game_created(state: State, event: events.GameCreated) -> str:
@@ -205,25 +169,14 @@ def _round_dealt(state: State) -> str:
     table = state.round
     cut = f" The cut card is {table.cut_card}." if table.cut_card else ""
     return (
-        f"Round {table.number} begins, with {name(state, table.dealer)} as dealer.{cut} {words.wilds(table.wild_rank)}"
+        f"Round {table.number} begins, with {name(state, table.dealer)} as dealer.{cut}"
+        f" {family_of(state).round_rules(state)}"
         f" {table.discards[0]} is turned up, and the stock has {counted(len(table.stock), 'card')}."
     )
 
 
-def _hand_declared(who: str, event: events.HandDeclared) -> str:
-    data, secret = event["data"], event["secret"]
-    said = f"{who} discards {data['card']} and declares"
-    if data["verdict"] == "valid":
-        return f"{said} {words.melds(data['melds'])}. The declaration is valid."
-    said += ". The declaration is wrong, and the player sits out the round."
-    if secret:
-        judged = "The melds as sent" if secret["melds_sent"] else "No melds were sent, and the best arrangement was"
-        said += f" {judged}: {words.melds(secret['melds']) or 'no meld'}. {' '.join(secret['reasons'])}"
-    return said
-
-
 def _turn_missed(who: str, data: TurnMissed) -> str:
-    undone = "drawn" if data["phase"] == "draw" else "discarded"
+    undone = {"draw": "drawn", "discard": "discarded", "offer": "taken the first discard or passed"}[data["phase"]]
     return (
         f"The clock calls time on {who}, who had not {undone} by {data['deadline']}."
         f" That is miss {data['misses']} in a row."

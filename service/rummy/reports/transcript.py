@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from rummy.pacing import paced
 from rummy.reports import words
+from rummy.reports.families import family_of
 from rummy.reports.sentences import sentences
 from rummy.rules.cards.notation import HIDDEN
 from rummy.rules.decider import evolve
@@ -97,12 +98,13 @@ def table_as_text(state: State) -> str:
     if table := seen["round"]:
         cut = f" Cut card: {table['cut_card']}." if table["cut_card"] else ""
         dealer = words.name(state, table["dealer"])
-        said.append(f"Round {table['number']}. Dealer: {dealer}.{cut} {words.wilds(table['wild_rank'])}")
+        said.append(f"Round {table['number']}. Dealer: {dealer}.{cut} {family_of(state).round_rules(state)}")
         said.append(f"Stock, top first: {_pile(state.round.stock)}")
         said.append(f"Discards, top last: {_pile(table['discards'])}")
     if turn := seen["turn"]:
         limit = f", by {turn['deadline']}" if turn["deadline"] else ""
-        said.append(f"Turn {turn['number']}: {words.name(state, turn['seat'])} to {turn['phase']}{limit}.")
+        step = "take the first discard or pass" if turn["phase"] == "offer" else turn["phase"]
+        said.append(f"Turn {turn['number']}: {words.name(state, turn['seat'])} to {step}{limit}.")
     said += [_seat(state, player) for player in seen["players"]]
     return "".join(f"{for_terminal(line)}\n" for line in said)
 

@@ -1,11 +1,12 @@
-"""How a transcript names players, cards and melds."""
+"""Words that every game shares: for players, cards, melds, totals and the clock."""
 
 from collections.abc import Iterable, Sequence
 
 from rummy.rules.cards import ShownMeld
+from rummy.rules.table.options import Options
+from rummy.rules.table.payloads import Bonus
+from rummy.rules.table.score_sheet import CountedCard
 from rummy.rules.table.state import State
-
-_WILD_RANKS = {"A": "Aces", "T": "10s", "J": "Jacks", "Q": "Queens", "K": "Kings"}
 
 
 def name(state: State, seat: int) -> str:
@@ -33,8 +34,22 @@ def melds(groups: Iterable[ShownMeld]) -> str:
     return ", ".join(f"{cards(meld['cards'])} ({meld['kind'].replace('_', ' ')})" for meld in groups)
 
 
-def wilds(rank: str | None) -> str:
-    return "Only printed jokers are wild." if rank is None else f"{_WILD_RANKS.get(rank, f'{rank}s')} are wild."
+def added_up(counted: Iterable[CountedCard]) -> str:
+    return " + ".join(f"{each['card']} {each['points']}" for each in counted)
+
+
+def bonus(state: State, earned: Bonus) -> str:
+    return f"The {earned['kind'].replace('_', ' ')} bonus gives {name(state, earned['seat'])} {earned['points']}."
+
+
+def clock(options: Options, on_a_miss: Sequence[str]) -> list[str]:
+    """Tells a new player about the clock, if there is one, around the family's own sentences on a missed turn."""
+    if not (seconds := options["turn_seconds"]):
+        return []
+    text = [f"You have {seconds} seconds for a turn.", *on_a_miss]
+    if options.get("pause_when_idle"):
+        text.append("If everyone is missing turns, the game pauses until one of you comes back.")
+    return text
 
 
 def totals(state: State) -> str:

@@ -1,7 +1,7 @@
 """Reshapes the schemas that come from marshmallow, so that clients generated from them are pleasant to use."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from rummy.api.problems import STATUS_OF
 from rummy.api.schemas.events import EVENTS
@@ -11,6 +11,7 @@ from rummy.api.schemas.rulings import FIELDS_OF_RULING
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES, RULING_KINDS
 from rummy.rules.table.events import ACTORS, Json
+from rummy.rules.table.payloads import Phase, RoundOverReason
 from rummy.rules.table.state import OUTCOMES, PLAYER_STATES, STATUSES
 
 # These enums get names. Otherwise a generated client would have a separate type for each field that uses one.
@@ -19,10 +20,10 @@ _ENUMS = {
     "BotLevel": BOT_LEVELS,
     "MoveType": MOVE_TYPES,
     "Outcome": OUTCOMES,
-    "Phase": ("draw", "discard"),
+    "Phase": get_args(Phase),
     "PlayerState": PLAYER_STATES,
     "ProblemCode": tuple(STATUS_OF),
-    "RoundEnding": ("declared", "last_left", "turn_limit"),
+    "RoundEnding": get_args(RoundOverReason),
     "RulingKind": RULING_KINDS,
     "Status": STATUSES,
     "VariantName": tuple(VARIANTS),

@@ -53,7 +53,8 @@ def list_attempts(id: str, seat: int | None = None) -> Response:
 def list_declarations(id: str, seat: int | None = None) -> Response:
     """Explain each declaration
 
-    Valid, wrong or refused: the verdict on each meld, and whether another arrangement would have won.
+    Valid, wrong or refused: the verdict on each meld, and whether another arrangement would have won. In Gin these
+    are the knocks.
     """
     seats = [each for each in _seats_open_to(load_game(id)) if seat in (None, each)]
     attempts = attempts_of(current_referee().log, id, seats)

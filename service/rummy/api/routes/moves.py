@@ -31,6 +31,7 @@ _BATCHED_MOVE = requests.BatchedMove()
 @blp.refuses(
     *("not_your_turn", "wrong_phase", "game_over", "game_paused", "stale_turn", "drop_not_allowed"),
     *("discard_not_available", "card_not_in_hand", "invalid_declaration"),
+    *("move_not_offered", "discard_not_allowed", "invalid_knock"),
 )
 def make_move(id: str) -> Response:
     """Make a move

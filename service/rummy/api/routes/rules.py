@@ -9,7 +9,6 @@ from rummy.api.fairness.reads import only_reads
 from rummy.api.schemas.requests import Hand
 from rummy.api.schemas.rules import Evaluation, HowToPlay, VariantList
 from rummy.reports.how_to_play import how_to_play
-from rummy.rules.cards import best_arrangement, best_discard
 from rummy.rules.cards.melds import MAX_CARD_POINTS
 from rummy.rules.games import VARIANTS
 from rummy.rules.games.classic.card_points import CardPoints
@@ -33,7 +32,9 @@ blp = Blueprint("rules", __name__, description="Ask about the rules, with no gam
 def evaluate_hand(hand: Json) -> dict[str, object]:
     """Judge a hand
 
-    Send `cards` to have them arranged as well as possible, or `melds` to have them judged as grouped.
+    Send `cards` to have them arranged as well as possible, or `melds` to have them judged as grouped. In Gin,
+    `points` is the deadwood, and `can_declare` says whether the hand can knock under `options.knock_limit`. Set that to
+    the view's `round.knock_limit`.
     """
     return evaluation(hand)
 
@@ -42,7 +43,7 @@ def evaluation(hand: Json) -> dict[str, object]:
     variant = VARIANTS[hand["variant"]]
     options = fill_options(variant.options, hand.get("options") or {}, seats=variant.seats[-1])
     if hand.get("wild_rank") and not variant.cuts_a_card(options) and variant.wild_rank(1, None) is None:
-        raise invalid("wild_rank", "With these options only printed jokers are wild. Send null.")
+        raise invalid("wild_rank", f"In {variant.title} with these options, no rank is wild. Send null.")
     rules, discard = variant.hand_rules(options, hand.get("wild_rank")), None
     if groups := hand.get("melds"):
         check_pack_holds([card for group in groups for card in group], variant.pack(options), "melds")
@@ -50,9 +51,9 @@ def evaluation(hand: Json) -> dict[str, object]:
     else:
         check_pack_holds(hand["cards"], variant.pack(options), "cards")
         if hand.get("discard"):
-            discard, judged = best_discard(hand["cards"], rules)
+            discard, judged = variant.best_play(hand["cards"], rules, hand.get("just_taken"))
         else:
-            judged = best_arrangement(hand["cards"], rules)
+            judged = variant.arrange(hand["cards"], rules)
     judged = variant.verdict_on(judged, options)
     return {
         "points": judged.points,

@@ -48,14 +48,14 @@ class Attempts(Schema):
 
 
 class BestPlay(Schema):
-    discard = card("The player's own, if the hand could have gone out with it.")
+    discard = card("For a declaration, the player's own if it could have gone out. Null for big gin.", null=True)
     melds = many(Meld)
     loose = many(card())
     points = integer()
 
 
 class Declaration(Schema):
-    seq = integer("The `hand_declared` event. Null if the declaration was refused.", null=True)
+    seq = integer("The `hand_declared` or `player_knocked` event. Null if it was refused.", null=True)
     version = integer("The last event before it.")
     at = moment()
     round = integer()
@@ -67,7 +67,7 @@ class Declaration(Schema):
     reasons = many(string(), "Why it was not valid. Empty where hidden.")
     could_have_won = boolean("Whether any discard and arrangement was valid. Null where hidden.", null=True)
     best = nested(BestPlay, "The best that the hand allowed. Null where hidden or valid.", null=True)
-    card = card("The discard. Null where hidden.", null=True)
+    card = card("The discard. Null where hidden, or for a knock with none.", null=True)
 
 
 class Declarations(Schema):

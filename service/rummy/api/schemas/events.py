@@ -1,13 +1,14 @@
 """What each type of event holds. The spec shows `Event` as the choice between them."""
 
-from typing import Any
+from typing import Any, get_args
 
 from marshmallow import Schema, fields, validate
 
 from rummy.api.schemas.fields import any_variant, boolean, card, integer, many, mapping, moment, nested, one_of, string
 from rummy.api.schemas.games import Entrant, Event, Options, Turn
-from rummy.api.schemas.rules import Meld, ScoredHand
+from rummy.api.schemas.rules import Bonus, Meld, ScoredHand
 from rummy.api.schemas.rulings import RulingMade
+from rummy.rules.table.payloads import Phase, RoundOverReason
 
 
 class GameCreated(Schema):
@@ -59,7 +60,7 @@ class CardDrawn(Schema):
 
 class _MayEndATurn(Schema):
     turn = nested(Turn, "Present if a turn begins after this event.", optional=True)
-    round_over = one_of(("declared", "last_left", "turn_limit"), "Present if the round ends here.", optional=True)
+    round_over = one_of(get_args(RoundOverReason), "Present if the round ends here.", optional=True)
 
 
 class CardDiscarded(_MayEndATurn):
@@ -82,10 +83,22 @@ class PlayerDropped(_MayEndATurn):
     points = integer()
 
 
+class DiscardPassed(_MayEndATurn):
+    seat = integer()
+
+
+class PlayerKnocked(_MayEndATurn):
+    seat = integer()
+    melds = many(Meld)
+    loose = many(card(), "The cards in no meld.")
+    deadwood = integer("What they count.")
+    card = card("The discard. Null for big gin.", null=True)
+
+
 class TurnMissed(_MayEndATurn):
     seat = integer()
     misses = integer("In a row, with this one.")
-    phase = one_of(("draw", "discard"))
+    phase = one_of(get_args(Phase))
     deadline = moment()
 
 
@@ -101,7 +114,7 @@ class TokenReissued(Schema):
 
 class RoundScored(Schema):
     round = integer()
-    winner = integer()
+    winner = integer("Null for a round of Gin in which nobody knocked.", null=True)
     players = many(ScoredHand, "The seats that were dealt in.")
     eliminated = many(integer())
 
@@ -109,6 +122,7 @@ class RoundScored(Schema):
 class GameFinished(Schema):
     winners = many(integer())
     totals = many(integer(), "By seat.")
+    bonuses = many(Bonus, "Only in Gin. They are added as the game ends, and are in `totals`.", optional=True)
 
 
 class GameAborted(Schema):
@@ -181,5 +195,7 @@ EVENTS = dict(
         _event("game_finished", GameFinished),
         _event("game_aborted", GameAborted),
         _event("entropy_revealed", EntropyRevealed),
+        _event("discard_passed", DiscardPassed),
+        _event("player_knocked", PlayerKnocked),
     ]
 )

@@ -1,6 +1,6 @@
 """A game's options, view and result, and lists of games."""
 
-from typing import Any
+from typing import Any, get_args
 
 from marshmallow import Schema, fields, validate
 
@@ -31,6 +31,7 @@ from rummy.rules.games.classic.card_points import CardPoints
 from rummy.rules.table.commands import BOT_LEVELS, MOVE_TYPES
 from rummy.rules.table.events import ACTORS, EVENT_TYPES
 from rummy.rules.table.options import Option
+from rummy.rules.table.payloads import Phase
 from rummy.rules.table.result import RESULT_REASONS, RESULT_STATUSES
 from rummy.rules.table.state import PLAYER_STATES, STATUSES
 
@@ -49,6 +50,9 @@ def _field(by_variant: dict[str, Option], filled: bool) -> fields.Field[Any]:
     notes = [option.meaning]
     if not is_everywhere:
         notes.append(f"Only in {', '.join(f'`{name}`' for name in by_variant)}.")
+    ranges = {name: each.allowed for name, each in by_variant.items() if isinstance(each.allowed, range)}
+    if len(set(ranges.values())) > 1:
+        notes += [f"From {allowed[0]} to {allowed[-1]} in `{name}`." for name, allowed in ranges.items()]
     # A `default` in the schema would make generated clients send it, even to a variant that lacks the option.
     defaults = {each.default for each in by_variant.values()}
     if not filled and len(defaults) == 1 and isinstance(option.default, int):
@@ -63,8 +67,9 @@ def _field(by_variant: dict[str, Option], filled: bool) -> fields.Field[Any]:
         return fields.Dict(values=fields.Integer(validate=validate.Range(0, MAX_CARD_POINTS)), **marks)
     if option.allowed is None:
         return fields.Boolean(**marks)
-    if isinstance(option.allowed, range):
-        return fields.Integer(validate=validate.Range(option.allowed[0], option.allowed[-1]), **marks)
+    if ranges:
+        least, most = min(each[0] for each in ranges.values()), max(each[-1] for each in ranges.values())
+        return fields.Integer(validate=validate.Range(least, most), **marks)
     return fields.Integer(validate=validate.OneOf(option.allowed), **marks)
 
 
@@ -123,12 +128,14 @@ class Round(Schema):
     stock = many(card(), "Top card first. Null where hidden.", null=True)
     discards = many(card(), "Top card last.")
     first_out = integer("The seat that went out first.", null=True)
+    knock_limit = integer("Only in Gin: the most deadwood that may knock in this round.", optional=True)
+    just_taken = card("Only in Gin: a card taken in this turn, which cannot be thrown.", null=True, optional=True)
 
 
 class Turn(Schema):
     number = integer("Counts through the whole game.")
     seat = integer()
-    phase = one_of(("draw", "discard"))
+    phase = one_of(get_args(Phase), "`offer`: in Gin, the first discard may be taken or passed.")
     deadline = moment("By the service's clock. Null if the game has no clock.", null=True)
 
 
@@ -208,7 +215,7 @@ class View(Schema):
     paused_for = one_of(("ruling", "idle"), "A player's `ready` ends an `idle` pause.", null=True)
     ready_by = moment("When the wait before the first deal ends in an abort.", null=True)
     waiting_on = many(integer(), "The seats that must act now.")
-    rounds = integer("How many the game has, not counting a tie-break. Null in Pool.", null=True)
+    rounds = integer("How many the game has, not counting a tie-break. Null in Pool and Gin.", null=True)
     final_turn = boolean("Whether someone has gone out, so that this is the seat's last turn of the round.")
     wrong_declaration_points = integer("What one would cost `you`. Null in a game that refuses it.", null=True)
     leave_points = integer("What `leave` would cost. Null if not legal, or if the hand would be scored.", null=True)

@@ -102,8 +102,13 @@ class NewGame(Request):
 
 class Move(Request):
     type = Choice(MOVE_TYPES, "The kind of move.", required=True)
-    card = CardField("The card to discard. Needed by `discard` and `declare`.", allow_none=True)
-    melds = _melds("For `declare`: the hand less the discard, as grouped. Left out, the best arrangement is judged.")
+    card = CardField(
+        "The card to discard. Needed by `discard` and `declare`. A `knock` with none is big gin.", allow_none=True
+    )
+    melds = _melds(
+        "For `declare`: the hand less the discard, as grouped. For `knock`: only the melds, and the rest is deadwood."
+        " Left out, the best arrangement is judged."
+    )
     entropy = text(256, "For `ready` or `reveal`: random text, mixed into every shuffle.", shortest=0, allow_none=True)
     expected_turn = whole(1, LAST_SEQ, "Refuse the move unless this turn is being played.", allow_none=True)
     commitment = Digest("For `ready` under `sealed_entropy`: the SHA-256 of the entropy's UTF-8.", allow_none=True)
@@ -154,11 +159,17 @@ class Hand(Request):
     melds = _melds("Instead of `cards`: groups to be judged as they are.")
     discard = Switch(allow_none=True, metadata=about("With `cards`: first pick the best discard."))
     rules = whole(1, commands.RULES_VERSION, "An older game's rules version. Null is the latest.", allow_none=True)
+    just_taken = CardField("In Gin, with `discard`: the one of `cards` that may not be thrown.", allow_none=True)
 
     @validates_schema
     def _has_one_form(self, hand: Json, **_: object) -> None:
         if (hand.get("cards") is None) == (hand.get("melds") is None):
             raise ValidationError("Send either cards or melds.", "cards")
+        if taken := hand.get("just_taken"):
+            if not hand.get("discard"):
+                raise ValidationError("Goes with discard.", "just_taken")
+            if taken not in (cards := hand.get("cards") or ()) or len(cards) == 1:
+                raise ValidationError("Must be one of cards, and not the only one.", "just_taken")
         if hand.get("melds") is not None:
             if hand.get("discard"):
                 raise ValidationError("Goes with cards, not with melds.", "discard")

@@ -1,11 +1,15 @@
 """Judged hands, score sheets, the variants, and a game's rules in words."""
 
+from typing import get_args
+
 from marshmallow import Schema, fields
 
 from rummy.api.schemas.fields import any_variant, boolean, card, integer, many, nested, one_of, string
 from rummy.api.schemas.games import Result
 from rummy.api.schemas.rulings import Ruling
+from rummy.rules.table.payloads import BonusKind
 from rummy.rules.table.state import OUTCOMES
+from rummy.rules.table.variant import TotalsAre
 
 COUNTED_BECAUSE = ("no_pure_sequence", "no_second_sequence", "not_melded")
 
@@ -22,11 +26,11 @@ class CountedCard(Schema):
 
 
 class Evaluation(Schema):
-    points = integer("What the hand would score.")
+    points = integer("What the hand would score. In Gin, its deadwood.")
     uncapped_points = integer("The sum of `counted`.")
-    can_declare = boolean()
-    reasons = many(string(), "Why it cannot be declared.")
-    discard = card("The best discard, if one was asked for.", null=True)
+    can_declare = boolean("Whether it can go out. In Gin, whether it can knock.")
+    reasons = many(string(), "Why it cannot go out.")
+    discard = card("The best discard, if one was asked for. Null for big gin.", null=True)
     melds = many(Meld)
     meld_points = many(integer(), "What each of `melds` adds to `uncapped_points`.")
     loose = many(card(), "Cards in no valid meld.")
@@ -34,17 +38,30 @@ class Evaluation(Schema):
     counted_because = one_of(COUNTED_BECAUSE, "Null if none does.", null=True)
 
 
+class LayOff(Schema):
+    card = card()
+    meld = integer("An index into the knocker's `melds`.")
+
+
+class Bonus(Schema):
+    seat = integer()
+    kind = one_of(get_args(BonusKind), "`shutout` is the game bonus again, for a loser who never scored.")
+    points = integer()
+
+
 class ScoredHand(Schema):
     seat = integer()
     outcome = one_of(OUTCOMES)
-    points = integer()
+    points = integer("In Gin, the hand's deadwood.")
     total = integer("The seat's total after this round.")
     melds = many(Meld, "Empty if the hand was not shown.")
     loose = many(card())
+    laid_off = many(LayOff, "Only in Gin. A chain is in the order in which it is laid.", optional=True)
+    bonuses = many(Bonus, "Only in Gin. They are in `total`.", optional=True)
 
 
 class HandScore(ScoredHand):
-    basis = one_of(("cards", "cap", "penalty", "winner"), "Where `points` comes from.")
+    basis = one_of(("cards", "cap", "penalty", "winner", "unscored"), "Where `points` comes from.")
     uncapped_points = integer("The sum of `counted`.", null=True)
     counted = many(CountedCard, "The cards that counted, and for how much.")
     change = integer("What this round added to the seat's total.")
@@ -56,15 +73,17 @@ class RoundScore(Schema):
     number = integer()
     seq = integer("The `round_scored` event.")
     wild_rank = string(null=True)
-    winner = integer()
+    winner = integer("Null for a round of Gin in which nobody knocked.", null=True)
     eliminated = many(integer())
     players = many(HandScore, "The seats that were dealt in.")
 
 
 class ScoreSheet(Schema):
-    totals_are = one_of(("penalty_points", "chips", "net_points"))
-    losers_pay_winner = boolean("If so, the highest total is the best, and an adjustment needs a `from_seat`.")
+    totals_are = one_of(get_args(TotalsAre))
+    highest_wins = boolean("Whether the highest total is the best, or else the lowest.")
+    losers_pay_winner = boolean("If so, an adjustment needs a `from_seat`.")
     rounds = many(RoundScore)
+    bonuses = many(Bonus, "Those added as a game of Gin ends. They are in `totals`, and never change who won.")
     rulings = many(nested(Ruling))
     totals = many(integer(), "By seat, with every adjustment.")
     winners = many(integer(), "Seats. Empty until the game has finished.")

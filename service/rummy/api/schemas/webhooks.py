@@ -151,7 +151,7 @@ class RoundScoredData(_AboutAGame):
     """A round was scored"""
 
     round = integer()
-    winner = integer()
+    winner = integer("Null for a round of Gin in which nobody knocked.", null=True)
 
 
 class GameFinishedData(_AboutAGame):

@@ -5,15 +5,16 @@ overrides the few answers in which it differs.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
 
-from rummy.rules.cards import Arrangement, HandRules
+from rummy.rules.cards import Arrangement, HandRules, best_arrangement, best_discard
 from rummy.rules.cards.notation import Card, Pack
 from rummy.rules.table.commands import Move, MoveType
 from rummy.rules.table.events import Actor, FamilyEvent
 from rummy.rules.table.options import Option, Options
 from rummy.rules.table.payloads import GameFinished, Outcome, Phase, RoundScored, ScoreRow
+from rummy.rules.table.refusal import invalid
 from rummy.rules.table.state import Player, ScoredRound, State
 
 if TYPE_CHECKING:
@@ -148,6 +149,15 @@ class Variant(ABC):
 
     @abstractmethod
     def hand_rules(self, options: Options, wild_rank: str | None) -> HandRules: ...
+
+    def arrange(self, cards: Sequence[Card], rules: HandRules) -> Arrangement:
+        return best_arrangement(cards, rules)
+
+    def best_play(self, cards: Sequence[Card], rules: HandRules, taken: Card | None) -> tuple[Card | None, Arrangement]:
+        """Returns the best discard but `taken`, or None to go out with every card, and the hand that is left."""
+        if taken:
+            raise invalid("just_taken", f"In {self.title} any card may be thrown. This field belongs to another game.")
+        return best_discard(cards, rules)
 
     def verdict_on(self, hand: Arrangement, options: Options) -> Arrangement:
         """Returns an arranged hand with this game's own answer to whether it can go out."""

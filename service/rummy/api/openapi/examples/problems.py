@@ -62,6 +62,8 @@ def general_examples() -> Json:
     draw, wild_on_top = Move(0, "draw_stock"), [{"cut": "7D", "stock": ["JK"]}]
     no_meld = [{"hands": [["2S", "9H", "KD"]], "stock": ["5C"]}]
     three = {"variant": "three_thirteen", "players": [{"id": id} for id in "abc"], "options": {"first_dealer": 2}}
+    gin = {"variant": "gin", "options": {"first_dealer": 1}, "stacked_rounds": [{"hands": [["KD"]], "discard": "5C"}]}
+    take = Move(0, "draw_discard")
     played = [
         _refusal_of(ExampleGame(), Move(1, "draw_stock")),
         _refusal_of(ExampleGame(), draw, draw),
@@ -72,6 +74,9 @@ def general_examples() -> Json:
         _refusal_of(ExampleGame(stacked_rounds=wild_on_top), draw, Move(0, "discard", "JK"), Move(1, "draw_discard")),
         _refusal_of(ExampleGame(**three, stacked_rounds=no_meld), draw, Move(0, "discard", "AS")),
         _refusal_of(ExampleGame(**three, stacked_rounds=no_meld), draw, Move(0, "declare", "KD")),
+        _refusal_of(ExampleGame(), draw, Move(0, "knock")),
+        _refusal_of(ExampleGame(**gin), take, Move(0, "discard", "5C")),
+        _refusal_of(ExampleGame(**gin), take, Move(0, "knock", "KD")),
     ]
     return {refusal.code: as_example(refusal) for refusal in (*_WRITTEN, no_such_game(), *played)}
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import cast
 
-from rummy.rules.cards import Arrangement, HandRules, ShownMeld, judge_meld
+from rummy.rules.cards import Arrangement, HandRules, ShownMeld, judge_groups, judge_meld
 from rummy.rules.cards.notation import Card, Pack, without
 from rummy.rules.games.gin.melds import POINTS, Layout, in_order, is_set, least_deadwood
 from rummy.rules.table.commands import Move, MoveType
@@ -127,7 +127,7 @@ class Gin(Variant):
         return state.scored[-1].data["winner"] is None
 
     def round_details(self, state: State) -> RoundDetails:
-        return {"knock_limit": _knock_limit(state), "just_taken": _just_taken(state)}
+        return {"knock_limit": knock_limit(state), "just_taken": just_taken(state)}
 
     def why_not(self, state: State, kind: MoveType) -> tuple[str, str] | None:
         if kind not in self.moves[state.phase]:
@@ -157,7 +157,7 @@ class Gin(Variant):
     def discard_for_player(self, decision: Decision, actor: Actor) -> None:
         state = decision.state
         player, card = state.players[state.turn.seat], state.drawn
-        if taken := _just_taken(state):
+        if taken := just_taken(state):
             claim = decision.claim_about(player.seat)
             card = cast(Card | None, claim["data"].get("card")) if claim else _dearest_loose(player.hand, taken)
         decision.emit("card_discarded", actor, {"seat": player.seat, "card": _throwable(state, card)})
@@ -204,6 +204,15 @@ class Gin(Variant):
     def hand_rules(self, options: Options, wild_rank: str | None) -> HandRules:
         return _HAND_RULES
 
+    def arrange(self, cards: Sequence[Card], rules: HandRules) -> Arrangement:
+        return arranged(cards)
+
+    def best_play(self, cards: Sequence[Card], rules: HandRules, taken: Card | None) -> tuple[Card | None, Arrangement]:
+        if len(cards) == HAND_SIZE + 1 and not least_deadwood(cards).deadwood:
+            return None, arranged(cards)
+        discard = _best_discard(cards, taken)
+        return discard, arranged(without(cards, discard))
+
     def verdict_on(self, hand: Arrangement, options: Options) -> Arrangement:
         """Says whether the hand can knock. Its caller gives Oklahoma's limit for the hand as `knock_limit`."""
         size = len(hand.loose) + sum(len(meld.cards) for meld in hand.melds if meld.kind != "invalid")
@@ -226,20 +235,26 @@ class Gin(Variant):
         return {**row, "uncapped_points": row["points"], "counted_because": "not_melded" if row["loose"] else None}
 
 
-def _knock_limit(state: State) -> int:
+def arranged(cards: Iterable[Card]) -> Arrangement:
+    """Arranges a hand just as the referee does for a knock that names no melds."""
+    layout = least_deadwood(cards)
+    return judge_groups(layout.melds, _HAND_RULES, layout.loose)
+
+
+def knock_limit(state: State) -> int:
     if not state.options["oklahoma"]:
         return state.options["knock_limit"]
     return 0 if state.round.upcard[0] == "A" else POINTS[state.round.upcard]
 
 
-def _just_taken(state: State) -> Card | None:
+def just_taken(state: State) -> Card | None:
     """Returns the card that was taken from the discards in this turn. With one deck, no other card can equal it."""
     return state.drawn if state.drawn in state.players[state.turn.seat].taken else None
 
 
 def _throwable(state: State, card: Card | None) -> Card:
     card = held_card(state.players[state.turn.seat], card)
-    if card == _just_taken(state):
+    if card == just_taken(state):
         raise Refusal("discard_not_allowed", f"You took {card} from the discards in this turn. Throw another card.")
     return card
 
@@ -248,6 +263,11 @@ def _dearest_loose(hand: Sequence[Card], taken: Card) -> Card:
     """Picks the clock's discard. With nothing else loose, that is the card whose loss leaves the least deadwood."""
     if loose := [card for card in least_deadwood(hand).loose if card != taken]:
         return loose[-1]
+    return _best_discard(hand, taken)
+
+
+def _best_discard(hand: Sequence[Card], taken: Card | None) -> Card:
+    """Returns the card whose loss leaves the least deadwood, and among equals the highest."""
     others = [card for card in in_order(hand) if card != taken]
     return min(reversed(others), key=lambda card: least_deadwood(set(hand) - {card}).deadwood)
 
@@ -257,7 +277,7 @@ def _knock(state: State, move: Move) -> Knocked:
     if move.card is not None:
         hand = without(hand, _throwable(state, move.card))
     layout = least_deadwood(hand) if move.melds is None else _as_sent(hand, move.melds)
-    if reason := _why_no_knock(len(hand), layout.deadwood, _knock_limit(state)):
+    if reason := _why_no_knock(len(hand), layout.deadwood, knock_limit(state)):
         raise Refusal("invalid_knock", reason, loose=layout.loose, reasons=[reason])
     melds = _shown(layout)
     return {"seat": move.seat, "card": move.card, "melds": melds, "loose": layout.loose, "deadwood": layout.deadwood}
