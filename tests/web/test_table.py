@@ -13,7 +13,7 @@ from tests.web.tab import MARKUP
 from tests.web.table import STOCK, THIRTEEN_CARDS, UPRIGHT, staged
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", [name for name, variant in VARIANTS.items() if variant.has_turn_move("declare")])
 def test_a_round_is_played_by_clicking_and_no_other_hand_arrives_until_it_is_scored(client, sit, variant):
     game = staged(client, variant)
     others = range(1, len(game.created["players"]))
@@ -195,7 +195,7 @@ def test_three_thirteen_names_the_round_and_the_last_turn_and_offers_no_false_de
     tab.draw()
     tab.select("JD")
     tab("#declare").click()
-    tab.sees("#question", "This hand cannot be declared")
+    tab.sees("#question", "You cannot declare, throwing the jack of diamonds")
     expect(tab("#question button")).to_have_text(["Keep playing"])
     tab.button("Keep playing").click()
 

@@ -31,10 +31,8 @@ def test_a_move_pressed_during_a_restart_goes_through_once(client, service, sit,
     tab.select("QD")
     proxy.point_at(None)
     tab(button).click()
-    tab.sees("#offline", "The connection is lost")
-    if button == "#discard":
-        expect(tab("#unsent")).to_be_visible()
-        tab.page.wait_for_timeout(6000)
+    tab.sees("#offline", "The service is not answering")
+    tab.sees("#unsent", "the queen of diamonds")
     tab(button).click()
 
     updates = len(tab.received)
@@ -65,7 +63,7 @@ def test_a_move_whose_answer_is_lost_counts_once_and_one_that_comes_too_late_is_
     expect(tab("#unsent")).to_be_visible()
     game.move(1, "discard", card="KH")
     proxy.point_at(service.port)
-    tab.sees("#notice", "Your move did not go through")
+    tab.sees("#notice", "Your move (discard the queen of diamonds) did not go through")
     tab.sees("#activity", "p1 threw the king of hearts")
     expect(tab("#offline")).to_be_hidden()
     assert moves_made(game) == ["card_drawn", "card_discarded"]
@@ -108,7 +106,7 @@ def test_a_seat_whose_token_is_reissued_says_that_it_has_moved(client, sit):
     tab.allow_lost_connections()
     tab.sees("#status", "Your turn")
     ok(client.post(f"{game.path}/seats/0/token"))
-    tab.sees("#status", "This seat has moved")
+    tab.sees("#closed", "replaced by a newer one")
     for part in ("#mine", "#leave", "#prompt .clock"):
         expect(tab(part)).to_be_hidden()
     assert "Your turn" not in tab.page.title()

@@ -85,7 +85,7 @@ def test_pauses_and_stand_ins_are_shown_and_an_idle_pause_is_ended_from_the_tabl
     tab.sees("#activity", "The game was resumed")
 
     ok(game.rule("pause", MARKUP))
-    tab.sees("#status", "Paused by the operator")
+    tab.sees("#status", "The game is paused")
     tab.sees("#warning", MARKUP)
     for part in ("#prompt .clock", "#resume"):
         expect(tab(part)).to_be_hidden()

@@ -8,7 +8,9 @@ from typing import Literal, TypeAlias
 from rummy.api.auth.tokens import MAX_TOKEN_LENGTH, Token, postdates_its_secret, read_token
 from rummy.proofs.keyring import Keyring
 from rummy.referee import Referee
+from rummy.rules.table.holders import is_stand_in
 from rummy.rules.table.refusal import Refusal
+from rummy.rules.table.state import State
 from rummy.rules.table.visibility import Visibility, visibility_of
 from rummy.store.api_keys import ApiKeys
 from rummy.store.game import Game
@@ -62,7 +64,7 @@ class Caller:
             raise no_such_game()
         require_sound(game)
         if game.state.reissues.count(self.token.seat) != self.token.generation:
-            raise Refusal("unauthorized", "This token has been replaced. Get the new one from the app.")
+            raise _replaced(self.token, game.state)
 
     def visibility(self, now: Game) -> Visibility:
         if self.token is None and "read" not in self.permissions:
@@ -70,6 +72,15 @@ class Caller:
         if now.damage:
             return Visibility(everything=now.damage.ending_is_signed)
         return visibility_of(self.role if self.token else "auditor", self.seat, now.state)
+
+
+def _replaced(token: Token, state: State) -> Refusal:
+    """Refuses a replaced token. Only the seat's latest token is told of a stand-in: an older one may have leaked."""
+    was_latest = token.generation == state.reissues.count(token.seat) - 1
+    if was_latest and token.seat is not None and is_stand_in(state, state.players[token.seat]):
+        detail = "A bot has taken over this seat. Handing it back gives a new token."
+        return Refusal("unauthorized", detail, stand_in="finished" if state.ended else "playing")
+    return Refusal("unauthorized", "This token has been replaced. Get the new one from the app.")
 
 
 def identify(referee: Referee, credential: str) -> Caller:

@@ -123,6 +123,7 @@ class Round(Schema):
     number = integer()
     dealer = integer()
     wild_rank = string(null=True)
+    wilds = many(string(), "What is wild: the wild rank, and `joker` if the pack has any.")
     cut_card = card(null=True)
     stock_count = integer()
     stock = many(card(), "Top card first. Null where hidden.", null=True)
@@ -144,6 +145,10 @@ class Entrant(Schema):
     bot = one_of(BOT_LEVELS, null=True)
 
 
+class FormerHolder(Entrant):
+    until = integer("The `seq` of the substitution.")
+
+
 class Player(Schema):
     seat = integer()
     id = string()
@@ -159,6 +164,8 @@ class Player(Schema):
     owes = integer("The penalty of a player who is out of a round that has yet to be scored.", null=True)
     removed_for = one_of(("left", "misses", "ruling"), null=True)
     commitment = string("What the player sent with `ready`, under `sealed_entropy`.", null=True)
+    stand_in = boolean("Whether a bot holds the seat under a human's id.")
+    former = many(FormerHolder, "Those who gave up the seat, the earliest first.")
 
 
 class NextMiss(Schema):
@@ -220,6 +227,9 @@ class View(Schema):
     wrong_declaration_points = integer("What one would cost `you`. Null in a game that refuses it.", null=True)
     leave_points = integer("What `leave` would cost. Null if not legal, or if the hand would be scored.", null=True)
     next_miss = nested(NextMiss, "What it would mean for `you` to miss a turn.", null=True)
+    elimination_total = integer("The total that puts a player out of the game. Null if none does.", null=True)
+    drop_eliminates = boolean("Whether a drop now would take `you` to that total.")
+    wrong_declaration_eliminates = boolean("Whether a wrong declaration would.")
     head = nested(Head, "Keep it as a receipt. Null only in a preview, or if the log is damaged.", null=True)
     damage = nested(
         Damage, "Present only if the log fails its check. Nothing else is then to be trusted.", optional=True

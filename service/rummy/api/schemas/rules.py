@@ -7,6 +7,7 @@ from marshmallow import Schema, fields
 from rummy.api.schemas.fields import any_variant, boolean, card, integer, many, nested, one_of, string
 from rummy.api.schemas.games import Result
 from rummy.api.schemas.rulings import Ruling
+from rummy.rules.table.commands import BOT_LEVELS
 from rummy.rules.table.payloads import BonusKind
 from rummy.rules.table.state import OUTCOMES
 from rummy.rules.table.variant import TotalsAre
@@ -62,6 +63,8 @@ class ScoredHand(Schema):
 
 class HandScore(ScoredHand):
     basis = one_of(("cards", "cap", "penalty", "winner", "unscored"), "Where `points` comes from.")
+    id = string("Who held the seat when the round was scored.")
+    bot = one_of(BOT_LEVELS, null=True)
     uncapped_points = integer("The sum of `counted`.", null=True)
     counted = many(CountedCard, "The cards that counted, and for how much.")
     change = integer("What this round added to the seat's total.")
@@ -74,6 +77,7 @@ class RoundScore(Schema):
     seq = integer("The `round_scored` event.")
     wild_rank = string(null=True)
     winner = integer("Null for a round of Gin in which nobody knocked.", null=True)
+    wilds = many(string(), "What was wild: the wild rank, and `joker` if the pack has any.")
     eliminated = many(integer())
     players = many(HandScore, "The seats that were dealt in.")
 

@@ -27,6 +27,9 @@ class Problem(Schema):
     first_bad_seq = integer("With `log_damaged`.", optional=True)
     deadline = moment("For a move that came after its turn was missed.", optional=True)
     late_ms = integer("How long after `deadline` it came.", optional=True)
+    stand_in = one_of(
+        ("playing", "finished"), "With `unauthorized`: a bot took over from this token's holder.", optional=True
+    )
     retry_after = integer("With `rate_limited`: seconds.", optional=True)
 
 

@@ -49,6 +49,14 @@ def wrong_declaration_points(state: State, player: Player) -> int | None:
     return state.rules.penalty(state, player, "wrong_declaration")
 
 
+def would_eliminate(state: State, player: Player | None, points: int | None) -> bool:
+    """Says whether that many more points would put the player out of the game."""
+    if player is None or points is None:
+        return False
+    limit = state.rules.elimination_total(state.options)
+    return limit is not None and player.total + points >= limit
+
+
 def removal_points(state: State, player: Player) -> int | None:
     """Returns the cost of leaving now, or None if the hand would be scored as it stands."""
     if state.status == "playing" and player.in_round:

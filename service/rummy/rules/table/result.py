@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias, TypedDict, get_args
 
 from rummy.rules.table.commands import BotLevel
+from rummy.rules.table.holders import is_stand_in
 from rummy.rules.table.payloads import AbortReason
 from rummy.rules.table.state import Player, State
 from rummy.rules.table.variant import SettleBy
@@ -45,7 +46,6 @@ def result_of(state: State) -> Result | None:
     status, reason = _ending(state)
     counts = status == "finished"
     ranks = [_rank(state, player) for player in state.players]
-    former_humans = {holder.id for holder in state.former if not holder.bot}
     standings: list[Standing] = [
         {
             "seat": player.seat,
@@ -57,7 +57,7 @@ def result_of(state: State) -> Result | None:
             "state": player.gone or "playing",
             "entries": int(counts),
             "shares": int(counts and player.seat in state.winners),
-            "stand_in": player.bot is not None and player.id in former_humans,
+            "stand_in": is_stand_in(state, player),
         }
         for player, rank in zip(state.players, ranks, strict=True)
     ]

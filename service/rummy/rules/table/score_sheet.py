@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias, TypedDict
 from rummy.rules.cards import Arrangement, HandRules
 from rummy.rules.cards.melds import Meld
 from rummy.rules.cards.notation import Card
-from rummy.rules.table.payloads import Bonus, ScoreRow
+from rummy.rules.table.holders import holder_at
+from rummy.rules.table.payloads import Bonus, ScoreRow, SeatedPlayer
 from rummy.rules.table.result import Result, result_of
 from rummy.rules.table.state import Ruling, ScoredRound, State
 from rummy.rules.table.variant import TotalsAre
@@ -29,7 +30,7 @@ class CountedCard(TypedDict):
     points: int
 
 
-class SheetRow(ScoreRow):
+class SheetRow(ScoreRow, SeatedPlayer):
     basis: Literal["cards", "cap", "penalty", "winner", "unscored"]  # where the points come from
     counted: list[CountedCard]
     uncapped_points: int | None
@@ -42,6 +43,7 @@ class SheetRound(TypedDict):
     number: int
     seq: int
     wild_rank: str | None
+    wilds: list[str]
     winner: int | None
     eliminated: list[int]
     players: list[SheetRow]
@@ -72,6 +74,7 @@ def score_sheet(state: State, visibility: Visibility, rounds: Iterable[ScoredRou
                 "number": scored.data["round"],
                 "seq": scored.seq,
                 "wild_rank": scored.wild_rank,
+                "wilds": variant.wilds(state.options, scored.wild_rank),
                 "winner": scored.data["winner"],
                 "eliminated": scored.data["eliminated"],
                 "players": [_with_working(state, scored, row, visibility) for row in scored.data["players"]],
@@ -106,6 +109,7 @@ def points_by_meld(hand: Arrangement, rules: HandRules) -> list[int]:
 def _with_working(state: State, scored: ScoredRound, row: ScoreRow, visibility: Visibility) -> SheetRow:
     plain: SheetRow = {
         **row,
+        **holder_at(state, row["seat"], scored.seq),
         "basis": "cards",
         "counted": [],
         "uncapped_points": None,

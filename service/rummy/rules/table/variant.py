@@ -73,6 +73,10 @@ class Variant(ABC):
     def starting_total(self, options: Options) -> int:
         return 0
 
+    def elimination_total(self, options: Options) -> int | None:
+        """Returns the total that puts a player out of the game, or None if none does."""
+        return None
+
     @abstractmethod
     def is_sure_of_another_round(self, state: State, player: Player) -> bool:
         """Says whether a player who is done with this round will be dealt another, going by public facts alone."""
@@ -108,6 +112,10 @@ class Variant(ABC):
 
     def wild_rank(self, round_number: int, cut_card: Card | None) -> str | None:
         return None
+
+    def wilds(self, options: Options, wild_rank: str | None) -> list[str]:
+        """Names what is wild in a round: its wild rank, and `joker` if the pack has any."""
+        return [name for name in (wild_rank, "joker" if options.get("jokers_per_deck") else None) if name]
 
     # Turns
 

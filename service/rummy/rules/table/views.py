@@ -6,6 +6,7 @@ from rummy.rules.cards.notation import Card
 from rummy.rules.table import costs
 from rummy.rules.table.clock import deadline, waiting_on
 from rummy.rules.table.commands import BotLevel, MoveType
+from rummy.rules.table.holders import FormerHolder, former_holders, is_stand_in
 from rummy.rules.table.legal_moves import legal_moves
 from rummy.rules.table.options import Options
 from rummy.rules.table.payloads import RemovalReason, TurnInfo
@@ -19,6 +20,7 @@ class RoundView(RoundDetails):
     number: int
     dealer: int
     wild_rank: str | None
+    wilds: list[str]
     cut_card: Card | None
     stock_count: int
     stock: tuple[Card, ...] | None
@@ -41,6 +43,8 @@ class PlayerView(TypedDict):
     owes: int | None  # the penalty of a player who is out of a round that has yet to be scored
     removed_for: RemovalReason | None
     commitment: str | None
+    stand_in: bool
+    former: list[FormerHolder]
 
 
 class View(TypedDict):
@@ -69,6 +73,9 @@ class View(TypedDict):
     wrong_declaration_points: int | None
     leave_points: int | None
     next_miss: costs.NextMiss | None
+    elimination_total: int | None
+    drop_eliminates: bool
+    wrong_declaration_eliminates: bool
 
 
 class PlayerSummary(TypedDict):
@@ -97,6 +104,8 @@ class Summary(TypedDict):
 def view(state: State, visibility: Visibility) -> View:
     you = None if visibility.seat is None else state.players[visibility.seat]
     moves = legal_moves(state, you.seat) if you else []
+    drop_points = costs.drop_points(state) if "drop" in moves else None
+    wrong_declaration_points = costs.wrong_declaration_points(state, you) if you else None
     return {
         "variant": state.variant,
         "options": state.options,
@@ -111,7 +120,7 @@ def view(state: State, visibility: Visibility) -> View:
         "players": [_player(state, player, visibility) for player in state.players],
         "you": visibility.seat,
         "legal_moves": moves,
-        "drop_points": costs.drop_points(state) if "drop" in moves else None,
+        "drop_points": drop_points,
         "winners": state.winners,
         "result": result_of(state),
         "paused": state.paused is not None,
@@ -120,9 +129,12 @@ def view(state: State, visibility: Visibility) -> View:
         "waiting_on": waiting_on(state),
         "rounds": state.rules.rounds(state.options) if state.variant else None,  # a damaged log may name no variant
         "final_turn": state.status == "playing" and state.round.first_out is not None,
-        "wrong_declaration_points": costs.wrong_declaration_points(state, you) if you else None,
+        "wrong_declaration_points": wrong_declaration_points,
         "leave_points": costs.removal_points(state, you) if you and "leave" in moves else None,
         "next_miss": costs.next_miss(state, you) if you else None,
+        "elimination_total": state.rules.elimination_total(state.options) if state.variant else None,
+        "drop_eliminates": costs.would_eliminate(state, you, drop_points),
+        "wrong_declaration_eliminates": costs.would_eliminate(state, you, wrong_declaration_points),
     }
 
 
@@ -160,6 +172,7 @@ def _round(state: State, visibility: Visibility) -> RoundView:
         "number": table.number,
         "dealer": table.dealer,
         "wild_rank": table.wild_rank,
+        "wilds": state.rules.wilds(state.options, table.wild_rank),
         "cut_card": table.cut_card,
         "stock_count": len(table.stock),
         "stock": table.stock if visibility.sees(None, state.version) else None,
@@ -185,6 +198,8 @@ def _player(state: State, player: Player, visibility: Visibility) -> PlayerView:
         "owes": costs.owes(state, player),
         "removed_for": player.removed_for,
         "commitment": player.commitment,
+        "stand_in": is_stand_in(state, player),
+        "former": former_holders(state, player.seat),
     }
 
 

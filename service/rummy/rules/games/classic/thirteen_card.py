@@ -165,6 +165,9 @@ class Pool(ThirteenCard):
             return self.penalty(state, player, player.outcome) or 0
         return 0 if state.is_last_in_round(player) else state.options["max_points"]
 
+    def elimination_total(self, options: Options) -> int:
+        return options["limit"]
+
     def eliminated(self, state: State, totals: list[int]) -> list[int]:
         # Someone must be left to win, even if a leaver or a ruling puts all the rest over the limit.
         lowest = min(totals[player.seat] for player in state.remaining)

@@ -5,13 +5,14 @@ const BUSY_RETRIES = 3;
 
 export const UNREACHABLE = "The service cannot be reached. Check the connection, then try again.";
 
-/** A failed call. `status` is 0 if no answer came. `errors` names the fields at fault. */
+/** A failed call. `status` is 0 if no answer came. `body` is the whole reply, whose `errors` names the fields at fault. */
 export class Problem extends Error {
-  constructor(status, detail, code = null, errors = []) {
+  constructor(status, detail, code = null, body = {}) {
     super(detail);
     this.status = status;
     this.code = code;
-    this.errors = errors;
+    this.body = body;
+    this.errors = body.errors ?? [];
   }
 
   get mayPass() {
@@ -90,8 +91,8 @@ export class Api {
     if (!response.headers.get("Content-Type")?.includes("problem+json")) {
       throw new Problem(response.status, `The service answered with status ${response.status}. Try again.`);
     }
-    const { detail, code, errors } = JSON.parse(text);
-    throw new Problem(response.status, detail, code, errors);
+    const body = JSON.parse(text);
+    throw new Problem(response.status, body.detail, body.code, body);
   }
 }
 

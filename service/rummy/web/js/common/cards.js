@@ -32,10 +32,10 @@ export const cardsInWords = (sentence) =>
 const shape = (name, role) =>
   svg("svg", { class: role, viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: SHAPES[name] }));
 
-/** A card face up. With `button`, its attributes, it can be pressed. */
-export function cardFace(card, wildRank, button = null) {
+/** A card face up. `wilds` is the round's, from the service. With `button`, its attributes, it can be pressed. */
+export function cardFace(card, wilds, button = null) {
   const joker = card === JOKER;
-  const wild = joker || card[0] === wildRank;
+  const wild = wilds.includes(joker ? "joker" : card[0]);
   const court = !joker && "JQK".includes(card[0]);
   const attributes = {
     class: classes("card", joker ? "joker" : SUIT_NAMES[card[1]], wild && "wild", court && "court"),
@@ -62,8 +62,8 @@ export function cardChip(card) {
 
 export const cardBack = () => el("span", { class: "card back", "aria-hidden": "true" });
 
-export function cardRow(cards, wildRank) {
-  const faces = cards.map((card) => cardFace(card, wildRank));
+export function cardRow(cards, wilds) {
+  const faces = cards.map((card) => cardFace(card, wilds));
   return el("span", { class: "cards" }, faces);
 }
 

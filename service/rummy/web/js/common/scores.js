@@ -4,20 +4,21 @@ import { cardChip } from "./cards.js";
 import { classes, el } from "./dom.js";
 import { meldsOf } from "./melds.js";
 import { playersAt, rulingTitle } from "./rulings.js";
-import { count, endingOf, inWords, joined, nameOf, signed } from "./words.js";
+import { count, endingOf, figure, inWords, joined, nameOf, signed } from "./words.js";
 
 const LONGEST_NAME = 16;
+const BONUSES = { box: "Bonus for hands won" };
 
 /** Each round and ruling in order, with the totals after it. One that moved them also has its `changes`. */
 export function entriesOf({ rounds, rulings, totals: last, starting_total: start }) {
   let totals = last.map(() => start);
   const entries = [...rounds, ...rulings].sort((one, other) => one.seq - other.seq);
   return entries.map((entry) => {
-    const before = totals;
     const round = entry.players ? entry : null;
     const handOf = (seat) => round?.players.find((hand) => hand.seat === seat);
-    totals = entry.totals ?? before.map((total, seat) => handOf(seat)?.total ?? total);
-    const changes = before.map((total, seat) => (round && !handOf(seat) ? null : totals[seat] - total));
+    const adjusted = (seat) => (seat === entry.seat ? entry.amount : seat === entry.from_seat ? -entry.amount : 0);
+    const changes = totals.map((_, seat) => (round ? (handOf(seat)?.change ?? null) : adjusted(seat)));
+    totals = entry.totals ?? totals.map((total, seat) => handOf(seat)?.total ?? total);
     return { round, ruling: round ? null : entry, totals, changes: round || entry.totals ? changes : null };
   });
 }
@@ -40,6 +41,13 @@ export function sheetOf(scores, players, openRound) {
     const cells = changes.map((change) => (change === null ? "" : signed(change)));
     return row(round ? el("button", open, `Round ${round.number}`) : "Ruling", cells);
   });
+  const bonuses = [...new Set(scores.bonuses.map(({ kind }) => kind))].map((kind) => {
+    const earnedBy = ({ seat }) => scores.bonuses.find((bonus) => bonus.kind === kind && bonus.seat === seat);
+    return row(
+      bonusName({ kind }),
+      players.map((player) => (earnedBy(player) ? signed(earnedBy(player).points) : "")),
+    );
+  });
   const names = players.map((player) =>
     el(
       "th",
@@ -48,13 +56,13 @@ export function sheetOf(scores, players, openRound) {
       el("small", {}, `Seat ${player.seat}`),
     ),
   );
-  const start = players.map(() => scores.starting_total);
+  const start = players.map(() => figure(scores.starting_total));
   const table = el(
     "table",
     { class: "sheet" },
     el("thead", {}, el("tr", {}, el("td", {}), names)),
-    el("tbody", {}, row("Start", start), rows),
-    el("tfoot", {}, row(inWords(scores.totals_are), scores.totals)),
+    el("tbody", {}, row("Start", start), rows, bonuses),
+    el("tfoot", {}, row(inWords(scores.totals_are), scores.totals.map(figure))),
   );
   return el("div", { class: "scrolls" }, table);
 }
@@ -65,34 +73,43 @@ function shortened(id) {
   return letters.length > LONGEST_NAME ? `${letters.slice(0, 7).join("")}…${letters.slice(-7).join("")}` : id;
 }
 
-export const roundTitle = (round, players) => [nameOf(players[round.winner]), ` won round ${round.number}`];
+export function roundTitle({ number, winner, players }) {
+  const hand = players.find(({ seat }) => seat === winner);
+  return hand ? [nameOf(hand), ` won round ${number}`] : `Nobody won round ${number}`;
+}
 
+export const bonusName = ({ kind }) => BONUSES[kind] ?? `${inWords(kind)} bonus`;
+
+/** Each hand of a scored round with its working, the winner's first. `players` says why any of them was removed. */
 export function roundOf(round, players) {
-  const hands = round.players.map((hand) => {
+  const winnerFirst = round.players.toSorted(
+    (one, other) => (other.seat === round.winner) - (one.seat === round.winner),
+  );
+  const hands = winnerFirst.map((hand) => {
     const facts = [endingOf(hand, round, players), round.eliminated.includes(hand.seat) && "Eliminated"];
-    const change = hand.change !== hand.points && ` · ${signed(hand.change)}`;
     return el(
       "li",
       { class: classes("hand-score", hand.seat === round.winner && "won") },
       el(
         "p",
         {},
-        el("strong", {}, nameOf(players[hand.seat])),
+        el("strong", {}, nameOf(hand)),
         el("span", { class: "hint" }, facts.filter(Boolean).join(" · ")),
-        el(
-          "span",
-          { class: "figure" },
-          el("strong", {}, count(hand.points, "point")),
-          change,
-          ` · total ${hand.total}`,
-        ),
+        el("span", { class: "figure" }, figuresOf(hand)),
       ),
-      meldsOf(hand, round.wild_rank),
+      meldsOf(hand, round.wilds),
       el("p", { class: classes("why", hand.counted_because) }, hand.explanation),
       hand.counted.length > 0 && el("p", { class: "hint working" }, workingOf(hand)),
+      hand.bonuses?.map((bonus) => el("p", { class: "bonus" }, `${bonusName(bonus)} ${signed(bonus.points)}`)),
     );
   });
   return el("ul", { class: "hand-scores" }, hands);
+}
+
+/** A hand that can have lay-offs is counted as deadwood, which is not itself the score. */
+function figuresOf({ points, change, total, laid_off: laidOff }) {
+  const amount = el("strong", {}, laidOff ? `Deadwood ${points}` : count(points, "point"));
+  return [amount, (laidOff || change !== points) && ` · ${signed(change)}`, ` · total ${figure(total)}`];
 }
 
 function workingOf({ counted, uncapped_points: sum }) {

@@ -2,24 +2,32 @@
 
 import { bySuit, cardBack, cardFace, cardName, cardRow, rankName, rankSign } from "./cards.js";
 import { classes, el } from "./dom.js";
-import { count, inWords, nameOf, stateOf } from "./words.js";
+import { count, figure, inWords, nameOf, stateOf } from "./words.js";
 
 export const tag = (text, kind) => el("span", { class: classes("tag", kind) }, text);
 
-/** With `open`, its cards are laid out: face up where the view has them. `marks` follow its tags, and `more` is last. */
-export function seatOf(view, player, { open = false, you = null, marks = null, more = null } = {}) {
+/**
+ * Draws one seat. With `open`, as in a replay, it has its number, and its cards: face up where the view has them.
+ * `void` says that the game has since been voided. `marks` are extra tags, and `more` goes below them.
+ */
+export function seatOf(
+  view,
+  player,
+  { open = false, void: isVoid = false, you = null, marks = null, more = null } = {},
+) {
   const onTurn = view.turn?.seat === player.seat;
   const tags = [
     player.seat === you && tag("You"),
     onTurn && tag("▶ Turn", "turn"),
-    view.winners.includes(player.seat) && tag("★ Winner", "turn"),
+    view.winners.includes(player.seat) &&
+      (isVoid || view.result?.status === "void" ? tag("Void", "bad") : tag("★ Winner", "turn")),
     view.status === "waiting" && tag(player.ready ? "Ready" : "Not ready"),
     player.state !== "playing" && tag(stateOf(player), player.state === "declared" ? "good" : "bad"),
     player.misses > 0 && tag(`Missed ${player.misses}`, "bad"),
     view.round?.dealer === player.seat && tag("Dealer"),
     marks,
   ];
-  const about = [player.bot && `${inWords(player.bot)} bot`, `Seat ${player.seat}`];
+  const about = [player.bot && `${inWords(player.bot)} bot`, open && `Seat ${player.seat}`];
   return el(
     "li",
     { class: classes("seat", onTurn && "on-turn"), "data-seat": player.seat, "aria-current": onTurn && "true" },
@@ -27,17 +35,17 @@ export function seatOf(view, player, { open = false, you = null, marks = null, m
       "div",
       { class: "who" },
       el("strong", { title: player.id }, nameOf(player)),
-      el("span", { class: "total" }, el("span", { class: "unseen" }, "Total "), player.total),
+      el("span", { class: "total" }, el("span", { class: "unseen" }, "Total "), figure(player.total)),
       el("small", {}, about.filter(Boolean).join(" · ")),
       el("span", { class: "tags" }, tags),
     ),
     more,
-    open && handOf(player, view.round?.wild_rank),
+    open && handOf(player, view.round?.wilds ?? []),
   );
 }
 
-function handOf({ hand, hand_count: size }, wildRank) {
-  if (hand) return cardRow([...hand].sort(bySuit), wildRank);
+function handOf({ hand, hand_count: size }, wilds) {
+  if (hand) return cardRow([...hand].sort(bySuit), wilds);
   const backs = Array.from({ length: size }, cardBack);
   return el("span", { class: "cards", role: "img", "aria-label": count(size, "hidden card") }, backs);
 }
@@ -45,21 +53,21 @@ function handOf({ hand, hand_count: size }, wildRank) {
 /** `buttons` holds attributes for the `stock` and the `discards`, if they can be pressed. */
 export function pilesOf({ round }, buttons = {}) {
   if (!round) return el("p", {}, "No cards are on the table yet.");
-  const { wild_rank: wildRank, cut_card: cut } = round;
+  const { wild_rank: wildRank, wilds, cut_card: cut } = round;
   const top = round.discards.at(-1);
   const gap = () => el("span", { class: "card gap" });
   const stock = pile(round.stock_count ? cardBack() : gap(), `Stock · ${round.stock_count}`, {
     "aria-label": `Stock, ${count(round.stock_count, "card")}`,
     ...buttons.stock,
   });
-  const discards = pile(top ? cardFace(top, wildRank) : gap(), "Discards", {
+  const discards = pile(top ? cardFace(top, wilds) : gap(), "Discards", {
     "aria-label": `Discards, ${top ? `${cardName(top)} on top` : "empty"}`,
     ...buttons.discards,
   });
   const wild =
     wildRank &&
     pile(
-      cut ? cardFace(cut, wildRank) : el("span", { class: "card sign" }, rankSign(wildRank)),
+      cut ? cardFace(cut, wilds) : el("span", { class: "card sign" }, rankSign(wildRank)),
       `★ ${rankSign(wildRank)} is wild`,
       {
         "aria-label": `Every ${rankName(wildRank)} is wild${cut ? `. The cut card is the ${cardName(cut)}` : ""}`,

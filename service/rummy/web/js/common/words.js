@@ -10,12 +10,18 @@ export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "
 /** Isolated, so that an id in a right-to-left script cannot reorder the words around it. */
 export const nameOf = (player) => el("bdi", {}, player.id);
 
+/** "easy bot", or null for a human. */
+export const botOf = ({ bot }) => bot && `${bot} bot`;
+
 export const joined = (items, separator) => items.map((item, index) => (index ? [separator, item] : item));
 
 export const timeOf = (at) => el("time", { datetime: at, title: at }, at.slice(11, 23));
 
+/** A number that may be negative, with a true minus sign. */
+export const figure = (number) => (number < 0 ? `−${-number}` : String(number));
+
 /** A gain or a loss: "+20", "−20" or "0". */
-export const signed = (number) => (number < 0 ? `−${-number}` : number > 0 ? `+${number}` : "0");
+export const signed = (number) => (number > 0 ? `+${number}` : figure(number));
 
 const REMOVALS = { left: "Left", misses: "Removed for missed turns", ruling: "Removed by a ruling" };
 

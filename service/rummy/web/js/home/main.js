@@ -13,7 +13,7 @@ async function open(api, caller) {
   const { variants } = await api.get("variants");
   const search = offerSearch(api, variants, new GameList(api, caller, variants));
   await search();
-  const mayCreate = caller.role === "operator";
+  const mayCreate = caller.allow.includes("create");
   if (mayCreate) {
     offerQuickGames(api, variants);
     offerNewGame(api, variants, search);
@@ -22,7 +22,7 @@ async function open(api, caller) {
   $("desk").hidden = $("sign-out").hidden = false;
 }
 
-const fan = ["TH", "JH", "QH", "JK", "AS"].map((card) => cardFace(card, null));
+const fan = ["TH", "JH", "QH", "JK", "AS"].map((card) => cardFace(card, ["joker"]));
 show($("fan"), fan);
 $("sign-out").onclick = signOut;
 

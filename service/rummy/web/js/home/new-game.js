@@ -1,9 +1,9 @@
-// The form for a new game, and the links to its seats.
+// The form for a new game, and the host's controls for it.
 
 import { RequestKeys } from "../common/api.js";
 import { $, el, show } from "../common/dom.js";
 import { onFormSubmit } from "../common/forms.js";
-import { holdersOf, linkRow } from "../common/seat-links.js";
+import { hostControls } from "../common/seat-links.js";
 import { readOptions, showOptions } from "./options.js";
 import { readPlayers, showPlayers } from "./players.js";
 import { BOT_DELAY_MS } from "./quick-game.js";
@@ -16,8 +16,7 @@ export function offerNewGame(api, variants, afterwards) {
   $("options").onchange = ({ target }) => Object.assign(chosen, readOptions([target]));
   const fit = () => {
     const variant = variants[$("variant").selectedIndex];
-    showPlayers(variant, readPlayers());
-    showOptions(variant.options, chosen);
+    showPlayers(variant, readPlayers(), (players) => showOptions(variant.options, chosen, players));
   };
   $("variant").onchange = fit;
   fit();
@@ -26,25 +25,23 @@ export function offerNewGame(api, variants, afterwards) {
   const startAgain = () => {
     keys.renew();
     $("links").hidden = true;
+    show($("links"));
     $("variant").focus();
   };
   // A browser cannot point at a bad value inside a closed <details>.
   $("options").addEventListener("invalid", () => $("options").parentElement.setAttribute("open", ""), true);
   onFormSubmit($("new-game"), async ({ variant, reference }) => {
     const body = { variant, players: readPlayers(), options: readOptions(), reference: reference || null };
-    showLinks(await api.change("games", body, keys.keyFor(body)), startAgain);
+    showNewGame(api, await api.change("games", body, keys.keyFor(body)), startAgain, afterwards);
     await afterwards();
   });
 }
 
-function showLinks({ id, players, tokens }, startAgain) {
-  const rows = holdersOf(players).map((each) => linkRow(id, each, tokens.seats[each.seat] ?? tokens.spectator));
-  show(
-    $("links"),
-    el("h3", {}, "The table is ready"),
-    el("p", { class: "hint" }, "Send each player their own link. Whoever holds it can see and play that hand."),
-    el("ul", {}, rows),
-    el("button", { type: "button", class: "link", onclick: startAgain }, "Set up another table"),
+function showNewGame(api, game, startAgain, changed) {
+  $("links").replaceChildren(
+    el("h2", {}, "The table is ready"),
+    hostControls(api, game, { ...game.tokens.seats, spectator: game.tokens.spectator }, changed),
+    el("p", {}, el("button", { type: "button", class: "link", onclick: startAgain }, "Set up another table")),
   );
   $("links").hidden = false;
   $("links").focus();

@@ -3,7 +3,7 @@
 import { $, el } from "../common/dom.js";
 import { playerFor } from "./quick-game.js";
 
-const KINDS = { "": "Human", easy: "Easy bot", hard: "Hard bot" };
+const KINDS = { "": "Person", easy: "Easy bot", hard: "Hard bot" };
 
 const rows = () => [...$("players").children];
 
@@ -14,14 +14,20 @@ export function readPlayers() {
   }));
 }
 
-/** Shows these players, with as many added or left out as the variant needs. */
-export function showPlayers(variant, given) {
+/** Shows these players, with as many added or left out as the variant needs. `shown` is told of each new list. */
+export function showPlayers(variant, given, shown) {
   const players = given.slice(0, variant.max_players);
   while (players.length < variant.min_players) players.push(newcomer(players));
-  $("players").replaceChildren(...players.map((player, seat) => rowFor(variant, player, seat, players.length)));
+  const remove = (seat) => {
+    showPlayers(variant, readPlayers().toSpliced(seat, 1), shown);
+    $("add-player").focus();
+  };
+  const mayRemove = players.length > variant.min_players;
+  $("players").replaceChildren(...players.map((player, seat) => rowFor(player, seat, mayRemove && remove)));
+  shown(players);
   $("add-player").disabled = players.length === variant.max_players;
   $("add-player").onclick = () => {
-    showPlayers(variant, [...readPlayers(), newcomer(readPlayers())]);
+    showPlayers(variant, [...readPlayers(), newcomer(readPlayers())], shown);
     rows().at(-1).querySelector("input").select();
   };
 }
@@ -32,26 +38,29 @@ function newcomer(players) {
   return playerFor(number);
 }
 
-function rowFor(variant, player, seat, seats) {
+function rowFor(player, seat, remove) {
   const kinds = Object.entries(KINDS).map(([value, text]) =>
     el("option", { value, selected: value === player.bot }, text),
   );
-  const remove = () => {
-    showPlayers(variant, readPlayers().toSpliced(seat, 1));
-    $("add-player").focus();
-  };
-  const disabled = seats === variant.min_players;
+  const which = `player ${seat + 1}`;
   return el(
     "div",
     { class: "player" },
+    el("span", { class: "hint", "aria-hidden": "true" }, seat + 1),
     el("input", {
       value: player.id,
       required: true,
       autocomplete: "off",
+      autocapitalize: "none",
+      spellcheck: "false",
       name: `players.${seat}.id`,
-      "aria-label": `Id of seat ${seat}`,
+      "aria-label": `Name of ${which}`,
     }),
-    el("select", { name: `players.${seat}.bot`, "aria-label": `Who plays seat ${seat}` }, kinds),
-    el("button", { type: "button", "aria-label": `Remove seat ${seat}`, disabled, onclick: remove }, "×"),
+    el("select", { name: `players.${seat}.bot`, "aria-label": `Who is ${which}` }, kinds),
+    el(
+      "button",
+      { type: "button", "aria-label": `Remove ${which}`, disabled: !remove, onclick: () => remove(seat) },
+      "×",
+    ),
   );
 }

@@ -8,7 +8,7 @@ const LINES = 8;
 
 const REMOVALS = { left: " left the game.", misses: " was removed for missing turns.", ruling: " was removed." };
 const RULINGS = {
-  note: () => "A note from the operator",
+  note: () => "A note",
   adjust: () => "A ruling changed the totals",
   pause: () => "The game was paused",
   resume: () => "The game was resumed",
@@ -28,9 +28,13 @@ const TOLD = {
   },
   card_discarded: (who, { data, actor }) => {
     const threw = ` threw the ${cardName(data.card)}`;
-    return ["player", "bot"].includes(actor) ? [who, threw, "."] : [`The ${actor}`, threw, " for ", who, "."];
+    return ["player", "bot"].includes(actor)
+      ? [who, threw, "."]
+      : [actor === "clock" ? "The clock" : "The referee", threw, " for ", who, "."];
   },
   hand_declared: (who, { data }) => [who, data.verdict === "valid" ? " declared." : " made a wrong declaration."],
+  discard_passed: (who) => [who, " passed the first discard."],
+  player_knocked: (who, { data }) => [who, data.deadwood ? ` knocked on ${data.deadwood}.` : " went gin."],
   player_dropped: (who, { data }) => [who, ` dropped for ${count(data.points, "point")}.`],
   turn_missed: (who) => [who, " ran out of time."],
   player_removed: (who, { data }) => [who, REMOVALS[data.reason]],
@@ -40,21 +44,24 @@ const TOLD = {
     if (data.outage) return "The service was away, so the clock has started again.";
     return [RULINGS[data.kind]?.(data) ?? "A ruling", ": ", el("bdi", {}, data.reason)];
   },
-  round_scored: (_, { data }) => `Round ${data.round} is scored.`,
+  round_scored: (_, { seq, data }, game) => [
+    `Round ${data.round} is scored.`,
+    data.eliminated.map((seat) => [" ", nameOf(playerAt(game, { seq, data: { seat } })), " is eliminated."]),
+  ],
   game_finished: () => "The game is over.",
-  game_aborted: () => "The game was aborted.",
+  game_aborted: () => "The game was called off.",
 };
 
 /** Whoever held an event's seat at the time, which a substitute may have taken since. */
-export function playerAt({ view, events }, { seq, data: { seat } }) {
-  const change = events.find((event) => event.seq > seq && event.data.previous && event.data.seat === seat);
-  return change?.data.previous ?? view.players[seat];
+export function playerAt({ view }, { seq, data: { seat } }) {
+  const player = view.players[seat];
+  return player?.former.find(({ until }) => until > seq) ?? player;
 }
 
 export function showActivity(game) {
   const sentence = (event) => {
     const player = playerAt(game, event);
-    return TOLD[event.type](player && nameOf(player), event);
+    return TOLD[event.type](player && nameOf(player), event, game);
   };
   const latest = game.events.filter(({ type }) => type in TOLD).slice(-LINES);
   const lines = latest.map((event) => el("li", {}, sentence(event)));

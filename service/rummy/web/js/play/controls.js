@@ -1,7 +1,6 @@
 // Ties the buttons and the keyboard to the moves.
 
 import { $, isShortcut } from "../common/dom.js";
-import { onSubmit } from "../common/notice.js";
 import { allowDragging } from "./drag.js";
 import { focusCard, handCards } from "./hand-view.js";
 import { showHistory } from "./history.js";
@@ -11,7 +10,8 @@ import { closeResult } from "./results.js";
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
 export function wireControls(game, hand, moves) {
-  for (const name of ["discard", "declare", "drop", "leave", "arrange", "resume"]) $(name).onclick = moves[name];
+  for (const name of ["discard", "pass", "drop", "leave", "arrange", "resume"]) $(name).onclick = moves[name];
+  $("declare").onclick = $("knock").onclick = moves.goOut;
   $("group").onclick = () => hand.moveSelected();
   $("sort").onclick = () => hand.sort();
   $("open-rules").onclick = () => openHowToPlay(game);
@@ -23,7 +23,10 @@ export function wireControls(game, hand, moves) {
     closeResult();
     focusCard(0);
   };
-  onSubmit($("ready"), () => moves.ready($("entropy").value));
+  $("ready").onsubmit = (event) => {
+    event.preventDefault();
+    moves.ready($("entropy").value);
+  };
   allowDragging(hand, moves.discard);
 
   addEventListener("keydown", (event) => {
@@ -37,7 +40,7 @@ export function wireControls(game, hand, moves) {
 }
 
 function press(key) {
-  const button = document.querySelector(`[aria-keyshortcuts="${key}"]`);
+  const button = document.querySelector(`[aria-keyshortcuts="${key}"]:not([hidden])`);
   if (!button) return;
   if (!$("hand").contains(document.activeElement)) focusCard(0);
   button.click();

@@ -6,11 +6,17 @@ import { pilesOf } from "../common/table.js";
 /** A draw can be answered between the clicks of a double click, and the second would then be another move. */
 const once = (move) => (event) => event.detail > 1 || move();
 
-export function showFelt({ view, howToPlay, lost }, hand, moves) {
+export function showFelt({ view, howToPlay }, hand, moves) {
   const may = (move) => view.legal_moves.includes(move);
   const yourTurn = !view.paused && view.turn?.seat === view.you;
   document.title = `${yourTurn ? "Your turn · " : ""}${howToPlay.title} · Rummy Referee`;
-  show($("title"), howToPlay.title, view.round && ` · ${roundOf(view)}`, view.you === null && " · Watching");
+  show(
+    $("title"),
+    howToPlay.title,
+    [view.round && roundOf(view), goalOf(view), view.you === null && "Watching"]
+      .filter(Boolean)
+      .map((part) => ` · ${part}`),
+  );
 
   // A pile stays pressable out of turn, so that the referee can say why not.
   const buttons = {
@@ -22,16 +28,20 @@ export function showFelt({ view, howToPlay, lost }, hand, moves) {
       onclick: once(may("discard") ? () => hand.chosen && moves.discard() : moves.drawDiscard),
     },
   };
-  const isPlaying = !lost && !view.result && view.players[view.you]?.state === "playing";
+  const isPlaying = !view.result && view.players[view.you]?.state === "playing";
   show($("piles"), pilesOf(view, isPlaying ? buttons : {}));
   $("prompt").classList.toggle("yours", yourTurn);
   $("ready").hidden = !may("ready") || view.paused;
   $("resume").hidden = !may("ready") || !view.paused;
   $("open-history").hidden = !view.round;
   $("leave").hidden = !may("leave");
+  $("pass").hidden = !may("pass") || !view.turn;
   $("drop").hidden = !may("drop");
   show($("drop"), `Drop for ${view.drop_points}`);
 }
+
+const goalOf = ({ elimination_total: limit, options: { target } }) =>
+  limit ? `Out at ${limit}` : target && `First to ${target}`;
 
 function roundOf({ round: { number }, rounds }) {
   if (rounds === null) return `Round ${number}`;

@@ -1,12 +1,13 @@
 // A game as this browser knows it. It is played over the socket, and over HTTP whenever that is not open.
 
-import { gamePath, Problem, pause, randomHex } from "../common/api.js";
+import { gamePath, pause, randomHex } from "../common/api.js";
 import { isOffline, patiently } from "./patience.js";
 import { Socket } from "./socket.js";
 
 const RECENT_EVENTS = 40;
 const WAIT_SECONDS = 15;
 const BACKGROUND_POLL_MS = 2000;
+const CHECK_MS = 4000;
 const ON_THE_SHEET = ["round_scored", "ruling_made", "game_finished", "game_aborted"];
 
 export class Game {
@@ -15,12 +16,13 @@ export class Game {
   howToPlay = null;
   /** The whole of this round, and a few events from before it. */
   events = [];
-  /** Why the game can no longer be followed, if it cannot. */
-  lost = null;
+  /** Whether the game can no longer be followed, as when its link has ended. */
+  isLost = false;
   #api;
   #path;
   #changed;
   #socket = new Socket();
+  /** The `seq` of the last event taken in. */
   #read = 0;
   #loadedAt = 0;
   #scoresAsked = 0;
@@ -48,8 +50,14 @@ export class Game {
     this.#read = Math.max(0, Math.min(before?.seq ?? 0, this.view.version - RECENT_EVENTS));
   }
 
-  /** Follows the game over a socket, which a browser can open only with a token, and otherwise by long polls. */
+  /**
+   * Follows the game over a socket, which a browser can open only with a token, and otherwise by long polls.
+   * It ends only by throwing the refusal that stopped it.
+   */
   async follow(token) {
+    // A tab that was out of sight, or that Back has restored, may have missed anything.
+    document.addEventListener("visibilitychange", () => document.hidden || this.catchUp());
+    this.#checkWhileOnTheClock();
     if (token) {
       const address = () =>
         new URL(`v1/${this.#path}/socket?after=${this.#read}`, location.href).href.replace(/^http/, "ws");
@@ -58,47 +66,52 @@ export class Game {
     }
     try {
       for (;;) {
-        await patiently(() => this.#poll());
+        // A browser has six connections to a host, so a tab that is out of sight must not hold one.
+        if (document.hidden) await pause(BACKGROUND_POLL_MS);
+        // After an outage the answer is wanted at once, to show that the service is back.
+        await patiently(() => this.#poll(document.hidden || isOffline() ? 0 : WAIT_SECONDS), { isLongPoll: true });
         if (this.#socket.isOpen) await this.#socket.closed;
       }
-    } catch (problem) {
+    } finally {
+      this.isLost = true;
       if (token) this.#socket.stop();
-      if (!(problem instanceof Problem)) throw problem;
-      this.lost = problem;
-      this.view = { ...this.view, legal_moves: [], turn: null, next_miss: null, ready_by: null };
-      this.#changed([]);
     }
   }
 
-  /** Sends a move until it is answered. It has one idempotency key, so it counts once. */
-  async move(move) {
+  /** Fetches whatever has happened since the last update. */
+  async catchUp() {
+    // A lasting failure also stops `follow`, which reports it.
+    if (!this.isLost) await patiently(() => this.#poll(0)).catch(() => null);
+  }
+
+  /** Sends a move until it is answered, or `signal` aborts it. It has one idempotency key, so it counts once. */
+  async move(move, signal = null) {
     const key = randomHex();
-    const send = async (tries) => {
-      try {
-        if (this.#socket.isOpen) return await this.#socket.move(move, key);
-        return await this.#api.post(`${this.#path}/moves`, move, { "Idempotency-Key": key });
-      } catch (problem) {
-        if (problem.code === "stale_turn") problem.message = "Your move did not go through: that turn had ended.";
-        else if (tries > 1) problem.message = `Your move did not go through. ${problem.message}`;
-        throw problem;
-      }
-    };
-    const reply = await patiently(send, { isMove: true });
+    const send = () =>
+      this.#socket.isOpen
+        ? this.#socket.move(move, key)
+        : this.#api.post(`${this.#path}/moves`, move, { "Idempotency-Key": key });
+    const reply = await patiently(send, { signal });
     this.#see(reply, reply.events);
   }
 
-  async #poll() {
-    // A browser has six connections to a host, so a tab that is out of sight must not hold one.
-    if (document.hidden) await pause(BACKGROUND_POLL_MS);
-    // After an outage the answer is wanted at once, to show that the service is back.
-    const wait = document.hidden || isOffline() ? 0 : WAIT_SECONDS;
+  /** A hung service keeps its socket open, so a player whose time is running learns of it only by asking. */
+  async #checkWhileOnTheClock() {
+    while (!this.isLost) {
+      await pause(CHECK_MS);
+      const { turn, you, paused } = this.view;
+      if (turn?.deadline && turn.seat === you && !paused && !document.hidden) await this.catchUp();
+    }
+  }
+
+  async #poll(wait) {
     const { events, version } = await this.#api.get(`${this.#path}/events`, { after: this.#read, wait });
     this.#see(version > this.view.version ? await this.#api.get(this.#path) : this.view, events);
   }
 
   /** Answers can overtake and repeat each other, so only a later view and the very next events are taken. */
   #see(view, events) {
-    if (this.lost) return;
+    if (this.isLost) return;
     if (view.version > this.view.version) this.view = view;
     const next = events[0]?.seq <= this.#read + 1 ? events.filter(({ seq }) => seq > this.#read) : [];
     this.#read += next.length;
@@ -111,7 +124,7 @@ export class Game {
 
   async #readScores() {
     const asked = ++this.#scoresAsked;
-    // A failure that will not pass ends the following too, which reports it.
+    // A lasting failure also stops `follow`, which reports it.
     const scores = await patiently(() => this.#api.get(`${this.#path}/scores`)).catch(() => null);
     if (!scores || asked !== this.#scoresAsked) return;
     this.scores = scores;

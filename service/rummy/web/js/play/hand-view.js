@@ -2,12 +2,14 @@
 
 import { bySuit, cardFace, cardName, cardsInWords } from "../common/cards.js";
 import { $, classes, el, show } from "../common/dom.js";
+import { kindOf } from "../common/melds.js";
 import { count, inWords } from "../common/words.js";
+import { goingOut, wayOutOf } from "./judge.js";
 
 export const handCards = () => [...$("hand").querySelectorAll(".card")];
 
-export function showHand({ view, lost }, hand, judge) {
-  $("mine").hidden = $("keys").hidden = !hand.cards.length || Boolean(lost || view.result);
+export function showHand({ view }, hand, judge) {
+  $("mine").hidden = $("keys").hidden = !hand.cards.length || Boolean(view.result);
   if ($("mine").hidden) {
     show($("hand"));
     return;
@@ -23,8 +25,11 @@ export function showHand({ view, lost }, hand, judge) {
   const may = (move) => view.legal_moves.includes(move);
   show($("order"), hand.nextOrder === bySuit ? " by suit" : " by rank");
   $("group").disabled = !hand.selected.size;
-  $("discard").disabled = !may("discard") || !hand.chosen;
-  $("declare").disabled = !may("declare") || !(hand.chosen || judge.best?.can_declare);
+  $("discard").disabled = !may("discard") || !hand.chosen || hand.chosen.card === view.round.just_taken;
+  const wayOut = wayOutOf(view);
+  for (const move of ["declare", "knock"]) $(move).hidden = move !== wayOut;
+  $(wayOut).disabled = !may(wayOut) || !(hand.chosen || judge.best?.can_declare);
+  show($("way-out"), wayOut);
   if (hadFocus && (!focused.isConnected || focused.disabled)) focusCard(Math.max(place, 0));
 }
 
@@ -37,7 +42,7 @@ function groupOf(view, hand, index, judged) {
   const group = hand.groups[index];
   if (!group.length) return null;
   const cards = group.map((held) =>
-    cardFace(held.card, view.round.wild_rank, {
+    cardFace(held.card, view.round.wilds, {
       "aria-pressed": String(hand.selected.has(held)),
       "data-held": held.id,
       "data-drawn": held === hand.drawn,
@@ -47,7 +52,7 @@ function groupOf(view, hand, index, judged) {
   const verdict = judged ? judged.melds[index] : null;
   const melded = verdict && verdict.kind !== "invalid";
   const failed = verdict && !melded && group !== hand.groups.at(-1);
-  const label = melded ? `✓ ${inWords(verdict.kind)}` : failed ? "✗ Not a meld" : "Loose";
+  const label = melded ? `✓ ${kindOf(verdict, view.round.wilds)}` : failed ? "✗ Not a meld" : "Loose";
   const takesMore = [...hand.selected].some((held) => !group.includes(held));
   const add = { type: "button", "aria-label": "Move the selected cards here", onclick: () => hand.moveSelected(group) };
   return el(
@@ -66,16 +71,24 @@ function groupOf(view, hand, index, judged) {
 function pointsOf(view, hand, { best, grouped }) {
   const mustDiscard = view.legal_moves.includes("discard");
   if (mustDiscard && hand.selected.size > 1) return `${hand.selected.size} cards are selected. To discard, select one.`;
+  if (mustDiscard && hand.chosen && hand.chosen.card === view.round.just_taken) {
+    return `You have just taken the ${cardName(hand.chosen.card)}, so it cannot be thrown in this turn.`;
+  }
   if (!best) return "Counting…";
-  if (best.can_declare && best.discard) {
-    return el("strong", { class: "go-out" }, `You can declare, throwing the ${cardName(best.discard)}.`);
+  const wayOut = wayOutOf(view);
+  const amount = wayOut === "knock" ? `Deadwood ${best.points}` : count(best.points, "point");
+  if (best.can_declare && view.legal_moves.includes(wayOut)) {
+    const offer = `You can ${goingOut(wayOut, best.discard)}.`;
+    return el("strong", { class: "go-out" }, wayOut === "knock" && `${amount}. `, offer);
   }
   const asGrouped = grouped && hand.groups.length > 1 && !mustDiscard && grouped.points !== best.points;
   return [
-    el("strong", {}, count(best.points, "point")),
+    el("strong", {}, amount),
     best.discard ? " after the best discard" : " at best",
     asGrouped && `, ${grouped.points} as grouped`,
     grouped && whyMeldsCount(grouped),
+    wayOut === "knock" &&
+      (view.round.knock_limit ? `. Knock on ${view.round.knock_limit} or less.` : ". Only gin may knock."),
   ];
 }
 

@@ -11,8 +11,10 @@ export class Hand {
   groups = [[]];
   selected = new Set();
   drawn = null;
+  /** Whether Arrange, and not the player, made the selection. */
   #isSuggested = false;
   #round = null;
+  #memoryName = null;
   #changed;
 
   constructor(changed) {
@@ -45,10 +47,10 @@ export class Hand {
   /** Takes in new cards and lets go of old ones, and leaves the rest where they lie. */
   follow(view) {
     if (view.you === null || !view.round) return;
-    const name = `hand:${view.id}:${view.you}`;
+    this.#memoryName = `hand:${view.id}:${view.you}`;
     if (this.#round !== view.round.number) {
       this.#round = view.round.number;
-      const kept = recall(name);
+      const kept = recall(this.#memoryName);
       this.groups = kept?.round === this.#round ? kept.layout.map((cards) => cards.map(hold)) : [[]];
     }
     const unplaced = [...(view.players[view.you].hand ?? [])];
@@ -63,8 +65,7 @@ export class Hand {
     if (view.turn?.seat !== view.you) this.drawn = null;
     // A draw clears the selection, or a second tap on the discards would throw the selected card.
     this.selected = new Set(fresh.length ? [] : this.held.filter((each) => this.selected.has(each)));
-    if (view.result) forget(name);
-    else remember(name, { round: this.#round, layout: this.layout });
+    if (view.result) forget(this.#memoryName);
   }
 
   toggle(held) {
@@ -81,6 +82,7 @@ export class Hand {
   sort() {
     const order = this.nextOrder;
     for (const group of this.groups) group.sort((one, other) => order(one.card, other.card));
+    this.#save();
     this.#changed();
   }
 
@@ -94,6 +96,7 @@ export class Hand {
     for (const each of this.groups) for (const held of moved) takeFrom(each, (other) => other === held);
     target.splice(next ? target.indexOf(next) : target.length, 0, ...moved);
     this.#remove([]);
+    this.#save();
     this.select();
   }
 
@@ -103,8 +106,14 @@ export class Hand {
     const pick = (cards) => cards.flatMap((card) => takeFrom(rest, (each) => each.card === card) ?? []);
     this.groups = [...melds.map((meld) => pick(meld.cards)), [...pick(loose), ...rest]];
     this.#remove([]);
+    this.#save();
     this.select(...rest.filter(({ card }) => card === discard));
     this.#isSuggested = true;
+  }
+
+  /** Only the player's own changes are saved, so another tab on the same seat cannot undo them. */
+  #save() {
+    remember(this.#memoryName, { round: this.#round, layout: this.layout });
   }
 
   #remove(gone) {

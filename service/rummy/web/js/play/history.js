@@ -26,7 +26,7 @@ export function showHistory(game) {
     el(
       "li",
       { class: classes(fate && "gone") },
-      cardFace(card, game.view.round.wild_rank),
+      cardFace(card, game.view.round.wilds),
       el("span", {}, source),
       fate && el("strong", {}, fate),
     ),

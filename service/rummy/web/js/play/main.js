@@ -1,12 +1,12 @@
 // The table: joins a game, and keeps the page in step with it.
 
-import { Api } from "../common/api.js";
+import { Api, gamePath, Problem } from "../common/api.js";
 import { $ } from "../common/dom.js";
 import { keptKey, linkTo, readLink, reloadOnNewLink } from "../common/link.js";
-import { notify, reporting } from "../common/notice.js";
 import { showActivity } from "./activity.js";
 import { chimeOnTurn, offerChime } from "./chime.js";
 import { setClock } from "./clock.js";
+import { showClosed, showRefusal } from "./closed.js";
 import { wireControls } from "./controls.js";
 import { revealWhenDue } from "./entropy.js";
 import { showFelt } from "./felt.js";
@@ -19,20 +19,23 @@ import { withMotion } from "./motion.js";
 import { movesFor } from "./moves.js";
 import { patiently } from "./patience.js";
 import { offerPlayAgain } from "./play-again.js";
+import { Presses } from "./presses.js";
 import { withdrawStaleQuestion } from "./question.js";
 import { showScores } from "./results.js";
 import { showSeats } from "./seats.js";
 import { showStatus } from "./status.js";
 
-async function join(id, token) {
-  const api = new Api(token || keptKey());
+async function join(api, id, token) {
   const game = new Game(api, id, redraw);
   const judge = new Judge(api, redraw);
   const hand = new Hand(redraw);
-  const moves = movesFor(game, hand, judge);
+  const presses = new Presses(game);
+  const moves = movesFor(game, hand, judge, presses);
 
   function redraw(events = []) {
+    if (game.isLost) return;
     const { view } = game;
+    presses.follow(view);
     hand.follow(view);
     judge.follow(view, hand);
     revealWhenDue(game);
@@ -57,10 +60,16 @@ async function join(id, token) {
   $("replay").href = $("see-replay").href = linkTo("replay", { game: id, token });
   for (const part of ["game", "menu", "open-menu", "open-rules"]) $(part).hidden = false;
   redraw();
+  presses.reportUnsent();
   await game.follow(token?.startsWith("rt_") ? token : null);
 }
 
 reloadOnNewLink();
 const { game, token } = readLink();
-if (game && (token || keptKey())) reporting(join)(game, token);
-else notify("This link lacks its game or its token. Check that it was copied whole.");
+if (game && (token || keptKey())) {
+  const api = new Api(token || keptKey());
+  join(api, game, token).catch((problem) => {
+    if (!(problem instanceof Problem)) throw problem;
+    return showRefusal(problem, () => api.get(gamePath(game)));
+  });
+} else showClosed("This link is incomplete", "Check that it was copied whole.");

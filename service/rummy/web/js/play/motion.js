@@ -38,7 +38,7 @@ export function withMotion(view, events, redraw) {
   events
     .filter(({ type, data }) => (type === "card_drawn" ? data.seat !== view.you : data.card))
     .forEach(({ type, data }, order) => {
-      const card = data.card ? cardFace(data.card, view.round.wild_rank) : cardBack();
+      const card = data.card ? cardFace(data.card, view.round.wilds) : cardBack();
       const from = data.seat === view.you && thrownFrom ? thrownFrom.box : seatBox(data.seat);
       if (type === "card_drawn") fly(card, pileBox(data.from), seatBox(data.seat), order);
       else fly(card, from, pileBox("discard"), order);

@@ -1,87 +1,118 @@
-// What the player can do, with a question first where a move is costly.
+// What the player can do, with a question first where a move is costly. Each question names its card.
 
 import { cardName } from "../common/cards.js";
 import { el } from "../common/dom.js";
 import { meldsOf, reasonsOf } from "../common/melds.js";
-import { clearNotice, notify, oneAtATime, reporting } from "../common/notice.js";
-import { count } from "../common/words.js";
+import { notify, oneAtATime } from "../common/notice.js";
+import { count, inWords } from "../common/words.js";
 import { readyMove } from "./entropy.js";
-import { ask } from "./question.js";
+import { goingOut, wayOutOf } from "./judge.js";
 
-export function movesFor(game, hand, judge) {
-  let deciding = null;
-  const inTurn = reporting(async (action) => {
-    const { view } = game;
-    // A double click is one move. Once the table has moved on, a late answer holds nothing up.
-    if (deciding === view.version) return;
-    deciding = view.version;
-    clearNotice();
-    const stillApplies = ({ turn, paused }) =>
-      !paused && turn?.number === view.turn?.number && turn?.phase === view.turn?.phase;
-    try {
-      await action({
-        view,
-        // The turn is noted now, so that a move that waited cannot land on a later one.
-        send: (type, card) => game.move({ type, card, expected_turn: view.turn?.number }),
-        confirm: async (question) =>
-          stillApplies(game.view) ? ask({ ...question, stillApplies }) : notify("Your move did not go through."),
-      });
-    } finally {
-      if (deciding === view.version) deciding = null;
-    }
-  });
-  const winningDiscard = () => judge.best?.can_declare && judge.best.discard;
+const [DISCARD, ANYWAY, BEST_CARD] = ["Discard anyway", "Declare anyway", "Throw that card"];
 
-  async function discard({ send, confirm }) {
+export function movesFor(game, hand, judge, presses) {
+  function discard() {
     if (!hand.chosen) return notify("Select one card to discard.");
-    const [{ card }, winning] = [hand.chosen, winningDiscard()];
-    const choice = winning ? await confirm(missedWin(winning)) : "Discard anyway";
-    if (choice === "Declare") await send("declare", winning);
-    else if (choice) await send("discard", card);
+    const [{ card }, { cards }] = [hand.chosen, hand];
+    presses.run(`discard the ${cardName(card)}`, async ({ view, signal, play, confirm }) => {
+      const best = await judge.bestOf(view, cards, signal);
+      // To play on with some deadwood, where one could knock, is an ordinary choice.
+      const choice = best.can_declare && best.points === 0 ? await confirm(missedWin(view, card, best)) : DISCARD;
+      if (choice === DISCARD) await play({ type: "discard", card });
+      else if (choice) await play({ type: wayOutOf(view), card: best.discard });
+    });
   }
 
-  async function declare({ view, send, confirm }) {
-    const card = hand.chosen?.card ?? winningDiscard();
-    const { cards } = hand;
-    cards.splice(cards.indexOf(card), 1);
-    const verdict = card === winningDiscard() ? judge.best : await judge.evaluate(view, { cards });
-    if (verdict.can_declare || (await confirm(falseDeclaration(verdict, view)))) await send("declare", card);
+  /** Declares or knocks, with the selected card or else the best one. */
+  function goOut() {
+    const [type, card, { cards, layout }] = [wayOutOf(game.view), hand.chosen?.card ?? judge.best.discard, hand];
+    presses.run(goingOut(type, card), async ({ view, signal, play, confirm }) => {
+      const best = await judge.bestOf(view, cards, signal);
+      const kept = cards.toSpliced(cards.indexOf(card), 1);
+      const verdict = card === best.discard ? best : await judge.evaluate(view, { cards: kept }, signal);
+      const choice = verdict.can_declare ? ANYWAY : await confirm(wrongCard(view, card, verdict, best));
+      if (choice === BEST_CARD) await play({ type, card: best.discard });
+      else if (choice && type === "knock")
+        await play({ type, card, melds: await ownMelds(view, layout, card, verdict, signal) });
+      else if (choice) await play({ type, card });
+    });
   }
 
-  async function drop({ view, send, confirm }) {
-    const body = `You sit out the rest of this deal, for ${count(view.drop_points, "point")}.`;
-    if (await confirm({ title: "Drop this hand?", body, choices: [["Drop", "danger"]] })) await send("drop");
+  /** A knocker's melds decide what can be laid off, so the player's own groups stand if they are as good as any. */
+  async function ownMelds(view, layout, thrown, best, signal) {
+    const groups = layout.map((group) => group.filter((card) => card !== thrown)).filter((group) => group.length);
+    const { points, melds } = await judge.evaluate(view, { melds: groups }, signal);
+    return points === best.points
+      ? melds.filter(({ kind }) => kind !== "invalid").map(({ cards }) => cards)
+      : undefined;
   }
 
+  const inTurn = (what, type) => () => presses.run(what, ({ play }) => play({ type }));
   return {
-    drawStock: () => inTurn(({ send }) => send("draw_stock")),
-    drawDiscard: () => inTurn(({ send }) => send("draw_discard")),
-    discard: () => inTurn(discard),
-    declare: () => inTurn(declare),
-    drop: () => inTurn(drop),
-    leave: oneAtATime(async () => (await ask(leaving(game.view))) && game.move({ type: "leave" })),
-    ready: async (words) => game.move(await readyMove(game.view, words)),
-    resume: oneAtATime(() => game.move({ type: "ready" })),
-    arrange: oneAtATime(async () => hand.arrange(judge.best ?? (await judge.bestOf(game.view, hand.cards)))),
+    drawStock: inTurn("draw from the stock", "draw_stock"),
+    drawDiscard: inTurn("take the discard", "draw_discard"),
+    pass: inTurn("pass", "pass"),
+    discard,
+    goOut,
+    drop: () =>
+      presses.run("drop", async ({ view, play, confirm }) => (await confirm(dropping(view))) && play({ type: "drop" })),
+    leave: () =>
+      presses.run(
+        "leave the game",
+        async ({ view, send, confirm }) => (await confirm(leaving(view))) && send({ type: "leave" }),
+      ),
+    ready: (words) =>
+      presses.run("say that you are ready", async ({ view, send }) => send(await readyMove(view, words))),
+    resume: () => presses.run("say that you are back", ({ send }) => send({ type: "ready" })),
+    arrange: oneAtATime(async () => hand.arrange(await judge.bestOf(game.view, hand.cards))),
   };
 }
 
-const missedWin = (card) => ({
-  title: "You can declare",
-  body: `Your hand is complete if you throw the ${cardName(card)}. If you only discard, the round goes on.`,
-  choices: [
-    ["Discard anyway", "danger"],
-    ["Declare", "primary"],
-  ],
-});
-
-function falseDeclaration(verdict, { round, wrong_declaration_points: points }) {
-  const stands = points !== null;
-  const cost = stands && el("strong", {}, `A wrong declaration costs ${count(points, "point")}.`);
+function missedWin(view, card, best) {
+  const type = wayOutOf(view);
   return {
-    title: stands ? "This would be a wrong declaration" : "This hand cannot be declared",
-    body: [cost, meldsOf(verdict, round.wild_rank), reasonsOf(verdict.reasons)],
-    choices: stands ? [["Declare anyway", "danger"]] : [],
+    title: `You can ${type}`,
+    body: [
+      `Your hand is complete if you ${goingOut(type, best.discard)}. `,
+      `If you only discard the ${cardName(card)}, the round goes on.`,
+    ],
+    choices: [
+      [DISCARD, "danger"],
+      [inWords(type), "primary"],
+    ],
+  };
+}
+
+const outAt = ({ elimination_total: limit }) => `That takes you to ${limit} or more, which puts you out of the game.`;
+
+function wrongCard(view, card, verdict, best) {
+  const [type, points] = [wayOutOf(view), view.wrong_declaration_points];
+  // Some games refuse a wrong declaration, and others accept it at a cost.
+  const isAccepted = points !== null;
+  const cost = `A wrong declaration costs ${count(points, "point")}. `;
+  const another = best.can_declare && best.discard;
+  return {
+    title: isAccepted
+      ? `Throwing the ${cardName(card)} would be a wrong declaration`
+      : `You cannot ${goingOut(type, card)}`,
+    body: [
+      isAccepted && el("strong", {}, cost, view.wrong_declaration_eliminates && outAt(view)),
+      another && el("strong", { class: "way-out" }, `You can ${type} if you throw the ${cardName(another)} instead.`),
+      meldsOf(verdict, view.round.wilds),
+      reasonsOf(verdict.reasons, verdict.melds),
+    ],
+    choices: [isAccepted && [ANYWAY, "danger"], another && [BEST_CARD, "primary"]].filter(Boolean),
+  };
+}
+
+function dropping(view) {
+  const points = count(view.drop_points, "point");
+  return {
+    title: view.drop_eliminates ? "Drop, and go out of the game?" : "Drop this hand?",
+    body: view.drop_eliminates
+      ? el("strong", {}, `A drop costs ${points}. ${outAt(view)}`)
+      : `You sit out the rest of this deal, for ${points}.`,
+    choices: [["Drop", "danger"]],
   };
 }
 

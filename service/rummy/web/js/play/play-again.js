@@ -11,10 +11,11 @@ export async function offerPlayAgain(game) {
   const api = new Api(keptKey());
   // The table needs no key, so one that has ended is no cause for a notice.
   const credential = await api.get("credential").catch(() => null);
-  $("again").hidden = credential?.role !== "operator";
+  $("again").hidden = !credential?.allow.includes("create");
   $("again").onclick = oneAtATime(async () => {
     const { variant, options, players, you } = game.view;
-    const next = await api.change("games", { variant, options, players: players.map(({ id, bot }) => ({ id, bot })) });
+    const entrants = players.map(({ id, bot, stand_in: isStandIn }) => ({ id, bot: isStandIn ? null : bot }));
+    const next = await api.change("games", { variant, options, players: entrants });
     const linkFor = (seat) => linkTo("play", { game: next.id, token: next.tokens.seats[seat] });
     const others = next.players.filter(({ seat, bot }) => !bot && seat !== you);
     if (!others.length) return location.assign(linkFor(you));

@@ -2,7 +2,7 @@
 
 import { $, el, show } from "../common/dom.js";
 import { roundOf, roundTitle, sheetOf } from "../common/scores.js";
-import { outcomeOf } from "../common/words.js";
+import { joined, nameOf, outcomeOf } from "../common/words.js";
 import { standingsOf } from "./standings.js";
 
 let roundsSeen = null;
@@ -29,7 +29,8 @@ export function showScores(game, events = []) {
   $("open-standings").onclick = () => open("final");
 
   if (events.some(({ type, data }) => type === "card_drawn" && data.seat === view.you)) onShow = null;
-  if (scores.rounds.length > (roundsSeen ?? Infinity)) onShow = view.result ? "final" : scores.rounds.length;
+  roundsSeen ??= scores.rounds.length - (hasJustEnded(scores.rounds.at(-1), view) ? 1 : 0);
+  if (scores.rounds.length > roundsSeen) onShow = view.result ? "final" : scores.rounds.length;
   if (view.result && view.result.revision !== revisionSeen) onShow = "final";
   [roundsSeen, revisionSeen] = [scores.rounds.length, view.result?.revision];
 
@@ -39,9 +40,22 @@ export function showScores(game, events = []) {
   if (onShow === "final") showFinal(game);
   else if (onShow) {
     const round = scores.rounds[onShow - 1];
-    show($("result-title"), roundTitle(round, view.players));
+    show($("result-title"), roundTitle(round), eliminatedIn(round));
     show($("result-body"), roundOf(round, view.players));
   }
+}
+
+/** Whether the viewer has yet to draw since this round was scored. A spectator counts as the last to draw. */
+function hasJustEnded(scored, { round, turn, players, you }) {
+  if (!scored) return false;
+  const hasDrawn = ({ seat, turns }) => turns > (turn?.seat === seat && turn.phase !== "discard" ? 1 : 0);
+  const waitedFor = players.filter(({ seat, state }) => state === "playing" && (you === null || seat === you));
+  return scored.number === round.number || !waitedFor.every(hasDrawn);
+}
+
+function eliminatedIn({ players, eliminated }) {
+  const names = players.filter(({ seat }) => eliminated.includes(seat)).map(nameOf);
+  return names.length > 0 && [". ", joined(names, " and "), names.length > 1 ? " are out." : " is out."];
 }
 
 function showFinal({ view, scores }) {
@@ -50,6 +64,6 @@ function showFinal({ view, scores }) {
   show(
     $("result-body"),
     standingsOf(view, scores),
-    last && [el("h3", {}, "The last round: ", roundTitle(last, view.players)), roundOf(last, view.players)],
+    last && [el("h3", {}, "The last round: ", roundTitle(last)), roundOf(last, view.players)],
   );
 }

@@ -1,7 +1,8 @@
 // The final standings, from the game's result.
 
 import { classes, el } from "../common/dom.js";
-import { inWords, nameOf, signed, stateOf } from "../common/words.js";
+import { bonusName } from "../common/scores.js";
+import { figure, inWords, nameOf, signed, stateOf } from "../common/words.js";
 
 const REASONS = {
   last_left: "Nobody else was left in the game.",
@@ -12,21 +13,38 @@ const REASONS = {
   abandoned: "Nobody was playing.",
 };
 
-export function standingsOf({ result, players, winners, you }, { totals_are: totalsAre, starting_total: start }) {
+export function standingsOf(
+  { result, players, winners, you },
+  { totals_are: totalsAre, starting_total: start, bonuses },
+) {
   // Where totals start from 0, the net would only repeat them.
   const hasNet = start !== 0 && result.status === "finished";
   const rows = result.standings
     .toSorted((one, other) => one.place - other.place)
     .map(({ seat, place, total, net, state }) => {
-      const notes = [seat === you && "You", state !== "playing" && stateOf(players[seat])].filter(Boolean);
+      const notes = [
+        seat === you && "You",
+        players[seat].stand_in && "A bot stood in",
+        state !== "playing" && stateOf(players[seat]),
+      ].filter(Boolean);
+      const earned = bonuses
+        .filter((bonus) => bonus.seat === seat)
+        .map((bonus) => `${bonusName(bonus)} ${signed(bonus.points)}`);
       const won = winners.includes(seat);
       return el(
         "tr",
         { class: classes(won && "won") },
         el("td", {}, place ?? "–"),
-        el("th", { scope: "row" }, won && "★ ", nameOf(players[seat]), " ", el("small", {}, notes.join(" · "))),
+        el(
+          "th",
+          { scope: "row" },
+          won && "★ ",
+          nameOf(players[seat]),
+          " ",
+          el("small", {}, [...notes, ...earned].join(" · ")),
+        ),
         hasNet && el("td", {}, signed(net)),
-        el("td", {}, totalsAre === "net_points" ? signed(total) : total),
+        el("td", {}, totalsAre === "net_points" ? signed(total) : figure(total)),
       );
     });
   const headings = ["Place", "Player", hasNet && "Won or lost", inWords(totalsAre)].filter(Boolean);

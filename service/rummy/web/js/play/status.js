@@ -11,7 +11,13 @@ const MISSES = {
   pauses: () => "If you miss your next turn, the game pauses.",
   skips: () => "If you miss your next turn, it is skipped.",
 };
-const PAUSES = { idle: "Paused, because nobody was playing.", ruling: "Paused by the operator." };
+/** What a turn asks for in each phase: as said of another player, and to the player. */
+const TASKS = {
+  offer: ["take the first discard, or pass", "take the first discard, or pass"],
+  draw: ["draw", "draw a card"],
+  discard: ["discard", "discard a card"],
+};
+const PAUSES = { idle: "Paused, because nobody was playing.", ruling: "The game is paused." };
 const REMOVALS = {
   left: "You left the game.",
   misses: "You were removed from the game for missing turns.",
@@ -21,13 +27,11 @@ const REMOVALS = {
 export function showStatus(game) {
   for (const place of [$("status"), $("result-status")]) show(place, statusOf(game));
   $("result-status").hidden = Boolean(game.view.result);
-  show($("warning"), !game.lost && !game.view.result && warningOf(game));
+  show($("warning"), !game.view.result && warningOf(game));
 }
 
-function statusOf({ view, lost }) {
+function statusOf({ view }) {
   const { turn, players, round } = view;
-  if (lost?.status === 401 && view.you !== null) return "This seat has moved to a new link, so this one has ended.";
-  if (lost) return lost.message;
   if (view.result) return outcomeOf(view);
   if (view.paused) return PAUSES[view.paused_for];
   if (view.status === "waiting") {
@@ -37,8 +41,8 @@ function statusOf({ view, lost }) {
   }
   if (!turn) return "Scoring the round…";
   const out = view.final_turn && [nameOf(players[round.first_out]), " has gone out. "];
-  if (turn.seat !== view.you) return [out, nameOf(players[turn.seat]), ` is to ${turn.phase}.`];
-  return [out, view.final_turn ? "This is your last turn" : "Your turn", `: ${turn.phase} a card.`];
+  if (turn.seat !== view.you) return [out, nameOf(players[turn.seat]), ` is to ${TASKS[turn.phase][0]}.`];
+  return [out, view.final_turn ? "This is your last turn" : "Your turn", `: ${TASKS[turn.phase][1]}.`];
 }
 
 function warningOf({ view, scores }) {
@@ -50,7 +54,8 @@ function warningOf({ view, scores }) {
   const removal = REMOVALS[you.removed_for];
   if (you.owes !== null) return [`You are out of this deal: ${count(you.owes, "point")}. `, removal];
   if (removal) return removal;
-  if (you.state === "eliminated") return "You have been eliminated, and can watch the rest.";
+  if (you.state === "eliminated")
+    return `You have reached ${view.elimination_total}, so you are out. You can watch the rest.`;
   if (you.state === "sitting_out") return "You sit this round out.";
   const miss = !view.paused && view.next_miss;
   return miss && (you.misses > 0 || miss.effect !== "skips") && MISSES[miss.effect](miss);
