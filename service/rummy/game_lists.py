@@ -56,6 +56,15 @@ def find_games(
     return [game for _, game in found], after
 
 
+def every_match(log: ArchivedLog, keyring: Keyring, app: str, search: Search) -> Iterator[ListedGame]:
+    """Yields the games of every page, newest first, in constant memory."""
+    games, after = find_games(log, keyring, app, search, None, _BATCH)
+    yield from games
+    while after:
+        games, after = find_games(log, keyring, app, search, after, _BATCH)
+        yield from games
+
+
 def ended_games(log: ArchivedLog, app: str, since: int | None, until: int | None) -> Iterator[str]:
     """Yields the games that ended in the period, oldest first and by id among equals, in constant memory."""
     window = Window(since, until, None, _BATCH, newest_first=False)
@@ -95,6 +104,8 @@ def _summaries(
     ids = [cursor.game for cursor in cursors]
     found = dict(zip(ids, read_summaries(log, ids), strict=True))
     missing = [id for id in ids if found[id] is None]
+    ended = [id for id, summary in found.items() if summary and summary.row.get("ended_at")]
+    found |= dict.fromkeys(log.ledger.purged(app, ended))  # which wait for a worker to remove them
     if missing and not search.only_live and (archived := _archived_games(log)):
         found |= archived.summaries(keyring, app, missing)
     return [found[id] for id in ids]

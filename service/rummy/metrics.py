@@ -8,7 +8,7 @@ BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.
 
 # The workers' queues and due sets, which the API reports on.
 QUEUES = ("games", "bots", "tallies", "webhooks")
-WORK = ("play", "bots", "tallies", "ledger", "webhooks", "deliveries", "archive")
+WORK = ("play", "bots", "tallies", "ledger", "webhooks", "deliveries", "archive", "purges")
 
 
 class Metric(NamedTuple):

@@ -96,6 +96,8 @@ class Referee:
 
     def decide(self, game: Game, request: CommandRequest, *, may_refuse: bool) -> Proposal | None:
         """Asks the rules. A refusal that may not be final, as on a cached game, gives None: load it and ask again."""
+        if game.state.ended and not may_refuse:  # It may have been purged, which no append would show.
+            return None
         try:
             request.check_access(game)
             command = request.command(game)

@@ -65,6 +65,9 @@ ACCESS = {
     "stream_evidence": ("read", 200, APP_READ, None),
     "make_ruling": ("clock", 200, GAME_WRITE, NOTE),
     "preview_ruling": ("clock", 200, GAME_WRITE, NOTE),
+    # The game is live, so a 409 shows that the key was let in.
+    "purge_game": ("purge", 409, GAME_WRITE, None),
+    "purge_players_games": ("purge", 409, (403,) * 5, None),
     "list_ledger": ("read", 200, APP_READ, None),
     "get_checkpoint": ("read", 200, APP_READ, None),
     "download_ledger": ("read", 200, APP_READ, None),
@@ -147,7 +150,7 @@ class World:
         hook = self.spare_hook if operation == "delete_webhook" else self.hook
         id = hook if "webhooks" in path else "p0" if "players" in path else self.game.id
         url = server + path.format(id=id, seat=2, delivery=self.delivery["id"])
-        url += "?id=p0" if operation == "find_player" else ""
+        url += "?id=p0" if path == "/v1/players" else ""
         request = self.client.build_request(method, url, json=self.webhook if body == "webhook" else body)
         del request.headers["Authorization"]
         request.headers.update(bearer(self.credentials[name]) if name != "none" else {})

@@ -83,7 +83,7 @@ def test_the_spec_keeps_all_that_a_release_promised(released):
     assert [loss for loss in lost if not is_deliberate(loss)] == []
 
 
-def test_a_route_of_1_0_has_no_new_error_code_but_those_that_follow_a_pause_or_come_with_gin():
+def test_a_route_of_1_0_has_no_new_error_code_but_those_that_follow_a_pause_or_a_purge_or_come_with_gin():
     """A generated client fails on a code that it does not know."""
     old = json.loads(RELEASED[0].read_bytes())
     listed = {
@@ -93,7 +93,7 @@ def test_a_route_of_1_0_has_no_new_error_code_but_those_that_follow_a_pause_or_c
         for response in SPEC["paths"][path][method]["responses"].values()
         for code in response.get("content", {}).get("application/problem+json", {}).get("examples", ())
     }
-    new = {"game_paused", "move_not_offered", "discard_not_allowed", "invalid_knock"}
+    new = {"game_paused", "purged", "move_not_offered", "discard_not_allowed", "invalid_knock"}
     assert listed - set(old["components"]["schemas"]["ProblemCode"]["enum"]) == new
 
 

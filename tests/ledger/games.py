@@ -25,7 +25,7 @@ def enter(site, table):
 
 
 def served(site, app):
-    return with_results(site.referee.log, site.keyring, Ledger(site.store, site.keyring, app).page(0))
+    return with_results(site.referee.log, site.keyring, app, Ledger(site.store, site.keyring, app).page(0))
 
 
 def is_due(site, table):

@@ -25,7 +25,7 @@ from rummy_worker.queues import open_queue
 logger = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 3
-# A process that serves `games` serves `bots` too, and one that serves `tallies` serves `archive`.
+# A process that serves `games` serves `bots` too, and one that serves `tallies` serves `archive` and `purges`.
 _CHOICES = ["games", "tallies", "webhooks"]
 # A thread that has waited for Redis gets the interpreter back from a thinking bot this soon. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0002
@@ -43,8 +43,8 @@ def main(names: tuple[str, ...]) -> None:
         served = list(names or _CHOICES)
         if "games" in served:
             served.append("bots")
-        if "tallies" in served and settings.archive_url:
-            served.append("archive")
+        if "tallies" in served:
+            served += ["purges", "archive"] if settings.archive_url else ["purges"]
         queues = {name: open_queue(settings, name) for name in served}
         with suppress(RedisError):  # The worker waits for a queue server that is away.
             check_queue_server(queues[served[0]].connection)

@@ -33,6 +33,8 @@ STATUS_OF = {
     "limit_reached": 409,
     "log_damaged": 409,
     "ledger_damaged": 409,
+    "game_live": 409,
+    "purged": 410,
     "too_large": 413,
     "not_json": 415,
     "invalid_request": 422,

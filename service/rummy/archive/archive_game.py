@@ -11,6 +11,7 @@ from rummy.archive.archive import ArchivedLog, WrittenMeanwhile, id_key, returns
 from rummy.archive.copies import Copy, copy_of
 from rummy.archive.restore_game import adopt_if_ahead
 from rummy.ledger.entering import LEDGER, enter_game
+from rummy.ledger.purges import remove_again
 from rummy.ledger.results import results_key
 from rummy.ledger.stored import LedgerDamaged
 from rummy.listing import index
@@ -19,7 +20,7 @@ from rummy.rules.table.times import read_time
 from rummy.store.attempts import attempts_key, joined_attempts, stored_attempts
 from rummy.store.due import ARCHIVE, DueSet
 from rummy.store.game import Game
-from rummy.store.games import read_game
+from rummy.store.games import read_game_or_purge
 from rummy.store.log import only_if
 from rummy.store.redis.scripts import Write
 from rummy.webhooks.messages import all_queued, drop_cursor
@@ -34,6 +35,7 @@ class ArchiveOutcome(Enum):
     COPIED = "is in the archive, and stays in Redis for now"
     NOT_DUE = "has not ended"
     BUSY = "is changing, or waits for a worker or a restore"
+    PURGED = "is purged, and waits for a worker to remove it"
     DAMAGED = "has a damaged log"
     LEDGER_DAMAGED = "belongs to an app whose ledger is damaged"
     MISCOPIED = "did not read back from the archive as it was written"
@@ -86,7 +88,10 @@ def _prepare(log: ArchivedLog, keyring: Keyring, id: str, old: Copy | None, now:
     if old:
         adopt_if_ahead(log, keyring, old, now)
     page = log.read(id)
-    game = read_game(log, keyring, id, page)
+    game = read_game_or_purge(log, keyring, id, page)
+    if game and game.purged:
+        remove_again(log.store, game.state.app, [id])
+        return ArchiveOutcome.PURGED
     if game and game.damage:
         return ArchiveOutcome.DAMAGED
     if not (game and game.state.ended):

@@ -79,15 +79,9 @@ class Database:
             for id in ids:
                 if id in seen and (old := seen[id].log):
                     connection.execute(delete(logs).where(logs.c.game == id, logs.c.revision == old["revision"]))
-            shard = ids[0][0]
-            last = connection.execute(_LAST_NUMBER, {"shard": shard}).scalar_one()
-            numbered = [{"number": number, "game": id} for number, id in enumerate(ids, last + 1)]
-            try:
-                # Two writers in one shard pick the same number, so the second fails, and numbers commit in order.
-                connection.execute(insert(copies).values(shard=shard), numbered)
+            with _unless_written_meanwhile():
+                _number(connection, ids)
                 connection.execute(insert(logs), [copy.log for copy in new])
-            except IntegrityError:
-                raise WrittenMeanwhile from None
             _replace_games_and_seats(connection, new)
 
         self._run(write, writes=True)
@@ -112,9 +106,12 @@ class Database:
         return next((game for (game,) in self.rows(query)), None)
 
     def copied_after(self, shard: str, number: int) -> list[tuple[int, str, str, bytes]]:
-        """Returns the next copies in order, each as its number, and its game's id, app and present head."""
+        """Returns the next copies in order, each as its number, and its game's id, app and present head.
+
+        The last two are None for a game that has been deleted.
+        """
         query = select(copies.c.number, copies.c.game, games.c.app, logs.c.head)
-        query = query.join(games, games.c.id == copies.c.game).join(logs, logs.c.game == copies.c.game)
+        query = query.outerjoin(games, games.c.id == copies.c.game).outerjoin(logs, logs.c.game == copies.c.game)
         query = query.where(copies.c.shard == shard, copies.c.number > number)
         return [tuple(row) for row in self.rows(query.order_by(copies.c.number).limit(200))]
 
@@ -180,6 +177,22 @@ def _replace_games_and_seats(connection: Connection, new: Sequence[Copy]) -> Non
     connection.execute(delete(seats).where(seats.c.game.in_(ids)))
     connection.execute(insert(games), [copy.game for copy in new])
     connection.execute(insert(seats), [seat for copy in new for seat in copy.seats])
+
+
+def _number(connection: Connection, ids: Sequence[str]) -> None:
+    """Gives games of one shard its next numbers. Of two writers the second fails, so numbers commit in order."""
+    shard = ids[0][0]
+    last = connection.execute(_LAST_NUMBER, {"shard": shard}).scalar_one()
+    numbered = [{"number": number, "game": id} for number, id in enumerate(ids, last + 1)]
+    connection.execute(insert(copies).values(shard=shard), numbered)
+
+
+@contextmanager
+def _unless_written_meanwhile() -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError:
+        raise WrittenMeanwhile from None
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Every game that the store has any trace of, found without the indexes, and those that only a ledger remembers."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -29,7 +30,8 @@ def compare_with_ledgers(log: ArchivedLog, keyring: Keyring) -> Iterator[Mismatc
     for app in apps_with_ledger(log.store):
         found = set()
         try:
-            for id in chain.from_iterable(_short(log, page) for page in Ledger(log.store, keyring, app).pages()):
+            pages = Ledger(log.store, keyring, app).pages()
+            for id in chain.from_iterable(_short(log, app, page) for page in pages):
                 if id not in found and (game := read_game(log, keyring, id, app=app)) and game.damage:
                     found.add(id)
                     yield Mismatch(app, id, game.damage.reason)
@@ -37,12 +39,22 @@ def compare_with_ledgers(log: ArchivedLog, keyring: Keyring) -> Iterator[Mismatc
             yield Mismatch(app, None, damage.reason)
 
 
-def _short(log: ArchivedLog, entries: list[Entry]) -> list[str]:
+def purged_games(log: ArchivedLog, keyring: Keyring, only_app: str | None) -> Iterator[tuple[str, Entry]]:
+    """Yields every `purged` entry, with its app. `compare_with_ledgers` reports a ledger that cannot be read."""
+    for app in apps_with_ledger(log.store):
+        with suppress(LedgerDamaged):
+            pages = Ledger(log.store, keyring, app).pages() if only_app in (None, app) else ()
+            yield from ((app, entry) for entry in chain.from_iterable(pages) if entry["type"] == "purged")
+
+
+def _short(log: ArchivedLog, app: str, entries: list[Entry]) -> list[str]:
     seqs = {entry["game"]: entry["seq"] for entry in entries}
     heads = dict(zip(seqs, log.stored_heads(list(seqs)), strict=True))
     if (absent := [id for id, head in heads.items() if not head]) and (database := log.archive.in_use()):
         heads |= {id: copy.stored_head for id, copy in database.read(absent).items()}
-    return [id for id, seq in seqs.items() if seq_of_head(heads[id]) < seq]
+    short = [id for id, seq in seqs.items() if seq_of_head(heads[id]) < seq]
+    purged = log.ledger.purged(app, short)
+    return [id for id in short if id not in purged]
 
 
 def games_in_redis(log: ArchivedLog) -> Iterator[str]:

@@ -15,6 +15,7 @@ from dataclasses import replace
 from rummy.archive.archive import ArchivedLog, ArchiveUnavailable, returns_key
 from rummy.archive.copies import Copy
 from rummy.ledger.entering import LEDGER
+from rummy.ledger.purges import remove_again
 from rummy.ledger.stored import Ledger, LedgerDamaged
 from rummy.listing import index
 from rummy.on_append import projection_writes
@@ -136,7 +137,8 @@ class CatchUp:
             log.store.call("DEL", key)
             compared = 0
         while rows := database.copied_after(shard, compared):
-            self._compare(shard, [row for row in rows if keyspace.is_game_id(row[1]) and row[1][0] == shard])
+            kept = [row for row in rows if row[2] and row[3]]
+            self._compare(shard, [row for row in kept if keyspace.is_game_id(row[1]) and row[1][0] == shard])
             compared, game = rows[-1][:2]
             log.store.call(*even_if_full("SET", key, f"{compared} {game}"))
 
@@ -152,6 +154,7 @@ class CatchUp:
         key, now = DueSet(LEDGER, shard).key, self._clock()
         for app, heads in absent.items():
             log.store.batch([even_if_full("ZADD", key, "NX", now, id) for id in self._not_in_ledger(app, heads)])
+            remove_again(log.store, app, [*log.ledger.purged(app, [*heads])])
 
     def _not_in_ledger(self, app: str, heads: dict[str, bytes]) -> list[str]:
         """Returns the games whose last event has no entry, and so may call for one."""

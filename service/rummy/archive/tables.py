@@ -66,7 +66,8 @@ logs = Table(
     Column("entries", LargeBinary, nullable=False),
 )
 
-# A row for each time that a game was written. A shard's numbers rise in the order of their commits.
+# A row for each time that a game was written, and one for each batch of deletions.
+# A shard's numbers rise in the order of their commits.
 copies = Table(
     "copies",
     metadata,

@@ -123,6 +123,8 @@ def import_record(log: ArchivedLog, keyring: Keyring, record: Json, repair: Repa
     game = _verified_game(record, keyring) if record.get("kind") == records.GAME else None
     if not records.is_ours(record, keyring):
         raise NotRestored("It was changed after the backup was made.")
+    if game and log.ledger.purged(game.state.app, [game.id]):
+        return "purged"
     if game:
         result = restore_log(log, keyring, game, repair, now)
         _import_attempts(log, keyring, game, record["attempts"])

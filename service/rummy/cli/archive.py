@@ -12,7 +12,7 @@ from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store import keyspace
 from rummy.store.due import ARCHIVE, DueSet, games_in
-from rummy.store.games import read_game
+from rummy.store.games import read_game_or_purge
 from rummy.text import complain, counted, progress_bar
 
 
@@ -82,7 +82,9 @@ def _restore_one(referee: Referee, id: str) -> bool:
     log, keyring, game = referee.log, referee.keyring, None
     if keyspace.is_game_id(id):
         bring_back(log, keyring, id)
-        game = read_game(log, keyring, id)
+        game = read_game_or_purge(log, keyring, id)
+    if game and game.purged:  # A worker will remove it from both stores.
+        return True
     if game is None:
         complain(f"There is no game {id[:64]}.")
     elif game.damage:

@@ -5,19 +5,20 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
 import click
 
-from rummy.archive.inventory import compare_with_ledgers, every_game, listed_without_log
+from rummy.archive.inventory import compare_with_ledgers, every_game, listed_without_log, purged_games
 from rummy.referee import Referee
 from rummy.rules.table.visibility import Visibility
 from rummy.server.store_access import data_dir_option, open_referee
 from rummy.store.evidence import bundle_of
 from rummy.text import complain, for_spreadsheet, for_terminal, progress_bar
 from rummy.verify.game import verify
-from rummy.verify.report import NOT_SOUND, Summary, findings_in, game_json, sum_up
+from rummy.verify.report import NOT_SOUND, Finding, Report, Summary, findings_in, game_json, sum_up
 
 _Row: TypeAlias = Mapping[str, Any]
 
@@ -26,7 +27,7 @@ _COLUMNS = ("game", "app", "variant", "reference", "status", "events", "stacked"
 
 def _write_text(rows: Iterable[_Row], summary: Summary, output: TextIO) -> None:
     for row in rows:
-        if not row["valid"]:
+        if row["verdict"] == NOT_SOUND:
             line = f"Game {row['game']} is not sound. First bad event: {row['first_bad_seq']}. {row['reason']}"
             click.echo(for_terminal(line), output)
     for line in summary.lines():
@@ -71,11 +72,21 @@ def command(format: str | None, output: TextIO, app: str | None, data_dir: Path 
     with open_referee(data_dir) as referee:
         mismatches = list(compare_with_ledgers(referee.log, referee.keyring))
         short = {each.game: each.app for each in mismatches if each.game}
-        write(_rows(referee, app, short, verdicts, summary, shows_bar), summary, output)
+        rows = _rows(referee, app, short, verdicts, summary, shows_bar)
+        write(chain(rows, _purged_rows(referee, app, summary)), summary, output)
     click.echo(sum_up(verdicts), err=write is not _write_text)
     for ledger in (bad_ledgers := [each for each in mismatches if not each.game and app in (None, each.app)]):
         complain(ledger.sentence)
     sys.exit(1 if verdicts[NOT_SOUND] or bad_ledgers else 0)
+
+
+def _purged_rows(referee: Referee, only_app: str | None, summary: Summary) -> Iterator[_Row]:
+    """Yields a row for each purged game, with the fields of any other. It has no verdict, as nothing is left to check."""
+    for app, entry in purged_games(referee.log, referee.keyring, only_app):
+        findings = [Finding("purged", f"It was purged at {entry['at']}.")]
+        summary.add(entry["game"], findings)
+        row = {"game": entry["game"], "app": app, "variant": None, "reference": None, "status": "purged", "events": 0}
+        yield row | game_json(Report(()), findings) | {"verdict": None, "complete": False}
 
 
 def _rows(
@@ -87,7 +98,7 @@ def _rows(
             game = referee.games.read_listed(id, short.get(id, ""))
             advance()
             # Which app a damaged log belongs to cannot be known for sure.
-            if app and game.state.app != app and not game.damage:
+            if game.purged or (app and game.state.app != app and not game.damage):
                 continue
             # The report names no card, so a live game can be checked against all of its secrets.
             report = verify(bundle_of(game, Visibility(everything=True)), referee.keyring.public_keys)

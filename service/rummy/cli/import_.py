@@ -34,6 +34,7 @@ _RESULTS = {
     "ahead": "ahead of the backup",
     "replaced": "replaced, with the damaged log set aside",
     "rolled_back": "rolled back, with the damaged log set aside",
+    "purged": "left out, since the ledger has purged them",
     _LEFT_OUT: "not restored",
 }
 

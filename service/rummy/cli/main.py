@@ -19,6 +19,7 @@ COMMANDS = {
     "export": ("export", "Back up every game."),
     "import": ("import_", "Restore a backup."),
     "archive": ("archive", "Move games that ended long ago out of Redis, or bring them back."),
+    "purge": ("purge", "Delete for good an app's games that ended before a date."),
     "rebuild": ("rebuild", "Recreate all that is derived from the logs."),
     "reseal": ("reseal", "Sign everything under the current secret, so that a retired one can be dropped."),
 }

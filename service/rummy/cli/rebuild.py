@@ -62,10 +62,10 @@ def _rebuild_games(referee: Referee, bad_ledgers: dict[str, str]) -> tuple[int, 
     total = sum(1 for _ in games_in_redis(log)) + (database.count() if database else 0)
     with progress_bar("Rebuilding", total) as advance:
         for game in _each_game(referee):
-            if game and game.damage:
+            if game and game.damage and not game.purged:
                 complain(f"Game {game.id} is damaged. {game.damage.reason}")
                 damaged.add(game.id)
-            elif game:
+            elif game and not game.damage:
                 sound += 1
                 try:
                     enter_game(log, referee.keyring, game, referee.settings.min_replicas)

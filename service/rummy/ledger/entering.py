@@ -29,6 +29,8 @@ def enter_game(log: EventLog, keyring: Keyring, whole: Game, replicas: int) -> N
     found = list(outcomes(whole.id, whole.events, whole.state))
     for _ in range(_MAX_ATTEMPTS):
         ledger = Ledger(log.store, keyring, whole.state.app, [whole.id])
+        if ledger.purges_of([whole.id]):  # since the game was read
+            return
         # By hash and not by seq: after a failover that lost events, one seq can stand for another event.
         entered = {entry["hash"] for entry in ledger.entries_of(whole.id)}
         missing = [leaf for leaf, _ in found if leaf["hash"] not in entered]

@@ -8,10 +8,10 @@ from typing import NotRequired, cast
 
 import orjson
 
-from rummy.ledger.stored import Entry
+from rummy.ledger.stored import Entry, Ledger
 from rummy.pacing import give_way, paced
 from rummy.proofs.keyring import Keyring
-from rummy.proofs.ledger import outcomes
+from rummy.proofs.ledger import RESULT_TYPES, outcomes
 from rummy.rules.table.result import Result
 from rummy.store import keyspace
 from rummy.store.game import Game
@@ -43,8 +43,8 @@ def cache_results(log: EventLog, keyring: Keyring, game: Game, by_hash: Mapping[
     log.write_if_unmoved(game.id, game.stored_head, [Write("DEL", [key]), Write("HSET", [key], fields)])
 
 
-def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> list[EntryWithResult]:
-    wanted = [(entry["game"], entry["hash"]) for entry in entries if entry["type"] != "created"]
+def with_results(log: EventLog, keyring: Keyring, app: str, entries: Sequence[Entry]) -> list[EntryWithResult]:
+    wanted = [(entry["game"], entry["hash"]) for entry in entries if entry["type"] in RESULT_TYPES]
     by_hash: dict[str, Result | None] = {}
     to_replay = set()
     for (game, hash), stored in paced(zip(wanted, _read(log.store, wanted), strict=True)):
@@ -53,16 +53,19 @@ def with_results(log: EventLog, keyring: Keyring, entries: Sequence[Entry]) -> l
         else:
             to_replay.add(game)
     for game in to_replay:
-        if (whole := read_game(log, keyring, game)) and not whole.damage:
+        if (whole := read_game(log, keyring, game, app=app)) and not whole.damage:
             by_hash |= {leaf["hash"]: result for leaf, result in outcomes(whole.id, whole.events, whole.state, paced)}
         give_way()
-    return [_with_result(entry, by_hash.get(entry["hash"])) for entry in entries]
+    absent = list({game for game, hash in wanted if hash not in by_hash})
+    purged = Ledger(log.store, keyring, app, absent).purges_of(absent) if absent else {}
+    return [_with_result(entry, by_hash, is_purged=entry["game"] in purged) for entry in entries]
 
 
-def _with_result(entry: Entry, result: Result | None) -> EntryWithResult:
-    whole = cast(EntryWithResult, {**entry, "result": result})
+def _with_result(entry: Entry, by_hash: Mapping[str, Result | None], *, is_purged: bool) -> EntryWithResult:
+    has_result = entry["type"] in RESULT_TYPES and not is_purged
+    whole = cast(EntryWithResult, {**entry, "result": by_hash.get(entry["hash"]) if has_result else None})
     # One lost game must not stop a wallet from paying for all the others.
-    if result is None and entry["type"] != "created":
+    if has_result and whole["result"] is None:
         whole["result_lost"] = True
     return whole
 

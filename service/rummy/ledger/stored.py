@@ -231,6 +231,15 @@ class Ledger:
         wanted, positions = set(games), [position for game in games for position in self.positions_of(game)]
         return [entry for entry in self._entries(positions) if entry["game"] in wanted]
 
+    def last_entries(self, games: Sequence[str]) -> dict[str, Entry]:
+        return {entry["game"]: entry for entry in self.entries_of(*games)}
+
+    def purges_of(self, games: Sequence[str]) -> dict[str, Entry]:
+        """Returns the `purged` entry of each game that has one. It is never a game's first or second entry."""
+        wanted, positions = set(games), [position for game in games for position in self.positions_of(game)[2:]]
+        purges = (entry for entry in self._entries(positions) if entry["type"] == "purged")
+        return {entry["game"]: entry for entry in purges if entry["game"] in wanted}
+
     def proof(self, position: int) -> list[bytes]:
         number, index = divmod(position - 1, CHUNK_ENTRIES)
         _, hashes, above = self._load({number})[number]

@@ -36,7 +36,7 @@ def index_writes(game: Game, before: State | None = None) -> list[Write]:
     else:
         old = entries(id, app, row_of(before)) if before.version else set()
     stored = Write("SET", [summary_key(id)], [orjson.dumps({"app": app, "version": game.state.version, **row})])
-    return [*_removing(old - new), *adding(new - old), stored]
+    return [*removing(old - new), *adding(new - old), stored]
 
 
 def turn_writes(game: Game, before: State) -> list[Write]:
@@ -49,7 +49,7 @@ def turn_writes(game: Game, before: State) -> list[Write]:
 
 
 def removal_writes(game: Game) -> list[Write]:
-    return [*_removing(entries(game.id, game.state.app, row_of(game.state))), summary_removal(game.id)]
+    return [*removing(entries(game.id, game.state.app, row_of(game.state))), summary_removal(game.id)]
 
 
 def summary_removal(game: str) -> Write:
@@ -93,7 +93,7 @@ def _waiting_key(shard: str, app: str, player: str) -> str:
     return index_key(shard, app, named("waiting_on", player))
 
 
-def _removing(entries: Iterable[Entry]) -> list[Write]:
+def removing(entries: Iterable[Entry]) -> list[Write]:
     return [Write("ZREM", [key], [member]) for key, _, member in entries]
 
 

@@ -9,6 +9,7 @@ from rummy.listing.rows import Row, player_ids_in, waiting_ids_in
 from rummy.rules.table.state import STATUSES
 
 ENDED = ("finished", "aborted")
+LIVE = tuple(status for status in STATUSES if status not in ENDED)
 
 TimeAndGame = TypeVar("TimeAndGame", bound=tuple[float, str | bytes])
 

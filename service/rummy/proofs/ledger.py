@@ -17,12 +17,16 @@ from rummy.rules.table.state import State
 # What the first line of a downloaded ledger says that it is.
 LEDGER_KIND, LEDGER_FORMAT = "rummy-ledger", 1
 
-EntryType: TypeAlias = Literal["created", "ended", "amended"]
+EntryType: TypeAlias = Literal["created", "ended", "amended", "purged"]
 ENTRY_TYPES: tuple[EntryType, ...] = get_args(EntryType)
+RESULT_TYPES: tuple[EntryType, ...] = ("ended", "amended")  # the entries that have a result
 
 
 class Leaf(TypedDict):
-    """The part of a ledger's entry that its tree covers. `seq`, `hash` and `at` are those of an event."""
+    """The part of a ledger's entry that its tree covers. `seq`, `hash` and `at` are those of an event.
+
+    A `purged` entry repeats the `seq` and `hash` of the game's entry before it, and its `at` is the time of the purge.
+    """
 
     type: EntryType
     game: str

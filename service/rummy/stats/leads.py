@@ -123,20 +123,76 @@ def change_writes(store: Store, generation: Generation, changes: Sequence[Change
             amounts.update({(key, name): times * count for name, count in counts.items()})
         for pair, counts in added.pairs.items():
             records[pair].counts.update({name: times * count for name, count in counts.items()})
-        for kind, giver, receivers, _, event in chances:
-            if event:
-                cited = CitedEvent(read_time(event["at"]), game, event["seq"])
-                for receiver in receivers:
-                    events = records[pair_of(giver, receiver)].events[Favour(kind, giver, receiver)]
-                    (events.add if times > 0 else events.discard)(cited)
+        for favour, cited in cited_in(game, chances):
+            events = records[pair_of(favour.giver, favour.receiver)].events[favour]
+            (events.add if times > 0 else events.discard)(cited)
     writes = [write for pair, record in records.items() for write in record_writes(generation, pair, record)]
-    return writes + [Write("HINCRBY", [key], [name, amount]) for (key, name), amount in amounts.items()]
+    writes += [Write("HINCRBY", [key], [name, amount]) for (key, name), amount in amounts.items()]
+    reduced = _pairs_of([change for change in changes if change.times < 0])
+    short = (pair for pair in reduced if short_of_events(pair, records[pair]))
+    writes += [Write("SADD", [to_refill_key(generation)], [orjson.dumps(pair)]) for pair in short]
+    return writes + _dropping_writes(store, generation, records, {id for pair in reduced for id in pair})
+
+
+def _dropping_writes(
+    store: Store, generation: Generation, records: Mapping[Pair, PairRecord], players: set[str]
+) -> list[Write]:
+    """Returns the writes that drop those of the players who have no partner left once the records are written."""
+    pairs, ids = list(records), list(players)
+    if not ids:
+        return []
+    sizes = store.batch([("HLEN", leads_key(generation, "partners", id)) for id in ids])
+    partners = Counter(dict(zip(ids, sizes, strict=True)))
+    were_stored = store.batch([("HEXISTS", leads_key(generation, "partners", first), other) for first, other in pairs])
+    for pair, was_stored in zip(pairs, were_stored, strict=True):
+        partners.update(dict.fromkeys(pair, bool(records[pair].counts["games"]) - was_stored))
+    alone = [id for id in ids if not partners[id]]
+    return [
+        *(Write("DEL", [leads_key(generation, "player", id)]) for id in alone),
+        *(Write("SREM", [leads_key(generation, "players")], [id]) for id in alone),
+    ]
+
+
+def cited_in(game: str, chances: Sequence[Chance]) -> Iterator[tuple[Favour, CitedEvent]]:
+    for kind, giver, receivers, _, event in chances:
+        if event:
+            cited = CitedEvent(read_time(event["at"]), game, event["seq"])
+            yield from ((Favour(kind, giver, receiver), cited) for receiver in receivers)
+
+
+def short_of_events(pair: Pair, record: PairRecord) -> dict[Favour, int]:
+    """Returns each favour that cites fewer events than it should, with the number that it should."""
+    short = {}
+    for favour, events in record.events.items():
+        start = f"{pair.index(favour.giver)}:{favour.kind}:"
+        seen = sum(n for name, n in record.counts.items() if name.startswith(start) and name.endswith(":seen"))
+        if len(events) < min(seen, EVENTS_KEPT):
+            short[favour] = min(seen, EVENTS_KEPT)
+    return short
+
+
+def to_refill_key(generation: Generation) -> str:
+    """Names the pairs that are short of cited events, because a game was taken out."""
+    return leads_key(generation, "to-refill")
+
+
+def refilled_write(generation: Generation, pair: Pair) -> Write:
+    return Write("SREM", [to_refill_key(generation)], [orjson.dumps(pair)])
+
+
+def read_record(store: Store, generation: Generation, pair: Pair) -> PairRecord:
+    return _read_records(store, generation, [pair]).get(pair) or unpack(pair, b"")
 
 
 def record_writes(generation: Generation, pair: Pair, record: PairRecord) -> list[Write]:
     (first, second), keys = pair, [leads_key(generation, "partners", player) for player in pair]
     if not record.counts["games"]:
-        return [Write("HDEL", keys[:1], [second]), Write("HDEL", keys[1:], [first])]
+        return [
+            Write("HDEL", keys[:1], [second]),
+            Write("HDEL", keys[1:], [first]),
+            Write("ZREM", [leads_key(generation, "scores")], [orjson.dumps(pair)]),
+            refilled_write(generation, pair),
+        ]
     return [
         Write("HSET", keys[:1], [second, pack(pair, record)]),
         Write("HSET", keys[1:], [first, b""]),

@@ -1,7 +1,7 @@
 """Each player's tallies across an app's ended games, and the leaderboards. Stacked games are left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NotRequired, TypedDict, cast
 
 from rummy.rules.table.state import Player, State
@@ -55,6 +55,29 @@ def change_writes(generation: Generation, changes: Iterable[tuple[State, int]]) 
         # Wins are negated so that ascending order has the most wins first, and equals in order of id.
         *(Write("ZINCRBY", [_board(generation, variant)], [-n, id]) for (variant, id), n in wins.items()),
     ]
+
+
+def dropping_writes(
+    store: Store, generation: Generation, changes: Iterable[tuple[State, int]], added: Sequence[Write]
+) -> list[Write]:
+    """Returns the writes that follow `added`, and drop each player from whatever they have no counts left in."""
+    ids = list({id for state, sign in changes if sign < 0 for id in state.player_ids})
+    keys = [_player_key(generation, id) for id in ids]
+    stored = store.batch([("HGETALL", key) for key in keys])
+    counts = {
+        key: {field.decode(): int(n) for field, n in in_pairs(each)} for key, each in zip(keys, stored, strict=True)
+    }
+    for name, [key], (field, amount) in added:
+        if name == "HINCRBY" and key in counts:
+            counts[key][str(field)] = counts[key].get(str(field), 0) + int(amount)
+    writes = []
+    for id, key in zip(ids, keys, strict=True):
+        writes += [Write("HDEL", [key], [field]) for field, count in counts[key].items() if not count]
+        variants = {field.partition(":")[0] for field in counts[key]}
+        left = {field.partition(":")[0] for field, count in counts[key].items() if count}
+        boards = [*(variants - left), *([] if left else [None])]
+        writes += [Write("ZREM", [_board(generation, variant)], [id]) for variant in boards]
+    return writes
 
 
 def player_tallies(store: Store, app: str, player: str) -> PlayerTallies | None:

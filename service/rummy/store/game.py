@@ -20,6 +20,9 @@ class Damage(NamedTuple):
         return {"first_bad_seq": self.first_bad_seq, "reason": self.reason}
 
 
+# A purged game is read as an empty one with this damage, so that whatever refuses a lost game refuses it too.
+PURGED = Damage(1, "The game was purged.", ending_is_signed=False, contradicts_ledger=True)
+
 BOOKMARK_EVERY = 32
 _SNAPSHOTS_KEPT = 2
 
@@ -60,6 +63,10 @@ class Game:
     damage: Damage | None = None
     bookmarks: Bookmarks = Bookmarks()  # noqa: RUF009
     archived: bool = False  # it was read from the archive, since Redis does not have it
+
+    @property
+    def purged(self) -> bool:
+        return self.damage is PURGED
 
     def events_after(self, seq: int) -> Sequence[Event] | None:
         """Returns the events after that seq, or None if some are not at hand."""

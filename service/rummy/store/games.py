@@ -19,7 +19,7 @@ from rummy.rules.table.state import State
 from rummy.store import keyspace
 from rummy.store.checking import caught_up, damaged_game, leads_to
 from rummy.store.entries import unpack_events
-from rummy.store.game import Bookmarks, Damage, Game, empty_game
+from rummy.store.game import PURGED, Bookmarks, Damage, Game, empty_game
 from rummy.store.log import EventLog, LogPage
 from rummy.store.redis.exchange import reconnections
 
@@ -33,28 +33,48 @@ def no_such_game() -> Refusal:
 
 
 def require_sound(game: Game) -> None:
+    if game.purged:
+        raise Refusal("purged", "This game was purged. Only its entries in the ledger are left.")
     if game.damage:
         detail = f"This game's log is damaged. {game.damage.reason} Restore it from a backup."
         raise Refusal("log_damaged", detail, first_bad_seq=game.damage.first_bad_seq)
 
 
 def read_game(log: EventLog, keyring: Keyring, id: str, page: LogPage | None = None, app: str = "") -> Game | None:
-    """Reads a game past any cache, and checks it against its head and the ledger. None if there is no such game.
+    """Reads a game past any cache, and checks it against its head and the ledger. None if there is none, or no more.
 
     `app` says whose ledger to ask about a game that neither store has, and saves a search.
     """
+    game = read_game_or_purge(log, keyring, id, page, app)
+    return None if game and game.purged else game
+
+
+def read_game_or_purge(
+    log: EventLog, keyring: Keyring, id: str, page: LogPage | None = None, app: str = ""
+) -> Game | None:
+    """As `read_game`, but a purged game is given as one that holds only its id and app."""
     page = page or log.read(id)
     game = read_log(log, keyring, id, page)
-    if log.ledger and not (game and game.damage):
+    if log.ledger and game and game.damage:
+        app = app or str(game.state.app or log.ledger.app_of(id))
+        if log.ledger.purged(app, [id]):
+            return _purged_game(id, app)
+    elif log.ledger:
         found = game or Game(id, State(app=app or log.ledger.app_of(id) or ""), None, b"", ())
         if found.state.app and (damage := log.ledger.damage_to(found)):
+            if damage is PURGED:
+                return _purged_game(id, found.state.app)
             # The ledger was read after the log, and may have an entry for an event that was added in between.
             if (again := log.read(id)).stored_head != page.stored_head:
-                return read_game(log, keyring, id, again, app)
+                return read_game_or_purge(log, keyring, id, again, app)
             game = replace(found, damage=damage)
     if game and game.damage:
         metrics.count("damaged_logs")
     return game
+
+
+def _purged_game(id: str, app: str) -> Game:
+    return Game(id, State(app=app), None, b"", (), PURGED)
 
 
 def read_log(log: EventLog, keyring: Keyring, id: str, page: LogPage) -> Game | None:
@@ -89,7 +109,7 @@ class Games:
         self._cache: OrderedDict[str, Game] = OrderedDict()
 
     def load(self, id: str) -> Game:
-        """Returns the game as it is now, which may be damaged."""
+        """Returns the game as it is now, which may be damaged or purged."""
         if known := self._cache.get(id):
             return self._extended(known, self._read(id, after=known.state.version))
         return self.load_whole(id)
@@ -119,20 +139,22 @@ class Games:
             raise no_such_game()
         if page is None or self._catch_up.is_due(id[0]):
             page = self._read(id)
-        game = read_game(self._log, self._keyring, id, page)
+        game = read_game_or_purge(self._log, self._keyring, id, page)
         if game and not game.damage:
             self._keep(game, None, game.bookmarks)
             return game
         self._cache.pop(id, None)
         if game is None:
             raise no_such_game()
-        logger.error("A log is damaged", extra={"fields": {"game": id, "cause": game.damage and game.damage.reason}})
+        if game.damage and not game.purged:
+            logger.error("A log is damaged", extra={"fields": {"game": id, "cause": game.damage.reason}})
         return game
 
     def read_listed(self, id: str, app: str = "") -> Game:
         """Reads a listed game past the cache, which a long listing would empty of live games."""
         gone = Damage(1, "The game is listed, but its log is gone.", ending_is_signed=False)
-        return read_game(self._log, self._keyring, id, app=app) or Game(id, State(app=app), None, b"", (), gone)
+        game = read_game_or_purge(self._log, self._keyring, id, app=app)
+        return game or Game(id, State(app=app), None, b"", (), gone)
 
     def as_it_was(self, whole: Game, seq: int) -> Game:
         """Returns a game from `load_whole` as it was just after that event. Nothing is signed for a damaged one."""
@@ -199,16 +221,16 @@ class Games:
         return self._log.read(id, after) if self._catch_up.run_if_due(id[0]) else page
 
     def _extended(self, known: Game, page: LogPage) -> Game:
-        game = caught_up(known, page, self._keyring)
+        game, ledger = caught_up(known, page, self._keyring), self._log.ledger
         if game is None or game.head is None:
-            if known.head and not page.fault:
+            if known.head and not page.fault and not (ledger and ledger.purged(known.state.app, [known.id])):
                 fields = {"game": known.id, "cached_seq": known.state.version, "stored_seq": page.length}
                 metrics.count("log_rollbacks")
                 reconnections.note()
                 logger.warning("A log no longer holds what this process saw in it", extra={"fields": fields})
             return self.load_whole(known.id)
-        # The archive may have been put back to just the copy that this process knows.
-        if game.archived and self._log.ledger and self._log.ledger.damage_to(game):
+        # The game may have been purged, or the archive put back to just the copy that this process knows.
+        if game.state.ended and ledger and ledger.damage_to(game):
             return self.load_whole(known.id)
         self._keep(game, known, game.bookmarks)
         return game

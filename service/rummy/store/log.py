@@ -3,7 +3,7 @@
 A game that Redis does not have is read from the archive. Everything else here is about Redis alone.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from enum import Enum
 from typing import NamedTuple, Protocol
@@ -72,9 +72,10 @@ class ArchiveReader(Protocol):
 
 
 class LedgerReader(Protocol):
-    """What shows that a log has lost events, or that a game has been lost."""
+    """What shows that a log has lost events, or that a game has been lost or purged."""
 
     def damage_to(self, game: Game) -> Damage | None: ...
+    def purged(self, app: str, games: Sequence[str]) -> set[str]: ...
     def app_of(self, game: str) -> str | None: ...
 
 
@@ -144,6 +145,14 @@ class EventLog:
         """Deletes the log and makes the writes in one step. False if Redis's log has changed, or a condition fails."""
         unlink = Write("UNLINK", [_log_key(game.id), head_key(game.id)])
         return self.write_if_unmoved(game.id, b"" if game.archived else game.stored_head, [*writes, unlink])
+
+    def erase(self, games: Mapping[str, Sequence[Write]]) -> None:
+        """Deletes each game's log, whatever it holds, and makes that game's writes in the same step."""
+        commands = []
+        for game, writes in games.items():
+            unlink = Write("UNLINK", [_log_key(game), head_key(game)])
+            commands.append(_IF_UNMOVED(*with_writes([keyspace.of_game(game, "never-set")], [b""], [*writes, unlink])))
+        self.store.batch(commands)
 
     def put_back(self, game: str, page: LogPage, conditions: Sequence[Write], writes: Sequence[Write]) -> bool:
         """Stores a whole log as it is. False if Redis has the game, or a condition fails."""

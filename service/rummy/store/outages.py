@@ -92,7 +92,7 @@ def read_heartbeats(store: Store) -> Heartbeats:
 
 def read_outages(store: Store, game: str, ended_after: int, *, partial: bool = True) -> list[Outage]:
     """Returns the outages that a game met, oldest first. In a partial one, some API process was still answering."""
-    keys = [_ALL_SILENT, _restored_key(game), *([_ONE_SILENT] if partial else [])]
+    keys = [_ALL_SILENT, restored_key(game), *([_ONE_SILENT] if partial else [])]
     found = store.batch([("ZRANGEBYSCORE", key, f"({ended_after}", "+inf", "WITHSCORES") for key in keys])
     outages = [Outage(int(since), int(until)) for each in found for since, until in in_pairs(each)]
     return sorted(outages, key=lambda outage: outage.until)
@@ -102,10 +102,10 @@ def restore_writes(game: Game, now: int) -> list[Write]:
     """Returns the writes that record an outage for one restored game, in which nobody could move while it was lost."""
     if deadline(game.state) is None:
         return []
-    key = _restored_key(game.id)
+    key = restored_key(game.id)
     # A turn lasts a week at most. The second week is for workers that come late.
     return [Write("ZADD", [key], [now, read_time(game.state.at)]), Write("EXPIRE", [key], [2 * WEEK])]
 
 
-def _restored_key(game: str) -> str:
+def restored_key(game: str) -> str:
     return keyspace.of_game(game, "outages")

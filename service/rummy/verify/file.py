@@ -109,9 +109,9 @@ class FileVerifier:
         return self._forgeries + self.ledger_check.history.forgeries
 
     def ledger_findings(self) -> dict[str, Iterator[tuple[str, Finding]]]:
-        """Returns the `open` and `amended` games that only the ledger shows, unless the file is of one game."""
+        """Returns the `open`, `amended` and `purged` games of the ledger, unless the file is of one game."""
         check, manifest = self.ledger_check, self._true_manifest
-        found = {"open": check.left_open(manifest), "amended": check.amended(manifest)}
+        found = {"open": check.left_open(manifest), "amended": check.amended(manifest), "purged": check.purged(manifest)}
         return found if self.manifest or self.verdicts.total() != 1 else dict.fromkeys(found, iter(()))
 
     def problems(self, *, needs_manifest: bool = True) -> Iterator[Problem]:
@@ -123,7 +123,7 @@ class FileVerifier:
                 yield Problem(_NO_MANIFEST)
         elif others := sorted({earlier.app for earlier in self._earlier} - {manifest.app}):
             yield Problem(f"An earlier manifest is of app {others[0]}, and this file is of app {manifest.app}.")
-        yield from self._manifest_check.problems(manifest)
+        yield from self._manifest_check.problems(manifest, self.ledger_check.purged_at)
         yield from self.ledger_check.problems(manifest)
         if self.verdicts and not self.manifest:
             for game in self.ledger_check.unused_proofs():
@@ -135,6 +135,8 @@ class FileVerifier:
         unused = f"A receipt belongs to game {game}, which is not in the file."
         if not manifest:
             return Problem(unused)
+        if purged_at := self.ledger_check.purged_at(game):
+            return Problem(f"{unused} The ledger shows that it was purged at {purged_at}.", is_fault=False)
         if reason := self.ledger_check.why_absent(game, manifest):
             return Problem(f"{unused} The ledger shows that {reason}, so verify it on its own.", is_fault=False)
         if self.ledger_check.history.ledger:

@@ -211,14 +211,19 @@ _TABLES = """
         PRIMARY KEY (game, source, position, hash)
     ) WITHOUT ROWID;
     CREATE TABLE unentered (game TEXT, seq INTEGER, type TEXT, at TEXT);
+    CREATE VIEW purges AS SELECT game, app, at AS purged_at FROM entries WHERE type = 'purged';
 """
 _OUT_OF_ORDER = """
     SELECT game, min(position) FROM (
         SELECT *, lag(type) OVER own AS last_type, lag(seq) OVER own AS last_seq, lag(at) OVER own AS last_at
         FROM entries WHERE source = ? WINDOW own AS (PARTITION BY game ORDER BY position)
     )
-    WHERE seq <= last_seq OR at < last_at
-        OR type != CASE WHEN last_type IS NULL THEN 'created' WHEN last_type = 'created' THEN 'ended' ELSE 'amended' END
+    WHERE at < last_at OR CASE type
+        WHEN 'created' THEN last_type IS NOT NULL
+        WHEN 'ended' THEN last_type IS NOT 'created' OR seq <= last_seq
+        WHEN 'amended' THEN coalesce(last_type, '') NOT IN ('ended', 'amended') OR seq <= last_seq
+        ELSE coalesce(last_type, '') NOT IN ('ended', 'amended') OR seq != last_seq
+    END
     GROUP BY game
 """
 _ABSENT = "game NOT IN (SELECT game FROM in_file)"
@@ -269,7 +274,7 @@ class LedgerCheck:
         for source, name in _CHECK_OF.items():
             entries = [row[1:] for row in rows if row[0] == source]
             found = check_heads(name, bundle, [(seq, hash) for seq, hash, _, _ in entries], source)
-            false = next((seq for seq, _, type, at in entries if (seq, type, at) not in due), None)
+            false = next((seq for seq, _, type, at in entries if type != "purged" and (seq, type, at) not in due), None)
             if false and found[0].result == "passed":
                 found = [Check(name, "failed", f"Event {false} has a false type or time in {source}.", false)]
             checks += found
@@ -301,7 +306,7 @@ class LedgerCheck:
     def left_open(self, manifest: Manifest | None) -> Iterator[tuple[str, Finding]]:
         """Yields the games begun by the period's end that were open when its file was made, or still are."""
         query = f"""
-            SELECT game, min(at) FROM entries WHERE source = :source AND type != 'amended' AND {_ABSENT}
+            SELECT game, min(at) FROM entries WHERE source = :source AND type IN ('created', 'ended') AND {_ABSENT}
             GROUP BY game HAVING count(*) = 1 OR (min(at) < :made_at AND max(at) > :made_at) ORDER BY min(position)
         """
         made_at, ends_at = (manifest.made_at, manifest.ends_at()) if manifest else (None, None)
@@ -318,6 +323,19 @@ class LedgerCheck:
         for game, seq, at in self._db.execute(query, (_LEDGER, *(manifest.period if manifest else (None, None)))):
             yield game, Finding("changed_result", f"Event {seq} amended it at {at}. Verify it on its own to see how.")
 
+    def purged(self, manifest: Manifest | None) -> Iterator[tuple[str, Finding]]:
+        """Yields the purged games that ended in the period, or were purged in it."""
+        query = """
+            SELECT game, at, purged_at FROM entries JOIN purges USING (game) WHERE source = ? AND type = 'ended'
+            GROUP BY game ORDER BY position
+        """
+        for game, at, purged_at in self._db.execute(query, (_LEDGER,)):
+            if not manifest or manifest.period.holds(at) or manifest.period.holds(purged_at):
+                yield game, Finding("purged", f"It ended at {at}, and was purged at {purged_at}.")
+
+    def purged_at(self, game: str) -> str | None:
+        return next((at for (at,) in self._db.execute("SELECT purged_at FROM purges WHERE game = ?", (game,))), None)
+
     def why_absent(self, game: str, manifest: Manifest) -> str | None:
         """Returns the ledger's reason for a period to lack the game, if it has one."""
         query = "SELECT type, at FROM entries WHERE game = ? AND source = ? AND app = ?"
@@ -327,7 +345,9 @@ class LedgerCheck:
         return f"it ended at {times['ended']}" if "ended" in times else "it had not ended"
 
     def _unentered(self) -> Iterator[Problem]:
-        (newest,) = self._db.execute("SELECT max(at) FROM entries WHERE source = ?", (_LEDGER,)).fetchone()
+        # A purge is entered with no worker, so it does not show that the workers had got that far.
+        query = "SELECT max(at) FROM entries WHERE source = ? AND type != 'purged'"
+        (newest,) = self._db.execute(query, (_LEDGER,)).fetchone()
         for game, seq, type, at in self._db.execute("SELECT * FROM unentered ORDER BY at, game, seq"):
             lacks = f"Game {game} was {type} at {at}, but the ledger has no entry for that (event {seq})"
             if newest and read_time(newest) - read_time(at) > _MAX_DELAY_MS:
@@ -351,7 +371,13 @@ class LedgerCheck:
         query = f"SELECT game, source, app, at FROM entries WHERE type = 'ended' AND {_ABSENT} GROUP BY game, at"
         ends_at, later = manifest.ends_at(), 0
         for game, source, app, at in self._db.execute(query):
-            if manifest.should_list(app, at):
+            if (purged_at := self.purged_at(game)) and purged_at <= manifest.made_at:
+                continue
+            if manifest.should_list(app, at) and purged_at:
+                # It may have been purged while the file was being fetched, or have been hidden before that.
+                purged = f"Game {game} is not in the period's evidence, though it was purged only later, at {purged_at}."
+                yield Problem(purged, is_fault=False)
+            elif manifest.should_list(app, at):
                 missing = f"Game {game} is in {source}, as ended at {at}, but missing from the period's evidence."
                 if may_have_missed(manifest.made_at, at):
                     yield Problem(f"{missing} That was only seconds before it was fetched.", is_fault=False)

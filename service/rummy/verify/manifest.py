@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import islice
@@ -220,12 +220,12 @@ class ManifestCheck:
         heads = self._db.execute(query, (bundle["game"],)).fetchall()
         return check_heads("manifest", bundle, heads, "an earlier manifest")
 
-    def problems(self, manifest: Manifest | None) -> Iterator[Problem]:
+    def problems(self, manifest: Manifest | None, purged_at: Callable[[str], str | None]) -> Iterator[Problem]:
         for game, copies in self._db.execute("SELECT game, copies FROM in_file WHERE copies > 1"):
             yield Problem(f"Game {game} is in the file {copies} times.")
         if manifest:
             yield from map(Problem, self._differences_from(manifest))
-        yield from self._lost_since_earlier(manifest.period if manifest else None)
+        yield from self._lost_since_earlier(manifest.period if manifest else None, purged_at)
         in_flight = 0
         for game, at, made_at in self._db.execute("SELECT game, ended_at, made_at FROM unlisted"):
             if may_have_missed(made_at, at):
@@ -260,10 +260,12 @@ class ManifestCheck:
         for (game,) in self._db.execute("SELECT game FROM in_file WHERE NOT listed"):
             yield f"Game {game} is in the file but missing from the manifest."
 
-    def _lost_since_earlier(self, period: Period | None) -> Iterator[Problem]:
+    def _lost_since_earlier(self, period: Period | None, purged_at: Callable[[str], str | None]) -> Iterator[Problem]:
         out_of_scope = 0
         query = "SELECT game, max(ended_at), since, until FROM earlier WHERE game NOT IN (SELECT game FROM in_file)"
         for game, ended_at, since, until in self._db.execute(query + " GROUP BY game"):
+            if purged_at(game):
+                continue
             if period and (period.holds(ended_at) if ended_at else period.covers(Period(since, until))):
                 yield Problem(f"Game {game} is in an earlier manifest but missing from the file.")
             else:

@@ -1,6 +1,7 @@
 """An endpoint's deliveries. The endpoint falls due as a whole, so its backlog delays no other endpoint."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypedDict
 
 import orjson
@@ -24,6 +25,7 @@ _ATTEMPTS_KEPT = 10
 _ARGUMENTS_IN_A_RUN = 1000  # Lua unpacks at most 8,000
 
 _USE = "webhook-message"
+_GAME = re.compile(rb'"data":\{"game":"([0-9a-f]{24})"')
 _OUTBOX = Script("outbox")
 _PARTS = ("messages", "attempts", "serial", "waiting", "sending", *STATUSES)
 
@@ -103,6 +105,17 @@ class Outbox:
             _USE,
             lambda id: self._context(id.decode(errors="replace")),
         )
+
+    def games_by_message(self) -> Iterator[dict[bytes, bytes]]:
+        """Yields the game of every message, by the message's id, a page at a time."""
+        for page in self._store.pages("HSCAN", self._keys["messages"]):
+            if games := {id: match[1] for id, stored in page.items() if (match := _GAME.search(stored))}:
+                yield games
+
+    def forget(self, ids: Sequence[bytes]) -> None:
+        """Deletes a page of deliveries, sent or not."""
+        if ids:
+            self._run("forget", 0, *ids)
 
     def clear(self) -> None:
         self._store.call("UNLINK", *self._keys.values())

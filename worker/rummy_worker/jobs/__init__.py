@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rummy.ledger.entering import LEDGER
+from rummy.ledger.purges import PURGES
 from rummy.referee import Referee
 from rummy.store import due
 from rummy.webhooks.outbox import DELIVERIES
 from rummy_worker.jobs.archive import archive
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.play import move_bots, play
+from rummy_worker.jobs.purge import remove_purged
 from rummy_worker.jobs.tally import tally
 from rummy_worker.jobs.webhooks import fill_outboxes, start_deliveries
 
@@ -29,7 +31,7 @@ class JobKind(NamedTuple):
 
 
 # Each queue, and the rq workers that a process runs for it. Slow work is kept apart, so that it holds up no table.
-QUEUES = {"games": 1, "bots": 1, "tallies": 1, "webhooks": 2, "archive": 1}
+QUEUES = {"games": 1, "bots": 1, "tallies": 1, "webhooks": 2, "archive": 1, "purges": 1}
 
 # Also the allow-list: a worker runs no other function.
 JOBS = [
@@ -40,4 +42,5 @@ JOBS = [
     JobKind(fill_outboxes, due.WEBHOOKS, queue="webhooks", timeout_seconds=60),
     JobKind(start_deliveries, DELIVERIES, queue="webhooks", timeout_seconds=60),
     JobKind(archive, due.ARCHIVE, queue="archive", timeout_seconds=300),
+    JobKind(remove_purged, PURGES, queue="purges", timeout_seconds=3600, ids_per_job=4),
 ]

@@ -78,8 +78,8 @@ def _archive(referee: Referee, ids: Sequence[str], keep_ms: int) -> list[str]:
         if outcome.is_fault:
             metrics.count("job_failures", ARCHIVE)
             logger.error("A game cannot be archived", extra={"fields": {"game": id, "cause": f"It {outcome.value}."}})
-        if outcome.is_fault or outcome is ArchiveOutcome.BUSY:
-            wait_ms = due.MAX_DELAY_MS if outcome.is_fault else due.LEASE_MS
+        if outcome.is_fault or outcome in (ArchiveOutcome.BUSY, ArchiveOutcome.PURGED):
+            wait_ms = due.LEASE_MS if outcome is ArchiveOutcome.BUSY else due.MAX_DELAY_MS
             referee.store.call(*even_if_full("ZADD", DueSet.of_game(ARCHIVE, id).key, "XX", now + wait_ms, id))
             left.append(id)
     return left

@@ -1,5 +1,6 @@
 """Loads the game that a job is for."""
 
+from rummy.ledger.purges import remove_again
 from rummy.referee import Referee
 from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
@@ -18,6 +19,9 @@ def load_sound_game(referee: Referee, id: str, *, whole: bool = False) -> Game:
         game = referee.games.load_whole(id) if whole else referee.games.load(id)
     except Refusal:
         raise GameGone from None
+    if game.purged:
+        remove_again(referee.store, game.state.app, [id])
+        raise GameGone
     if game.damage:
         raise DamagedLog
     return game

@@ -4,6 +4,7 @@ import functools
 import logging
 
 from rummy import metrics
+from rummy.ledger.purges import remove_again
 from rummy.referee import Referee
 from rummy.store import due
 from rummy.webhooks.endpoints import Endpoints
@@ -44,6 +45,8 @@ def fill_outboxes(referee: Referee, id: str) -> None:
                 logger.warning("A webhook has too many deliveries pending", extra={"fields": {"webhook": endpoint.id}})
     # Last, so that a crash repeats the events. An outbox skips what it already holds.
     move_cursor(store, id, game.state.version)
+    if game.state.ended:  # It may have been purged since it was read, and its other messages deleted.
+        remove_again(store, game.state.app, [*referee.log.ledger.purged(game.state.app, [id])])
     due.end_lease(referee.log, due.WEBHOOKS, game, referee.clock())
 
 

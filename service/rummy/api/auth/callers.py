@@ -60,7 +60,7 @@ class Caller:
             if game.damage and game.damage.contradicts_ledger:
                 require_sound(game)
             return
-        if game.id != self.token.game:
+        if game.id != self.token.game or game.purged:
             raise no_such_game()
         require_sound(game)
         if game.state.reissues.count(self.token.seat) != self.token.generation:

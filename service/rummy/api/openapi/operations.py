@@ -25,7 +25,7 @@ def describe_responses(path: str, operation: Json, body: type[Schema] | None) ->
         for status, response in sorted(operation["responses"].items())
         if int(status) < 400
     }
-    codes = _error_codes(operation)
+    codes = _error_codes(path, operation)
     for status in sorted({STATUS_OF[code] for code in codes}):
         examples = {code: _example(code, path, operation, body) for code in codes if STATUS_OF[code] == status}
         responses[str(status)] = {
@@ -40,13 +40,15 @@ def access_to(operation: Json) -> Access:
     return (*operation["x-permissions"], *(role for role in TOKEN_ROLES if role in operation["x-roles"]))
 
 
-def _error_codes(operation: Json) -> list[str]:
+def _error_codes(path: str, operation: Json) -> list[str]:
     codes = set(operation.pop("refusals", ()))
     parameters = {(each["in"], each["name"]) for each in operation["parameters"]}
     if access := access_to(operation):
         codes |= _WITH_A_CREDENTIAL
         if access != ANYONE:
             codes.add("forbidden")
+    if path.startswith("/v1/games/{id}") or operation["operationId"] == "create_game":  # which may be a repeat
+        codes.add("purged")
     if "requestBody" in operation:
         codes |= _WITH_A_BODY
     if ("header", IDEMPOTENCY_KEY["name"]) in parameters:

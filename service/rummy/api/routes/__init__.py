@@ -18,6 +18,7 @@ from rummy.api.routes import (
     ledger,
     moves,
     players,
+    purges,
     rules,
     rulings,
     webhooks,
@@ -26,7 +27,7 @@ from rummy.api.schemas.service import Problem
 
 _IN_ORDER_OF_THE_SPEC = (
     *(games.blp, moves.blp, events.blp, rules.blp, rules.help_blp, players.blp, disputes.blp, evidence.blp),
-    *(ledger.blp, rulings.blp, players.leads_blp, webhooks.blp, credentials.blp, health.blp),
+    *(ledger.blp, rulings.blp, purges.blp, players.leads_blp, webhooks.blp, credentials.blp, health.blp),
 )
 
 

@@ -17,7 +17,8 @@ from rummy.api.problems import problem
 from rummy.api.schemas.evidence import Evidence, EvidenceQuery, Verification
 from rummy.api.schemas.fields import plain_text
 from rummy.api.service import Service, current_referee, current_service
-from rummy.game_lists import ended_games
+from rummy.game_lists import ended_games, every_match
+from rummy.listing.search import ENDED, Search
 from rummy.pacing import give_way, paced
 from rummy.rules.table.refusal import invalid
 from rummy.rules.table.times import write_time
@@ -96,17 +97,22 @@ def _in_ascii(value: object) -> bytes:
 @blp.arguments(EvidenceQuery, location="query", as_kwargs=True)
 @blp.response(200, plain_text(_LINES[_NDJSON]), content_type=_NDJSON)
 @blp.alt_response(200, schema=plain_text(_LINES["text/plain"]), content_type="text/plain", success=True)
-def stream_evidence(since: int | None = None, until: int | None = None) -> Response:
+def stream_evidence(since: int | None = None, until: int | None = None, player: str | None = None) -> Response:
     """Fetch the evidence of every game that ended in a period
 
-    The last line is a signed manifest of the games' heads. A reply that lacks it was cut short.
+    The last line is a signed manifest of the games' heads. A reply that lacks it was cut short. With `player`
+    there is no manifest, since one vouches for all of a period's games.
     """
     if since is not None and until is not None and until < since:
         raise invalid("until", "Must not be before since.")
     period = Period(*(None if ms is None else write_time(min(max(ms, 0), _END_OF_9999)) for ms in (since, until)))
-    ids = ended_games(current_referee().log, current_caller().app, since, until)
+    referee, app = current_referee(), current_caller().app
+    ids = ended_games(referee.log, app, since, until)
+    if player is not None:
+        referee.catch_up.run_where_due()
+        ids = (game["id"] for game in every_match(referee.log, referee.keyring, app, Search(player, ENDED)))
     # The first id and line are fetched before the reply starts, while an outage can still get 503 and a flood 429.
-    lines = _started(_lines(current_service(), current_caller(), _started(ids), period))
+    lines = _started(_lines(current_service(), current_caller(), _started(ids), period, signs=player is None))
     media = request.accept_mimetypes.best_match(_LINES, _NDJSON)
     return Response(lines, mimetype=media, headers=_NO_STORE)
 
@@ -116,7 +122,7 @@ def _started(items: Iterator[Item]) -> Iterator[Item]:
     return chain(list(islice(items, 1)), items)
 
 
-def _lines(service: Service, caller: Caller, ids: Iterable[str], period: Period) -> Iterator[bytes]:
+def _lines(service: Service, caller: Caller, ids: Iterable[str], period: Period, *, signs: bool) -> Iterator[bytes]:
     referee, app, entries = service.referee, caller.app, Spool()
     made_at = write_time(referee.clock())
     try:
@@ -128,11 +134,14 @@ def _lines(service: Service, caller: Caller, ids: Iterable[str], period: Period)
             if game.head and not game.damage:
                 entry = Entry(id, game.head["seq"], game.head["hash"], game.state.ended_at)
             # The index is not signed, so the log has the last word on where a game belongs.
-            if game.state.app == app and (entry.ended_at is None or period.holds(entry.ended_at)):
+            belongs = game.state.app == app and (entry.ended_at is None or period.holds(entry.ended_at))
+            if belongs and not game.purged:
                 entries.append(entry)
-                yield _line({**bundle_of(game, caller.visibility(game)), "manifest_follows": True})
+                bundle = bundle_of(game, caller.visibility(game))
+                yield _line({**bundle, "manifest_follows": True} if signs else bundle)
             give_way()
     except StoreUnavailable as outage:
         yield orjson.dumps(problem(outage)) + b"\n"
         return
-    yield from write_manifest(referee.keyring, app, period, made_at, entries)
+    if signs:
+        yield from write_manifest(referee.keyring, app, period, made_at, entries)

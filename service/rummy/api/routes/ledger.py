@@ -38,9 +38,9 @@ _NO_STORE = {"Cache-Control": "no-store"}
 def list_ledger(after: int, limit: int, wait: float) -> Response:
     """Follow the ledger
 
-    It has one entry when a game is created, one when it ends, and one for each later change to its result. Keep the
-    last `position` that you have handled, and send it as `after`. With `wait`, an empty page is held back until there
-    is an entry or the time is up.
+    It has one entry when a game is created, one when it ends, one for each later change to its result, and one if it is
+    purged. Keep the last `position` that you have handled, and send it as `after`. With `wait`, an empty page is held
+    back until there is an entry or the time is up.
     """
     referee, app, size = current_referee(), current_caller().app, 0
 
@@ -51,7 +51,7 @@ def list_ledger(after: int, limit: int, wait: float) -> Response:
         return ledger.page(after, limit)
 
     entries = long_poll(growth_notice(app), wait, read)
-    return jsonify({"entries": with_results(referee.log, referee.keyring, entries), "size": size})
+    return jsonify({"entries": with_results(referee.log, referee.keyring, app, entries), "size": size})
 
 
 @blp.route("/v1/ledger/checkpoint")
@@ -95,7 +95,7 @@ def get_proof(id: str) -> Response:
     ledger = Ledger(referee.store, referee.keyring, load_game(id).state.app, [id])
     entries = [
         {**entry, "proof": [b64encode(node).decode() for node in ledger.proof(entry["position"])]}
-        for entry in with_results(referee.log, referee.keyring, ledger.entries_of(id))
+        for entry in with_results(referee.log, referee.keyring, ledger.app, ledger.entries_of(id))
     ]
     return jsonify({"checkpoint": ledger.checkpoint(), "entries": entries})
 

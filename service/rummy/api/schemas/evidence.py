@@ -14,6 +14,7 @@ from rummy.api.schemas.fields import (
     nested,
     one_of,
     string,
+    text,
 )
 from rummy.api.schemas.games import Damage, Event, Head, Result
 from rummy.ledger.stored import PAGE_ENTRIES
@@ -24,6 +25,7 @@ from rummy.verify.report import RESULTS
 class EvidenceQuery(Request):
     since = Moment("Ended at or after.")
     until = Moment("Ended before.")
+    player = text(64, "Only games in which this player ever held a seat, newest first. No manifest follows them.")
 
 
 class Evidence(Schema):
@@ -67,12 +69,15 @@ class LedgerQuery(Request):
 
 class LedgerEntry(Schema):
     position = integer("Counts from 1, with no gap.")
-    type = one_of(ENTRY_TYPES, "`ended`: finished or aborted. `amended`: a later event changed the result.")
+    type = one_of(
+        ENTRY_TYPES,
+        "`ended`: finished or aborted. `amended`: a later event changed the result. `purged`: the game was deleted.",
+    )
     game = string()
     seq = integer("Of the event in the game's log.")
     hash = string("Of that event.")
-    at = moment("Of that event.")
-    result = nested(Result, "As it stood then. Null for `created`.", null=True)
+    at = moment("Of that event, or of the purge.")
+    result = nested(Result, "As it stood then. Null for `created`, and in every entry of a purged game.", null=True)
     result_lost = boolean("Present if `result` is null because the log no longer holds that event.", optional=True)
 
 

@@ -52,6 +52,10 @@ class Leaderboard(Schema):
     players = many(Standing, "Most wins first.")
 
 
+class PurgedGames(Schema):
+    games = integer("How many games this request purged.")
+
+
 class LeadsQuery(Request):
     player = text(64, "Only pairs with this player.")
     min_score = fields.Float(

@@ -118,4 +118,13 @@ function steps.again(id, max_pending)
   return 1
 end
 
+function steps.forget(...)
+  for _, set in ipairs({waiting, sending, lists.pending, lists.delivered, lists.failed}) do
+    redis.call('ZREM', set, ...)
+  end
+  redis.call('HDEL', messages, ...)
+  redis.call('HDEL', attempts, ...)
+  wake()
+end
+
 return steps[ARGV[1]](unpack(ARGV, 7))

@@ -30,6 +30,8 @@ _WRITTEN = (
         "The ledger of app shop is damaged. Entries 1 to 64 are not the ones that were signed. "
         "Restore it from a backup.",
     ),
+    Refusal("game_live", "This game has not ended. Wait, or abort it."),
+    Refusal("purged", "This game was purged. Only its entries in the ledger are left."),
     Refusal("too_large", "A body may be at most 64 KiB."),
     Refusal("not_json", "The body was sent as text/plain. Send JSON, with Content-Type: application/json."),
     Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Use a new one."),

@@ -99,5 +99,6 @@ def players_examples() -> Examples:
     return {
         "get_player": [player],
         "find_player": [player],
+        "purge_players_games": [Example("A player with three games", {"games": 3})],
         "get_leaderboard": [Example("After one game", {"players": standings})],
     }
