@@ -205,13 +205,13 @@ class History:
 
 _LEDGER, _PROOF = "the ledger", "a proof"
 _CHECK_OF = {_LEDGER: "ledger", _PROOF: "proofs"}
-_TABLES = """
+_TABLES = f"""
     CREATE TABLE entries (
         game TEXT, source TEXT, position INTEGER, type TEXT, seq INTEGER, hash TEXT, at TEXT, app TEXT,
         PRIMARY KEY (game, source, position, hash)
     ) WITHOUT ROWID;
     CREATE TABLE unentered (game TEXT, seq INTEGER, type TEXT, at TEXT);
-    CREATE VIEW purges AS SELECT game, app, at AS purged_at FROM entries WHERE type = 'purged';
+    CREATE VIEW purges AS SELECT game, at AS purged_at FROM entries WHERE type = 'purged' AND source = '{_LEDGER}';
 """
 _OUT_OF_ORDER = """
     SELECT game, min(position) FROM (
