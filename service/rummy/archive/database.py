@@ -101,6 +101,20 @@ class Database:
 
         self._run(rewrite, writes=True)
 
+    def delete(self, ids: Sequence[str]) -> None:
+        """Deletes the games' rows. Each shard that loses any takes a number, so that Redis can tell if they return."""
+
+        def delete_rows(connection: Connection) -> None:
+            deleted: dict[str, str] = {}  # a game of each shard
+            for column in (logs.c.game, games.c.id, seats.c.game):
+                deleted |= {id[0]: id for id in connection.scalars(select(column).where(column.in_(ids)))}
+                connection.execute(delete(column.table).where(column.in_(ids)))
+            with _unless_written_meanwhile():
+                for id in sorted(deleted.values()):
+                    _number(connection, [id])
+
+        self._run(delete_rows, writes=True)
+
     def game_copied_as(self, shard: str, number: int) -> str | None:
         query = select(copies.c.game).where(copies.c.shard == shard, copies.c.number == number)
         return next((game for (game,) in self.rows(query)), None)

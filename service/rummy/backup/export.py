@@ -6,7 +6,7 @@ from itertools import chain
 from rummy.archive.archive import ArchivedLog
 from rummy.archive.inventory import compare_with_ledgers
 from rummy.backup import records
-from rummy.backup.ledgers import export_ledgers
+from rummy.backup.ledgers import LEDGER, export_ledgers, export_purges
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.events import Json
 from rummy.store import keyspace
@@ -27,7 +27,11 @@ def export_records(log: ArchivedLog, keyring: Keyring, games: Iterable[str]) -> 
         yield {"kind": records.WEBHOOK, "webhook": endpoint}
     for retired in export_retired_keys(store, keyring):
         yield {"kind": records.RETIRED_KEY, "retired": retired}
-    yield from export_ledgers(store, keyring)
+    sizes = {}
+    for page in export_ledgers(store, keyring):
+        if page["kind"] == LEDGER:
+            sizes[page["app"]] = page["after"] + len(page["entries"])
+        yield page
     short = {each.game: each.app for each in compare_with_ledgers(log, keyring) if each.game}
     for id in chain((id for id in games if id not in short), short):
         if (game := read_game(log, keyring, id, app=short.get(id, ""))) is None:
@@ -35,6 +39,7 @@ def export_records(log: ArchivedLog, keyring: Keyring, games: Iterable[str]) -> 
         bundle = {"format": BUNDLE_FORMAT, "game": id, "events": game.events, "head": game.head}
         record = {"kind": records.GAME, **bundle, "attempts": attempts_of(log, id, range(len(game.state.players)))}
         yield {**record, "kind": records.DAMAGED_GAME, "reason": game.damage.reason} if game.damage else record
+    yield from export_purges(store, keyring, sizes)
 
 
 def unreadable_keys(store: Store, keyring: Keyring) -> int:

@@ -1,6 +1,7 @@
 """Ledgers as a backup's records. They hold no results, which come from the games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from rummy.ledger.stored import Ledger, LedgerDamaged, apps_with_ledger, ledger_key
 from rummy.proofs.keyring import Keyring
@@ -11,6 +12,7 @@ from rummy.store.due import TALLIED_APPS
 from rummy.store.redis.connection import Store
 
 LEDGER, DAMAGED_LEDGER = "ledger", "damaged_ledger"
+PURGE = "purge"
 
 
 def export_ledgers(store: Store, keyring: Keyring) -> Iterator[Json]:
@@ -20,6 +22,36 @@ def export_ledgers(store: Store, keyring: Keyring) -> Iterator[Json]:
             yield from _records(Ledger(store, keyring, app))
         except LedgerDamaged as damage:
             yield {"kind": DAMAGED_LEDGER, "app": app, "reason": damage.reason}
+
+
+def export_purges(store: Store, keyring: Keyring, sizes: Mapping[str, int]) -> Iterator[Json]:
+    """Yields the entries of each game that was purged after its ledger was exported at that size.
+
+    The backup may lack such a game, which would otherwise be restored as lost.
+    """
+    for app, size in sizes.items():
+        with suppress(LedgerDamaged):
+            while page := Ledger(store, keyring, app).page(size):
+                size += len(page)
+                games = [entry["game"] for entry in page if entry["type"] == "purged"]
+                ledger = Ledger(store, keyring, app, games)
+                yield from ({"kind": PURGE, "app": app, "entries": ledger.entries_of(game)} for game in games)
+
+
+def import_purge(store: Store, keyring: Keyring, record: Json) -> str:
+    """Adds those of a purged game's entries that the ledger lacks, at its end. Raises `ValueError` if it cannot."""
+    app, entries = record["app"], record["entries"]
+    game = entries[0]["game"]
+    try:
+        ledger = Ledger(store, keyring, app, [game])
+        if ledger.purges_of([game]):
+            return "present"
+        if not ledger.append(entries[min(len(ledger.entries_of(game)), len(entries) - 1) :]):
+            raise ValueError(f"The ledger of app {app} changed meanwhile. Stop the workers, and import again.")
+    except LedgerDamaged as damage:
+        raise ValueError(f"The stored ledger of app {app} is damaged. {damage.reason} {_advice(app)}") from None
+    TALLIED_APPS.wake(store, app)
+    return "restored"
 
 
 def import_ledger(store: Store, keyring: Keyring, record: Json) -> str:

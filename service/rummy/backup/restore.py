@@ -148,6 +148,11 @@ def import_record(log: ArchivedLog, keyring: Keyring, record: Json, repair: Repa
                 return ledgers.import_ledger(store, keyring, record)
             except ValueError as error:
                 raise NotRestored(str(error)) from None
+        case ledgers.PURGE:
+            try:
+                return ledgers.import_purge(store, keyring, record)
+            except ValueError as error:
+                raise NotRestored(str(error)) from None
         case records.DAMAGED_GAME:
             raise NotRestored(f"It was already damaged in this backup. {record['reason']} Import an earlier one.")
     raise NotRestored("This release does not know its kind. Upgrade, and import again.")

@@ -81,7 +81,7 @@ def command(format: str | None, output: TextIO, app: str | None, data_dir: Path 
 
 
 def _purged_rows(referee: Referee, only_app: str | None, summary: Summary) -> Iterator[_Row]:
-    """Yields a row for each purged game, with the fields of any other. It has no verdict, as nothing is left to check."""
+    """Yields a row for each purged game, with the fields of any other. It has no verdict."""
     for app, entry in purged_games(referee.log, referee.keyring, only_app):
         findings = [Finding("purged", f"It was purged at {entry['at']}.")]
         summary.add(entry["game"], findings)

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from rummy.backup import records
-from rummy.backup.ledgers import DAMAGED_LEDGER, LEDGER
+from rummy.backup.ledgers import DAMAGED_LEDGER, LEDGER, PURGE
 from rummy.backup.restore import NotRestored, Repair, import_record
 from rummy.referee import Referee
 from rummy.rules.table.events import Json
@@ -25,6 +25,7 @@ _NOUNS = {
     records.WEBHOOK: "Webhook",
     LEDGER: "Ledger page",
     DAMAGED_LEDGER: "Ledger page",
+    PURGE: "Purge",
 }
 _RESULTS = {
     "restored": "restored",

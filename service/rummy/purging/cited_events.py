@@ -22,7 +22,7 @@ _Events: TypeAlias = dict[Favour, set[CitedEvent]]
 
 
 def refill_cited_events(referee: Referee, counter: LedgerCounter) -> None:
-    """Refills the events of one pair that needs it. The pair is left for another try if their games change meanwhile."""
+    """Refills the events of one pair that needs it. It is left for another try if its games change meanwhile."""
     store, generation = referee.store, counter.generation
     if not (pairs := leads.pairs_in(store.call("SRANDMEMBER", leads.to_refill_key(generation), 1))):
         return

@@ -111,7 +111,11 @@ class FileVerifier:
     def ledger_findings(self) -> dict[str, Iterator[tuple[str, Finding]]]:
         """Returns the `open`, `amended` and `purged` games of the ledger, unless the file is of one game."""
         check, manifest = self.ledger_check, self._true_manifest
-        found = {"open": check.left_open(manifest), "amended": check.amended(manifest), "purged": check.purged(manifest)}
+        found = {
+            "open": check.left_open(manifest),
+            "amended": check.amended(manifest),
+            "purged": check.purged(manifest),
+        }
         return found if self.manifest or self.verdicts.total() != 1 else dict.fromkeys(found, iter(()))
 
     def problems(self, *, needs_manifest: bool = True) -> Iterator[Problem]:

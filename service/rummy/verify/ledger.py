@@ -375,7 +375,9 @@ class LedgerCheck:
                 continue
             if manifest.should_list(app, at) and purged_at:
                 # It may have been purged while the file was being fetched, or have been hidden before that.
-                purged = f"Game {game} is not in the period's evidence, though it was purged only later, at {purged_at}."
+                purged = (
+                    f"Game {game} is not in the period's evidence, though it was purged only later, at {purged_at}."
+                )
                 yield Problem(purged, is_fault=False)
             elif manifest.should_list(app, at):
                 missing = f"Game {game} is in {source}, as ended at {at}, but missing from the period's evidence."
