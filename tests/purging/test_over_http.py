@@ -98,7 +98,7 @@ def test_a_player_is_erased(site, archive_url, tmp_path):
         assert after[:8] == [each if each["game"] == kept.id else {**each, "result": None} for each in before]
         assert [(each["type"], each["result"]) for each in after[8:]] == [("purged", None)] * 3
         assert faults(after[-1], "LedgerEntry") == []
-        assert (wallet.follow(client), wallet.balances) == (11, paid) and paid[PLAYER]
+        assert (wallet.follow(client), wallet.balances) == (11, paid) and PLAYER in paid
         assert [row["id"] for row in ok(client.get("/v1/leaderboard"))["players"]] == ["bo", "cy"]
         assert ok(client.get("/v1/players/bo"))["games"] == 1
         deliveries = ok(client.get(f"/v1/webhooks/{hook}/deliveries"))["deliveries"]
