@@ -82,7 +82,7 @@ def _remove(referee: Referee, app: str, asked: dict[bytes, bytes], counted: int)
             if database := referee.log.archive.in_use():
                 database.delete(ids)
         key = to_remove_key(app)
-        writes = [Write("ZINCRBY", [key], [-float(times), name]) for name, times in asked.items()]
+        writes = [Write("ZINCRBY", [key], [str(-float(times)), name]) for name, times in asked.items()]
         writes += [Write("ZREMRANGEBYSCORE", [key], ["-inf", 0])]
         _write(referee.store, app, writes + [Write("SADD", [_removed_key(app)], [id]) for id in ids])
 
