@@ -26,6 +26,7 @@ MEASURES = (
     "counting",
     "migration",
     "reseal",
+    "purge",
     "verify",
     "archive.left",
     "archive.moving",

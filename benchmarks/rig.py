@@ -67,13 +67,16 @@ def redis_on_disk(*args: str) -> Iterator[RedisServer]:
 
 
 @contextmanager
-def service(redis: RedisServer | None = None, *, workers: bool = True, sandbox: bool = False) -> Iterator[Rig]:
+def service(
+    redis: RedisServer | None = None, *, workers: bool = True, sandbox: bool = False, archive_url: str = ""
+) -> Iterator[Rig]:
+    env = _ENV | {"RUMMY_ARCHIVE_URL": archive_url}
     with ExitStack() as stack:
         redis = redis or stack.enter_context(redis_on_disk())
         with on_cores(SERVER_CORE):
             queues = ("games", "tallies", "webhooks") if workers else ()
-            started = [stack.enter_context(Worker(redis.url, "--queue", name, env=_ENV)) for name in queues]
-            api = stack.enter_context(Api(redis.url, sandbox=sandbox, env=_ENV))
+            started = [stack.enter_context(Worker(redis.url, "--queue", name, env=env)) for name in queues]
+            api = stack.enter_context(Api(redis.url, sandbox=sandbox, env=env))
         if started:
             wait_until(lambda: api.answers("/readyz"), interval=0.2, what="the workers")
         try:
