@@ -97,10 +97,15 @@ def _purge_during_moves(rig: Rig, referee: Referee, worker: int, env: dict[str, 
     spent += in_command + processor_seconds(worker) + processor_seconds(rig.redis.pid)
     unloaded += _moves(rig, 3)
     return {
-        **{"games": games, "seconds": seconds, "ms_a_game": 1000 * spent / games},
-        **{"command_mb": command_mb, "worker_mb": _peak_mb(worker)},
-        **{"median_ms": 1000 * median(loaded), "unloaded_median_ms": 1000 * median(unloaded)},
-        **{"p99_ms": 1000 * percentile(loaded, 0.99), "unloaded_p99_ms": 1000 * percentile(unloaded, 0.99)},
+        "games": games,
+        "seconds": seconds,
+        "ms_a_game": 1000 * spent / games,
+        "command_mb": command_mb,
+        "worker_mb": _peak_mb(worker),
+        "median_ms": 1000 * median(loaded),
+        "unloaded_median_ms": 1000 * median(unloaded),
+        "p99_ms": 1000 * percentile(loaded, 0.99),
+        "unloaded_p99_ms": 1000 * percentile(unloaded, 0.99),
     }
 
 
