@@ -68,6 +68,7 @@ ACCESS = {
     # The game is live, so a 409 shows that the key was let in.
     "purge_game": ("purge", 409, GAME_WRITE, None),
     "purge_players_games": ("purge", 409, (403,) * 5, None),
+    "list_legal_rulings": ("clock results seats", 200, GAME_WRITE, None),
     "list_ledger": ("read", 200, APP_READ, None),
     "get_checkpoint": ("read", 200, APP_READ, None),
     "download_ledger": ("read", 200, APP_READ, None),

@@ -40,7 +40,7 @@ def test_a_false_declaration_shows_nobody_anything_while_its_round_is_played(cli
     assert (own["seq"], own["version"], own["verdict"], own["could_have_won"]) == (None, 6, "refused", True)
     assert (own["card"], own["best"]["discard"], own["melds"][0]["kind"]) == ("7S", "KD", "invalid")
     assert {name for name, value in keys.items() if value not in (None, [])} == {
-        *("version", "at", "round", "seat", "verdict")
+        *("version", "at", "round", "seat", "player", "wilds", "verdict")
     }
 
 

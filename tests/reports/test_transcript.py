@@ -147,7 +147,7 @@ def test_an_outage_an_idle_pause_and_its_end_are_not_put_down_to_the_operator():
     table.miss()
     table.move("ready", seat=1)
     paused, resumed = last(table, 2)
-    assert paused == "The clock pauses the game: every human is on a run of misses."
+    assert paused == "The clock pauses the game: every human has missed their last turn."
     assert resumed.startswith("p1 is back, and the game resumes. Turn 3: p0 to play, by ")
 
 

@@ -1,5 +1,7 @@
 """Games with something to dispute, and the steps that several tests take on their replays."""
 
+from playwright.sync_api import expect
+
 from rummy.referee import CommandRequest
 from rummy.rules.table.commands import CallTime, NoteOutage
 from rummy.rules.table.times import read_time
@@ -53,6 +55,18 @@ def fill(tab, form, **fields):
             control.select_option(label=value)
         else:
             control.fill(value)
+
+
+def preview(tab, kind, **fields):
+    tab("#rule").click()
+    expect(tab("#ruling")).to_be_visible()
+    fill(tab, "#ruling", kind=kind, reason=f"Ticket 7: {MARKUP}", **fields)
+    tab.button("Preview").click()
+
+
+def confirm(tab):
+    tab.button("Confirm the ruling").click()
+    expect(tab("#ruling")).to_be_hidden()
 
 
 def rows(tab, table):

@@ -109,7 +109,7 @@ def test_the_set_up_form_keeps_shared_options_names_a_bad_field_and_makes_one_ga
     expect(tab("#new-game .error")).to_be_hidden()
 
     tab.page.reload()
-    tab("#games li").filter(has_text=reference).get_by_role("button", name="Links").click()
+    tab("#games li").filter(has_text=reference).get_by_role("button", name="Manage").click()
     tab.button("New link for guest").click()
     token = tab("#reissue a").get_attribute("href").partition("token=")[2]
     with service.client(token) as seat:
@@ -196,11 +196,8 @@ def test_a_players_page_has_tallies_games_and_leads_that_open_at_their_events(se
     tab = visit(f"/#key={service.key}")
     tab("#games").get_by_role("link", name=player).click()
     tab.sees("#name", player)
-    assert rows(tab, "#tallies")[:3] == [
-        ["", "All", "Points Rummy"],
-        ["Games finished", "1", "1"],
-        ["Games won", "1", "1"],
-    ]
+    tab.sees("#tallies", "Points Rummy")
+    assert rows(tab, "#tallies")[:2] == [["Games finished", "1"], ["Games won", "1"]]
     expect(tab("#games li")).to_have_count(1)
     tab.sees("#leads", "no lead")
 

@@ -74,7 +74,7 @@ def test_a_replay_shows_the_verdicts_the_scores_and_the_evidence_and_prints_them
     expect(verdicts).to_have_text(["✓ Pure sequence", "✓ Pure sequence", "✓ Set", f"✗ {wrong['melds'][3]['reason']}"])
     tab.sees("#declarations", "could not have won")
     tab.page.keyboard.press("ArrowRight")
-    tab.sees("#attempts", "Not your turn")
+    tab.sees("#attempts", "Not their turn")
 
     def saved(label):
         with tab.page.expect_download() as download:
@@ -200,7 +200,7 @@ def test_a_live_game_is_followed_and_a_key_is_told_what_it_cannot_see_yet(servic
     ok(game.rule("substitute", seat=1, player={"id": "cy"}))
     tab.sees("#caption", "Event 14 of 14")
     titles = [re.sub(r" of \d.*", "", row[0]) for row in rows(tab, "#sheet tbody")]
-    assert titles == ["Start", "Outage", "Paused", "Resumed", "Round 1", "Substitution: cy for ben"]
+    assert titles == ["Start", "Outage", "Paused", "Resumed", "Round 1", "cy takes over from ben"]
     expect(tab("#rounds .hand-score bdi")).to_have_text(["asha", "ben"])
     expect(tab("#eyes option").last).to_have_text("As ben and cy saw it")
 

@@ -1,19 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.support.http_game import HttpGame, ok
-from tests.web.staged import disputed_game, fill, named, rows
+from tests.web.staged import confirm, disputed_game, fill, named, preview, rows
 from tests.web.tab import MARKUP, PHONE, link
-
-
-def preview(tab, kind, **fields):
-    tab("#rule").click()
-    fill(tab, "#ruling", kind=kind, reason=f"Ticket 7: {MARKUP}", **fields)
-    tab.button("Preview").click()
-
-
-def confirm(tab):
-    tab.button("Confirm the ruling").click()
-    expect(tab("#ruling")).to_be_hidden()
 
 
 def test_an_adjustment_is_previewed_counts_once_when_its_answer_is_lost_and_a_void_ends_it(service, client, visit):
@@ -58,18 +47,18 @@ def test_an_adjustment_is_previewed_counts_once_when_its_answer_is_lost_and_a_vo
 def test_every_ruling_on_a_live_game_is_made_by_name_and_a_seat_gets_a_new_link(service, client, visit):
     game = HttpGame(client, "pool", named("asha", "ben", "cy"), turn_seconds=600)
     tab = visit(link("replay", game, service.key))
-    tab.allow_failed_request("409")
-    preview(tab, "Resume the game")
-    tab.sees("#ruling .error", "not paused")
+    tab("#rule").click()
+    tab.sees("#ruling [name=kind]", "Pause the game")
+    expect(tab("#ruling [name=kind]")).not_to_contain_text("Resume")
     tab.button("Cancel").click()
     for kind, fields, foreseen in [
         ("Add a note", {"seat": "ben"}, "will go on"),
-        ("Adjust a total", {"seat": "cy", "amount": "-5"}, "-5"),
+        ("Adjust a total", {"seat": "cy", "amount": "-5"}, "\N{MINUS SIGN}5"),
         ("Extend the turn", {"seconds": "60"}, "The turn will end at"),
         ("Pause the game", {}, "will be paused"),
         ("Resume the game", {}, "will go on"),
         ("Remove a player", {"seat": "cy"}, "cy · Removed"),
-        ("Substitute a player", {"seat": "ben", "player.id": "dev"}, "dev for ben"),
+        ("Substitute a player", {"seat": "ben", "player.id": "dev", "player.bot": "Human"}, "dev takes over from ben"),
     ]:
         preview(tab, kind, **fields)
         tab.sees("#preview", foreseen)

@@ -77,6 +77,8 @@ class SeatMove:
             "move": self._fields,
             "detail": refusal.detail,
         }
+        if "late_ms" in refusal.extra:
+            attempt["deadline"], attempt["late_ms"] = refusal.extra["deadline"], refusal.extra["late_ms"]
         # The refusal stands even if it cannot be recorded.
         with suppress(StoreUnavailable):
             record_attempt(self._referee.store, self._game, attempt)

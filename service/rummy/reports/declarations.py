@@ -34,6 +34,8 @@ class Declaration(TypedDict):
     at: str
     round: int
     seat: int
+    player: str
+    wilds: list[str]
     card: Card | None
     verdict: Verdict
     melds: list[JudgedMeld] | None
@@ -81,6 +83,8 @@ def _redacted(before: State, seq: int | None, at: str) -> Declaration:
         "at": at,
         "round": before.round.number,
         "seat": before.turn.seat,
+        "player": before.players[before.turn.seat].id,
+        "wilds": before.rules.wilds(before.options, before.round.wild_rank),
         "card": None,
         "verdict": "refused",
         "melds": None,

@@ -26,7 +26,7 @@ def ruling_made(state: State, who: str, event: events.RulingMade) -> str:
         effect = "starts again" if state.turn.outages <= MAX_FRESH_STARTS else "is given back that time"
         return f"The service was away from {outage['since']} to {outage['until']}, so the clock {effect}."
     if (event["actor"], data["kind"]) == ("clock", "pause"):
-        return "The clock pauses the game: every human is on a run of misses."
+        return "The clock pauses the game: every human has missed their last turn."
     if (event["actor"], data["kind"]) == ("player", "resume"):
         return f"{who} is back, and the game resumes."
     if (event["actor"], data["kind"]) == ("referee", "resume"):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import TypedDict, cast
+from typing import NotRequired, TypedDict, cast
 
 import orjson
 
@@ -32,6 +32,8 @@ class Attempt(TypedDict):
     type: MoveType | None
     move: Mapping[str, object] | None  # None, like `type`, if the move could not be read
     detail: str | None  # None, like `move`, once it is redacted
+    deadline: NotRequired[str]  # with `late_ms`, for a move that came after its turn was missed
+    late_ms: NotRequired[int]
 
 
 def attempts_key(game: str, seat: int) -> str:

@@ -13,8 +13,10 @@ from rummy.api.service import current_referee
 from rummy.pacing import paced
 from rummy.reports.declarations import declarations
 from rummy.reports.transcript import as_csv, as_text, csv_rows, transcript
+from rummy.rules.table.holders import holder_at
 from rummy.rules.table.refusal import Refusal
-from rummy.store.attempts import attempts_of
+from rummy.rules.table.state import State
+from rummy.store.attempts import Attempt, attempts_of
 from rummy.store.game import Game
 from rummy.store.games import require_sound
 
@@ -43,7 +45,7 @@ def list_attempts(id: str, seat: int | None = None) -> Response:
     for attempt in attempts:
         if not visibility.sees(attempt["seat"], attempt["version"]):
             attempt.update({"move": None, "detail": None})
-    return jsonify({"attempts": attempts})
+    return jsonify({"attempts": [_in_context(attempt, game.state) for attempt in attempts]})
 
 
 @blp.route("/v1/games/<id>/declarations")
@@ -93,6 +95,13 @@ def _transcript(game: Game, format: str, seat: int | None) -> Response:
             headers["Content-Disposition"] = f'attachment; filename="{game.id}.csv"'
             return Response(as_csv(csv_rows(game.id, lines)), mimetype="text/csv", headers=headers)
     return Response(as_text(game.id, lines), mimetype="text/plain", headers=headers)
+
+
+def _in_context(attempt: Attempt, state: State) -> dict[str, object]:
+    """Adds who made a refused move, and in which round."""
+    version = attempt["version"]
+    number = next((scored.data["round"] for scored in state.scored if version < scored.seq), state.round.number)
+    return {**attempt, "player": holder_at(state, attempt["seat"], version)["id"], "round": number or 1}
 
 
 def _seats_open_to(game: Game) -> list[int]:

@@ -20,7 +20,6 @@ from rummy.api.service import Service, current_referee, current_service
 from rummy.game_lists import ended_games, every_match
 from rummy.listing.search import ENDED, Search
 from rummy.pacing import give_way, paced
-from rummy.rules.table.refusal import invalid
 from rummy.rules.table.times import write_time
 from rummy.store.evidence import bundle_of
 from rummy.store.game import Game
@@ -103,8 +102,6 @@ def stream_evidence(since: int | None = None, until: int | None = None, player: 
     The last line is a signed manifest of the games' heads. A reply that lacks it was cut short. With `player`
     there is no manifest, since one vouches for all of a period's games.
     """
-    if since is not None and until is not None and until < since:
-        raise invalid("until", "Must not be before since.")
     period = Period(*(None if ms is None else write_time(min(max(ms, 0), _END_OF_9999)) for ms in (since, until)))
     referee, app = current_referee(), current_caller().app
     ids = ended_games(referee.log, app, since, until)

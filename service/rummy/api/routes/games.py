@@ -23,9 +23,9 @@ from rummy.api.service import current_referee
 from rummy.game_lists import find_games
 from rummy.listing.search import Cursor, Search
 from rummy.pacing import paced
+from rummy.reports.scores import scores
 from rummy.rules.table.commands import CreateGame, ReissueToken
 from rummy.rules.table.refusal import Refusal, invalid
-from rummy.rules.table.score_sheet import score_sheet
 from rummy.store.game import Game
 from rummy.store.games import require_sound
 
@@ -99,7 +99,7 @@ def get_scores(id: str, seat: int | None = None) -> Response:
     require_sound(game)
     visibility = narrowed_to(seat, current_caller().visibility(game), game)
     # A round may need the solver, so even a few are paced. `paced` would pass a short tuple straight through.
-    return jsonify(score_sheet(game.state, visibility, paced(iter(game.state.scored))))
+    return jsonify(scores(game.state, visibility, paced(iter(game.state.scored))))
 
 
 @blp.route("/v1/games/<id>/seats/<seat>/token", methods=["POST"])

@@ -10,8 +10,10 @@ from rummy.api.openapi.parameters import IDEMPOTENCY_KEY
 from rummy.api.rendering import render_outcome, render_ruling
 from rummy.api.schemas.games import View, ViewWithEvents
 from rummy.api.schemas.requests import Draft
-from rummy.api.schemas.rulings import NewRuling
+from rummy.api.schemas.rulings import LegalRulings, NewRuling
 from rummy.api.service import current_referee
+from rummy.reports.legal_rulings import legal_rulings
+from rummy.reports.scores import cannot_win
 from rummy.rules.decider import decision_on
 from rummy.rules.table.commands import MakeRuling, RulingKind, ScoreRound
 from rummy.rules.table.refusal import Refusal
@@ -72,12 +74,27 @@ def preview_ruling(draft: Draft[MakeRuling], id: str) -> Response:
 
     Nothing is appended, and a ruling that would be refused is refused here too. The reply is the present view, with
     the `status`, `paused`, `paused_for`, `turn`, `winners` and `result`, and each player's `id`, `bot`, `state` and
-    `total`, that would follow. `head` is null.
+    `total`, that would follow. `head` is null, and `cannot_win` is added.
     """
     ruling, game, caller = _permitted_ruling(draft), load_game(id), current_caller()
     require_sound(game)
     _unless_stale(ruling, draft, game.state)
     return jsonify(render_preview(game, caller.visibility(game), ruling, current_referee().clock()))
+
+
+@blp.route("/v1/games/<id>/legal-rulings")
+@requires("clock", "results", "seats")
+@blp.response(200, LegalRulings)
+def list_legal_rulings(id: str) -> Response:
+    """List the rulings that can be made now
+
+    These are the kinds that this key may make and that the game would take, with the seats that each may name.
+    """
+    game = load_game(id)
+    require_sound(game)
+    kinds = [kind for kind, permission in _PERMISSION_FOR.items() if current_caller().has((permission,))]
+    rulings = legal_rulings(game.state, kinds, current_referee().clock())
+    return jsonify({"version": game.state.version, "rulings": rulings})
 
 
 def _permitted_ruling(draft: Draft[MakeRuling]) -> MakeRuling:
@@ -102,7 +119,8 @@ def render_preview(game: Game, visibility: Visibility, ruling: MakeRuling, now: 
 
     A ruling can open cards, discard one or deal. A preview leaves no trace in the log, so it must show none of that.
     """
-    before, after = view(game.state, visibility), view(_state_after(game.state, ruling, now), Visibility())
+    ruled = _state_after(game.state, ruling, now)
+    before, after = view(game.state, visibility), view(ruled, Visibility())
     players = [
         {**old, "id": new["id"], "bot": new["bot"], "state": new["state"], "total": new["total"]}
         for old, new in zip(before["players"], after["players"], strict=True)
@@ -117,6 +135,7 @@ def render_preview(game: Game, visibility: Visibility, ruling: MakeRuling, now: 
         "players": players,
         "winners": after["winners"],
         "result": after["result"],
+        "cannot_win": cannot_win(ruled),
         "head": None,
     }
 

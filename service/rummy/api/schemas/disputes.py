@@ -36,11 +36,15 @@ class TranscriptQuery(AsSeatQuery):
 class Attempt(Schema):
     at = moment("When the move was refused.")
     seat = integer()
+    player = string("The id of whoever held the seat then.")
+    round = integer("The round that was being played or waited for, or else the last.")
     code = string("The `code` of the refusal.")
     version = integer("The last event at that time.")
     type = string("The kind of move. Null if it could not be read.", null=True)
     move = mapping("The move as it was read. Null where hidden, or if it could not be read.", null=True)
     detail = string("What the player was told. Null where hidden.", null=True)
+    deadline = moment("Only if the move was refused as late: the deadline of the turn that it missed.", optional=True)
+    late_ms = integer("How long after `deadline` it came.", optional=True)
 
 
 class Attempts(Schema):
@@ -60,6 +64,8 @@ class Declaration(Schema):
     at = moment()
     round = integer()
     seat = integer()
+    player = string("The id of whoever held the seat then.")
+    wilds = many(string(), "As in the view's `round`.")
     verdict = one_of(("valid", "wrong", "refused"))
     melds = many(Meld, "As sent, or else the best arrangement. Null where hidden.", null=True)
     melds_sent = boolean("Whether the player grouped the cards. Null where hidden or valid.", null=True)

@@ -4,6 +4,7 @@ from marshmallow import Schema, fields, validate
 
 from rummy.api.schemas.fields import (
     Moment,
+    PeriodQuery,
     Request,
     about,
     boolean,
@@ -22,7 +23,7 @@ from rummy.proofs.ledger import ENTRY_TYPES
 from rummy.verify.report import RESULTS
 
 
-class EvidenceQuery(Request):
+class EvidenceQuery(PeriodQuery):
     since = Moment("Ended at or after.")
     until = Moment("Ended before.")
     player = text(64, "Only games in which this player ever held a seat, newest first. No manifest follows them.")

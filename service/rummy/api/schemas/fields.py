@@ -1,11 +1,11 @@
 """The fields that schemas are made of: those of requests, which read what people write, and those of replies."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeGuard
 
-from marshmallow import Schema, ValidationError, fields, missing, validate
+from marshmallow import Schema, ValidationError, fields, missing, validate, validates_schema
 
 from rummy.api.request_body import load
 from rummy.rules.cards.notation import UnreadableCard, read_card, read_rank
@@ -146,6 +146,25 @@ class Moment(fields.String):
             raise ValidationError(
                 "Must be a time such as 2030-01-31T18:00:00Z, or a date such as 2030-01-31."
             ) from None
+
+
+class PeriodQuery(Request):
+    """A query whose `since` and `until` are each a `Moment`."""
+
+    @validates_schema(pass_original=True)
+    def _is_in_order(self, query: Json, typed: Mapping[str, str], **_: object) -> None:
+        since, until = query.get("since"), query.get("until")
+        if since is None or until is None or since < until:
+            return
+        # A program that polls may ask for an empty period, but whoever gives one date twice means that whole day.
+        if since > until or _is_date_alone(typed["until"]):
+            advice = "A date means its midnight, so to include a day, give the day after it."
+            raise ValidationError(f"Must be after since. {advice}", "until")
+
+
+def _is_date_alone(typed: str) -> bool:
+    form = _FORM.fullmatch(typed.strip().upper())
+    return form is not None and form["time"] is None
 
 
 class Unread(fields.Nested):

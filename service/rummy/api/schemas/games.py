@@ -7,6 +7,7 @@ from marshmallow import Schema, fields, validate
 from rummy.api.schemas.fields import (
     Choice,
     Moment,
+    PeriodQuery,
     Request,
     about,
     any_variant,
@@ -25,6 +26,7 @@ from rummy.api.schemas.fields import (
     text,
     variant_name,
 )
+from rummy.reports.scores import CANNOT_WIN_BECAUSE
 from rummy.rules.cards.melds import MAX_CARD_POINTS
 from rummy.rules.games import VARIANTS
 from rummy.rules.games.classic.card_points import CardPoints
@@ -200,6 +202,11 @@ class Result(Schema):
     standings = many(PlayerResult, "By seat.")
 
 
+class CannotWin(Schema):
+    seat = integer()
+    because = one_of(CANNOT_WIN_BECAUSE, "`bonuses` never change who won. `not_by_totals`: something else decided it.")
+
+
 class View(Schema):
     id = string()
     variant = any_variant()
@@ -231,6 +238,7 @@ class View(Schema):
     drop_eliminates = boolean("Whether a drop now would take `you` to that total.")
     wrong_declaration_eliminates = boolean("Whether a wrong declaration would.")
     head = nested(Head, "Keep it as a receipt. Null only in a preview, or if the log is damaged.", null=True)
+    cannot_win = many(CannotWin, "Only in a ruling's preview. As on the score sheet.", optional=True)
     damage = nested(
         Damage, "Present only if the log fails its check. Nothing else is then to be trusted.", optional=True
     )
@@ -283,7 +291,7 @@ class Statuses(fields.List[str]):
         return [self.inner.deserialize(name) for name in dict.fromkeys(names)]
 
 
-class GameSearch(Request):
+class GameSearch(PeriodQuery):
     player = text(64, "The id of a player who holds a seat, or held one before a substitution.")
     status = Statuses("Only games with this status, or with any of these. Repeat it, or use commas.")
     variant = variant_name("Only games of this variant.")

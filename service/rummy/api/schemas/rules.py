@@ -5,7 +5,7 @@ from typing import get_args
 from marshmallow import Schema, fields
 
 from rummy.api.schemas.fields import any_variant, boolean, card, integer, many, nested, one_of, string
-from rummy.api.schemas.games import Result
+from rummy.api.schemas.games import CannotWin, Result
 from rummy.api.schemas.rulings import Ruling
 from rummy.rules.table.commands import BOT_LEVELS
 from rummy.rules.table.payloads import BonusKind
@@ -91,6 +91,7 @@ class ScoreSheet(Schema):
     rulings = many(nested(Ruling))
     totals = many(integer(), "By seat, with every adjustment.")
     winners = many(integer(), "Seats. Empty until the game has finished.")
+    cannot_win = many(CannotWin, "Seats that have a winning total but did not win, and why.")
     starting_total = integer()
     result = nested(Result, "Null while the game is live.", null=True)
 

@@ -69,3 +69,14 @@ class Ruling(_Ruling):
     seq = integer()
     at = moment()
     actor = one_of(ACTORS)
+    holders = many(Entrant, "By seat: who held each just after the ruling.")
+
+
+class LegalRuling(Schema):
+    kind = one_of(RULING_KINDS)
+    seats = many(integer(), "The seats that it may name. Null for a kind that names none.", null=True)
+
+
+class LegalRulings(Schema):
+    version = integer("The last event's `seq`.")
+    rulings = many(LegalRuling)

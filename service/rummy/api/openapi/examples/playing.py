@@ -14,9 +14,10 @@ from rummy.api.routes.rules import evaluation, variant_list
 from rummy.api.routes.rulings import render_preview
 from rummy.listing.rows import row_of
 from rummy.reports.how_to_play import how_to_play
-from rummy.rules.table.commands import MakeRuling, Move, ReissueToken
+from rummy.reports.legal_rulings import legal_rulings
+from rummy.reports.scores import scores
+from rummy.rules.table.commands import RULING_KINDS, MakeRuling, Move, ReissueToken
 from rummy.rules.table.events import Json
-from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.times import read_time
 from rummy.rules.table.visibility import Visibility, visibility_of
 from rummy.store.game import Game
@@ -42,7 +43,7 @@ def playing_examples() -> Examples:
             Example("A seat, on its turn", render_view(new, _SEAT)),
             Example("A spectator, at the end", render_view(finished, _PUBLIC)),
         ],
-        "get_scores": [Example("After one deal", score_sheet(finished.state, _PUBLIC))],
+        "get_scores": [Example("After one deal", scores(finished.state, _PUBLIC))],
         "get_how_to_play": [Example("One deal with a clock", how_to_play(new.state))],
         "reissue_token": [Example("For seat 0", {"token": _token(reissued, 0)})],
         "make_move": _moves() + _sealed_entropy(),
@@ -124,7 +125,9 @@ def rulings_examples() -> Examples:
     preview = render_preview(
         finished, Visibility(everything=True), MakeRuling(key_id=KEY_ID, **_REFUND), read_time(finished.state.at)
     )
+    legal = legal_rulings(finished.state, RULING_KINDS, read_time(finished.state.at))
     return {
+        "list_legal_rulings": [Example("After the end", {"version": finished.state.version, "rulings": legal})],
         "preview_ruling": [Example("Moving chips after the end", preview, _REFUND)],
         "make_ruling": [
             _made("A note", ended, kind="note", reason="Seat 1 reported a lost connection."),

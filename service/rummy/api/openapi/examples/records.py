@@ -28,6 +28,8 @@ def disputes_examples() -> Examples:
     attempt = {
         "at": deal["at"],
         "seat": 1,
+        "player": "bo",
+        "round": 1,
         "code": refusal["code"],
         "version": deal["seq"],
         "type": "draw_stock",

@@ -4,6 +4,7 @@ const PATIENCE_MS = 35_000;
 const BUSY_RETRIES = 3;
 
 export const UNREACHABLE = "The service cannot be reached. Check the connection, then try again.";
+const PURGED = "This game was purged: its moves and its players' ids have been deleted for good.";
 
 /** A failed call. `status` is 0 if no answer came. `body` is the whole reply, whose `errors` names the fields at fault. */
 export class Problem extends Error {
@@ -26,9 +27,26 @@ export function randomHex() {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+/**
+ * Wraps `load`, so that only its latest call counts. That call's result goes to `use`. An earlier call's result, or
+ * its failure, is dropped.
+ */
+export function latestOnly(load, use) {
+  let calls = 0;
+  return async (...given) => {
+    const call = ++calls;
+    const [{ value, reason }] = await Promise.allSettled([load(...given)]);
+    if (call !== calls) return;
+    if (reason) throw reason;
+    use(value);
+  };
+}
+
 export class Api {
   /** How far the service's clock is ahead of this browser's, in milliseconds. */
   clockOffset = 0;
+  /** Called when the service no longer takes the credential. */
+  onRefused = null;
   #credential;
 
   constructor(credential) {
@@ -92,7 +110,8 @@ export class Api {
       throw new Problem(response.status, `The service answered with status ${response.status}. Try again.`);
     }
     const body = JSON.parse(text);
-    throw new Problem(response.status, body.detail, body.code, body);
+    if (response.status === 401) this.onRefused?.();
+    throw new Problem(response.status, body.code === "purged" ? PURGED : body.detail, body.code, body);
   }
 }
 

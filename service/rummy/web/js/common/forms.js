@@ -5,9 +5,9 @@ import { show } from "./dom.js";
 import { oneAtATime } from "./notice.js";
 
 /** Wraps an action of `form`, whose controls are named as the API names its fields. */
-export function formAction(form, action) {
+export function showingErrors(form, action) {
   const error = form.querySelector(".error");
-  return oneAtATime(async (...given) => {
+  return async (...given) => {
     show(error);
     for (const control of form.elements) control.removeAttribute("aria-invalid");
     try {
@@ -17,16 +17,22 @@ export function formAction(form, action) {
       show(error, problem.errors.map((each) => pointAt(form, each)).join(" ") || problem.message);
       error.scrollIntoView({ block: "nearest" });
     }
-  });
+  };
 }
+
+/** As `showingErrors`, and a second press does nothing until the first is answered. */
+export const formAction = (form, action) => oneAtATime(showingErrors(form, action));
 
 export function onFormSubmit(form, action) {
   const submit = formAction(form, action);
   form.onsubmit = (event) => {
     event.preventDefault();
-    submit(Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()])));
+    submit(valuesOf(form));
   };
 }
+
+export const valuesOf = (form) =>
+  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]));
 
 /** Marks the control at fault, and gives the message under its label. */
 function pointAt(form, { field, message }) {

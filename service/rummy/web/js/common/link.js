@@ -1,6 +1,7 @@
-// Links and credentials. Both live in the fragment, which a browser never sends.
+// Links between the pages. A link's fields are in its fragment, which a browser never sends.
 
-const KEY = "rummy-key";
+// These never have a space at either end, though a player's id may.
+const TRIMMED = ["game", "token", "key", "at", "seat"];
 
 /** What was pasted, less the spaces, quotes and scheme that tend to come with it. */
 export const cleanCredential = (typed) => typed.replace(/^[\s"'“”]*(bearer\s+)?|[\s"'“”\u200b]+$/gi, "");
@@ -8,40 +9,23 @@ export const cleanCredential = (typed) => typed.replace(/^[\s"'“”]*(bearer\s
 export function readLink() {
   // A key may hold a "+", which is not a space here.
   const fields = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
-  return Object.fromEntries([...fields].map(([name, value]) => [name, value.trim()]));
+  return Object.fromEntries([...fields].map(([name, value]) => [name, TRIMMED.includes(name) ? value.trim() : value]));
 }
 
 export function linkTo(page, fields) {
   const given = Object.entries(fields).filter(([, value]) => value !== null && value !== undefined);
   const fragment = given.map(([name, value]) => `${name}=${encodeURIComponent(value)}`).join("&");
-  return new URL(`${page}#${fragment}`, location.href).href;
+  return new URL(fragment ? `${page}#${fragment}` : page, location.href).href;
 }
 
-export const keptKey = () => sessionStorage.getItem(KEY);
-export const keepKey = (key) => sessionStorage.setItem(KEY, key);
+/** Changes this page's address, and adds nothing to the browser's history. */
+export const replaceLink = (fields) => history.replaceState(null, "", linkTo(location.pathname, fields));
 
-// A key is never written to disk. A new tab asks this site's open tabs for it instead.
-const tabs = new BroadcastChannel(KEY);
+export const dropFromLink = (name) => name in readLink() && replaceLink({ ...readLink(), [name]: null });
 
-tabs.addEventListener("message", ({ data }) => {
-  if (data.wanted && keptKey()) tabs.postMessage({ key: keptKey() });
-  if (data.signedOut && keptKey()) forgetAndReload();
-});
-
-/** Stays pending if no other tab is signed in. */
-export function keyFromAnotherTab() {
-  tabs.postMessage({ wanted: true });
-  return new Promise((resolve) => tabs.addEventListener("message", ({ data }) => data.key && resolve(data.key)));
-}
-
-export function signOut() {
-  tabs.postMessage({ signedOut: true });
-  forgetAndReload();
-}
-
-function forgetAndReload() {
-  sessionStorage.removeItem(KEY);
-  location.reload();
+/** Calls `refresh` when the reader comes back to this page: from another tab, or by Back to a page that was kept. */
+export function onReturn(refresh) {
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
 }
 
 /** Another link to the same page changes only the fragment, which loads nothing by itself. */

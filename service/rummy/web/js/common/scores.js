@@ -3,7 +3,7 @@
 import { cardChip } from "./cards.js";
 import { classes, el } from "./dom.js";
 import { meldsOf } from "./melds.js";
-import { playersAt, rulingTitle } from "./rulings.js";
+import { rulingTitle } from "./rulings.js";
 import { count, endingOf, figure, inWords, joined, nameOf, signed } from "./words.js";
 
 const LONGEST_NAME = 16;
@@ -34,8 +34,7 @@ export function sheetOf(scores, players, openRound) {
     );
   const rows = entriesOf(scores).map(({ round, ruling, changes }) => {
     if (!changes) {
-      const title = rulingTitle(ruling, playersAt(ruling.seq, players, scores.rulings));
-      return el("tr", { class: "remark" }, el("td", { colspan: players.length + 1 }, title));
+      return el("tr", { class: "remark" }, el("td", { colspan: players.length + 1 }, rulingTitle(ruling)));
     }
     const open = { type: "button", class: "link", onclick: () => openRound(round) };
     const cells = changes.map((change) => (change === null ? "" : signed(change)));

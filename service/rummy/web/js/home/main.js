@@ -2,8 +2,7 @@
 
 import { cardFace } from "../common/cards.js";
 import { $, show } from "../common/dom.js";
-import { GameList } from "../common/games.js";
-import { readLink, signOut } from "../common/link.js";
+import { dropFromLink, readLink } from "../common/link.js";
 import { signIn } from "../common/sign-in.js";
 import { offerNewGame } from "./new-game.js";
 import { offerQuickGames } from "./quick-game.js";
@@ -11,21 +10,19 @@ import { offerSearch } from "./search.js";
 
 async function open(api, caller) {
   const { variants } = await api.get("variants");
-  const search = offerSearch(api, variants, new GameList(api, caller, variants));
-  await search();
+  const search = offerSearch(api, caller, variants);
   const mayCreate = caller.allow.includes("create");
   if (mayCreate) {
     offerQuickGames(api, variants);
     offerNewGame(api, variants, search);
   }
   $("quick-games").hidden = $("new-game").hidden = !mayCreate;
-  $("desk").hidden = $("sign-out").hidden = false;
+  $("desk").hidden = false;
 }
 
 const fan = ["TH", "JH", "QH", "JK", "AS"].map((card) => cardFace(card, ["joker"]));
 show($("fan"), fan);
-$("sign-out").onclick = signOut;
 
 const { key } = readLink();
-history.replaceState(null, "", location.pathname);
+dropFromLink("key");
 signIn(open, { given: key });

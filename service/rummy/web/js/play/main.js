@@ -2,7 +2,8 @@
 
 import { Api, gamePath, Problem } from "../common/api.js";
 import { $ } from "../common/dom.js";
-import { keptKey, linkTo, readLink, reloadOnNewLink } from "../common/link.js";
+import { keptKey, reloadOnSignOut } from "../common/key.js";
+import { linkTo, readLink, reloadOnNewLink } from "../common/link.js";
 import { showActivity } from "./activity.js";
 import { chimeOnTurn, offerChime } from "./chime.js";
 import { setClock } from "./clock.js";
@@ -26,6 +27,7 @@ import { showSeats } from "./seats.js";
 import { showStatus } from "./status.js";
 
 async function join(api, id, token) {
+  if (!token) reloadOnSignOut();
   const game = new Game(api, id, redraw);
   const judge = new Judge(api, redraw);
   const hand = new Hand(redraw);

@@ -2,7 +2,8 @@
 
 import { Api } from "../common/api.js";
 import { $, el, show } from "../common/dom.js";
-import { copyLink, keptKey, linkTo } from "../common/link.js";
+import { keptKey } from "../common/key.js";
+import { copyLink, linkTo } from "../common/link.js";
 import { oneAtATime, reporting } from "../common/notice.js";
 import { nameOf } from "../common/words.js";
 

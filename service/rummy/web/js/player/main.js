@@ -1,9 +1,11 @@
 // A player's page: their tallies, the leads that name them, and their games.
 
-import { $, show } from "../common/dom.js";
-import { GameList } from "../common/games.js";
-import { readLink } from "../common/link.js";
-import { notify } from "../common/notice.js";
+import { latestOnly, Problem } from "../common/api.js";
+import { $, el, show } from "../common/dom.js";
+import { GameList, pageOfGames } from "../common/games.js";
+import { may } from "../common/key.js";
+import { onReturn, readLink } from "../common/link.js";
+import { clearNotice, notify, reporting } from "../common/notice.js";
 import { signIn } from "../common/sign-in.js";
 import { nameOf } from "../common/words.js";
 import { leadsOf } from "./leads.js";
@@ -12,20 +14,49 @@ import { talliesOf } from "./tallies.js";
 const { id } = readLink();
 
 async function open(api, caller) {
-  const [{ variants }, tallies, leads] = await Promise.all([
-    api.get("variants"),
-    api.get("players", { id }).catch((problem) => {
-      // Someone whose games are all live has no tallies yet.
-      if (problem.status !== 404) throw problem;
-    }),
-    api.get("leads", { player: id, min_score: 0, limit: 10 }),
-  ]);
-  await new GameList(api, caller, variants).find({ player: id });
+  if (!may(caller, "read")) throw new Problem(403, "A player's page needs a key that may read games.");
+  const { variants } = await api.get("variants");
+  const list = new GameList(api, caller, variants);
+  const loadGames = () => pageOfGames(api, { player: id });
+  const parts = [
+    partIn($("tallies"), async () => talliesOf(await talliesFrom(api), variants)),
+    partIn($("leads"), async () => leadsOf(await api.get("leads", { player: id, min_score: 0, limit: 10 }), id)),
+  ];
+  function refresh() {
+    clearNotice();
+    for (const part of parts) part();
+    reporting(() => list.refresh())();
+  }
+
   document.title = `${id} · Rummy Referee`;
   show($("name"), nameOf({ id }));
-  show($("tallies"), talliesOf(tallies, variants));
-  show($("leads"), leadsOf(leads, id));
+  show($("about"), id !== id.trim() && "This id begins or ends with a space.");
   $("player").hidden = false;
+  for (const part of parts) part();
+  reporting(() => list.find(loadGames, { advice: "An id must match exactly, capitals included." }))();
+  onReturn(refresh);
+  addEventListener("reachable", refresh);
+}
+
+/** Returns a function that fills `place` with what `load` gives. A part that fails leaves the others as they are. */
+function partIn(place, load) {
+  const fill = latestOnly(load, (content) => show(place, content));
+  const refresh = reporting(() =>
+    fill().catch((problem) => {
+      if (!(problem instanceof Problem)) throw problem;
+      const again = el("button", { type: "button", class: "link", onclick: refresh }, "Try again");
+      show(place, el("p", { class: "error" }, `This could not be loaded. ${problem.message} `, again));
+    }),
+  );
+  show(place, el("p", { class: "hint" }, "Loading…"));
+  return refresh;
+}
+
+function talliesFrom(api) {
+  return api.get("players", { id }).catch((problem) => {
+    // Someone whose games are all live has no tallies yet.
+    if (problem.status !== 404) throw problem;
+  });
 }
 
 if (id) signIn(open, {});

@@ -18,21 +18,15 @@ const COUNTS = {
 export function talliesOf(tallies, variants) {
   const played = variants.filter(({ name }) => tallies?.variants[name]);
   if (!played.length) return el("p", { class: "hint" }, "No ended game of this player's has been counted yet.");
-  const columns = [tallies, ...played.map(({ name }) => tallies.variants[name])];
-  const row = (title, cellOf) =>
-    el(
-      "tr",
-      {},
-      el("th", { scope: "row" }, title),
-      columns.map((column) => el("td", {}, cellOf(column))),
-    );
-  const titles = ["All", ...played.map(({ title }) => title)].map((title) => el("th", { scope: "col" }, title));
-  const rows = Object.entries(COUNTS).map(([name, title]) => row(title, (column) => column[name]));
-  const net = row("Net change in total", (column) => "net" in column && signed(column.net));
-  return el(
-    "table",
-    { class: "tallies" },
-    el("thead", {}, el("tr", {}, el("td", {}), titles)),
-    el("tbody", {}, rows, net),
-  );
+  const tables = played.map((variant) => tableOf(variant.title, tallies.variants[variant.name], variant));
+  return el("div", { class: "tallies" }, played.length > 1 && tableOf("All games", tallies), tables);
+}
+
+/** A table for each variant, so that they wrap on a phone. Totals mean something else in each, so all games have no net. */
+function tableOf(title, counts, variant = null) {
+  const row = (name, value) => el("tr", {}, el("th", { scope: "row" }, name), el("td", {}, value));
+  const rows = Object.entries(COUNTS).map(([name, label]) => row(label, counts[name]));
+  const better = variant?.totals_are === "penalty_points" ? "lower" : "higher";
+  const net = variant && row(["Net change ", el("small", {}, `(${better} is better)`)], signed(counts.net));
+  return el("table", {}, el("caption", {}, title), el("tbody", {}, rows, net));
 }

@@ -2,7 +2,7 @@
 
 import { el, svg } from "../common/dom.js";
 import { entriesOf } from "../common/scores.js";
-import { inWords, nameOf } from "../common/words.js";
+import { figure, inWords, nameOf } from "../common/words.js";
 
 const [WIDTH, HEIGHT] = [360, 160];
 const PLOT = { left: 40, right: WIDTH - 16, top: 10, bottom: HEIGHT - 22 };
@@ -18,7 +18,7 @@ export function chartOf(scores, players) {
 
   const levels = [low, Math.round((low + high) / 2), high].map((total) => [
     svg("line", { class: "level", x1: PLOT.left, x2: PLOT.right, y1: y(total), y2: y(total) }),
-    svg("text", { x: PLOT.left - 6, y: y(total) + 4, "text-anchor": "end" }, total),
+    svg("text", { x: PLOT.left - 6, y: y(total) + 4, "text-anchor": "end" }, figure(total)),
   ]);
   const every = Math.ceil(steps.length / MOST_LABELS);
   const labels = steps.map(

@@ -61,16 +61,16 @@ function autoplayOf(playhead) {
 
 function landmarksOf(record) {
   const { events, account } = record;
-  const who = (seat, seq) => record.playersAt(seq)[seat].id;
+  const who = (seq) => account.lines?.[seq - 1]?.player ?? "A player";
   const marks = (type, name) =>
     events.filter((event) => event.type === type).map(({ seq, data }) => [seq, name(data, seq)]);
   const groups = {
     Rounds: marks("round_dealt", ({ round }) => `Round ${round}`),
     Declarations: (account.declarations ?? []).map((each) => [
       each.seq ?? each.version,
-      `${who(each.seat, each.version)}, round ${each.round}: ${each.verdict}`,
+      `${each.player}, round ${each.round}: ${each.verdict}`,
     ]),
-    Misses: marks("turn_missed", ({ seat }, seq) => `${who(seat, seq)} missed, event ${seq}`),
+    Misses: marks("turn_missed", (_, seq) => `${who(seq)} missed, event ${seq}`),
     Rulings: marks("ruling_made", ({ kind, outage }, seq) => `${outage ? "Outage" : inWords(kind)}, event ${seq}`),
   };
   const option = ([value, text]) => el("option", { value }, text);

@@ -3,86 +3,97 @@
 import { cardName, cardsInWords } from "../common/cards.js";
 import { el } from "../common/dom.js";
 import { meldsOf, reasonsOf } from "../common/melds.js";
-import { secondsBetween } from "../common/times.js";
 import { count, inWords, nameOf, timeOf } from "../common/words.js";
 import { whyMissing } from "./missing.js";
 import { eventLink, fillTab } from "./tabs.js";
 
-const OUT_OF_TURN = ["stale_turn", "not_your_turn"];
+const MOVES = {
+  draw_stock: "Drawing from the stock",
+  draw_discard: "Taking the discard",
+  discard: "Discarding",
+  declare: "Declaring",
+  knock: "Knocking",
+  drop: "Dropping",
+  leave: "Leaving",
+  pass: "Passing",
+  ready: "Saying they were ready",
+  reveal: "Revealing their part of the shuffle",
+  rejoin: "Rejoining",
+  offer_split: "Offering a split",
+};
+const REFUSALS = {
+  not_your_turn: "Not their turn",
+  stale_turn: "Meant for another turn",
+  wrong_phase: "Not allowed then",
+  game_over: "The game had ended",
+  game_paused: "The game was paused",
+  card_not_in_hand: "Not their card",
+  invalid_request: "Could not be read",
+  invalid_declaration: "Not a winning hand",
+  idempotency_key_reused: "Mixed up with another move",
+};
 
 const place = ({ seq, version }, goTo) => (seq ? eventLink(seq, goTo) : ["after ", eventLink(version, goTo)]);
 
-const dealBefore = (version, events) => events.findLast(({ seq, type }) => seq <= version && type === "round_dealt");
-
 export function showDeclarations(record, account, goTo) {
   const entries = (account.declarations ?? []).map((declaration) => {
-    const { seat, round, version, card, verdict, melds, reasons, at } = declaration;
-    const wildRank = dealBefore(version, record.events)?.data.wild_rank;
+    const { player, round, card, verdict, melds, reasons, at, wilds } = declaration;
     const badge = el("span", { class: `badge ${verdict === "valid" ? "good" : "bad"}` }, inWords(verdict));
     const thrown = card && ` · ${verdict === "refused" ? "tried to throw" : "threw"} the ${cardName(card)}`;
     return el(
       "article",
       { class: "entry", "data-round": round },
-      el("h3", {}, nameOf(record.playersAt(version)[seat]), badge),
+      el("h3", {}, nameOf({ id: player }), badge),
       el("p", { class: "hint" }, `Round ${round} · `, timeOf(at), " UTC · ", place(declaration, goTo), thrown),
-      melds ? meldsOf(declaration, wildRank) : el("p", {}, "These cards are hidden in this view."),
-      reasons?.length > 0 && reasonsOf(reasons),
-      verdict !== "valid" && secondLook(declaration, wildRank),
+      melds ? meldsOf(declaration, wilds) : el("p", {}, "These cards are hidden in this view."),
+      reasons?.length > 0 && reasonsOf(reasons, melds ?? []),
+      verdict !== "valid" && secondLook(declaration, wilds),
     );
   });
   const whenEmpty = account.declarations ? "Nobody has declared." : whyMissing(record, account, "declarations");
   fillTab("declarations", entries, whenEmpty);
 }
 
-function secondLook({ could_have_won: couldHaveWon, best }, wildRank) {
+function secondLook({ could_have_won: couldHaveWon, best }, wilds) {
   if (!best) return null;
   const finding = couldHaveWon
     ? "These cards could have won"
     : `These cards could not have won. At best they leave ${count(best.points, "point")}`;
-  return [
-    el("p", {}, el("strong", {}, `${finding}, throwing the ${cardName(best.discard)}:`)),
-    meldsOf(best, wildRank),
-  ];
+  return [el("p", {}, el("strong", {}, `${finding}, throwing the ${cardName(best.discard)}:`)), meldsOf(best, wilds)];
 }
 
 export function showAttempts(record, account, goTo) {
   const entries = (account.attempts ?? []).map((attempt) => {
-    const { seat, code, type, version, move, detail, at } = attempt;
+    const { player, round, code, type, move, detail, at, deadline } = attempt;
     // The words of an unreadable move quote what was sent, which is the user's text.
     const inFull = code === "invalid_request" ? (text) => text : cardsInWords;
-    const tried = [type ? inWords(type) : "An unreadable move", move?.card && `: ${inFull(` ${move.card}`)}`];
-    const miss = missBefore(attempt, record.events);
+    const tried = [
+      type ? (MOVES[type] ?? inWords(type)) : "An unreadable move",
+      move?.card && `: ${inFull(` ${move.card}`)}`,
+    ];
+    const why = deadline ? "Too late" : (REFUSALS[code] ?? inWords(code));
     return el(
       "article",
-      { class: "entry", "data-round": dealBefore(version, record.events)?.data.round ?? "" },
-      el("h3", {}, nameOf(record.playersAt(version)[seat]), el("span", { class: "badge bad" }, inWords(code))),
+      { class: "entry", "data-round": round },
+      el("h3", {}, nameOf({ id: player }), el("span", { class: "badge bad" }, why)),
       el("p", { class: "hint" }, tried, " · ", timeOf(at), " UTC · ", place(attempt, goTo)),
-      miss && latenessOf(at, miss, goTo),
-      detail && !(miss && OUT_OF_TURN.includes(code)) && el("p", {}, inFull(detail)),
+      deadline ? latenessOf(attempt) : detail && el("p", {}, "They were told: ", el("q", {}, inFull(detail))),
     );
   });
-  const none = account.attempts ? "No move was refused." : "Refused moves are not shown to this credential.";
-  fillTab("attempts", entries, account.withheld ? whyMissing(record, account, "refused moves") : none);
+  fillTab("attempts", entries, whyNoAttempts(record, account));
 }
 
-/** The seat's miss, if it had made no move since. It is read from the log, as a key gets no `detail` in a live round. */
-function missBefore({ seat, version }, events) {
-  const isOwn = ({ type, actor, data }) => data.seat === seat && (actor === "player" || type === "turn_missed");
-  const latest = events.findLast((event) => event.seq <= version && isOwn(event));
-  return latest?.type === "turn_missed" ? latest : null;
+function latenessOf({ late_ms: late, deadline }) {
+  const after = el("strong", {}, `${(late / 1000).toFixed(3)} s after the deadline`);
+  return el("p", {}, "It came ", after, " of ", timeOf(deadline), " UTC.");
 }
 
-function latenessOf(at, { seq, data: { deadline } }, goTo) {
-  const late = el("strong", {}, `${secondsBetween(deadline, at).toFixed(3)} s after the deadline`);
-  return el(
-    "p",
-    {},
-    "It came ",
-    late,
-    " of ",
-    timeOf(deadline),
-    " UTC, which was missed at ",
-    eventLink(seq, goTo),
-    ".",
-  );
+function whyNoAttempts(record, account) {
+  if (account.withheld) return whyMissing(record, account, "refused moves");
+  if (!account.attempts) return "Refused moves are not shown in this view.";
+  // In a live game a seat's token is given only that seat's refused moves.
+  const seat = account.seat ?? (record.live ? record.caller.seat : null);
+  return seat === null
+    ? "No move was refused."
+    : ["No move by ", el("bdi", {}, record.holdersOf(seat)), " was refused."];
 }

@@ -1,36 +1,57 @@
 // How the game came out, and what a reader must know before trusting that.
 
 import { $, el, show } from "../common/dom.js";
-import { playerLink } from "../common/games.js";
+import { playerLink, withBot } from "../common/games.js";
 import { joined, nameOf, outcomeOf, stateOf } from "../common/words.js";
 
 const ABORTS = {
   not_ready: "Not every player was ready in time.",
-  not_revealed: "A player did not reveal their entropy in time.",
+  not_revealed: "A player did not reveal their part of the shuffle in time.",
   left_before_deal: "A player was gone before the first deal.",
   abandoned: "Every human had stopped playing.",
   ruling: "A ruling ended it.",
 };
 
-export function showHeadline(record) {
+const OUT = {
+  eliminated: () => "was eliminated, and cannot win with any total",
+  removed: (player) => `is out of the game (${stateOf(player).toLowerCase()}), and cannot win with any total`,
+  bonuses: () => "has the higher total only with the bonuses, which never change who won",
+  not_by_totals: () => "has the better total, but it was not the totals that decided this game",
+};
+
+export function showHeadline(record, playhead) {
   const { view, caller, verification } = record;
   const state = view.paused ? "The game is paused." : outcomeOf(view);
-  show($("outcome"), state, record.live && [" ", el("span", { class: "badge playing" }, "Following live")]);
+  show($("outcome"), state, " ", followingOf(record, playhead));
 
   const remarks = [
     view.result?.status === "aborted" && ABORTS[view.result.reason],
     rulingsRemark(record),
-    ...whoCannotWin(view),
+    ...whoCannotWin(record.account.scores?.cannot_win ?? [], view.players),
     view.stacked && "Its cards were staged.",
   ];
   show($("remarks"), joined(remarks.filter(Boolean), " "));
 
   const [kind, verdict] = verdictOf(verification ?? { valid: false, ...view.damage });
   const facts = [
-    joined(view.players.map(caller.game ? nameOf : playerLink), ", "),
+    joined(
+      view.players.map((player) => withBot(caller.game ? nameOf(player) : playerLink(player), player)),
+      ", ",
+    ),
     view.reference && [" · Reference: ", el("bdi", {}, view.reference)],
   ];
   show($("verified"), el("span", { class: `badge ${kind}` }, verdict), " ", el("span", { class: "hint" }, facts));
+}
+
+function followingOf({ live, inContact }, playhead) {
+  if (!inContact) return el("span", { class: "badge bad" }, "No connection: this may be out of date");
+  if (!live) return null;
+  if (playhead.at === playhead.last) return el("span", { class: "badge playing" }, "Following live");
+  return el(
+    "button",
+    { type: "button", class: "link on-screen", onclick: () => playhead.goTo(Infinity) },
+    "Follow live",
+  );
 }
 
 function rulingsRemark({ view, events }) {
@@ -46,15 +67,9 @@ function rulingsRemark({ view, events }) {
   return events.some(inPlay) && "A ruling during play changed a total or removed a player, and may have decided it.";
 }
 
-/** A total that looks like the best one is no help to someone who is out. */
-export function whoCannotWin({ players, result }) {
-  if (result?.status !== "finished") return [];
-  const removed = players.filter(({ state }) => state === "removed");
-  return removed.map((player) => [
-    nameOf(player),
-    ` is out of the game (${stateOf(player).toLowerCase()}), and cannot win with any total.`,
-  ]);
-}
+/** A sentence for each entry of the service's `cannot_win`. */
+export const whoCannotWin = (cannotWin, players) =>
+  cannotWin.map(({ seat, because }) => [nameOf(players[seat]), ` ${OUT[because](players[seat])}.`]);
 
 function verdictOf({ valid, complete, first_bad_seq: seq, reason }) {
   if (!valid) return ["bad", `✗ Verification failed${seq ? ` at event ${seq}` : ""}: ${reason}`];

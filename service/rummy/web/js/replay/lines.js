@@ -23,9 +23,7 @@ export function showLines(record, account, goTo) {
   );
   show($("lines"), items);
 
-  const ids = new Set([...record.playersAt(0), ...record.view.players].map(({ id }) => id));
-  for (const { player } of lines) if (player !== null) ids.add(player);
-  const choices = [...ids].map((id) => el("option", { value: id }, id));
+  const choices = record.ids.map((id) => el("option", { value: id }, id));
   show($("by-player"), el("option", { value: "" }, "Every player"), choices);
 
   const filter = () => show($("listed"), account.lines ? applyFilters(lines) : whyMissing(record, account, "moves"));

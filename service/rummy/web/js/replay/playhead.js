@@ -1,10 +1,11 @@
 // The place in the game: which event is on the table, and through whose eyes.
 
 import { $, el, show } from "../common/dom.js";
-import { linkTo } from "../common/link.js";
-import { notify, reporting } from "../common/notice.js";
+import { replaceLink } from "../common/link.js";
+import { clearNotice, notify, reporting } from "../common/notice.js";
 import { pilesOf, seatOf } from "../common/table.js";
 import { whenOf } from "../common/times.js";
+import { showHeadline } from "./headline.js";
 import { markLine } from "./lines.js";
 import { sentenceOf } from "./sentences.js";
 
@@ -37,11 +38,13 @@ export class Playhead {
   }
 
   goTo(at) {
+    clearNotice();
     this.at = this.#within(at);
     return this.refresh();
   }
 
   lookAs(seat) {
+    clearNotice();
     this.seat = seat;
     return this.refresh();
   }
@@ -51,12 +54,14 @@ export class Playhead {
     const wasAtEnd = this.at === this.last;
     this.last = this.#record.view.version;
     $("slider").max = this.last;
-    return this.goTo(wasAtEnd ? this.last : this.at);
+    this.at = this.#within(wasAtEnd ? this.last : this.at);
+    return this.refresh();
   }
 
   /** One request at a time: a dragged slider skips the events that it has already passed. */
   refresh = reporting(async () => {
     $("slider").value = this.at;
+    showHeadline(this.#record, this);
     this.#stale = true;
     if (this.#fetching) return;
     this.#fetching = true;
@@ -71,15 +76,17 @@ export class Playhead {
     }
     // Browsers limit how often the address may change, and a held arrow key would pass that.
     clearTimeout(this.#settling);
-    const address = linkTo("replay", { ...this.#link, ...this.place });
-    this.#settling = setTimeout(() => history.replaceState(null, "", address), 300);
+    // An address with no event opens at the latest, so a reload goes on following.
+    const at = this.#record.live && this.at === this.last ? null : this.at;
+    this.#settling = setTimeout(() => replaceLink({ ...this.#link, at, seat: this.seat }), 300);
   });
 
   #within(at) {
     return Math.min(Math.max(at, 1), this.last);
   }
 
-  #fallBack(problem, { seat }) {
+  #fallBack(problem, { at, seat }) {
+    if (at !== this.at || seat !== this.seat) return;
     if (problem.status !== 403 || seat === null) throw problem;
     notify(`What ${this.#record.holdersOf(seat)} saw at this event cannot be shown yet, so this is your own view.`);
     this.seat = null;
@@ -89,16 +96,22 @@ export class Playhead {
   async #show({ at, seat }) {
     const view = await this.#api.get(this.#record.path, { at, seat });
     const account = await this.#record.accountFor(seat);
+    if (seat !== this.seat) return;
     if (account !== this.#account) this.#showAccount(account);
     this.#account = account;
     markLine(at);
 
     const line = account.lines?.find(({ seq }) => seq === at);
     const where = [`Event ${at} of ${this.last} · `, view.round && `Round ${view.round.number} · `, whenOf(view.at)];
-    const paused = view.paused && el("strong", {}, " · Paused");
-    show($("caption"), el("small", {}, where, paused), el("span", {}, line && sentenceOf(line, this.#record).text));
+    const isVoid = this.#record.view.result?.status === "void";
+    const state = (view.paused && " · Paused") || (isVoid && view.result && " · Void");
+    show(
+      $("caption"),
+      el("small", {}, where, state && el("strong", {}, state)),
+      el("span", {}, line && sentenceOf(line, this.#record).text),
+    );
     show($("piles"), pilesOf(view));
-    const seats = view.players.map((player) => seatOf(view, player, { open: true }));
+    const seats = view.players.map((player) => seatOf(view, player, { open: true, void: isVoid }));
     show($("seats"), seats);
     $("moment").dataset.round = view.round?.number ?? "";
     $("eyes").value = seat ?? "";

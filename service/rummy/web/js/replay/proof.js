@@ -48,6 +48,16 @@ function save(text, name) {
   el("a", { href, download: name }).click();
 }
 
+function optionOf(value) {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value !== "object") return String(value).replaceAll("_", " ");
+  return (
+    Object.entries(value)
+      .map((entry) => entry.join(" = "))
+      .join(", ") || "as usual"
+  );
+}
+
 function factsOf({ view, title }) {
   const options = Object.entries(view.options).filter(([, value]) => value !== null);
   const facts = {
@@ -58,7 +68,7 @@ function factsOf({ view, title }) {
     ),
     Began: whenOf(view.created_at),
     "Last event": [`${view.version}, at `, whenOf(view.at)],
-    Options: options.map(([name, value]) => `${name} ${value}`).join(", "),
+    Options: options.map(([name, value]) => `${inWords(name)}: ${optionOf(value)}`).join(" · "),
     ...(view.head && {
       "Head hash": el("code", {}, view.head.hash),
       Signature: [el("code", {}, view.head.signature), " by key ", el("code", {}, view.head.key_id)],

@@ -1,7 +1,6 @@
 // Everything that the service holds about one game, as far as the credential may see it.
 
 import { gamePath } from "../common/api.js";
-import { playersAt } from "../common/rulings.js";
 
 // After one of these, earlier events may show more cards, and the verdict on the log is worth asking for again.
 const MILESTONES = ["round_scored", "ruling_made", "game_finished", "game_aborted"];
@@ -15,9 +14,12 @@ export class GameRecord {
   verification;
   /** The move list, scores, declarations and refused moves. A part that cannot be had is undefined. */
   account;
+  /** Whether the service answered when it was last asked for new events. */
+  inContact = true;
   #api;
   #seatAccounts;
   #updating = Promise.resolve();
+  #next = null;
 
   constructor(api, id, caller) {
     this.#api = api;
@@ -29,24 +31,31 @@ export class GameRecord {
     return !this.view.result && !this.view.damage;
   }
 
-  playersAt(seq) {
-    return playersAt(seq, this.view.players, this.account.scores?.rulings ?? []);
+  /** The ids of everyone who has held the seat, earliest first. */
+  idsAt(seat) {
+    const holder = this.view.players[seat];
+    return [...new Set([...holder.former, holder].map(({ id }) => id))];
   }
 
-  /** A seat's view is that of everyone who has held it. */
+  get ids() {
+    return this.view.players.flatMap(({ seat }) => this.idsAt(seat));
+  }
+
+  /** Names a seat's view, which is that of everyone who has held it. */
   holdersOf(seat) {
-    const rulings = this.account.scores?.rulings ?? [];
-    const earlier = rulings
-      .filter((ruling) => ruling.seat === seat && ruling.previous)
-      .map(({ previous }) => previous.id);
-    return [...new Set([...earlier, this.view.players[seat].id])].join(" and ");
+    return this.idsAt(seat).join(" and ");
   }
 
   /** Updates run in turn, so that an older answer never replaces a newer one. */
   update() {
-    const load = () => this.#load();
-    this.#updating = this.#updating.then(load, load);
-    return this.#updating;
+    const load = () => {
+      this.#next = null;
+      return this.#load();
+    };
+    // Callers share an update that has yet to start.
+    this.#next ??= this.#updating.then(load, load);
+    this.#updating = this.#next;
+    return this.#next;
   }
 
   /** The account as a seat saw it. If the service will not give that yet, it has only `withheld`. */
@@ -64,11 +73,13 @@ export class GameRecord {
 
   async #load() {
     const view = await this.#api.get(this.path);
-    const added = await this.#eventsBetween(this.events.length, view.version);
-    const afresh = !this.view || added.some(({ type }) => MILESTONES.includes(type));
+    // A log gets shorter if the store has lost its latest writes.
+    const kept = view.version < this.events.length ? [] : this.events;
+    const added = await this.#eventsBetween(kept.length, view.version);
+    const afresh = !kept.length || added.some(({ type }) => MILESTONES.includes(type));
     const [title, earlier, verification, account, refused] = await Promise.all([
       this.title ?? this.#titleOf(view.variant),
-      afresh ? this.#eventsBetween(0, this.events.length) : this.events,
+      afresh ? this.#eventsBetween(0, kept.length) : kept,
       afresh ? this.#part("/verification") : this.verification,
       this.#accountOf(null),
       this.caller.role === "spectator" ? null : this.#part("/attempts"),
@@ -87,7 +98,7 @@ export class GameRecord {
     return { seat, lines: transcript?.lines, scores, declarations: declared?.declarations };
   }
 
-  /** A damaged log answers only some routes, and what it does answer is what a reader then needs most. */
+  /** Gives undefined for a route that a damaged log does not answer, so that the rest can still be shown. */
   #part(route, query) {
     return this.#api.get(this.path + route, query).catch((problem) => {
       if (problem.code !== "log_damaged") throw problem;

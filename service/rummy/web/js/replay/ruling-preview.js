@@ -1,39 +1,66 @@
 // What a ruling would do, from the view before it and the service's preview.
 
 import { el } from "../common/dom.js";
-import { utcOf } from "../common/times.js";
-import { nameOf, outcomeOf, signed, stateOf } from "../common/words.js";
+import { withBot } from "../common/games.js";
+import { substitutionOf } from "../common/rulings.js";
+import { whenOf } from "../common/times.js";
+import { count, figure, nameOf, outcomeOf, signed, stateOf } from "../common/words.js";
 import { whoCannotWin } from "./headline.js";
 
-export function previewOf(before, after) {
+/** All that a preview promises, as text that can be compared. Moves that leave this as it is do not matter. */
+export function effectOf({ kind }, { players, winners, result, paused, turn }) {
+  if (kind === "note" || kind === "pause") return kind;
+  const standings = players.map(({ id, bot, total }) => [id, bot, total]);
+  return JSON.stringify([
+    standings,
+    winners,
+    result?.status,
+    paused,
+    kind === "extend" && [turn.number, turn.deadline],
+  ]);
+}
+
+/** `repeated` is the event of an earlier ruling that did the same. */
+export function previewOf(ruling, before, after, repeated) {
   const rows = after.players.map((player, seat) => {
     const was = before.players[seat];
-    const name = [nameOf(player), player.bot && ` (${player.bot} bot)`, player.id !== was.id && [" for ", nameOf(was)]];
     const change = player.total - was.total;
     return el(
       "tr",
       {},
-      el("th", { scope: "row" }, name, player.state !== was.state && ` · ${stateOf(player)}`),
-      el("td", {}, was.total),
+      el(
+        "th",
+        { scope: "row" },
+        withBot(nameOf(player), player),
+        player.state !== was.state && ` · ${stateOf(player)}`,
+      ),
+      el("td", {}, figure(was.total)),
       el("td", {}, change !== 0 && signed(change)),
-      el("td", {}, el("strong", {}, player.total)),
+      el("td", {}, el("strong", {}, figure(player.total))),
     );
   });
   const titles = ["Now", "Change", "After"].map((title) => el("th", { scope: "col" }, title));
-  const deadline = after.turn?.deadline;
   const newWinner = before.winners.length > 0 && String(before.winners) !== String(after.winners);
   return [
     el("h3", {}, "If you confirm"),
+    repeated &&
+      el("p", {}, el("strong", {}, `The same ruling was made at event ${repeated.seq}. This would repeat it.`)),
     el("table", {}, el("thead", {}, el("tr", {}, el("td", {}), titles)), el("tbody", {}, rows)),
     el(
       "p",
       {},
       newWinner && el("strong", {}, "This changes who won. "),
+      ruling.kind === "extend" && extensionOf(ruling, after),
+      ruling.kind === "substitute" && [substitutionOf(ruling.player, before.players[ruling.seat]), ". "],
       outcomeAfter(after),
-      whoCannotWin(after).map((remark) => [" ", remark]),
-      deadline && deadline !== before.turn?.deadline && ` The turn will end at about ${utcOf(deadline)}.`,
+      whoCannotWin(after.cannot_win, after.players).map((remark) => [" ", remark]),
     ),
   ];
+}
+
+function extensionOf({ seconds }, { turn, players }) {
+  const who = el("strong", {}, nameOf(players[turn.seat]));
+  return [who, ` gets ${count(seconds, "second")} more. The turn will end at `, whenOf(turn.deadline), ". "];
 }
 
 function outcomeAfter(view) {

@@ -8,14 +8,15 @@ import { chartOf } from "./chart.js";
 import { whyMissing } from "./missing.js";
 import { eventLink, fillTab } from "./tabs.js";
 
+const IDLE = "Every human had missed their last turn.";
+
 export function showScores(record, account, goTo) {
   const rounds = (account.scores?.rounds ?? []).map((round) => {
-    const players = record.playersAt(round.seq);
     return el(
       "article",
       { class: "entry", "data-round": round.number },
-      el("h3", {}, el("span", {}, roundTitle(round, players)), eventLink(round.seq, goTo)),
-      roundOf(round, players),
+      el("h3", {}, el("span", {}, roundTitle(round)), eventLink(round.seq, goTo)),
+      roundOf(round, record.view.players),
     );
   });
   fillTab("rounds", rounds, account.scores ? "No round has been scored." : whyMissing(record, account, "hands"));
@@ -27,18 +28,23 @@ export function showScores(record, account, goTo) {
   const sheet = sheetOf(scores, record.view.players, ({ seq }) => goTo(seq));
   show($("sheet"), sheet);
   show($("chart"), scores.rounds.length > 0 && chartOf(scores, record.view.players));
-  const rulings = scores.rulings.map((ruling) => rulingOf(ruling, record.playersAt(ruling.seq), goTo));
+  const rulings = scores.rulings.map((ruling) => rulingOf(ruling, goTo));
   show($("rulings"), rulings);
 }
 
-function rulingOf(ruling, players, goTo) {
+function rulingOf(ruling, goTo) {
   const { seq, at, actor, reason, key_id: key, outage } = ruling;
-  const by = actor === "operator" ? `key ${key}` : `the ${actor}`;
+  const by = actor === "operator" ? `key ${key}` : actor === "player" ? "a player" : `the ${actor}`;
   return el(
     "article",
     { class: "entry" },
-    el("h3", {}, el("span", {}, rulingTitle(ruling, players))),
+    el("h3", {}, el("span", {}, rulingTitle(ruling))),
     el("p", { class: "hint" }, whenOf(at), ` · by ${by} · `, eventLink(seq, goTo)),
-    el("p", {}, el("bdi", {}, reason), outage && ` It was away from ${utcOf(outage.since)} to ${utcOf(outage.until)}.`),
+    el(
+      "p",
+      {},
+      actor === "clock" ? IDLE : el("bdi", {}, reason),
+      outage && ` It was away from ${utcOf(outage.since)} to ${utcOf(outage.until)}.`,
+    ),
   );
 }

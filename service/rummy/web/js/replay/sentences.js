@@ -1,6 +1,7 @@
 // A line of the service's transcript, with its cards in words.
 
 import { cardChip, cardsInWords } from "../common/cards.js";
+import { utcOf } from "../common/times.js";
 import { joined } from "../common/words.js";
 
 const CARD = /\b(?:[A2-9TJQK][SHDC]|JK)\b/g;
@@ -11,10 +12,10 @@ const WITH_CARDS = ["hand_dealt", "round_dealt", "card_drawn", "card_discarded",
 const literally = (text) => text.replace(/[^\w\s]/g, "\\$&");
 
 /** The line's `text`, and the `cards` that it names. A player called "JD" is not the jack of diamonds. */
-export function sentenceOf({ seq, type, text }, record) {
-  if (!WITH_CARDS.includes(type)) return { text, cards: [] };
-  const ids = record.playersAt(seq).map(({ id }) => id);
-  const cardLike = ids.filter((id) => id.match(CARD)).sort((one, other) => other.length - one.length);
+export function sentenceOf(line, record) {
+  const text = withPlainTimes(line.text, record.events[line.seq - 1]);
+  if (!WITH_CARDS.includes(line.type)) return { text, cards: [] };
+  const cardLike = record.ids.filter((id) => id.match(CARD)).sort((one, other) => other.length - one.length);
   const parts = cardLike.length
     ? text.split(new RegExp(`(?<!draws |takes |discards )(${cardLike.map(literally).join("|")})`))
     : [text];
@@ -23,6 +24,15 @@ export function sentenceOf({ seq, type, text }, record) {
     text: parts.map((part, index) => (isId(index) ? part : spelt(part))),
     cards: parts.flatMap((part, index) => (isId(index) ? [] : (part.match(CARD) ?? []))),
   };
+}
+
+/** Shortens the event's own times, and leaves out the date of one that falls on the event's day. */
+function withPlainTimes(text, event) {
+  if (!event) return text;
+  const { turn, deadline, ready_by: readyBy, outage } = event.data;
+  const times = [turn?.deadline, deadline, readyBy, outage?.since, outage?.until].filter(Boolean);
+  const plain = (time) => (time.startsWith(event.at.slice(0, 10)) ? utcOf(time).slice(11) : utcOf(time));
+  return times.reduce((said, time) => said.replaceAll(time, plain(time)), text);
 }
 
 /** A whole hand in words would fill the list, so a row of cards is drawn, as is each card of a sum. */
