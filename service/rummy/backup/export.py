@@ -6,6 +6,7 @@ from itertools import chain
 from rummy.archive.archive import ArchivedLog
 from rummy.archive.inventory import compare_with_ledgers
 from rummy.backup import records
+from rummy.backup.idempotency import export_idempotency
 from rummy.backup.ledgers import LEDGER, export_ledgers, export_purges
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.events import Json
@@ -40,6 +41,7 @@ def export_records(log: ArchivedLog, keyring: Keyring, games: Iterable[str]) -> 
         record = {"kind": records.GAME, **bundle, "attempts": attempts_of(log, id, range(len(game.state.players)))}
         yield {**record, "kind": records.DAMAGED_GAME, "reason": game.damage.reason} if game.damage else record
     yield from export_purges(store, keyring, sizes)
+    yield from export_idempotency(log)
 
 
 def unreadable_keys(store: Store, keyring: Keyring) -> int:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from rummy.archive.archive import ArchivedLog
 from rummy.archive.restore_game import bring_back
-from rummy.backup import ledgers, records
+from rummy.backup import idempotency, ledgers, records
 from rummy.on_append import projection_writes
 from rummy.proofs.chain import canonical
 from rummy.proofs.keyring import Keyring
@@ -153,6 +153,8 @@ def import_record(log: ArchivedLog, keyring: Keyring, record: Json, repair: Repa
                 return ledgers.import_purge(store, keyring, record)
             except ValueError as error:
                 raise NotRestored(str(error)) from None
+        case idempotency.IDEMPOTENCY:
+            return idempotency.import_idempotency(log, record, now)
         case records.DAMAGED_GAME:
             raise NotRestored(f"It was already damaged in this backup. {record['reason']} Import an earlier one.")
     raise NotRestored("This release does not know its kind. Upgrade, and import again.")

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from rummy.backup import records
+from rummy.backup.idempotency import IDEMPOTENCY
 from rummy.backup.ledgers import DAMAGED_LEDGER, LEDGER, PURGE
 from rummy.backup.restore import NotRestored, Repair, import_record
 from rummy.referee import Referee
@@ -23,6 +24,7 @@ _NOUNS = {
     records.API_KEY: "API key",
     records.RETIRED_KEY: "Retired key",
     records.WEBHOOK: "Webhook",
+    IDEMPOTENCY: "Idempotency record",
     LEDGER: "Ledger page",
     DAMAGED_LEDGER: "Ledger page",
     PURGE: "Purge",
@@ -36,6 +38,7 @@ _RESULTS = {
     "replaced": "replaced, with the damaged log set aside",
     "rolled_back": "rolled back, with the damaged log set aside",
     "purged": "left out, since the ledger has purged them",
+    "lapsed": "no longer needed",
     _LEFT_OUT: "not restored",
 }
 
