@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from rummy.archive.archive import ArchivedLog
+from rummy.ledger.stored import ledger_key_ids
 from rummy.proofs.keyring import KEY_ID_BYTES, MAC_BYTES, key_id_of
 from rummy.referee import Referee
 from rummy.settings import SetupError
@@ -99,7 +100,9 @@ def _require_known(key_ids: Iterable[str], known: set[str], store: str) -> set[s
 
 
 def _key_ids_in_redis(log: ArchivedLog) -> Iterator[str]:
-    """Yields those of the API keys, the webhooks and the games. A ledger is extended under its games' secrets."""
+    """Yields those of the ledgers, the API keys, the webhooks and the games."""
+    # A ledger outlives games that were purged. An id that was never recorded is damage, which must stop no start.
+    yield from (key_id for key_id in ledger_key_ids(log.store) if log.store.call("SISMEMBER", SECRETS_KEY, key_id))
     for record in log.store.call("HVALS", keyspace.API_KEYS):
         if record[MAC_BYTES:].startswith(b"{"):
             yield key_id_of(record)

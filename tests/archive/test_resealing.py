@@ -24,6 +24,7 @@ from rummy.webhooks.outbox import Outbox
 from tests.support.archived import finished, rule, sql
 from tests.support.backups import Site
 from tests.support.local_game import open_referee
+from tests.support.purging import purge, run_workers
 from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET
 from tests.support.table import Table
@@ -194,6 +195,15 @@ def test_a_game_at_fault_is_named_and_not_blessed(site, stocked, spoil):
 
 
 @on_sqlite
+def test_a_bad_copy_is_mended_as_the_message_says(site, stocked):
+    the_copy_of_a_game_in_redis_is_edited(site, stocked)
+    assert "`rummy archive`" in reseal(site).stderr
+    site.env["RUMMY_ARCHIVE_AFTER"] = str(10**9)
+    assert site.run("archive", secret=NEW, retired=SECRET).exit_code == 0
+    assert reseal(site).exit_code == 0 and not needs_old_secret(site)
+
+
+@on_sqlite
 def test_a_game_that_is_gone_is_named(site, stocked):
     for table, column in (("games", "id"), ("logs", "game")):
         sql(site.env["RUMMY_ARCHIVE_URL"], f"DELETE FROM {table} WHERE {column} = :id", id=stocked.archived.id)
@@ -236,6 +246,29 @@ def test_entries_that_were_given_up_stay_so(site, stocked):
     assert site.log.ledger.give_up_lacking(site.game(stocked.amended.id))
     assert reseal(site).exit_code == 0
     assert site.run("audit", secret=NEW).exit_code == 0
+
+
+@on_sqlite
+def test_purged_games_stay_purged_and_a_ledger_alone_needs_its_secret(site):
+    start(site, SECRET)
+    removed, waiting = finished(site), finished(site)
+    site.archive()
+    purge(site, removed.id)
+    run_workers(site)
+    purge(site, waiting.id)
+    entries = Ledger(site.store, site.keyring, "default").page(0)
+    result = reseal(site)
+    assert result.exit_code == 1 and "purged game has yet to be deleted" in result.stderr
+
+    worker = Site(site.url, site.env["RUMMY_ARCHIVE_URL"], NEW)
+    with closing(worker.log.archive):
+        run_workers(worker)
+    assert reseal(site).exit_code == 0 and not needs_old_secret(site)
+    assert Ledger(site.store, Keyring(NEW), "default").page(0) == entries
+    assert [entry["type"] for entry in entries].count("purged") == 2
+    assert site.run("audit", secret=NEW).exit_code == 0
+    with pytest.raises(SetupError, match=f"This Redis .* {NEW_ID}"):
+        check_start(Settings(redis_url=site.url, secret=NEWER, accept_data_loss=True), pytest.fail)
 
 
 class Killed(BaseException):

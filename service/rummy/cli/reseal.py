@@ -48,8 +48,8 @@ def command(data_dir: Path | None) -> None:
         _await_replicas(referee)
         if not forget_retired_secrets(referee):
             raise click.ClickException(
-                "Something was written under a retired secret meanwhile. "
-                "See that every process has the new RUMMY_SECRET, and run this again."
+                "Something was written under a retired secret meanwhile, or a purged game has yet to be deleted. "
+                "See that every process has the new RUMMY_SECRET and that a worker is running, and run this again."
             )
     click.echo(_AFTERWARDS)
 

@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 from redis.exceptions import ResponseError
 
-from rummy.proofs.keyring import Keyring
+from rummy.proofs.keyring import Keyring, key_id_of
 from rummy.proofs.ledger import ENTRY_TYPES, Checkpoint, Leaf, hash_entry, write_note
 from rummy.proofs.merkle import HASH_BYTES, Frontier, Span, climb, root_of, sibling_spans
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.times import read_time, write_time
 from rummy.store import keyspace
 from rummy.store.macs import add_mac, checked_body
-from rummy.store.redis.connection import Argument, Store
+from rummy.store.redis.connection import Argument, Store, StoreUnavailable
 from rummy.store.redis.scripts import Script
 
 PAGE_ENTRIES = 1000
@@ -196,6 +196,15 @@ def growth_notice(app: str) -> str:
 def apps_with_ledger(store: Store) -> list[str]:
     found = (re.fullmatch(r"rummy:\{app:([\w.-]+)\}:ledger", key) for key in store.scan(ledger_key("*")))
     return sorted({match[1] for match in found if match})
+
+
+def ledger_key_ids(store: Store) -> set[str]:
+    """Returns the ids of the secrets that the ledgers' heads claim to be made under."""
+    heads = store.try_batch([("HGET", ledger_key(app), "head") for app in apps_with_ledger(store)])
+    for head in heads:
+        if isinstance(head, StoreUnavailable):
+            raise head
+    return {key_id_of(head) for head in heads if isinstance(head, bytes)}
 
 
 class Ledger:

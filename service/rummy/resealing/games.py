@@ -26,7 +26,7 @@ from rummy.verify.game import verify
 
 class Checked(NamedTuple):
     id: str
-    game: Game | None  # None if it has gone meanwhile
+    game: Game | None  # None if it was purged, or has left this store meanwhile
     fault: str | None
 
 
