@@ -55,6 +55,12 @@ def command_of(state: State, event: Event) -> Command | CreateGame:
             return Move(_seat(state, event["data"]["seat"]), "discard", event["data"]["card"])
         case "player_removed":
             return Move(_seat(state, event["data"]["seat"]), "leave")
+        case "player_rejoined":
+            return Move(_seat(state, event["data"]["seat"]), "rejoin")
+        case "rejoin_passed":
+            return CallTime() if event["actor"] == "clock" else Move(_seat(state, event["data"]["seat"]), "pass")
+        case "split_offered":
+            return Move(_seat(state, event["data"]["seat"]), "offer_split")
         case "turn_missed" | "game_aborted":
             return CallTime()
         case "round_scored":
@@ -64,7 +70,7 @@ def command_of(state: State, event: Event) -> Command | CreateGame:
         case "token_reissued":
             holder = None if event["data"]["seat"] is None else _seat(state, event["data"]["seat"])
             return ReissueToken(holder, _text(event["data"]["key_id"], "key_id"))
-        case "hand_dealt" | "round_dealt" | "game_finished":
+        case "hand_dealt" | "round_dealt" | "game_finished" | "player_sat_out" | "rejoin_offered":
             raise InvalidEvent(_NO_COMMAND)
         case _:
             if "seat" in event["data"]:
@@ -117,6 +123,8 @@ def _ruling(state: State, event: events.RulingMade) -> Command:
         return NoteOutage(read_time(data["outage"]["since"]), read_time(data["outage"]["until"]))
     if data["kind"] == "resume" and event["actor"] == "player":
         return Move(_seat(state, data["seat"]), "ready")
+    if data["kind"] == "resume" and event["actor"] == "clock":
+        return CallTime()
     numbers = data["seat"], data["amount"], data["from_seat"], data.get("seconds")
     if data["kind"] not in RULING_KINDS or not all(number is None or type(number) is int for number in numbers):
         raise InvalidEvent("is not a ruling that an operator can make")

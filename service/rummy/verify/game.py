@@ -69,7 +69,9 @@ def check_rules(events: Sequence[Event]) -> list[Check]:
 
 
 def _why_refused(refusal: Refusal, event: Event) -> str:
-    if event["type"] in ("turn_missed", "game_aborted"):
+    if event["type"] in ("turn_missed", "game_aborted") or (
+        event["actor"] == "clock" and refusal.code == "wrong_phase"
+    ):
         return "comes when no deadline has passed"
     if event["type"] == "ruling_made" and "outage" in event["data"]:
         return "notes an outage for which no clock was owed time"

@@ -17,8 +17,8 @@ from rummy.rules.table.state import State
 
 _PLACEHOLDER = JOKER
 _CARDS = (*DECK, JOKER)
-# The events of one scoring and the next deal: `round_scored`, six `hand_dealt` and `round_dealt`.
-MAX_EVENTS_PER_COMMAND = 8
+# More than the longest command has, which is an event for each seat and then a deal.
+MAX_EVENTS_PER_COMMAND = 20
 
 
 class RedactedDecision(Decision):

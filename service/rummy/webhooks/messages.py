@@ -19,7 +19,19 @@ from rummy.webhooks.endpoints import Endpoint
 
 # A webhook that names no types gets these and no others, so that a receiver never meets one that it does not know.
 DEFAULT_TYPES = ("turn_started", "round_scored", "game_finished", "game_aborted", "ruling_made")
-MESSAGE_TYPES = (*DEFAULT_TYPES, "game_created", "turn_missed", "player_removed", "game_paused", "game_resumed")
+MESSAGE_TYPES = (
+    *DEFAULT_TYPES,
+    "game_created",
+    "turn_missed",
+    "player_removed",
+    "game_paused",
+    "game_resumed",
+    "player_sat_out",
+    "rejoin_offered",
+    "player_rejoined",
+    "rejoin_passed",
+    "split_offered",
+)
 
 _Fields = dict[str, object]
 
@@ -65,6 +77,14 @@ def _fields_by_type(event: Event, state: State) -> Iterator[tuple[str, _Fields]]
             yield event["type"], {**_holder(state, event["data"]["seat"]), **miss}
         case "player_removed":
             yield event["type"], {**_holder(state, event["data"]["seat"]), "reason": event["data"]["reason"]}
+        case "player_sat_out" | "rejoin_passed" | "split_offered":
+            yield event["type"], _holder(state, event["data"]["seat"])
+        case "rejoin_offered":
+            players = [_holder(state, seat) for seat in event["data"]["seats"]]
+            offer = {"total": event["data"]["total"], "deadline": event["data"]["ready_by"]}
+            yield event["type"], {"players": players, **offer}
+        case "player_rejoined":
+            yield event["type"], {**_holder(state, event["data"]["seat"]), "total": event["data"]["total"]}
         case "round_scored":
             yield event["type"], {"round": event["data"]["round"], "winner": event["data"]["winner"]}
         case "game_finished":

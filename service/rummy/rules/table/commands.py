@@ -17,7 +17,18 @@ def is_known_version(version: object) -> bool:
 
 
 MoveType: TypeAlias = Literal[
-    "draw_stock", "draw_discard", "discard", "declare", "drop", "pass", "knock", "leave", "ready", "reveal"
+    "draw_stock",
+    "draw_discard",
+    "discard",
+    "declare",
+    "drop",
+    "pass",
+    "knock",
+    "leave",
+    "ready",
+    "reveal",
+    "rejoin",
+    "offer_split",
 ]
 RulingKind: TypeAlias = Literal["note", "adjust", "remove", "abort", "void", "pause", "resume", "extend", "substitute"]
 BotLevel: TypeAlias = Literal["easy", "hard"]
@@ -67,7 +78,7 @@ class Move:
 
 @dataclass(frozen=True)
 class CallTime:
-    """Ends a turn, or the wait for players, whose deadline has passed."""
+    """Ends a turn, a wait for players or an idle pause, whose time is up."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from itertools import islice
 from math import ceil
 
 from rummy.rules.cards.notation import Card, Pack, full_pack
+from rummy.rules.table.clock import reading_seconds
 from rummy.rules.table.commands import StackedRound
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.options import Options
@@ -98,8 +99,7 @@ def deal(decision: Decision, players: list[Player]) -> None:
         "stock_count": len(stock),
     }
     decision.emit("round_dealt", "referee", data, {"stock": stock})
-    round_break = state.options["round_break_seconds"] if number > 1 else 0
-    begin_turn(decision, _next_of(state, dealer, seats), variant.first_phase, round_break)
+    begin_turn(decision, _next_of(state, dealer, seats), variant.first_phase, reading_seconds(state))
 
 
 def _dealer(decision: Decision, seats: list[int]) -> int:

@@ -49,6 +49,11 @@ RulingMade: TypeAlias = _Event[Literal["ruling_made"], payloads.RulingMade, None
 RoundScored: TypeAlias = _Event[Literal["round_scored"], payloads.RoundScored, None]
 GameFinished: TypeAlias = _Event[Literal["game_finished"], payloads.GameFinished, None]
 GameAborted: TypeAlias = _Event[Literal["game_aborted"], payloads.GameAborted, None]
+PlayerSatOut: TypeAlias = _Event[Literal["player_sat_out"], payloads.PlayerSatOut, None]
+RejoinOffered: TypeAlias = _Event[Literal["rejoin_offered"], payloads.RejoinOffered, None]
+PlayerRejoined: TypeAlias = _Event[Literal["player_rejoined"], payloads.PlayerRejoined, None]
+RejoinPassed: TypeAlias = _Event[Literal["rejoin_passed"], payloads.RejoinPassed, None]
+SplitOffered: TypeAlias = _Event[Literal["split_offered"], payloads.SplitOffered, None]
 
 # The events that only one family has. It applies them to the state itself.
 FamilyEvent: TypeAlias = HandDeclared | StockReshuffled | PlayerDropped | DiscardPassed | PlayerKnocked
@@ -73,6 +78,11 @@ Event: TypeAlias = (
     | EntropyRevealed
     | DiscardPassed
     | PlayerKnocked
+    | PlayerSatOut
+    | RejoinOffered
+    | PlayerRejoined
+    | RejoinPassed
+    | SplitOffered
 )
 
 # The string in each event's `Literal`.

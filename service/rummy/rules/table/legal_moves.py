@@ -19,8 +19,12 @@ def has_play_left(state: State, player: Player) -> bool:
 
 
 def _has_turn_to_come(state: State, player: Player) -> bool:
-    turns_left = max(0, MAX_TURNS_IN_A_ROUND - state.round.turns)
-    return player.seat == state.turn.seat or player in islice(state.rules.next_to_play(state), turns_left)
+    return player.seat == state.turn.seat or player in turns_to_come(state)
+
+
+def turns_to_come(state: State) -> list[Player]:
+    """Lists who plays after this turn, once round the table, if nobody goes out meanwhile."""
+    return list(islice(state.rules.next_to_play(state), max(0, MAX_TURNS_IN_A_ROUND - state.round.turns)))
 
 
 def legal_moves(state: State, seat: int) -> list[MoveType]:
@@ -32,18 +36,15 @@ def _candidates(state: State, player: Player) -> tuple[MoveType, ...]:
     """Returns the kinds of move that are worth checking. Every view lists legal moves, so this skips the obvious."""
     if state.status != "playing" or state.paused:
         return MOVE_TYPES
-    if state.turn.seat != player.seat:
-        return ("leave",)
-    return (*state.rules.moves[state.phase], "leave")
+    at_any_time: tuple[MoveType, ...] = ("leave", "offer_split") if state.scored else ("leave",)
+    return (*state.rules.moves[state.phase], *at_any_time) if state.turn.seat == player.seat else at_any_time
 
 
 def refusal_of(state: State, move: Move, at: str) -> Refusal | None:
     """Returns why that kind of move is refused, or None. A move for a turn that was missed is told how late it was."""
     player, expected = state.players[move.seat], move.expected_turn
-    if move.type not in _TABLE_MOVES and not state.rules.has_turn_move(move.type):
-        return Refusal(
-            "move_not_offered", f"{state.rules.title} has no {move.type}. That move belongs to another game."
-        )
+    if move.type not in _TABLE_MOVES and (reason := state.rules.why_not_offered(state.options, move.type)):
+        return Refusal("move_not_offered", reason)
     refused = _why_not(state, player, move.type)
     stale = expected is not None and (state.status != "playing" or expected != state.turn.number)
     if stale and not (refused and refused[0] in ("game_over", "game_paused")):
@@ -76,13 +77,23 @@ def why_no_leave(state: State, player: Player) -> str | None:
     return None
 
 
+def _why_no_split(state: State, player: Player) -> str | None:
+    if reason := state.rules.why_no_split(state):
+        return reason
+    if player.seat in state.split_offers:
+        return "This seat has already offered a split. Wait for the others."
+    if not has_play_left(state, player):  # or a loser could take up an offer once the winner had declared
+        return f"Seat {player.seat} may have no play left in this game, so it waits until this round is scored."
+    return None
+
+
 def _why_not(state: State, player: Player, kind: MoveType) -> tuple[str, str] | None:
     """Returns the code and detail of the refusal, or None if the move is legal."""
     if state.ended_at:
         return "game_over", "This game has ended. Start a new one."
-    if player.gone:
+    if player.gone and player.seat not in state.may_rejoin:
         return "not_your_turn", f"Seat {player.seat} was {player.gone} and has no more moves in this game."
-    if kind == "leave":
+    if kind == "leave" and not player.gone:
         return ("wrong_phase", reason) if (reason := why_no_leave(state, player)) else None
     if state.paused == "ruling":
         return "game_paused", "The operator has paused this game. Wait until it is resumed."
@@ -91,12 +102,20 @@ def _why_not(state: State, player: Player, kind: MoveType) -> tuple[str, str] | 
         return (
             None if resumes else ("game_paused", "This game paused because nobody was playing. Send ready to resume.")
         )
+    if player.gone:
+        return None if kind in ("rejoin", "pass") else ("wrong_phase", "This seat was eliminated. Send rejoin or pass.")
+    if kind == "offer_split":
+        return ("wrong_phase", reason) if (reason := _why_no_split(state, player)) else None
+    if kind in ("rejoin", "pass") and not state.rules.has_turn_move(kind):
+        return "wrong_phase", "This seat is still in the game. Only an eliminated player is asked to rejoin or pass."
     if kind == "ready":
         return ("wrong_phase", "This seat is already ready.") if player.ready else None
     if kind == "reveal":
         if not player.has_to_reveal:
             return "wrong_phase", "This seat has no sealed entropy to reveal."
         return None if all(each.ready for each in state.players) else ("wrong_phase", "Wait until everyone is ready.")
+    if state.in_break:
+        return "wrong_phase", "The next deal waits for those who may rejoin."
     if state.status == "waiting":
         return "wrong_phase", "Nothing is dealt until every player has sent ready, and revealed any sealed entropy."
     if state.status == "scoring":

@@ -1,9 +1,10 @@
-"""Decides a player's move. The table takes leaving and being ready, and the game's family takes the moves of a turn."""
+"""Decides a player's move. The game's family takes the moves of a turn, and the table takes the rest."""
 
 from rummy.rules.table.commands import Move
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import Actor
 from rummy.rules.table.legal_moves import refusal_of
+from rummy.rules.table.scoring import answer_rejoin, offer_split
 from rummy.rules.table.seating import mark_ready, reveal
 from rummy.rules.table.timeouts import resume_for
 from rummy.rules.table.turns import remove_player
@@ -24,5 +25,9 @@ def play(decision: Decision, move: Move) -> None:
             mark_ready(decision, move)
         case "reveal":
             reveal(decision, player, move.entropy)
+        case "rejoin" | "pass" if state.in_break:
+            answer_rejoin(decision, seat, actor, rejoins=move.type == "rejoin")
+        case "offer_split":
+            offer_split(decision, seat)
         case _:
             state.rules.play(decision, move, actor)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias, TypedDict, cast
+from typing import Literal, TypeAlias, TypedDict, cast
 
 from rummy.rules.table.refusal import invalid_fields
 
 WEEK = 604_800
+
+OnMisses: TypeAlias = Literal["remove", "sit_out", "skip"]
 MAX_SEATS = 8
 
 
@@ -23,6 +25,8 @@ class Options(TypedDict, total=False):
     bot_delay_ms: int
     pause_when_idle: bool
     sealed_entropy: bool
+    time_bank_seconds: int
+    on_misses: OnMisses
 
     # Three Thirteen
     limit_wilds: bool
@@ -47,6 +51,9 @@ class Options(TypedDict, total=False):
 
     # Pool
     limit: int
+    rejoins: int
+    rejoin_seconds: int
+    split: bool
 
     # Gin, which has `rounds` too
     target: int
@@ -65,16 +72,16 @@ ComputedDefault: TypeAlias = Callable[[Options, int], int]
 
 @dataclass(frozen=True)
 class Option:
-    """One option: a boolean if `allowed` is None, or else a whole number.
+    """One option: a boolean if `allowed` is None, or else a whole number or one of some words.
 
     Games from before rules version `since` play by the default, so the default must be how the rules behaved until
     then.
     """
 
     name: str
-    default: bool | int | ComputedDefault | None
+    default: bool | int | str | ComputedDefault | None
     meaning: str
-    allowed: range | tuple[int, ...] | None = None
+    allowed: range | tuple[int, ...] | tuple[str, ...] | None = None
     since: int = 1
 
     def default_for(self, earlier: Mapping[str, object], seats: int) -> object:
@@ -87,7 +94,7 @@ class Option:
     def error_in(self, value: object) -> str | None:
         if self.allowed is None:
             return None if isinstance(value, bool) else "Must be true or false."
-        if type(value) is int and value in self.allowed:
+        if type(value) is type(self.allowed[0]) and value in self.allowed:
             return None
         if isinstance(self.allowed, range):
             return f"Must be a whole number from {self.allowed[0]} to {self.allowed[-1]}."
@@ -110,6 +117,7 @@ def table_options(most_seats: int = 6) -> tuple[Option, ...]:
             "pause_when_idle", False, "Pause once every human is on a run of misses, until one sends ready.", since=2
         ),
         Option("sealed_entropy", False, "Players commit to entropy, then reveal it. Implies wait_for_ready.", since=2),
+        Option("time_bank_seconds", 0, "Each seat's reserve for turns that run over.", between(0, WEEK), since=3),
     )
 
 
@@ -121,6 +129,8 @@ def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: in
     filled: dict[str, object] = {}
     for option in known:
         value = given.get(option.name)
+        if isinstance(value, str):
+            value = value.strip().lower()
         if value is not None and (error := option.error_in(value)):
             errors.append((f"options.{option.name}", error))
             value = None
@@ -130,6 +140,8 @@ def fill_options(known: Sequence[Option], given: Mapping[str, object], seats: in
         options["wait_for_ready"] = True
     if (options["first_dealer"] or 0) >= seats:
         errors.append(("options.first_dealer", f"Must be a seat at this table, 0 to {seats - 1}."))
+    if options.get("time_bank_seconds") and given.get("turn_seconds") is None:
+        errors.append(("options.time_bank_seconds", "Needs turn_seconds, since a game with no clock uses no time."))
     if errors:
         raise invalid_fields(errors)
     return options

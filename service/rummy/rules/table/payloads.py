@@ -21,6 +21,7 @@ Outcome: TypeAlias = Literal[
     "big_gin",
     "undercut",
     "drawn",
+    "sat_out",
 ]
 RoundOverReason: TypeAlias = Literal["declared", "last_left", "turn_limit", "knocked", "stock_out"]
 BonusKind: TypeAlias = Literal["gin", "big_gin", "undercut", "game", "shutout", "box"]
@@ -39,7 +40,7 @@ class Progress(TypedDict, total=False):
     """Any event may begin a turn, move a deadline or end the round."""
 
     turn: TurnInfo  # with the number of the turn that is being played, it gives that turn a new deadline
-    ready_by: str  # a new deadline for the wait before the first deal
+    ready_by: str  # a new deadline for the wait before a deal
     round_over: RoundOverReason
 
 
@@ -153,6 +154,29 @@ class PlayerRemoved(Progress):
     reason: RemovalReason
 
 
+class PlayerSatOut(Progress):
+    seat: int
+    points: int | None
+
+
+class RejoinOffered(Progress):
+    seats: list[int]
+    total: int  # that each of them would come back on
+
+
+class PlayerRejoined(Progress):
+    seat: int
+    total: int
+
+
+class RejoinPassed(Progress):
+    seat: int
+
+
+class SplitOffered(Progress):
+    seat: int
+
+
 class TokenReissued(Progress):
     seat: int | None  # None for the spectator's token
     key_id: str
@@ -216,6 +240,7 @@ class GameFinished(Progress):
     winners: list[int]
     totals: list[int]
     bonuses: NotRequired[list[Bonus]]  # added as the game ends, and already in `totals`
+    shares: NotRequired[list[int]]  # by seat, if the pot was split
 
 
 class GameAborted(Progress):

@@ -9,7 +9,7 @@ from rummy.rules.table.state import Player, State
 from rummy.rules.table.variant import SettleBy
 
 ResultStatus: TypeAlias = Literal["finished", "aborted", "void"]
-ResultReason: TypeAlias = Literal["played_out", "last_left", AbortReason]
+ResultReason: TypeAlias = Literal["played_out", "last_left", AbortReason, "split"]
 
 RESULT_STATUSES: tuple[ResultStatus, ...] = get_args(ResultStatus)
 RESULT_REASONS: tuple[ResultReason, ...] = get_args(ResultReason)
@@ -55,8 +55,8 @@ def result_of(state: State) -> Result | None:
             "total": player.total,
             "net": player.total - state.starting_total if counts else 0,
             "state": player.gone or "playing",
-            "entries": int(counts),
-            "shares": int(counts and player.seat in state.winners),
+            "entries": entries(state, player) if counts else 0,
+            "shares": _shares(state, player) if counts else 0,
             "stand_in": is_stand_in(state, player),
         }
         for player, rank in zip(state.players, ranks, strict=True)
@@ -73,22 +73,34 @@ def result_of(state: State) -> Result | None:
     }
 
 
+def entries(state: State, player: Player) -> int:
+    """Returns how many stakes the seat has put in the pot."""
+    return 1 + sum(rejoin["seat"] == player.seat for rejoin in state.rejoins)
+
+
+def _shares(state: State, player: Player) -> int:
+    return state.shares[player.seat] if state.shares else int(player.seat in state.winners)
+
+
 def _ending(state: State) -> tuple[ResultStatus, ResultReason]:
     if state.void:
         return "void", "ruling"
     if state.aborted_for:
         return "aborted", state.aborted_for
+    if state.shares:
+        return "finished", "split"
     # To outlast the others in Pool is to play it out.
-    outlasted = any(scored.data["eliminated"] for scored in state.scored[-1:])
+    outlasted = max(state.players, key=lambda player: player.gone_since).gone == "eliminated"
     return "finished", "last_left" if len(state.remaining) == 1 and not outlasted else "played_out"
 
 
-def _rank(state: State, player: Player) -> tuple[int, int]:
+def _rank(state: State, player: Player) -> tuple[int, ...]:
     """Returns a key that sorts the players from first place to last."""
     if player.seat in state.winners:
-        return 0, 0
-    if not player.gone:
-        return 1, -player.total if state.rules.highest_wins else player.total
-    if player.gone == "eliminated":
-        return 2, -next(scored.seq for scored in state.scored if player.seat in scored.data["eliminated"])
-    return 3, 0
+        return (0,)
+    if state.rules_version < 3 and player.gone == "removed":  # they shared the last place
+        return (3,)
+    stage = 1 if state.rules_version >= 3 and player.seat in state.rules.tie_breakers(state) else 2
+    if player.gone:
+        return stage, 1, -player.gone_since
+    return stage, 0, -player.total if state.rules.highest_wins else player.total

@@ -122,6 +122,8 @@ def _adjusted_totals(decision: Decision, ruling: MakeRuling) -> list[int]:
 
 
 def _winners_with(decision: Decision, totals: list[int]) -> list[int]:
+    if decision.state.shares:  # a split stands as it was agreed
+        return list(decision.state.winners)
     adjusted = decision.state.copy()
     for player, total in zip(adjusted.players, totals, strict=True):
         player.total = total
@@ -158,6 +160,8 @@ def substitute(decision: Decision, ruling: RulingMade, player: Player, entrant: 
         deal_if_ready(decision)
     elif ends_at and renewed and player.seat in waiting_on(state):
         decision.set_deadline(max(ends_at, renewed))
+    elif state.rules_version >= 3 and not state.paused and player.seat in waiting_on(state):
+        decision.set_deadline(None)  # with no clock, this is what tells them of their turn
 
 
 def _check(state: State, player: Player, new: SeatedPlayer) -> None:
@@ -169,6 +173,10 @@ def _check(state: State, player: Player, new: SeatedPlayer) -> None:
     if player.has_to_reveal:
         # To drop or replace a commitment would be to choose between deals.
         raise Refusal("wrong_phase", f"Only its holder can reveal seat {player.seat}'s entropy. Wait until they have.")
+    is_revealing = all(each.ready for each in state.players) and any(each.has_to_reveal for each in state.players)
+    if state.rules_version >= 3 and is_revealing and not new["bot"]:
+        # A newcomer adds entropy, and could choose it to suit what has been revealed.
+        raise Refusal("wrong_phase", "The players are revealing their entropy. A human can take a seat after the deal.")
     is_handed_back = new["id"] == player.id and not new["bot"]
     if not is_handed_back and not has_play_left(state, player):
         detail = (

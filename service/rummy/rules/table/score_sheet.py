@@ -9,7 +9,7 @@ from rummy.rules.cards.notation import Card
 from rummy.rules.table.holders import holder_at
 from rummy.rules.table.payloads import Bonus, ScoreRow, SeatedPlayer
 from rummy.rules.table.result import Result, result_of
-from rummy.rules.table.state import Ruling, ScoredRound, State
+from rummy.rules.table.state import Rejoin, Ruling, ScoredRound, State
 from rummy.rules.table.variant import TotalsAre
 from rummy.rules.table.visibility import Visibility
 
@@ -21,6 +21,7 @@ EXPLANATIONS: dict[str, str] = {
     "not_melded": "The cards that are in no meld count.",
     "dropped": "A drop has a fixed cost, whatever the hand.",
     "wrong_declaration": "A wrong declaration has a fixed cost, whatever the hand.",
+    "sat_out": "Missing three turns in a row has a fixed cost, whatever the hand.",
     "removed": "Leaving the game, or being removed from it, has a fixed cost, whatever the hand.",
 }
 
@@ -55,6 +56,7 @@ class ScoreSheet(TypedDict):
     losers_pay_winner: bool
     rounds: list[SheetRound]
     bonuses: tuple[Bonus, ...]  # those of the game's end
+    rejoins: tuple[Rejoin, ...]
     rulings: tuple[Ruling, ...]
     totals: list[int]
     winners: tuple[int, ...]
@@ -82,6 +84,7 @@ def score_sheet(state: State, visibility: Visibility, rounds: Iterable[ScoredRou
             for scored in (state.scored if rounds is None else rounds)
         ],
         "bonuses": state.bonuses,
+        "rejoins": state.rejoins,
         "rulings": state.rulings,
         "totals": state.totals,
         "winners": state.winners,

@@ -6,7 +6,7 @@ Every field holds an immutable value, or one that is replaced whole, so a copy i
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, cast, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypedDict, cast, get_args
 
 from rummy.rules.cards import HandRules, ShownMeld
 from rummy.rules.cards.notation import Card
@@ -32,6 +32,7 @@ PLAYER_STATES: tuple[PlayerState, ...] = get_args(PlayerState)
 class Miss(NamedTuple):
     turn: int
     deadline: str
+    seq: int
 
 
 class Holder(NamedTuple):
@@ -52,14 +53,16 @@ class Player:
     misses: int = 0
     last_miss: Miss | None = None
     gone: Literal["removed", "eliminated"] | None = None
+    gone_since: int = 0  # the `seq` of the event that put them out
     removed_for: RemovalReason | None = None
+    time_bank_ms: int = 0  # not counting what the turn under way has used
 
     # The rest belongs to the round on the table.
     hand: tuple[Card, ...] = ()
     taken: tuple[Card, ...] = ()  # from the discards and still held, so everyone knows them
     turns: int = 0
     # How the player's round ended, if it ended before the round did.
-    outcome: Literal["declared", "knocked", "dropped", "wrong_declaration", "removed"] | None = None
+    outcome: Literal["declared", "knocked", "dropped", "wrong_declaration", "removed", "sat_out"] | None = None
     declared_melds: tuple[ShownMeld, ...] = ()
     shown: bool = False
 
@@ -95,8 +98,23 @@ class Turn(NamedTuple):
     number: int
     seat: int
     deadline: str | None
-    outages: int = 0  # how many were recorded in this turn, or in the wait before the first turn
+
+
+class Stoppages(NamedTuple):
+    """What has held up the clock of the wait that is under way, whether that is a turn or the wait before a deal."""
+
+    outages: int = 0
     back_at: int = 0  # when the last of them ended, in milliseconds
+    left_ms: int | None = None  # when the game was paused, if this clock had started by then
+    resumes: int = 0
+
+
+class Rejoin(TypedDict):
+    seq: int
+    seat: int
+    id: str
+    total: int
+    change: int
 
 
 class Ruling(RulingMade):
@@ -131,7 +149,16 @@ class State:
     starting_total: int = 0
     status: Status = "waiting"
     paused: PauseReason | None = None
-    ready_by: str | None = None  # the deadline of the wait before the first deal
+    resumes_at: str | None = None  # when an idle pause ends by itself
+    idle_pause_ran_out: bool = False  # and no human has played since
+    ready_by: str | None = None  # the deadline of the wait before a deal
+    stoppages: Stoppages = Stoppages()  # noqa: RUF009
+    may_rejoin: tuple[int, ...] = ()  # the seats whose answers the next deal waits for
+    rejoin_total: int = 0  # that they would come back on
+    rejoins: tuple[Rejoin, ...] = ()
+    split_offers: tuple[int, ...] = ()
+    shares: tuple[int, ...] = ()  # by seat, if the pot was split
+    played: bool = False  # some seat has made a move in its turn
     players: tuple[Player, ...] = ()
     former: tuple[Holder, ...] = ()  # those whose seats were taken over by substitutes
     round: Round = field(default_factory=Round)
@@ -152,6 +179,11 @@ class State:
     @property
     def ended(self) -> bool:
         return self.ended_at is not None
+
+    @property
+    def in_break(self) -> bool:
+        """Whether the game waits between two deals, for those who may rejoin."""
+        return self.status == "waiting" and bool(self.scored)
 
     @property
     def hand_rules(self) -> HandRules:

@@ -2,14 +2,16 @@
 
 from typing import assert_never
 
-from rummy.rules.table.clock import deadline, deadline_after, full_time_from, starts_afresh, waiting_on
+from rummy.rules.table.clock import deadline, deadline_after, deadline_on_resuming, starts_afresh, waiting_on
 from rummy.rules.table.commands import NoteOutage, RulingKind
 from rummy.rules.table.costs import effect_of_miss
 from rummy.rules.table.decision import Decision
 from rummy.rules.table.events import Actor
+from rummy.rules.table.legal_moves import has_play_left
 from rummy.rules.table.options import WEEK
 from rummy.rules.table.payloads import Outage, RulingMade, TurnMissed
 from rummy.rules.table.refusal import Refusal, invalid
+from rummy.rules.table.scoring import answer_rejoin
 from rummy.rules.table.state import Player
 from rummy.rules.table.times import seconds_after, write_time
 from rummy.rules.table.turns import cut_turn_short, remove_player
@@ -25,10 +27,15 @@ def own_ruling(kind: RulingKind, reason: str, seat: int | None = None) -> Ruling
 
 def call_time(decision: Decision) -> None:
     state = decision.state
-    ends_at = deadline(state)
+    ends_at = state.resumes_at or deadline(state)
     if ends_at is None or decision.at < ends_at:
         raise Refusal("wrong_phase", "No deadline has passed.")
-    if state.status == "playing":
+    if state.paused:
+        resume(decision, "clock", own_ruling("resume", "Nobody came back in seven days."))
+    elif state.in_break:
+        for seat in state.may_rejoin:
+            answer_rejoin(decision, seat, "clock", rejoins=False)
+    elif state.status == "playing":
         _miss_turn(decision, state.players[state.turn.seat], ends_at)
     elif all(player.ready for player in state.players):
         decision.emit("game_aborted", "clock", {"reason": "not_revealed", "seats": waiting_on(state)})
@@ -48,8 +55,12 @@ def _miss_turn(decision: Decision, player: Player, ends_at: str) -> None:
         case "pauses":
             state.rules.pass_turn(decision)
             decision.emit("ruling_made", "clock", own_ruling("pause", "Every human is on a run of misses."))
+        case "sits_out":
+            points = state.rules.penalty(state, player, "sat_out")
+            decision.emit("player_sat_out", "clock", {"seat": player.seat, "points": points})
+            state.rules.pass_turn(decision)
         case "removes":
-            if not decision.state.rules.misses_remove:  # every human is absent, so all go, and the bots play on
+            if state.rules.on_misses(state.options) == "skip":  # every human is absent, so all go, and the bots play on
                 for other in state.remaining:
                     if not other.bot and other is not player:
                         remove_player(decision, other.seat, "clock", "misses")
@@ -77,15 +88,15 @@ def extend(decision: Decision, ruling: RulingMade, seconds: int) -> None:
     state = decision.state
     if not 1 <= seconds <= WEEK:
         raise invalid("seconds", f"Must be a whole number from 1 to {WEEK}.")
-    if not state.options["turn_seconds"]:
+    if not state.options["turn_seconds"] and not state.in_break:
         raise Refusal("wrong_phase", "This game has no clock, so no turn has a deadline to extend.")
     if state.paused:
         raise Refusal("game_paused", "The clock stands while the game is paused. Resume it first.")
-    if state.status != "playing" or state.turn.deadline is None:
+    if (ends_at := deadline(state)) is None or not state.turn.number:
         raise Refusal("wrong_phase", "No turn is being played, so there is no deadline to extend.")
     decision.emit("ruling_made", "operator", {**ruling, "seconds": seconds})
     # A deadline may have passed with no miss logged yet. The player still gets all of the seconds.
-    decision.set_deadline(seconds_after(max(state.turn.deadline, decision.at), seconds))
+    decision.set_deadline(seconds_after(max(ends_at, decision.at), seconds))
 
 
 def pause(decision: Decision, ruling: RulingMade) -> None:
@@ -98,8 +109,9 @@ def pause(decision: Decision, ruling: RulingMade) -> None:
 def resume(decision: Decision, actor: Actor, ruling: RulingMade) -> None:
     if not decision.state.paused:
         raise Refusal("wrong_phase", "This game is not paused.")
+    ends_at = deadline_on_resuming(decision.state, decision.at)
     decision.emit("ruling_made", actor, ruling)
-    decision.set_deadline(full_time_from(decision.state, decision.at))
+    decision.set_deadline(ends_at)
 
 
 def resume_for(decision: Decision, seat: int) -> None:
@@ -108,6 +120,10 @@ def resume_for(decision: Decision, seat: int) -> None:
 
 
 def resume_if_only_bots_are_left(decision: Decision) -> None:
-    """Ends an idle pause that has no human left to end it."""
-    if decision.state.paused == "idle" and not waiting_on(decision.state):
+    """Ends an idle pause that has no human left to play on."""
+    state = decision.state
+    if state.paused != "idle":
+        return
+    humans = [player for player in state.remaining if not player.bot]
+    if not any(state.rules_version < 3 or has_play_left(state, player) for player in humans):
         resume(decision, "referee", own_ruling("resume", "No human is left to wait for."))

@@ -7,13 +7,16 @@ from rummy.rules.table.events import Actor
 from rummy.rules.table.payloads import Phase, RemovalReason
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.state import Player, State
-from rummy.rules.table.times import seconds_after
+from rummy.rules.table.times import read_time, write_time
 
 
 def begin_turn(decision: Decision, seat: int, phase: Phase = "draw", extra_seconds: int = 0) -> None:
     state = decision.state
     seconds = state.options["turn_seconds"]
-    deadline = seconds_after(decision.at, seconds + extra_seconds) if seconds and not state.paused else None
+    deadline = None
+    if seconds and not state.paused:
+        allowed = 1000 * (seconds + extra_seconds) + state.players[seat].time_bank_ms
+        deadline = write_time(read_time(decision.at) + allowed)
     decision.set_turn({"number": state.turn.number + 1, "seat": seat, "phase": phase, "deadline": deadline})
 
 
@@ -50,7 +53,10 @@ def remove_player(decision: Decision, seat: int, actor: Actor, reason: RemovalRe
         cut_turn_short(decision, "referee")
     decision.emit("player_removed", actor, {"seat": seat, "reason": reason})
 
-    if state.status == "waiting":
+    if state.in_break:
+        if len(state.remaining) == 1:
+            decision.emit("game_finished", "referee", state.rules.finish(state))
+    elif state.status == "waiting":
         decision.emit("game_aborted", "referee", {"reason": "left_before_deal"})
     elif has_turn:
         state.rules.pass_turn(decision)

@@ -12,8 +12,8 @@ from rummy.rules.cards import Arrangement, HandRules, best_arrangement, best_dis
 from rummy.rules.cards.notation import Card, Pack
 from rummy.rules.table.commands import Move, MoveType
 from rummy.rules.table.events import Actor, FamilyEvent
-from rummy.rules.table.options import Option, Options
-from rummy.rules.table.payloads import GameFinished, Outcome, Phase, RoundScored, ScoreRow
+from rummy.rules.table.options import OnMisses, Option, Options
+from rummy.rules.table.payloads import GameFinished, Outcome, Phase, RejoinOffered, RoundScored, ScoreRow
 from rummy.rules.table.refusal import invalid
 from rummy.rules.table.state import Player, ScoredRound, State
 
@@ -47,7 +47,6 @@ class Variant(ABC):
     highest_wins = False
     losers_pay_winner = False  # so the totals keep their sum
     winners_hand_counts = False
-    misses_remove = False
 
     # The game as a whole
 
@@ -87,13 +86,40 @@ class Variant(ABC):
 
     def leaders(self, state: State) -> list[Player]:
         best = (max if self.highest_wins else min)(player.total for player in state.remaining)
-        return [player for player in state.remaining if player.total == best]
+        return self.after_one_deal(state, [player for player in state.remaining if player.total == best])
+
+    def after_one_deal(self, state: State, leaders: list[Player]) -> list[Player]:
+        """Returns the leaders, or only the deal's winner if the game is of one deal and they are among them."""
+        if state.rules_version < 3 or (self.rounds(state.options) or self.last_round(state.options)) > 1:
+            return leaders
+        return [player for player in leaders if player.seat == state.scored[0].data["winner"]] or leaders
+
+    def tie_breakers(self, state: State) -> list[int]:
+        """Lists the seats that played a tie-break."""
+        return []
 
     def winners(self, state: State) -> list[int]:
         return [player.seat for player in self.leaders(state)]
 
     def finish(self, state: State) -> GameFinished:
         return {"winners": self.winners(state), "totals": state.totals}
+
+    # Buying back in, and sharing the pot
+
+    def rejoins_left(self, state: State, player: Player) -> int:
+        return 0
+
+    def rejoin_offer(self, state: State) -> RejoinOffered | None:
+        """Returns who may buy back in after the round that was just scored, and on what total, if anyone may."""
+        return None
+
+    def why_no_split(self, state: State) -> str | None:
+        """Returns why the players who are left may not agree to share the pot now, or None if they may."""
+        return "This game has no split."
+
+    def split_shares(self, state: State) -> list[int]:
+        """Returns each seat's shares of the pot if it were split now."""
+        return [int(not player.gone) for player in state.players]
 
     # The deal
 
@@ -124,6 +150,14 @@ class Variant(ABC):
 
     def has_turn_move(self, kind: MoveType) -> bool:
         return any(kind in kinds for kinds in self.moves.values())
+
+    def why_not_offered(self, options: Options, kind: MoveType) -> str | None:
+        """Returns why a game with these options never has this kind of move, or None if it does."""
+        return None if self.has_turn_move(kind) else f"{self.title} has no {kind}. That move belongs to another game."
+
+    def on_misses(self, options: Options) -> OnMisses:
+        """Returns what a third miss in a row does to a player."""
+        return options.get("on_misses", "remove")
 
     @abstractmethod
     def why_not(self, state: State, kind: MoveType) -> tuple[str, str] | None:

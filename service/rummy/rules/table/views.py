@@ -10,7 +10,7 @@ from rummy.rules.table.holders import FormerHolder, former_holders, is_stand_in
 from rummy.rules.table.legal_moves import legal_moves
 from rummy.rules.table.options import Options
 from rummy.rules.table.payloads import RemovalReason, TurnInfo
-from rummy.rules.table.result import Result, result_of
+from rummy.rules.table.result import Result, entries, result_of
 from rummy.rules.table.state import PauseReason, Player, PlayerState, State, Status
 from rummy.rules.table.variant import RoundDetails
 from rummy.rules.table.visibility import Visibility
@@ -38,6 +38,10 @@ class PlayerView(TypedDict):
     turns: int
     total: int
     misses: int
+    time_bank_ms: int
+    entries: int
+    rejoins_left: int
+    offered_split: bool
     ready: bool
     bot: BotLevel | None
     owes: int | None  # the penalty of a player who is out of a round that has yet to be scored
@@ -66,7 +70,10 @@ class View(TypedDict):
     result: Result | None
     paused: bool
     paused_for: PauseReason | None
+    resumes_at: str | None
     ready_by: str | None
+    rejoin_total: int | None
+    split_shares: list[int] | None
     waiting_on: list[int]
     rounds: int | None
     final_turn: bool
@@ -126,6 +133,9 @@ def view(state: State, visibility: Visibility) -> View:
         "paused": state.paused is not None,
         "paused_for": state.paused,
         "ready_by": deadline(state) if state.status == "waiting" else None,
+        "resumes_at": state.resumes_at,
+        "rejoin_total": state.rejoin_total if state.may_rejoin else None,
+        "split_shares": _split_shares(state),
         "waiting_on": waiting_on(state),
         "rounds": state.rules.rounds(state.options) if state.variant else None,  # a damaged log may name no variant
         "final_turn": state.status == "playing" and state.round.first_out is not None,
@@ -157,6 +167,11 @@ def summary(state: State) -> Summary:
         "paused": state.paused is not None,
         "result": result_of(state),
     }
+
+
+def _split_shares(state: State) -> list[int] | None:
+    is_open = state.scored and not state.ended and not state.rules.why_no_split(state)
+    return state.rules.split_shares(state) if is_open else None
 
 
 def turn_view(state: State) -> TurnInfo | None:
@@ -193,6 +208,10 @@ def _player(state: State, player: Player, visibility: Visibility) -> PlayerView:
         "turns": player.turns,
         "total": player.total,
         "misses": player.misses,
+        "time_bank_ms": player.time_bank_ms,
+        "entries": entries(state, player),
+        "rejoins_left": state.rules.rejoins_left(state, player),
+        "offered_split": player.seat in state.split_offers,
         "ready": player.ready,
         "bot": player.bot,
         "owes": costs.owes(state, player),
@@ -204,5 +223,6 @@ def _player(state: State, player: Player, visibility: Visibility) -> PlayerView:
 
 
 def player_state(state: State, player: Player) -> PlayerState:
-    sitting_out = state.round.number and not player.hand
-    return player.gone or player.outcome or ("sitting_out" if sitting_out else "playing")
+    if player.outcome == "sat_out" or (state.round.number and not player.hand):
+        return player.gone or "sitting_out"
+    return player.gone or player.outcome or "playing"

@@ -3,8 +3,9 @@
 from rummy.rules.cards import HandRules
 from rummy.rules.cards.notation import JOKER, Card
 from rummy.rules.games.classic.family import Classic, classic_options
-from rummy.rules.table.options import ComputedDefault, Option, Options, between
-from rummy.rules.table.payloads import Outcome
+from rummy.rules.table.commands import MoveType
+from rummy.rules.table.options import WEEK, ComputedDefault, Option, Options, between
+from rummy.rules.table.payloads import Outcome, RejoinOffered
 from rummy.rules.table.state import Player, State
 
 HAND_SIZE = 13
@@ -21,13 +22,13 @@ def deal_options(first_drop: int | ComputedDefault = 20, middle_drop: int | Comp
         Option("middle_drop", middle_drop, "The cost of dropping on a later turn.", points),
         Option("miss_penalty", 80, "The cost of leaving, or of three misses running.", points),
         Option("take_discarded_wilds", False, "A discarded wild may be taken like any card.", since=2),
+        Option("on_misses", "remove", "What a third miss in a row does to a player.", ("remove", "sit_out"), since=3),
     )
 
 
 class ThirteenCard(Classic):
     seats = between(2, 6)
     false_declaration_stands = True
-    misses_remove = True
 
     def hand_rules(self, options: Options, wild_rank: str | None) -> HandRules:
         return HandRules(
@@ -68,7 +69,7 @@ class ThirteenCard(Classic):
                 return state.options["first_drop"] if player.turns == 1 else state.options["middle_drop"]
             case "wrong_declaration":
                 return state.options["max_points"]
-            case "removed":
+            case "removed" | "sat_out":
                 return state.options["miss_penalty"]
         return None
 
@@ -127,12 +128,16 @@ class Deals(ThirteenCard):
         tie_breaker = [seat for seat in leaders if _in_tie_break(state) and seat == state.scored[-1].data["winner"]]
         return tie_breaker or leaders
 
+    def tie_breakers(self, state: State) -> list[int]:
+        return [player.seat for player in state.players if player.hand and _in_tie_break(state)]
+
 
 def _in_tie_break(state: State) -> bool:
     return state.round.number > state.options["deals"]
 
 
 _FIRST_DROP = {101: 20, 201: 25}
+MOST_IN_A_SPLIT = 3
 
 
 class Pool(ThirteenCard):
@@ -144,6 +149,9 @@ class Pool(ThirteenCard):
             first_drop=lambda options, _: _FIRST_DROP[options["limit"]],
             middle_drop=lambda options, _: 2 * _FIRST_DROP[options["limit"]],
         ),
+        Option("rejoins", 0, "How often each player may buy back in after being eliminated.", between(0, 100), since=3),
+        Option("rejoin_seconds", 30, "How long the next deal waits for them.", between(1, WEEK), since=3),
+        Option("split", False, "The last two or three players may agree to share the pot.", since=3),
     )
 
     def last_round(self, options: Options) -> int:
@@ -173,3 +181,34 @@ class Pool(ThirteenCard):
         lowest = min(totals[player.seat] for player in state.remaining)
         limit = max(state.options["limit"], lowest + 1)
         return [player.seat for player in state.remaining if totals[player.seat] >= limit]
+
+    def why_not_offered(self, options: Options, kind: MoveType) -> str | None:
+        if kind in ("rejoin", "pass"):
+            return None if options["rejoins"] else f"This game has no {kind}, since its option rejoins is 0."
+        if kind == "offer_split":
+            return None if options["split"] else "This game has no offer_split, since its option split is false."
+        return super().why_not_offered(options, kind)
+
+    def rejoins_left(self, state: State, player: Player) -> int:
+        return 0 if player.bot else state.options["rejoins"] - sum(each["id"] == player.id for each in state.rejoins)
+
+    def rejoin_offer(self, state: State) -> RejoinOffered | None:
+        total = max(player.total for player in state.remaining) + 1
+        seats = [seat for seat in state.scored[-1].data["eliminated"] if self.rejoins_left(state, state.players[seat])]
+        affords_a_drop = total + state.options["first_drop"] < state.options["limit"]
+        return {"seats": seats, "total": total} if seats and affords_a_drop else None
+
+    def why_no_split(self, state: State) -> str | None:
+        if not state.options["split"]:
+            return super().why_no_split(state)
+        if not state.scored:
+            return "The pot can be split only once a deal has been scored."
+        if not 1 < len(state.remaining) <= MOST_IN_A_SPLIT:
+            return "The pot can be split only between the last two or three players."
+        return "A bot cannot agree to a split." if any(player.bot for player in state.remaining) else None
+
+    def split_shares(self, state: State) -> list[int]:
+        """Gives each player who is left one share, and one for each first drop that they could still afford."""
+        most, drop = state.options["limit"] - 1, state.options["first_drop"]
+        drops = [max(0, most - player.total) // drop if drop else 0 for player in state.players]
+        return [0 if player.gone else 1 + drops[player.seat] for player in state.players]

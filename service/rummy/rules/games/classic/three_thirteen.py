@@ -24,6 +24,7 @@ class ThreeThirteen(Classic):
         Option("ace_high", False, "Q-K-A is a sequence too."),
         Option("rounds", 11, "Stop after this many rounds.", between(1, 11)),
         Option("wild_rank_always_wild", False, "Under limit_wilds, a card of the wild rank is never natural.", since=2),
+        Option("on_misses", "skip", "What a third miss in a row does to a player.", ("skip", "remove"), since=3),
         CardPoints(
             "card_points",
             None,

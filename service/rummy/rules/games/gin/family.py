@@ -85,7 +85,6 @@ class Gin(Variant):
     first_phase = "offer"
     totals_are = "points_won"
     highest_wins = True
-    misses_remove = True
 
     def last_round(self, options: Options) -> int:
         return options["rounds"]
@@ -102,7 +101,8 @@ class Gin(Variant):
     def winners(self, state: State) -> list[int]:
         """Leaves out the bonuses of the game's end, which never change who won, even after an adjustment."""
         totals = {player.seat: player.total - _sum_for(player.seat, state.bonuses) for player in state.remaining}
-        return [seat for seat, total in totals.items() if total == max(totals.values())]
+        leaders = [player for player in state.remaining if totals[player.seat] == max(totals.values())]
+        return [player.seat for player in self.after_one_deal(state, leaders)]
 
     def finish(self, state: State) -> GameFinished:
         winners, options = self.winners(state), state.options
@@ -163,8 +163,7 @@ class Gin(Variant):
         decision.emit("card_discarded", actor, {"seat": player.seat, "card": _throwable(state, card)})
 
     def next_to_play(self, state: State) -> Iterator[Player]:
-        if len(state.round.stock) > UNPLAYED_STOCK:
-            yield state.players[1 - state.turn.seat]
+        return iter(state.clockwise_from(state.turn.seat)[: max(0, len(state.round.stock) - UNPLAYED_STOCK)])
 
     def pass_turn(self, decision: Decision) -> None:
         state, table = decision.state, decision.state.round
