@@ -10,8 +10,10 @@ from rummy.archive.restore_game import CatchUp, bring_back
 from rummy.on_append import projection_writes
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
-from rummy.rules.decider import decision_on
-from rummy.rules.table.commands import Command, CreateGame, Move
+from rummy.rules.decider import apply, decision_on
+from rummy.rules.table.clock import has_counted_time
+from rummy.rules.table.commands import CallTime, Command, CreateGame, Move
+from rummy.rules.table.decision import Decision
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.times import read_time
 from rummy.settings import Settings, SetupError
@@ -22,6 +24,7 @@ from rummy.store.game import Game, empty_game
 from rummy.store.games import Games, require_sound
 from rummy.store.idempotency import EventRange, IdempotencyKey
 from rummy.store.log import Append, AppendResult
+from rummy.store.outages import outage_owed
 from rummy.store.redis.connection import Store, StoreUnavailable, connect
 from rummy.store.retired_keys import record_tokens
 
@@ -129,7 +132,7 @@ class Referee:
 
     def _append_for(self, before: Game, command: Command | CreateGame, key: IdempotencyKey | None) -> Append:
         now = self.clock()
-        decision = decision_on(before.state, command, now)
+        decision = self._decision(before, command, now)
         events, state = decision.events, decision.state
         link(before.id, events, before.head["hash"] if before.head else None, state.seed)
         head = self.keyring.sign_head(before.id, state.version, events[-1]["hash"])
@@ -140,6 +143,19 @@ class Referee:
         if key is None:
             return Append(before, after, writes)
         return Append(before, after, [*writes, key.record_write(after)], unless_exists=key.record_key(after.id))
+
+    def _decision(self, before: Game, command: Command | CreateGame, now: int) -> Decision:
+        """Decides the command, after noting any outage whose time the command would charge to a player.
+
+        A worker looks for outages only at a deadline, which is too late for a time bank or a pause.
+        """
+        decision = decision_on(before.state, command, now)
+        if isinstance(command, CallTime | CreateGame) or not has_counted_time(before.state, decision.state):
+            return decision
+        if (note := outage_owed(self.store, before)) and note.until <= now:
+            decision = decision_on(before.state, note, now)
+            apply(decision, command)
+        return decision
 
     def _replicated(self, game: Game) -> Game:
         if self.settings.min_replicas:

@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from rummy.disk import disk_problem
-from rummy.rules.table.clock import deadline
+from rummy.rules.table.clock import deadline, deadline_after, starts_afresh
+from rummy.rules.table.commands import NoteOutage
 from rummy.rules.table.options import WEEK
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.times import read_time
@@ -96,6 +97,18 @@ def read_outages(store: Store, game: str, ended_after: int, *, partial: bool = T
     found = store.batch([("ZRANGEBYSCORE", key, f"({ended_after}", "+inf", "WITHSCORES") for key in keys])
     outages = [Outage(int(since), int(until)) for each in found for since, until in in_pairs(each)]
     return sorted(outages, key=lambda outage: outage.until)
+
+
+def outage_owed(store: Store, game: Game) -> NoteOutage | None:
+    """Returns the note of an outage for which the game's clock is owed time, if there is one."""
+    afresh, created_at = starts_afresh(game.state), read_time(game.state.created_at)
+    outages = read_outages(store, game.id, ended_after=created_at, partial=afresh)
+    # A fresh start makes up for every earlier outage too. Otherwise each is made up for in its turn.
+    for outage in reversed(outages) if afresh else outages:
+        if deadline_after(game.state, *outage):
+            # The first heartbeat of all ends an outage that has no known start.
+            return NoteOutage(max(outage.since, created_at), outage.until)
+    return None
 
 
 def restore_writes(game: Game, now: int) -> list[Write]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rummy import metrics
 from rummy.bots import choose_move
 from rummy.referee import CommandRequest, Referee
-from rummy.rules.table.clock import deadline_after, next_due_work, starts_afresh
+from rummy.rules.table.clock import next_due_work, starts_afresh
 from rummy.rules.table.commands import CallTime, Command, NoteOutage, ScoreRound
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.times import read_time
@@ -20,8 +20,8 @@ from rummy.store.outages import (
     MIN_OUTAGE_MS,
     Heartbeats,
     ask_for_heartbeats,
+    outage_owed,
     read_heartbeats,
-    read_outages,
 )
 from rummy.store.redis.connection import StoreUnavailable
 from rummy_worker.jobs.due_game import load_sound_game
@@ -50,15 +50,9 @@ def when_time_is_up(referee: Referee, game: Game) -> CallTime | NoteOutage | Wai
         # A process may have gone silent before the deadline. Its next heartbeat, or its replacement, will tell.
         return Wait(now + min(now - work.due, _LONGEST_WAIT_MS))
 
-    created_at = read_time(game.state.created_at)
-    outages = read_outages(referee.store, game.id, ended_after=created_at, partial=afresh)
-    # A fresh start makes up for every earlier outage too. Otherwise each is made up for in its turn.
-    for outage in reversed(outages) if afresh else outages:
-        if deadline_after(game.state, *outage):
-            # The first heartbeat of all ends an outage that has no known start.
-            note = NoteOutage(max(outage.since, created_at), outage.until)
-            # This process's reading of Redis's clock may be a moment behind.
-            return note if note.until <= referee.clock() else Wait(note.until)
+    if note := outage_owed(referee.store, game):
+        # This process's reading of Redis's clock may be a moment behind.
+        return note if note.until <= referee.clock() else Wait(note.until)
     # A blip that ended any later than this began after the deadline, and so held up no move that was in time.
     grace_ends = min(heartbeats.steady_since, work.due + MIN_OUTAGE_MS) + GRACE_MS
     return CallTime() if heartbeats.newest >= grace_ends else Wait(max(grace_ends, now) + HEARTBEAT_MS)

@@ -81,6 +81,13 @@ def bank_left(state: State, at: str) -> int:
     return player.time_bank_ms if left is None else min(player.time_bank_ms, left)
 
 
+def has_counted_time(before: State, after: State) -> bool:
+    """Says whether a command has used some of a time bank, or fixed the time that a paused game has left."""
+    seat = before.turn.seat
+    is_paused = after.rules_version >= 3 and after.paused is not None and before.paused is None
+    return is_paused or after.players[seat].time_bank_ms < before.players[seat].time_bank_ms
+
+
 # How many outages can restart one turn. Later ones give back only the time that they took, or a failing service would
 # keep an absent player in for ever.
 MAX_FRESH_STARTS = 5
