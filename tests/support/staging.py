@@ -39,6 +39,15 @@ def win_round(table, seat):
     return table.score()
 
 
+def pool_after_a_deal(*totals, **options):
+    """Pool, once seat 0 has won the first deal and the totals are these. It can declare in the next deal too."""
+    table = thirteen_card("pool", len(totals), winners=[0, 0], **options)
+    for seat, total in enumerate(totals[1:], 1):
+        table.rule("adjust", seat=seat, amount=total - 32)
+    win_round(table, 0)
+    return table
+
+
 def types(events):
     return [event["type"] for event in events]
 

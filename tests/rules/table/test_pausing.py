@@ -102,7 +102,7 @@ def test_a_game_pauses_when_every_human_is_on_a_run_of_misses():
     table = idle_table()
     seen = table.view(1)
     assert (seen["paused_for"], seen["legal_moves"], seen["waiting_on"]) == ("idle", ["leave", "ready"], [0, 1, 2])
-    assert next_due_work(table.state) is None
+    assert next_due_work(table.state).due == table.now + 7 * 86_400_000
 
 
 def test_ready_resumes_it_ends_that_players_run_of_misses_and_adds_no_entropy():

@@ -72,7 +72,36 @@ def test_a_substitution_cannot_drop_a_commitment_and_so_choose_between_deals():
     table.move("reveal", seat=0, entropy="dice 0")
     with refusal("wrong_phase"):
         substitute(table, 1, "p1", "easy")
-    substitute(table, 0, "asha")
+    with refusal("wrong_phase"):
+        substitute(table, 0, "asha")
+    substitute(table, 0, "asha", "easy")
     with refusal("wrong_phase"):
         table.move("ready", seat=0, commitment=commitment_to("second thoughts"))
     assert table.state.players[0].entropy == "dice 0"
+
+
+@pytest.mark.parametrize(("rules", "status"), [(3, "waiting"), (2, "playing")])
+def test_being_ready_stays_with_the_person_so_the_deal_waits_for_a_newcomer(rules, status):
+    table = Table(wait_for_ready=True, rules=rules)
+    table.move("ready", seat=0, entropy="the first player's")
+    substitute(table, 0, "asha")
+    table.move("ready", seat=1)
+    assert table.state.status == status
+    if status == "waiting":
+        assert (table.view()["waiting_on"], table.state.players[0].entropy) == ([0], None)
+        table.move("ready", seat=0, entropy="her own")
+        assert (table.state.status, table.state.players[0].entropy) == ("playing", "her own")
+
+
+def test_a_human_who_takes_a_bots_seat_before_the_deal_must_be_ready():
+    table = Table(players=[{"id": "bo", "bot": "easy"}, {"id": "chen"}], wait_for_ready=True)
+    substitute(table, 0, "asha")
+    assert table.view()["waiting_on"] == [0, 1]
+
+
+@pytest.mark.parametrize("variant", ["deals", "gin"])
+def test_a_substitute_is_told_of_a_turn_that_is_theirs_even_with_no_clock(variant):
+    table = Table(variant)
+    table.rule("substitute", seat=1, player={"id": "bo"})
+    table.rule("substitute", seat=0, player={"id": "asha"})
+    assert [event["data"].get("turn") for event in table.events[-2:]] == [None, table.view()["turn"]]

@@ -89,8 +89,12 @@ class Variant(ABC):
         return self.after_one_deal(state, [player for player in state.remaining if player.total == best])
 
     def after_one_deal(self, state: State, leaders: list[Player]) -> list[Player]:
-        """Returns the leaders, or only the deal's winner if the game is of one deal and they are among them."""
-        if state.rules_version < 3 or (self.rounds(state.options) or self.last_round(state.options)) > 1:
+        """Returns the leaders, or only the deal's winner if the game is of one deal and they are among them.
+
+        Where the winner's hand counts like any other, going out first earns nothing, so a tie stands.
+        """
+        deals = self.rounds(state.options) or self.last_round(state.options)
+        if state.rules_version < 3 or deals > 1 or self.winners_hand_counts:
             return leaders
         return [player for player in leaders if player.seat == state.scored[0].data["winner"]] or leaders
 
