@@ -27,6 +27,7 @@ _OUTCOMES: dict[Outcome, str] = {
     "dropped": "dropped",
     "wrong_declaration": "declared wrongly",
     "removed": "was removed",
+    "sat_out": "missed three turns",
 }
 ROUND_OVER: dict[RoundOverReason, str] = {
     "declared": "The round is over.",
@@ -46,6 +47,7 @@ def how_to_play(state: State) -> dict[str, list[str]]:
         "Declaring": _declaring(variant, options, rules),
         "Points": _points(rules),
         "Dropping and leaving": _giving_up(options, len(state.players), variant),
+        "Rejoining and splitting": _rejoining_and_splitting(options),
         "The clock": _clock(variant, options),
     }
 
@@ -133,10 +135,31 @@ def _giving_up(options: Options, seats: int, variant: Classic) -> list[str]:
     ]
 
 
+def _rejoining_and_splitting(options: Options) -> list[str]:
+    text = []
+    if rejoins := options.get("rejoins"):
+        highest = options["limit"] - options["first_drop"] - 2
+        text += [
+            f"If you are eliminated while two or more players are left, none of them above {highest}, you can rejoin.",
+            "That costs another entry, and you come back on the highest total plus 1.",
+            f"You can do so {'once' if rejoins == 1 else f'{rejoins} times'},"
+            f" and have {counted(options['rejoin_seconds'], 'second')} to decide.",
+        ]
+    if options.get("split"):
+        text += [
+            "After the first round, the last two or three players can all agree to split the pot, if none is a bot.",
+            "Each then has one share, and one more for each first drop that they could still afford.",
+        ]
+    return text
+
+
 def _clock(variant: Classic, options: Options) -> list[str]:
     text = ["After that it is skipped, and any card that you drew is thrown."]
-    if variant.misses_remove:
+    if variant.on_misses(options) == "remove":
         text.append(f"Missing {MAX_MISSES} turns in a row is the same as leaving.")
+    elif variant.on_misses(options) == "sit_out":
+        cost = counted(options["miss_penalty"], "point")
+        text.append(f"Missing {MAX_MISSES} turns in a row costs {cost}, and puts you out of that round.")
     return words.clock(options, text)
 
 

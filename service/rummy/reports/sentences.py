@@ -23,12 +23,14 @@ def ruling_made(state: State, who: str, event: events.RulingMade) -> str:
     if data["kind"] in ("adjust", "remove", "substitute") and data["seat"] is None:
         raise ValueError("The ruling names no seat.")
     if outage := data.get("outage"):
-        effect = "starts again" if state.turn.outages <= MAX_FRESH_STARTS else "is given back that time"
+        effect = "starts again" if state.stoppages.outages <= MAX_FRESH_STARTS else "is given back that time"
         return f"The service was away from {outage['since']} to {outage['until']}, so the clock {effect}."
     if (event["actor"], data["kind"]) == ("clock", "pause"):
         return "The clock pauses the game: every human has missed their last turn."
     if (event["actor"], data["kind"]) == ("player", "resume"):
         return f"{who} is back, and the game resumes."
+    if (event["actor"], data["kind"]) == ("clock", "resume"):
+        return "The clock resumes the game: nobody came back in seven days."
     if (event["actor"], data["kind"]) == ("referee", "resume"):
         return "The referee resumes the game: no human is left to wait for."
     said = f'The operator (key {data["key_id"]}) {_act(state, who, data)}: "{data["reason"]}"'
@@ -55,7 +57,7 @@ def _act(state: State, who: str, data: RulingMade) -> str:
         case "resume":
             return "resumes the game"
         case "extend":
-            return f"extends the turn by {counted(data['seconds'], 'second')}"
+            return f"extends the {'break' if state.in_break else 'turn'} by {counted(data['seconds'], 'second')}"
         case "substitute":
             return f"gives seat {data['seat']} to {who}, in place of {words.name_of(**data['previous'])}"
         case _:
@@ -136,6 +138,17 @@ def _what_happened(state: State, event: Event) -> str:
             return _turn_missed(who, event["data"])
         case "player_removed":
             return _REMOVALS[event["data"]["reason"]].format(who)
+        case "player_sat_out":
+            cost = counted(event["data"]["points"] or 0, "point")
+            return f"{who} sits out the rest of the round, for three misses running. That costs {cost}."
+        case "rejoin_offered":
+            return f"{words.names(state, event['data']['seats'])} may rejoin, on a total of {event['data']['total']}."
+        case "player_rejoined":
+            return f"{who} rejoins, on a total of {event['data']['total']}, for one more entry."
+        case "rejoin_passed":
+            return f"{who} did not rejoin in time." if event["actor"] == "clock" else f"{who} chooses not to rejoin."
+        case "split_offered":
+            return f"{who} offers to split the pot."
         case "token_reissued":
             return f"The operator (key {event['data']['key_id']}) replaces the token of {who or 'the spectators'}."
         case "ruling_made":
@@ -146,6 +159,8 @@ def _what_happened(state: State, event: Event) -> str:
             unit = state.rules.totals_are.replace("_", " ")
             bonuses = "".join(f" {words.bonus(state, bonus)}" for bonus in state.bonuses)
             return f"The game is over: {words.winners(state)}{bonuses} Totals, in {unit}: {words.totals(state)}."
+        case "game_aborted" if event["data"]["reason"] == "abandoned" and not state.played:
+            return f"The {event['actor']} aborts the game: misses would end it, and nobody has made a move."
         case "game_aborted":
             return _ABORTS[event["data"]["reason"]].format(words.names(state, event["data"].get("seats", ())))
         case _:

@@ -47,6 +47,8 @@ def clock(options: Options, on_a_miss: Sequence[str]) -> list[str]:
     if not (seconds := options["turn_seconds"]):
         return []
     text = [f"You have {seconds} seconds for a turn.", *on_a_miss]
+    if bank := options["time_bank_seconds"]:
+        text.insert(1, f"A turn that runs over uses your time bank, which holds {bank} seconds for the whole game.")
     if options.get("pause_when_idle"):
         text.append("If everyone is missing turns, the game pauses until one of you comes back.")
     return text
@@ -57,6 +59,9 @@ def totals(state: State) -> str:
 
 
 def winners(state: State) -> str:
+    if state.shares:
+        shares = listed([f"{name(state, seat)} {state.shares[seat]}" for seat in state.winners])
+        return f"{names(state, state.winners)} split the pot. Shares: {shares}."
     said = f"{names(state, state.winners)} {'wins' if len(state.winners) == 1 else 'share the win'}."
     sign = 1 if state.rules.highest_wins else -1
     winning = max((sign * state.players[seat].total for seat in state.winners), default=0)

@@ -103,6 +103,8 @@ def _option(option: Option) -> dict[str, object]:
         return {**described, "type": "object", "default": {}, "minimum": 0, "maximum": MAX_CARD_POINTS}
     if option.allowed is None:
         return {**described, "type": "boolean"}
+    if isinstance(option.default, str):
+        return {**described, "type": "string", "values": option.allowed}
     if isinstance(option.allowed, range):
         return {**described, "minimum": option.allowed[0], "maximum": option.allowed[-1]}
     return {**described, "choices": option.allowed}

@@ -107,6 +107,30 @@ class PlayerRemoved(_MayEndATurn):
     reason = one_of(("left", "misses", "ruling"))
 
 
+class PlayerSatOut(_MayEndATurn):
+    seat = integer()
+    points = integer()
+
+
+class RejoinOffered(Schema):
+    seats = many(integer(), "Each sends `rejoin` or `pass`.")
+    total = integer("That they would come back on.")
+    ready_by = moment("When silence counts as a pass.")
+
+
+class PlayerRejoined(Schema):
+    seat = integer()
+    total = integer()
+
+
+class RejoinPassed(Schema):
+    seat = integer()
+
+
+class SplitOffered(Schema):
+    seat = integer()
+
+
 class TokenReissued(Schema):
     seat = integer("Null for the spectator's token.", null=True)
     key_id = string()
@@ -123,6 +147,7 @@ class GameFinished(Schema):
     winners = many(integer())
     totals = many(integer(), "By seat.")
     bonuses = many(Bonus, "Only in Gin. They are added as the game ends, and are in `totals`.", optional=True)
+    shares = many(integer(), "By seat. Only if the pot was split.", optional=True)
 
 
 class GameAborted(Schema):
@@ -197,5 +222,10 @@ EVENTS = dict(
         _event("entropy_revealed", EntropyRevealed),
         _event("discard_passed", DiscardPassed),
         _event("player_knocked", PlayerKnocked),
+        _event("player_sat_out", PlayerSatOut),
+        _event("rejoin_offered", RejoinOffered),
+        _event("player_rejoined", PlayerRejoined),
+        _event("rejoin_passed", RejoinPassed),
+        _event("split_offered", SplitOffered),
     ]
 )

@@ -161,6 +161,10 @@ class Player(Schema):
     turns = integer("Turns begun this round.")
     total = integer()
     misses = integer("Turns missed in a row.")
+    time_bank_ms = integer("The seat's reserve, before the turn under way. That turn's deadline includes it.")
+    entries = integer("1, and one more for each rejoin.")
+    rejoins_left = integer("How often the player may still buy back in.")
+    offered_split = boolean("Whether their offer to share the pot stands.")
     ready = boolean()
     bot = one_of(BOT_LEVELS, null=True)
     owes = integer("The penalty of a player who is out of a round that has yet to be scored.", null=True)
@@ -171,7 +175,7 @@ class Player(Schema):
 
 
 class NextMiss(Schema):
-    effect = one_of(("skips", "removes", "pauses", "abandons"))
+    effect = one_of(("skips", "removes", "pauses", "abandons", "sits_out"))
     points = integer("What it would cost. Null if the hand would be scored as it stands.", null=True)
 
 
@@ -227,7 +231,10 @@ class View(Schema):
     result = nested(Result, "What to settle from. Null while the game is live.", null=True)
     paused = boolean()
     paused_for = one_of(("ruling", "idle"), "A player's `ready` ends an `idle` pause.", null=True)
-    ready_by = moment("When the wait before the first deal ends in an abort.", null=True)
+    resumes_at = moment("When an `idle` pause ends by itself.", null=True)
+    ready_by = moment("When the wait for `ready` ends in an abort, or the break for a rejoin ends.", null=True)
+    rejoin_total = integer("In the break for a rejoin: the total that a player would come back on.", null=True)
+    split_shares = many(integer(), "By seat: what a split would give. Null unless one can be offered.", null=True)
     waiting_on = many(integer(), "The seats that must act now.")
     rounds = integer("How many the game has, not counting a tie-break. Null in Pool and Gin.", null=True)
     final_turn = boolean("Whether someone has gone out, so that this is the seat's last turn of the round.")

@@ -82,12 +82,21 @@ class RoundScore(Schema):
     players = many(HandScore, "The seats that were dealt in.")
 
 
+class Rejoin(Schema):
+    seq = integer("The `player_rejoined` event.")
+    seat = integer()
+    id = string("Who bought back in.")
+    total = integer("That they came back on.")
+    change = integer("What that added to the seat's total.")
+
+
 class ScoreSheet(Schema):
     totals_are = one_of(get_args(TotalsAre))
     highest_wins = boolean("Whether the highest total is the best, or else the lowest.")
     losers_pay_winner = boolean("If so, an adjustment needs a `from_seat`.")
     rounds = many(RoundScore)
     bonuses = many(Bonus, "Those added as a game of Gin ends. They are in `totals`, and never change who won.")
+    rejoins = many(Rejoin)
     rulings = many(nested(Ruling))
     totals = many(integer(), "By seat, with every adjustment.")
     winners = many(integer(), "Seats. Empty until the game has finished.")
@@ -98,14 +107,18 @@ class ScoreSheet(Schema):
 
 class VariantOption(Schema):
     name = string()
-    type = one_of(("boolean", "integer", "object"))
+    type = one_of(("boolean", "integer", "object", "string"))
     default = fields.Raw(
         required=True,
-        metadata={"type": ["boolean", "integer", "null", "object"], "description": "Null if it has none or it varies."},
+        metadata={
+            "type": ["boolean", "integer", "null", "object", "string"],
+            "description": "Null if it has none or it varies.",
+        },
     )
     minimum = integer(optional=True)
     maximum = integer(optional=True)
     choices = many(integer(), optional=True)
+    values = many(string(), "What an option of type `string` may be.", optional=True)
     description = string()
 
 

@@ -25,7 +25,9 @@ class NewRuling(Request):
     seat = whole(0, MAX_SEATS - 1, "Whom to adjust, remove or replace, or whom a note is about.", allow_none=True)
     amount = whole(-1_000_000, 1_000_000, "What `adjust` adds to the seat's total.", allow_none=True)
     from_seat = whole(0, MAX_SEATS - 1, "In Deals and Points, the seat that the amount is taken from.", allow_none=True)
-    seconds = whole(1, WEEK, "What `extend` adds to the turn's deadline.", allow_none=True)
+    seconds = whole(
+        1, WEEK, "What `extend` adds to the deadline of the turn, or of the break for a rejoin.", allow_none=True
+    )
     player = fields.Nested(NewPlayer, allow_none=True, metadata=about("Whom `substitute` gives the seat to."))
     expected_version = whole(1, LAST_SEQ, "Refuse the ruling unless the game is at this version.", allow_none=True)
     expected_turn = whole(1, LAST_SEQ, "Refuse the ruling unless this turn is being played.", allow_none=True)
@@ -62,7 +64,7 @@ class _Ruling(Schema):
 
 class RulingMade(_Ruling):
     turn = nested(Turn, "The turn that is being played, if it has a new deadline.", optional=True)
-    ready_by = moment("The new deadline of the wait before the first deal.", optional=True)
+    ready_by = moment("The new deadline of the wait before a deal.", optional=True)
 
 
 class Ruling(_Ruling):

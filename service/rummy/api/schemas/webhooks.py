@@ -147,6 +147,38 @@ class PlayerRemovedData(_AboutASeat):
     reason = one_of(get_args(RemovalReason))
 
 
+class PlayerSatOutData(_AboutASeat):
+    """A third miss in a row put a player out of one deal"""
+
+
+class SeatHolder(Schema):
+    seat = integer()
+    player = string()
+    bot = one_of(BOT_LEVELS, null=True)
+
+
+class RejoinOfferedData(_AboutAGame):
+    """The next deal waits for eliminated players who may buy back in"""
+
+    players = many(SeatHolder)
+    total = integer("That they would come back on.")
+    deadline = moment("When silence counts as a pass.")
+
+
+class PlayerRejoinedData(_AboutASeat):
+    """An eliminated player bought back in, for one more entry"""
+
+    total = integer()
+
+
+class RejoinPassedData(_AboutASeat):
+    """An eliminated player chose not to buy back in, or ran out of time"""
+
+
+class SplitOfferedData(_AboutASeat):
+    """A player offered to share the pot"""
+
+
 class RoundScoredData(_AboutAGame):
     """A round was scored"""
 
@@ -215,5 +247,10 @@ MESSAGES = dict(
         _message("player_removed", PlayerRemovedData),
         _message("game_paused", GamePausedData),
         _message("game_resumed", GameResumedData),
+        _message("player_sat_out", PlayerSatOutData),
+        _message("rejoin_offered", RejoinOfferedData),
+        _message("player_rejoined", PlayerRejoinedData),
+        _message("rejoin_passed", RejoinPassedData),
+        _message("split_offered", SplitOfferedData),
     ]
 )

@@ -4,7 +4,7 @@ import orjson
 
 from rummy.api.openapi.examples.game import KEY_ID, KEYRING, Example, ExampleGame, Examples
 from rummy.metrics import COUNTERS
-from rummy.rules.table.commands import CallTime, MakeRuling, Move
+from rummy.rules.table.commands import CallTime, MakeRuling, Move, ScoreRound
 from rummy.rules.table.events import Json
 from rummy.webhooks.endpoints import Endpoint
 from rummy.webhooks.messages import messages_for, payloads_of
@@ -59,5 +59,24 @@ def message_examples() -> dict[str, Json]:
         broken_off.do(MakeRuling(kind, "The players asked for a break.", KEY_ID))
     broken_off.do(Move(0, "leave"))
     broken_off.do(MakeRuling("abort", "The table was opened by mistake.", KEY_ID))
-    games = (broken_off.play_out(), finished.play_out())
+    games = (broken_off.play_out(), _split_pool().play_out(), finished.play_out())
     return {each.type: orjson.loads(each.body) for game in games for each in payloads_of(game, game.events)}
+
+
+def _split_pool() -> ExampleGame:
+    """Returns a game of Pool in which two players miss their way out, one rejoins, and the last three split."""
+    options = {"turn_seconds": 1, "first_dealer": 3, "on_misses": "sit_out", "miss_penalty": 101}
+    players = [{"id": id} for id in ("asha", "bo", "chen", "dev")]
+    game = ExampleGame(variant="pool", players=players, options={**options, "rejoins": 1, "split": True})
+    for _ in range(2):
+        game.do(CallTime())
+        game.do(CallTime())
+        if game.state.turn.seat == 2:
+            game.do(Move(2, "drop"))
+        game.do(Move(3, "draw_stock"))
+        game.do(Move(3, "discard", game.state.drawn))
+    for command in (CallTime(), CallTime(), ScoreRound(), Move(0, "rejoin"), Move(1, "pass")):
+        game.do(command)
+    for seat in (0, 2, 3):
+        game.do(Move(seat, "offer_split"))
+    return game
