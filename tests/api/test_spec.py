@@ -19,6 +19,7 @@ from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility
 from rummy.webhooks.messages import MESSAGE_TYPES
+from tests.support.forging import eventful_pool
 from tests.support.http_game import WINNING_HAND, HttpGame, bearer, ok
 from tests.support.random_play import random_steps, random_table
 from tests.support.spec import OPERATIONS, SPEC, faults
@@ -179,7 +180,7 @@ def rare_events():
     sealed.do(NoteOutage(sealed.now - 900_000, sealed.now))
     sealed.now += 1_000_000
     sealed.do(CallTime())
-    return staged.events + sealed.events
+    return staged.events + sealed.events + eventful_pool().events
 
 
 def test_every_event_view_and_score_sheet_of_random_games_fits_the_spec():

@@ -10,6 +10,7 @@ from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import ReissueToken
 from rummy.rules.table.events import EVENT_TYPES
 from rummy.rules.table.visibility import Visibility
+from tests.support.forging import eventful_pool
 from tests.support.random_play import random_steps, random_table
 from tests.support.staging import go_out, staged, thirteen_card, win_round
 from tests.support.table import Table, commitment_to
@@ -39,7 +40,7 @@ def wild_games():
         reshuffled.draw_and_throw()
     aborted.do(ReissueToken(None, "default"))
     aborted.rule("abort")
-    return [*(table for table, _ in games), reshuffled, aborted]
+    return [*(table for table, _ in games), reshuffled, aborted, eventful_pool()]
 
 
 def test_every_kind_of_event_is_told_from_any_seat(wild_games):
@@ -104,7 +105,7 @@ def test_a_ruling_is_told_with_its_key_its_reason_and_what_follows():
     table.rule("adjust", "Misdeal.", seat=1, amount=32, from_seat=0)
     assert last(table) == [
         'The operator (key default) adjusts the total of p1 by +32, taken from p0: "Misdeal."'
-        " Totals: p0 0, p1 0. Now p0 and p1 share the win."
+        " Totals: p0 0, p1 0. Now p0 wins."
     ]
 
 
@@ -131,7 +132,10 @@ def test_a_seat_is_named_after_whoever_held_it_at_the_time():
     table.move("discard", "TC")
     assert [(line.player, line.text) for line in told(table)[-3:]] == [
         ("p0", "p0 draws TC from the stock."),
-        ("zoë", 'The operator (key default) gives seat 0 to zoë (bot), in place of p0: "Her phone died."'),
+        (
+            "zoë",
+            'The operator (key default) gives seat 0 to zoë (bot), in place of p0: "Her phone died." Turn 1: zoë (bot) to play.',
+        ),
         ("zoë", "zoë (bot) discards TC. Turn 2: p1 to play."),
     ]
 

@@ -54,7 +54,7 @@ def find(bundle, type, actor=None, **data):
 
 @cache
 def eventful_game():
-    """Two deals for five, with every type of event but an abort and a reveal. It is shared, so change only a copy."""
+    """Two deals for five, with most types of event. It is shared, so change only a copy."""
     players = [{"id": name} for name in ("asha", "Zoë", "李", "d 🃏", "e")]
     table = Table("deals", players, turn_seconds=30, wait_for_ready=True, first_dealer=None)
     for seat in range(5):
@@ -74,6 +74,27 @@ def eventful_game():
     table.move("draw_stock")
     table.move("leave")
     table.play_out().rule("adjust", seat=0, amount=5, from_seat=1)
+    return table
+
+
+@cache
+def eventful_pool():
+    """Pool with time banks, in which three sit out and are eliminated, one rejoins, and the last three split."""
+    options = {"turn_seconds": 30, "time_bank_seconds": 60, "on_misses": "sit_out", "miss_penalty": 101}
+    table = Table("pool", 5, rejoins=1, split=True, **options)
+    table.now += 45_000
+    table.draw_and_throw()
+    while table.state.status == "playing":
+        seat = table.state.turn.seat
+        table.move("drop") if seat == 4 else table.miss() if seat else table.draw_and_throw()
+    table.score()
+    table.move("pass", seat=2)
+    table.outage(40)
+    table.move("rejoin", seat=1)
+    table.miss()
+    table.move("draw_stock")
+    for seat in (0, 1, 4):
+        table.move("offer_split", seat=seat)
     return table
 
 

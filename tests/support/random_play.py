@@ -11,9 +11,10 @@ from tests.support.table import Table, commitment_to
 
 _HOUSE_RULES = ("limit_wilds", "ace_high", "wild_rank_always_wild", "wild_joker", "take_discarded_wilds", "tie_break")
 _HOUSE_RULES += ("oklahoma",)
+_EXTRAS = {"time_bank_seconds": (0, 5, 60), "rejoins": (0, 1, 2), "split": (False, True)}
 
 
-def random_table(variant, seed):
+def random_table(variant, seed, seats=None, **chosen):
     dice = random.Random(f"{variant} {seed}")
     options = {
         "first_dealer": None,
@@ -29,13 +30,16 @@ def random_table(variant, seed):
     options |= {name: dice.randint(1, 4) for name in ("rounds", "deals") if name in known}
     if "card_points" in known and dice.random() < 0.5:
         options["card_points"] = dict(any_house_points(dice))
-    return Table(variant, dice.choice(VARIANTS[variant].seats), seed=seed, **options), dice
+    seats = seats or dice.choice(VARIANTS[variant].seats)
+    options |= {each.name: dice.choice(each.allowed) for each in VARIANTS[variant].options if each.name == "on_misses"}
+    options |= {name: dice.choice(values) for name, values in _EXTRAS.items() if name in known}
+    return Table(variant, seats, seed=seed, **options | chosen), dice
 
 
 def random_steps(table, dice, upsets=0.025):
     """Plays to the end, and yields after each command. `upsets` is the share that are leaves, outages and rulings."""
     while not table.state.ended:
-        table.now += dice.randint(0, 2000)
+        table.now += dice.randint(0, 2000 if dice.random() < 0.95 else 40_000)
         with suppress(Refusal):
             _upset(table, dice) if dice.random() < upsets else _step(table, dice)
             yield
@@ -70,6 +74,10 @@ def _step(table, dice):
         table.score()
     elif state.paused:
         table.rule("resume") if roll < 0.3 else table.move("ready", seat=player.seat)
+    elif state.options.get("split") and dice.random() < 0.03:
+        table.move("offer_split", seat=player.seat)
+    elif state.in_break:
+        table.miss() if roll < 0.1 else table.move("pass" if roll < 0.3 else "rejoin", seat=player.seat)
     elif player.has_to_reveal:
         table.move("reveal", seat=player.seat, entropy=entropy)
     elif state.status == "waiting":

@@ -41,9 +41,9 @@ def win_round(table, seat):
 
 def pool_after_a_deal(*totals, **options):
     """Pool, once seat 0 has won the first deal and the totals are these. It can declare in the next deal too."""
-    table = thirteen_card("pool", len(totals), winners=[0, 0], **options)
+    table = Table("pool", len(totals), stacked=[staged(WINNING_HAND, cut="2D")] * 2, max_points=12, **options)
     for seat, total in enumerate(totals[1:], 1):
-        table.rule("adjust", seat=seat, amount=total - 32)
+        table.rule("adjust", seat=seat, amount=total - 12)
     win_round(table, 0)
     return table
 

@@ -8,7 +8,17 @@ from rummy.proofs.keyring import Keyring
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.events import EVENT_TYPES
 from rummy.rules.table.visibility import Visibility
-from tests.support.forging import KEYRING, eventful_game, find, resign, results, saved, short_game, verified
+from tests.support.forging import (
+    KEYRING,
+    eventful_game,
+    eventful_pool,
+    find,
+    resign,
+    results,
+    saved,
+    short_game,
+    verified,
+)
 from tests.support.http_game import LOSING_HAND
 from tests.support.random_play import random_steps, random_table
 from tests.support.service import SECRET
@@ -21,11 +31,11 @@ def sights(table):
     return [Visibility(), Visibility(0), Visibility(1), Visibility(scored_through=first_scoring)]
 
 
-def test_an_ended_game_with_all_its_secrets_passes_every_check():
-    table = eventful_game()
-    report = verified(saved(table.bundle(KEYRING)))
+@pytest.mark.parametrize("game", [eventful_game, eventful_pool])
+def test_an_ended_game_with_all_its_secrets_passes_every_check(game):
+    report = verified(saved(game().bundle(KEYRING)))
     unused = {"game_aborted", "entropy_revealed", "discard_passed", "player_knocked"}
-    assert {event["type"] for event in table.events} == set(EVENT_TYPES) - unused
+    assert {event["type"] for event in eventful_game().events + eventful_pool().events} == set(EVENT_TYPES) - unused
     assert (report.valid, report.complete, report.first_bad_seq, report.reason) == (True, True, None, None)
     assert list(results(report)) == ["chain", "seals", "shuffle", "moves", "scores", "ending", "signature"]
 

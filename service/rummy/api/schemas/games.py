@@ -67,6 +67,9 @@ def _field(by_variant: dict[str, Option], filled: bool) -> fields.Field[Any]:
     }
     if isinstance(option, CardPoints):
         return fields.Dict(values=fields.Integer(validate=validate.Range(0, MAX_CARD_POINTS)), **marks)
+    if isinstance(option.default, str):
+        words = dict.fromkeys(word for each in by_variant.values() for word in each.allowed or ())
+        return fields.String(validate=validate.OneOf(list(words)), **marks)
     if option.allowed is None:
         return fields.Boolean(**marks)
     if ranges:

@@ -5,7 +5,8 @@ from rummy.rules.table.result import result_of
 from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.times import write_time
 from rummy.rules.table.visibility import Visibility
-from tests.support.staging import go_out, pool_after_a_deal, refusal, thirteen_card, types, win_round
+from tests.support.http_game import WINNING_HAND
+from tests.support.staging import go_out, pool_after_a_deal, refusal, staged, thirteen_card, types, win_round
 from tests.support.table import Table
 
 
@@ -43,15 +44,15 @@ def test_a_player_may_rejoin_only_if_they_could_then_afford_a_first_drop(limit, 
 
 def test_there_is_no_rejoin_for_a_bot_for_a_leaver_against_one_player_or_beyond_the_allowance():
     assert pool_after_a_deal(0, 110, 110, rejoins=1).state.status == "finished"
-    table = thirteen_card("pool", 5, winners=[0, 0], rejoins=1)
+    table = Table("pool", 5, stacked=[staged(WINNING_HAND, cut="2D")] * 2, max_points=1, rejoins=1)
     table.rule("substitute", seat=1, player={"id": "p1", "bot": "easy"})
     for seat in (1, 2, 3):
-        table.rule("adjust", seat=seat, amount=90)
+        table.rule("adjust", seat=seat, amount=101)
     table.move("leave", seat=2)
     win_round(table, 0)
     assert table.view()["waiting_on"] == [3]
     table.move("rejoin", seat=3)
-    table.rule("adjust", seat=3, amount=60)
+    table.rule("adjust", seat=3, amount=101)
     assert win_round(table, 0)[0]["data"]["eliminated"] == [3]
     assert table.state.status == "playing"
 
@@ -129,7 +130,7 @@ def test_a_split_finishes_the_game_on_the_scored_totals_with_a_share_for_each_dr
     assert table.view()["split_shares"] == [6, 2, 1, 0]
     offer(table, 2, 0)
     assert (offers(table), table.view(2)["legal_moves"]) == ([0, 2], ["leave"])
-    assert table.view(1)["legal_moves"] == ["leave", "offer_split"]
+    assert table.view(1)["legal_moves"] == ["discard", "declare", "leave", "offer_split"]
     offer(table, 1)
     assert (result_of(table.state)["reason"], table.state.totals) == ("split", [0, 80, 81, 110])
     table.rule("adjust", seat=0, amount=99)
