@@ -134,7 +134,8 @@ def test_a_seat_is_named_after_whoever_held_it_at_the_time():
         ("p0", "p0 draws TC from the stock."),
         (
             "zoë",
-            'The operator (key default) gives seat 0 to zoë (bot), in place of p0: "Her phone died." Turn 1: zoë (bot) to play.',
+            'The operator (key default) gives seat 0 to zoë (bot), in place of p0: "Her phone died."'
+            " Turn 1: zoë (bot) to play.",
         ),
         ("zoë", "zoë (bot) discards TC. Turn 2: p1 to play."),
     ]

@@ -25,7 +25,9 @@ PAYMENTS = Wallet().code["amounts"]
 
 
 GAMES = [(name, seed, {}) for name in VARIANTS for seed in SEEDS.get(name, [0])]
-GAMES.append(("pool", 1, {"seats": 4, "rejoins": 1, "split": True, "time_bank_seconds": 20, "on_misses": "sit_out"}))
+# A cheap drop lets players rejoin on higher totals.
+EXTRAS = {"seats": 3, "rejoins": 1, "split": True, "time_bank_seconds": 20, "on_misses": "sit_out", "first_drop": 5}
+GAMES.append(("pool", 6, EXTRAS))
 
 
 @pytest.fixture(scope="module", params=GAMES, ids=lambda game: str(game[:2]))
@@ -81,9 +83,11 @@ def check_nothing_leaks(decision, seat):
     state, table = decision.state, decision.state.round
     known = {*table.discards, table.cut_card, *state.players[seat].hand}
     for player in state.players:
-        known.update(player.hand if player.outcome in ("declared", "knocked") else player.taken)
+        was_shown = len(state.scored) == table.number and player.in_round
+        known.update(player.hand if was_shown or player.outcome in ("declared", "knocked") else player.taken)
     visibility = Visibility(seat)
-    shown = orjson.dumps([view(state, visibility), [visibility.redact(event) for event in decision.events]])
+    seen = {**view(state, visibility), "options": None}  # `card_points` may name the joker
+    shown = orjson.dumps([seen, [visibility.redact(event) for event in decision.events]])
     assert set(CARD.findall(shown.decode())) <= known
 
 

@@ -17,7 +17,8 @@ def test_a_substitute_takes_the_cards_and_the_total_but_not_the_misses_and_the_o
     before = table.view(1)["players"][1]
     [ruling] = substitute(table, 1, "zoë")
     assert before["misses"] == 1
-    assert table.view(1)["players"][1] == {**before, "id": "zoë", "misses": 0}
+    former = [{"id": "p1", "bot": None, "until": ruling["seq"]}]
+    assert table.view(1)["players"][1] == {**before, "id": "zoë", "misses": 0, "former": former}
     assert ruling["data"]["previous"] == {"id": "p1", "bot": None}
     assert (table.state.reissues, table.state.player_ids) == ((1,), ["p0", "zoë", "p1"])
 
