@@ -115,12 +115,14 @@ def test_a_forgery_fails_at_its_event(name, visibility):
     ],
     ids=["miss", "leaves", "other leaves", "removed", "other removed"],
 )
-def test_a_discard_that_is_made_for_a_player_is_sound(cut_short, draw, visibility):
+def test_a_discard_that_is_made_for_a_player_is_sound_wherever_the_log_stops(cut_short, draw, visibility):
     table = gin_table(turn_seconds=30)
     table.move(draw) if draw == "draw_discard" else first_draw(table)
     cut_short(table)
     table.play_out() if table.state.status == "scoring" else table.draw_and_throw()
-    assert verified(table.bundle(KEYRING, visibility)).reason is None
+    while len(table.events) > 4:  # any event can have a head
+        assert verified(table.bundle(KEYRING, visibility)).reason is None
+        table.events.pop()
 
 
 @pytest.mark.parametrize(("visibility", "card"), [(None, "JC"), (Visibility(0), "JC"), (Visibility(), "QD")])
@@ -131,4 +133,4 @@ def test_the_clock_cannot_throw_the_taken_card_nor_any_but_the_dearest_of_a_know
     bundle = saved(table.bundle(KEYRING, visibility))
     bundle["events"][-1]["data"]["card"] = card
     report = verified(resign(bundle))
-    assert (report.valid, report.first_bad_seq >= len(table.events) - 1) == (False, True)
+    assert (report.valid, report.first_bad_seq) == (False, len(table.events))

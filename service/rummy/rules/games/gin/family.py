@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from types import MappingProxyType
-from typing import cast
 
 from rummy.rules.cards import Arrangement, HandRules, ShownMeld, judge_groups, judge_meld
 from rummy.rules.cards.notation import Card, Pack, without
@@ -158,8 +157,12 @@ class Gin(Variant):
         state = decision.state
         player, card = state.players[state.turn.seat], state.drawn
         if taken := just_taken(state):
-            claim = decision.claim_about(player.seat)
-            card = cast(Card | None, claim["data"].get("card")) if claim else _dearest_loose(player.hand, taken)
+            if POINTS.keys() >= set(player.hand):
+                card = _dearest_loose(player.hand, taken)
+            else:  # a verifier that cannot see the hand believes the log, if its card could have been thrown
+                claim = decision.claim_about(player.seat)
+                others = [each for each in player.hand if each != taken]
+                card = next((each for each in others if claim and claim["data"].get("card") == each), others[0])
         decision.emit("card_discarded", actor, {"seat": player.seat, "card": _throwable(state, card)})
 
     def next_to_play(self, state: State) -> Iterator[Player]:
