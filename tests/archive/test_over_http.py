@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 from tests.support.backups import Site
+from tests.support.gin import deal
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.postgres import PASSWORD
 from tests.support.redis_server import RedisServer
@@ -146,3 +147,21 @@ def test_with_the_database_away_play_goes_on_and_what_needs_it_gets_503(running,
         assert api.answers("/readyz")
     assert game.view()["status"] == "finished"
     assert "The archive is unavailable" in api.output and PASSWORD not in api.output
+
+
+def test_a_game_of_gin_is_read_and_listed_the_same_from_the_archive(running):
+    site, _, client, _ = running
+    game = HttpGame(client, "gin", [{"id": "gin-a"}, {"id": "gin-b"}], stacked=[deal(discard="AD")], target=1)
+    game.move(0, "draw_discard")
+    assert refused(game.send(0, "knock")) == (422, "invalid_knock")
+    game.move(0, "knock", card="5D")
+    game.wait_for("finished")
+
+    def answers():
+        replies = [client.get("/v1/games?variant=gin"), *map(game.get, GAME_ROUTES)]
+        assert all(reply.is_success for reply in replies)
+        return list(map(without_the_time, replies))
+
+    before = answers()
+    site.archive(game.id)
+    assert (site.game(game.id).archived, answers()) == (True, before)

@@ -31,6 +31,13 @@ def test_each_result_is_as_it_stood_at_its_event():
     assert told(table, "ruling_made", "result") == [(None,), (adjusted,), (result_of(table.state),)]
 
 
+def test_a_round_that_nobody_wins_is_told_with_a_null_winner():
+    table = Table("gin")
+    table.move("leave")
+    table.score()
+    assert told(table, "round_scored", "round", "winner") == [(1, None)]
+
+
 def test_an_abort_has_its_result():
     table = Table()
     table.rule("abort")
