@@ -6,6 +6,7 @@ Every round deals fresh hands. Times are this thread's processor time, so other 
 import gc
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import product
 from statistics import fmean, median
 from time import thread_time_ns
@@ -14,7 +15,7 @@ from typing import Any
 from benchmarks.rounds import Result, Row, expect, judged
 from rummy.rules.cards import best_arrangement, best_discard, least_points
 from rummy.rules.cards.notation import DECK, RANKS, SUITS, Card
-from tests.support.hands import GAMES, SHAPES, deal_hand, three_thirteen, with_any_wild_rank
+from tests.support.hands import GAMES, SHAPES, any_house_points, deal_hand, three_thirteen, with_any_wild_rank
 
 # How to turn a hand into a contender's own form, which is not timed, and how it finds the least points from that.
 Contender = tuple[Callable[[list[Card]], Any], Callable[[Any], int]]
@@ -42,7 +43,38 @@ def measure(quick: bool) -> Result:
         rows.append(judged(f"Time to arrange 10 {shape} cards, to RLCard's", ours / rlcard, "at most", 1, note=note))
     best = _discards(rng, discards)
     figure = f"mean {best['mean_ms']} ms; slowest of {discards:,} {best['worst_ms']} ms"
-    return Result([*rows, Row("The best discard from 14 cards", figure)], {"ten_cards": races, "best_discard": best})
+    rows.append(Row("The best discard from 14 cards", figure))
+    slowdowns = _card_points(rng, 2 if quick else 20, 140)
+    note = f"the worst of {len(slowdowns)} sets of points; median {median(slowdowns):.2f}"
+    rows.append(judged("Time with `card_points`, to the time without", max(slowdowns), "at most", 2, note=note))
+    return Result(rows, {"ten_cards": races, "best_discard": best, "card_points": slowdowns})
+
+
+def _card_points(rng: random.Random, random_sets: int, hands_per_game: int) -> list[float]:
+    """For each set of points, the time for best discards from 14 cards, to that for the same hands without it."""
+    houses = [
+        (("J", 11), ("Q", 12), ("K", 13), ("JK", 50)),
+        (("wild", 0), ("JK", 250)),
+        tuple((name, 0) for name in (*RANKS, "wild")),
+        # The search starts from the highest rank, so it prunes least when the lowest are the dearest.
+        tuple((rank, 250 >> place) for place, rank in enumerate(RANKS[1:] + "A")),
+        *(any_house_points(rng) for _ in range(random_sets)),
+    ]
+    games = [rules for name, rules in GAMES.items() if name.startswith("three_thirteen")]
+    slowdowns = []
+    for house in houses:
+        spent = {(): 0, house: 0}
+        for game, number in product(games, range(hands_per_game)):
+            usual = with_any_wild_rank(rng, game)
+            hand = deal_hand(rng, SHAPES[number % len(SHAPES)], 14, usual)
+            for points in rng.sample([(), house], 2):
+                rules = replace(usual, house_points=points)
+                least_points(hand[:1], rules)  # Tables are made once for a round's rules, and are not timed.
+                started = thread_time_ns()
+                best_discard(hand, rules)
+                spent[points] += thread_time_ns() - started
+        slowdowns.append(round(spent[house] / spent[()], 2))
+    return slowdowns
 
 
 def _overlapping(rng: random.Random) -> list[Card]:

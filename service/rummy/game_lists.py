@@ -78,6 +78,15 @@ def ended_games(log: ArchivedLog, app: str, since: int | None, until: int | None
         window = window._replace(after=cursors[-1])
 
 
+def archived_games_of_bots(log: ArchivedLog, keyring: Keyring, app: str) -> Iterator[Row]:
+    """Yields the row of an archived game for each bot's id."""
+    if archived := _archived_games(log):
+        ids = archived.one_for_each_bot(app)
+        for start in range(0, len(ids), _BATCH):
+            found = archived.summaries(keyring, app, ids[start : start + _BATCH])
+            yield from (summary.row for summary in found.values() if summary.app == app)
+
+
 def _archived_games(log: ArchivedLog) -> "ArchivedGames | None":
     """Returns the archive's games, or None until a game has been archived."""
     database = log.archive.in_use()

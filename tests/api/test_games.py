@@ -144,3 +144,17 @@ def test_an_operators_idempotency_key_is_one_request_whichever_game_it_is_for(cl
 
 def test_a_filter_that_a_route_lacks_is_refused_rather_than_ignored(client):
     assert refused(HttpGame(client).get("/evidence", seat=0)) == (422, "invalid_request")
+
+
+def test_the_eighth_seat_can_do_and_be_asked_all_that_the_others_can(client):
+    stacked = [{"hands": [None] * 7 + [["5S", "6S", "7S"]]}]
+    game = HttpGame(client, "three_thirteen", 8, first_dealer=6, stacked=stacked)
+    assert game.send(7, "discard", card="5S").status_code == 409
+    game.draw_and_throw(7)
+    assert [each["seat"] for each in ok(game.get("/attempts", seat=7))["attempts"]] == [7]
+    ok(game.rule("adjust", seat=7, amount=5))
+    token = ok(game.rule("substitute", seat=7, player={"id": "guest"}))["token"]
+    assert game.view(token)["players"][7]["hand"] == ["5S", "6S", "7S"]
+    ok(game.rule("abort"))
+    for route in ("", "/events", "/transcript"):
+        assert game.get(route, seat=7).status_code == 200

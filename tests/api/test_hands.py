@@ -27,6 +27,20 @@ def test_the_best_discard_is_picked_first_if_asked(client):
     assert (hand["discard"], hand["points"], hand["can_declare"]) == ("KD", 0, True)
 
 
+def test_a_hand_is_arranged_by_the_houses_points(client):
+    cards = "7S 7D 7H 8H 9H".split()
+    for points, loose, total in (({}, ["7D", "7S"], 14), ({"7": 30}, ["8H", "9H"], 17)):
+        hand = ok(evaluate(client, "three_thirteen", cards=cards, options={"card_points": points}))
+        assert (sorted(hand["loose"]), hand["points"]) == (loose, total)
+
+
+def test_spare_wilds_stay_in_their_place_and_are_melded_unless_the_game_is_older(client):
+    sent = {"wild_rank": "3", "melds": [["JK"], ["5S", "6S", "7S"]]}
+    now, older = (ok(evaluate(client, "three_thirteen", rules=rules, **sent)) for rules in (None, 2))
+    assert ([meld["kind"] for meld in now["melds"]], now["meld_points"]) == (["set", "pure_sequence"], [0, 0])
+    assert (now["can_declare"], older["can_declare"], older["meld_points"]) == (True, False, [20, 0])
+
+
 def test_outside_three_thirteen_a_declaration_needs_13_cards(client):
     hand = ok(evaluate(client, cards="3S 4S 5S 6H 7H 8H".split()))
     assert (hand["points"], hand["can_declare"]) == (0, False)

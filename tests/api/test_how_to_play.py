@@ -11,6 +11,13 @@ from tests.support.http_game import HttpGame, ok
         ("three_thirteen", 3, {}, ["11 rounds", "from 3 cards in the first to 13", "an ace 1 and a wild 20"], "chips"),
         ("three_thirteen", 3, {"rounds": 1, "limit_wilds": True}, ["one round", "more wilds than natural"], "grows"),
         ("three_thirteen", 3, {"turn_seconds": 45, "ace_high": True}, ["45 seconds", "high or low"], "as leaving"),
+        (
+            "three_thirteen",
+            8,
+            {"card_points": {"jack": 11, "Q": 12, "K": 13.0, "joker": 50, "10": 5}},
+            ["a jack 11, a queen 12, a king 13, an ace 1, a joker 50 and any other wild 20", "10s count 5"],
+            "queen or king",
+        ),
         ("deals", 2, {"deals": 6}, ["6 rounds", "160 chips", "Nobody can drop", "cannot take a wild"], "seconds"),
         ("deals", 3, {"first_drop": 15, "take_discarded_wilds": True}, ["costs 15 points"], "cannot take"),
         ("points", 2, {"wild_joker": False, "jokers_per_deck": 0}, ["no wilds", "you can drop"], "is cut"),

@@ -150,3 +150,25 @@ def test_a_replaced_default_key_is_another_key_though_its_id_is_the_same(service
             assert first.json()[secret] and again.json() == first.json()
             assert (other.status_code, other.json()) == (first.status_code, without(first, secret))
         old.delete(first.headers["Location"])
+
+
+@pytest.mark.parametrize("in_a_batch", [False, True])
+def test_a_substitute_may_use_a_key_that_their_predecessor_used(client, in_a_batch):
+    game = HttpGame(client)
+
+    def draw(token):
+        if not in_a_batch:
+            return ok(game.send(token, "draw_stock", key="move-1"))["version"]
+        move = {"game": game.id, "token": token, "move": {"type": "draw_stock"}, "idempotency_key": "move-1"}
+        return ok(client.post("/v1/moves", json={"moves": [move]}))["results"][0]["body"]["version"]
+
+    token = game.tokens["seats"][0]
+    for substitute in ("cy", "di", None):
+        before = game.view()["version"]
+        assert draw(token) == draw(token) == game.view()["version"] == before + 1
+        token = ok(client.post(f"{game.path}/seats/0/token"))["token"]
+        assert draw(token) == before + 1, "a reissued token is the same player's"
+        game.move(token, "discard", card=game.view(token)["players"][0]["hand"][0])
+        game.draw_and_throw(1)
+        if substitute:
+            token = ok(game.rule("substitute", seat=0, player={"id": substitute}))["token"]

@@ -7,9 +7,10 @@ from rummy import game_lists
 from rummy.archive import search as archive_search
 from rummy.archive.restore_game import bring_back
 from rummy.archive.tables import games
-from rummy.game_lists import ended_games
+from rummy.game_lists import archived_games_of_bots, ended_games
 from rummy.listing.search import Search
 from rummy.store.redis.connection import StoreUnavailable
+from tests.support.archived import finished
 from tests.support.lists import LIVE, SEARCHES, expected, listed, mixed_tables
 from tests.support.local_game import open_referee
 from tests.support.table import START
@@ -76,3 +77,11 @@ def test_an_edited_row_neither_changes_a_result_nor_shows_a_game_to_another_app(
         site.log.archive.database.engine.run(lambda connection, edit=edit: connection.execute(edit), writes=True)
     assert listed(site.referee, Search(), "another") == []
     assert listed(site.referee, Search()) == [row for row in expected(tables, Search()) if row["id"] != moved]
+
+
+def test_each_bot_is_found_once_in_the_archive_for_the_leaderboards_marks(site):
+    house = [{"id": "asha"}, {"id": "house", "bot": "easy"}]
+    for table in (finished(site, players=house), finished(site, players=house), finished(site)):
+        site.archive(table.id)
+    [found] = archived_games_of_bots(site.log, site.keyring, "default")
+    assert [player["id"] for player in found["players"]] == ["asha", "house"]

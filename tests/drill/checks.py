@@ -146,7 +146,7 @@ def check_tallies(crowd, store, api):
     assert rebuild.returncode == 0, rebuild.stderr
     differing = [path for path, rebuilt in settled_tallies().items() if rebuilt != kept[path]]
     played = Counter(id for table in crowd.tables for id in table.players)
-    counted = {row["id"]: row["games"] + row["aborted"] for row in kept["/v1/leaderboard"][1]["players"]}
+    counted = {row["id"]: row["games"] + row["aborted"] for _, row in kept.values() if "games" in row}
     miscounted = [id for id in PLAYER_IDS if counted.get(id, 0) != played[id]]
     found = {"tallies_equal_a_rebuild": differing, "every_game_is_counted_once": miscounted}
     return {name: cases for name, cases in found.items() if cases}

@@ -98,6 +98,8 @@ def test_a_server_migrates_a_store_of_1_1_as_it_starts_and_gives_the_same_answer
         for (app, path), answer in ANSWERS.items():
             if path.startswith(("/v1/players", "/v1/leaderboard", "/v1/leads", "/v1/games?", "/v1/ledger")):
                 with api.client(FACTS["api_keys"][app]) as client:
+                    if path.startswith("/v1/leaderboard"):  # 1.1 also ranked those who had finished no game
+                        answer = {"players": [row for row in answer["players"] if row["games"]]}
                     assert only_fields_of(answer, ok(client.get(path))) == answer, path
         with api.client(FACTS["api_keys"][APP]) as client:
             for row in ok(client.get("/v1/games?limit=100"))["games"]:
@@ -114,6 +116,17 @@ def test_the_counts_of_1_1_are_kept_without_a_recount_and_take_late_rulings(site
     for name in ("archived_pool", "archived_adjusted", "adjusted_in_both"):
         rule(site, GAMES[name]["id"], "void")
     assert stats(site) == rebuilt(site) != before
+
+
+def test_the_leaderboard_of_1_1_gains_its_bots_and_loses_those_who_finished_no_game(site, monkeypatch):
+    monkeypatch.setattr("rummy.migrations.layout_2.recount", None)
+    migrate(site.referee)
+    site.count()
+    board = leaderboard(site.store, "cards-club", "points", 100)
+    assert [row["id"] for row in board if row["bot"]] == ["house"]
+    assert "di" not in [row["id"] for row in board]
+    rebuilt(site)
+    assert leaderboard(site.store, "cards-club", "points", 100) == board
 
 
 def test_a_game_that_1_1_had_yet_to_count_or_to_count_again_is_counted_once(site):

@@ -12,7 +12,7 @@ from rummy.rules.table.result import result_of
 from rummy.stats import counting, generations
 from rummy.stats.counting import CountsDamaged, LedgerCounter, count_skipped, recount
 from rummy.stats.generations import current_generation, remove_old_generations
-from rummy.stats.tallies import leaderboard, player_tallies
+from rummy.stats.tallies import COUNTS, change_writes, leaderboard, player_tallies
 from rummy.store import keyspace
 from rummy.store.due import TALLIED_APPS
 from rummy.store.redis.connection import StoreUnavailable
@@ -23,6 +23,7 @@ from tests.support.backups import Site
 from tests.support.lists import counts
 from tests.support.service import Worker
 from tests.support.signs import solve_each_game_once  # noqa: F401
+from tests.support.staging import go_out, thirteen_card, win_round
 from tests.support.table import Table
 from tests.support.waiting import wait_until
 
@@ -108,6 +109,62 @@ def test_a_substituted_seat_counts_for_its_last_holder(site):
     table.score()
     site.put(table)
     assert [tallies and tallies["wins"] for tallies in counts(site)["players"]] == [0, None, None, 1]
+
+
+def substituted_game(rules=3):
+    """Seat 0 declares wrongly in deal 1, and is replaced just after dropping in deal 2. The guest wins deal 3."""
+    table = thirteen_card("deals", 3, winners=(1, 1, 0), deals=3, rules=rules)
+    go_out(table)
+    win_round(table, 1)
+    table.draw_and_throw()
+    table.draw_and_throw()
+    table.move("drop")
+    table.rule("substitute", seat=0, player={"id": "guest"})
+    win_round(table, 1)
+    win_round(table, 0)
+    table.state.stacked = False  # Stacked games are not counted.
+    return table.state
+
+
+@pytest.mark.parametrize(
+    ("rules", "former", "guest"),
+    [
+        (3, {"rounds": 2, "points": 100, "drops": 1, "wrong_declarations": 1}, {"rounds": 1}),
+        (2, {}, {"rounds": 3, "points": 100, "drops": 1, "wrong_declarations": 1}),
+    ],
+)
+def test_rounds_stay_with_whoever_played_them_unless_an_older_game_was_counted_otherwise(site, rules, former, guest):
+    state, generation = substituted_game(rules), generations.Generation("default", "test")
+    site.store.call("SET", generations.current_key("default"), generation.name)
+
+    def after_counting(sign):
+        assert generations.write_if(site.store, generation.key("none"), b"", change_writes(generation, [(state, sign)]))
+        found = [player_tallies(site.store, "default", id) or {} for id in ("p0", "guest")]
+        return [{name: each[name] for name in COUNTS if each.get(name)} for each in found]
+
+    assert after_counting(1) == [former, {"games": 1, "rounds_won": 1, **guest}]
+    assert after_counting(-1) == [{}, {}]
+
+
+def test_the_leaderboard_marks_a_bot_but_not_a_stand_in(site):
+    table = Table("points", [{"id": "p0"}, {"id": "p1"}, {"id": "house", "bot": "easy"}])
+    table.rule("substitute", seat=1, player={"id": "p1", "bot": "easy"})
+    site.put(table.play_out())
+    assert {row["id"]: row["bot"] for row in counts(site)["board"]} == {"p0": False, "p1": False, "house": True}
+
+
+def test_a_player_who_has_finished_no_game_is_not_ranked_and_takes_no_place_on_a_page(site, played):
+    void, aborted = (Table("points", [{"id": f"a{seed}"}, {"id": f"b{seed}"}], seed=seed) for seed in (8, 9))
+    aborted.rule("abort")
+    for table in (played[0], void.play_out(), aborted):
+        site.put(table)
+    assert len(counts(site)["board"]) == 5
+    rule(site, void.id, "void")
+    site.count()
+    for variant in (None, "points"):
+        assert [row["rank"] for row in leaderboard(site.store, "default", variant, 3)] == [1, 2, 2]
+        assert {row["id"] for row in leaderboard(site.store, "default", variant, 9)} == {"p0", "p1", "p2"}
+    assert player_tallies(site.store, "default", "a8")["aborted"] == 1
 
 
 def test_a_note_makes_no_entry_and_changes_no_count(site, tables):

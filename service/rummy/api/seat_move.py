@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 
 from rummy.api.auth.callers import SEAT, Caller, forbidden
+from rummy.api.auth.tokens import Token
 from rummy.api.rendering import render_outcome
 from rummy.api.request_body import load
 from rummy.api.schemas import requests
@@ -13,6 +14,7 @@ from rummy.rules.table.commands import Move
 from rummy.rules.table.events import Json
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.times import write_time
+from rummy.store import keyspace
 from rummy.store.attempts import Attempt, record_attempt
 from rummy.store.game import Game
 from rummy.store.games import no_such_game
@@ -49,17 +51,18 @@ class SeatMove:
     ) -> None:
         if caller.token is None or caller.token.game != game:
             raise no_such_game()
-        self._referee, self._caller, self._operator, self._game, self._key = referee, caller, operator, game, key
+        self._referee, self._caller, self._operator, self._game = referee, caller, operator, game
         self._admitted_to: Game | None = None
         # A move that cannot be read is refused only once its seat is admitted, so that the refusal is recorded.
         self._read = _read(sent)
         self._fields = None if isinstance(self._read, Refusal) else self._read
+        self._key = None
+        if key and self._fields:
+            scope = f"seat:{caller.id}{_substitute_holding(referee, caller.token)}"
+            self._key = IdempotencyKey.of(referee.keyring, scope, key, self._fields)
 
     def request(self) -> CommandRequest:
-        key = None
-        if self._key and self._fields:
-            key = IdempotencyKey.of(self._referee.keyring, f"seat:{self._caller.id}", self._key, self._fields)
-        return CommandRequest(self._game, self._command, self._admit, key)
+        return CommandRequest(self._game, self._command, self._admit, self._key)
 
     def reply(self, after: Game) -> dict[str, object]:
         return render_outcome(after, self._caller.visibility(after))
@@ -96,6 +99,20 @@ class SeatMove:
         if isinstance(self._read, Refusal):
             raise self._read
         return Move(self._caller.seat, **self._read)
+
+
+def _substitute_holding(referee: Referee, token: Token) -> str:
+    """Names the token's holder if they are a substitute, who must not meet their predecessor's idempotency keys.
+
+    A player whose token is only reissued keeps their keys.
+    """
+    if token.seat is None or not token.generation:
+        return ""
+    game = referee.games.cached(token.game)
+    if game is None or game.state.reissues.count(token.seat) < token.generation:
+        game = referee.games.load(token.game)
+    holders = [holder.id for holder in game.state.holders if holder.seat == token.seat]  # the present one first
+    return f":{keyspace.digest(holders[0])}" if len(holders) > 1 and holders[0] != holders[1] else ""
 
 
 def _read(sent: object) -> Json | Refusal:

@@ -53,6 +53,12 @@ class ArchivedGames:
     def ended(self, app: str, window: Window) -> list[Cursor]:
         return self._page(select(games.c.ended_at, games.c.id).where(games.c.app == app), window)
 
+    def one_for_each_bot(self, app: str) -> list[str]:
+        """Returns, for each id that a bot has ended an unstacked game under, one such game."""
+        query = select(func.max(seats.c.game)).join_from(seats, games, seats.c.game == games.c.id)
+        query = query.where(seats.c.app == app, seats.c.bot.is_not(None), ~games.c.stacked).group_by(seats.c.player)
+        return [game for (game,) in self._database.rows(query)]
+
     def summaries(self, keyring: Keyring, app: str, ids: Sequence[str]) -> dict[str, Summary]:
         """Reads each game's row. An amended game's log is read instead, since its row may be from before that."""
         found, amended = {}, self._log.ledger.amended(app, ids)

@@ -2,6 +2,7 @@
 
 Those releases recorded what each game in Redis had added to the tallies and leads, and archived a game only once it was
 counted. So their counts are kept, as a generation that starts at the ledger's end, and no archived game is read.
+Those counts did not mark bots, so the marks come from the games in Redis and from the archive's rows.
 """
 
 import time
@@ -14,6 +15,7 @@ from redis.exceptions import ResponseError
 
 from rummy.archive.inventory import games_in_redis
 from rummy.backup.rebuild import clear_wrong_types, derive
+from rummy.game_lists import archived_games_of_bots
 from rummy.ledger.entering import enter_game
 from rummy.ledger.stored import Ledger, LedgerDamaged, apps_with_ledger
 from rummy.listing import index
@@ -21,10 +23,11 @@ from rummy.listing.rows import Incidents
 from rummy.referee import Referee
 from rummy.reports.leads import favours_of
 from rummy.reports.signs import can_show_signs
+from rummy.rules.table.result import Result, result_of
 from rummy.stats import leads
 from rummy.stats.counting import CountedAt, CountsDamaged, damage_write, position_write, recount, skip_writes, state_at
 from rummy.stats.generations import Generation, current_key, generation_of, remove_old_generations, write_if
-from rummy.stats.tallies import seat_counts
+from rummy.stats.tallies import bot_writes, seat_counts
 from rummy.store import due, keyspace
 from rummy.store.game import Game
 from rummy.store.log import EventLog, only_if
@@ -72,6 +75,7 @@ def migrate_to_layout_2(referee: Referee) -> Iterator[str]:
         if (generation := Generation(game.state.app, _KEPT)) in kept:
             with or_else_recounting(generation):
                 _carry_mark(store, generation, game)
+                _mark_bots(store, generation, None if game.damage else result_of(game.state))
 
     for generation in kept:
         with or_else_recounting(generation):
@@ -79,6 +83,9 @@ def migrate_to_layout_2(referee: Referee) -> Iterator[str]:
                 raise CountsDamaged
             yield from _carry_pairs(store, generation)
             yield from _carry_marks_without_log(log, generation)
+            for row in archived_games_of_bots(log, referee.keyring, generation.app):
+                yield f"the bots of app {generation.app}"
+                _mark_bots(store, generation, row["result"])
         yield f"{'recounting' if generation in miscounted else 'finishing'} app {generation.app}"
         _start_following(referee, generation, is_miscounted=generation in miscounted)
     old_keys = chain.from_iterable(map(store.scan, _OLD_KEYS))
@@ -140,6 +147,11 @@ def _carry_mark(store: Store, generation: Generation, game: Game) -> None:
             raise CountsDamaged
     if game.damage or seq < game.state.revision:
         _write(store, generation, skip_writes(generation, game.id, CountedAt(seq), retry_at=0))
+
+
+def _mark_bots(store: Store, generation: Generation, result: Result | None) -> None:
+    if writes := bot_writes(generation, result):
+        _write(store, generation, writes)
 
 
 def _carry_marks_without_log(log: EventLog, generation: Generation) -> Iterator[str]:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 from rummy.reports import words
 from rummy.rules.cards import HandRules, best_arrangement, best_discard
-from rummy.rules.cards.notation import Card, without
+from rummy.rules.cards.melds import WILD
+from rummy.rules.cards.notation import JOKER, Card, without
 from rummy.rules.games import CLASSIC
 from rummy.rules.games.classic.family import Classic, judge_as_sent
 from rummy.rules.table import events
@@ -43,7 +44,7 @@ def how_to_play(state: State) -> dict[str, list[str]]:
         "The aim": _aim(variant, options),
         "Your turn": ["Draw the top card of the stock or of the discards. Then discard one card, or declare."],
         "Melds": _melds(rules),
-        "Wilds": _wilds(variant, options, rules),
+        "Wilds": _wilds(variant, options, rules, state.rules_version),
         "Declaring": _declaring(variant, options, rules),
         "Points": _points(rules),
         "Dropping and leaving": _giving_up(options, len(state.players), variant),
@@ -80,7 +81,7 @@ def _melds(rules: HandRules) -> list[str]:
     ]
 
 
-def _wilds(variant: Classic, options: Options, rules: HandRules) -> list[str]:
+def _wilds(variant: Classic, options: Options, rules: HandRules, rules_version: int) -> list[str]:
     text = ["Jokers are wild."] if options["jokers_per_deck"] else []
     if variant.cuts_a_card(options):
         text.append("A card is cut in each round, and every card of its rank is wild. A cut joker makes aces wild.")
@@ -93,6 +94,8 @@ def _wilds(variant: Classic, options: Options, rules: HandRules) -> list[str]:
         text.append("A meld may not have more wilds than natural cards.")
         if rules.wild_rank_always_wild:
             text.append("A card of the wild rank counts as a wild even in its own place.")
+    if rules_version >= 3:
+        text.append("When you declare, one or two spare wilds may stand apart, if your melds have room for them.")
     if options.get("take_discarded_wilds") is False:
         text.append("You cannot take a wild that a player has discarded.")
     return text
@@ -109,11 +112,24 @@ def _declaring(variant: Classic, options: Options, rules: HandRules) -> list[str
     return text
 
 
+def _card_points(rules: HandRules) -> str:
+    points = dict.fromkeys("JQK", 10) | {"A": rules.ace_points, WILD: rules.wild_points} | dict(rules.house_points)
+    parts = [f"a jack {points['J']}", f"a queen {points['Q']}", f"a king {points['K']}"]
+    if points["J"] == points["Q"] == points["K"]:
+        parts = [f"a jack, queen or king {points['K']}"]
+    parts.append(f"an ace {points['A']}")
+    if JOKER in points:
+        parts.append(f"a joker {points[JOKER]}")
+    wilds = f"{'any other' if JOKER in points else 'a'} wild {points[WILD]}"
+    text = f"A number card counts its number, {', '.join(parts)} and {wilds}."
+    exceptions = [f"{rank.replace('T', '10')}s count {points[rank]}" for rank in "23456789T" if rank in points]
+    return f"{text} But unless they are wild, {', '.join(exceptions)}." if exceptions else text
+
+
 def _points(rules: HandRules) -> list[str]:
     text = [
         "When a round ends, the cards that you could not meld count against you.",
-        f"A number card counts its number, a jack, queen or king 10, an ace {rules.ace_points}"
-        f" and a wild {rules.wild_points}.",
+        _card_points(rules),
     ]
     if rules.needs_sequences:
         text.append("With no pure sequence, every card counts. With no second sequence, only the pure one is free.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rummy.rules.cards import ShownMeld
+from rummy.rules.cards.melds import SHORTEST_MELD
 from rummy.rules.table.options import Options
 from rummy.rules.table.payloads import Bonus
 from rummy.rules.table.score_sheet import CountedCard
@@ -31,7 +32,12 @@ def cards(held: Iterable[str]) -> str:
 
 
 def melds(groups: Iterable[ShownMeld]) -> str:
-    return ", ".join(f"{cards(meld['cards'])} ({meld['kind'].replace('_', ' ')})" for meld in groups)
+    return ", ".join(f"{cards(meld['cards'])} ({_kind(meld)})" for meld in groups)
+
+
+def _kind(meld: ShownMeld) -> str:
+    is_spare = meld["kind"] == "set" and len(meld["cards"]) < SHORTEST_MELD
+    return "spare" if is_spare else meld["kind"].replace("_", " ")
 
 
 def added_up(counted: Iterable[CountedCard]) -> str:

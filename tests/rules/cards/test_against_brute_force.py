@@ -1,11 +1,12 @@
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from rummy.rules.cards import best_arrangement, best_discard, judge_groups, judge_meld, least_points
 from tests.support import brute_force
-from tests.support.hands import GAMES, SHAPES, any_rules, deal_hand, with_any_wild_rank
+from tests.support.hands import GAMES, SHAPES, any_house_points, any_rules, deal_hand, with_any_wild_rank
 
 
 def draw_rules(rng, game):
@@ -58,6 +59,15 @@ def test_the_solver_agrees_with_trying_every_grouping(game, shape):
     small = [*range(1, 11)] * (8 if game == "mixed_options" else 2)
     for size in small + ([13, 14] * 2 if shape == "nearly_out" else [rng.randint(11, 14)]):
         rules = draw_rules(rng, game)
+        check_hand(deal_hand(rng, shape, size, rules), rules)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("game", ["three_thirteen", "three_thirteen_limit_wilds", "mixed_options"])
+def test_the_solver_agrees_under_any_card_points(game, shape):
+    rng = random.Random(f"points {game} {shape}")
+    for size in [*range(1, 11)] * (8 if shape == "wild_heavy" else 3) + [rng.randint(11, 14)]:
+        rules = replace(draw_rules(rng, game), house_points=any_house_points(rng))
         check_hand(deal_hand(rng, shape, size, rules), rules)
 
 

@@ -17,6 +17,7 @@ from rummy.api.service import Service, current_service
 from rummy.batching import batch_slot, submit_all
 from rummy.rules.table.refusal import Refusal
 from rummy.store.game import Game
+from rummy.store.redis.connection import StoreUnavailable
 
 blp = Blueprint("moves", __name__, description="Play.")
 
@@ -80,8 +81,8 @@ def _read_item(service: Service, operator: Caller, sent: object, key: bytes | No
         if own_key := item.get("idempotency_key"):
             key = own_key.encode()
         return SeatMove(service.referee, caller, item["game"], item["move"], key, operator)
-    except Refusal as refusal:
-        return _failure(refusal)
+    except (Refusal, StoreUnavailable) as error:
+        return _failure(error)
 
 
 def _result(move: SeatMove, outcome: Game | Exception) -> MoveResult:

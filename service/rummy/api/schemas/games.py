@@ -218,6 +218,7 @@ class View(Schema):
     id = string()
     variant = any_variant()
     options = nested(Options, "Every option of the variant, with defaults filled in.")
+    rules = integer("The game's rules version.")
     reference = string(null=True)
     status = one_of(STATUSES)
     version = integer("The last event's `seq`.")

@@ -5,6 +5,7 @@ from marshmallow import Schema, fields, validate
 from rummy.api.schemas.fields import (
     Request,
     about,
+    boolean,
     counting,
     integer,
     many,
@@ -22,7 +23,7 @@ from rummy.stats.leads import EVENTS_KEPT
 
 
 class Counts(Schema):
-    games = integer("Finished games. Every count but `aborted` is over these.")
+    games = integer("Finished games. One who was substituted keeps their rounds, but not the game.")
     wins = integer("Shared wins included.")
     aborted = integer()
     rounds = integer()
@@ -45,11 +46,12 @@ class PlayerTallies(Counts):
 class Standing(Counts):
     rank = integer("Equal wins share a rank.")
     id = string()
+    bot = boolean("Whether a bot has played under this id, other than as a stand-in.")
     net = integer("Only for one variant.", optional=True)
 
 
 class Leaderboard(Schema):
-    players = many(Standing, "Most wins first.")
+    players = many(Standing, "Those who have finished a game, with the most wins first.")
 
 
 class PurgedGames(Schema):

@@ -223,7 +223,8 @@ def _adjust(state: State, data: RulingMade) -> None:
 
 
 def _substitute(state: State, player: Player, new: SeatedPlayer) -> None:
-    state.former += (Holder(player.seat, player.id, player.bot),)
+    rounds_over = state.round.number - (state.status == "playing" and player.in_round)
+    state.former += (Holder(player.seat, player.id, player.bot, rounds_over),)
     state.reissues += (player.seat,)
     if player.seat == state.turn.seat:
         _charge_time_bank(state)

@@ -39,6 +39,7 @@ class Holder(NamedTuple):
     seat: int
     id: str
     bot: BotLevel | None
+    rounds: int = 0  # of a former holder: how many rounds were over for the seat when they gave it up
 
 
 @dataclass(repr=False, slots=True)

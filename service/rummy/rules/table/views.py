@@ -54,6 +54,7 @@ class PlayerView(TypedDict):
 class View(TypedDict):
     variant: str
     options: Options
+    rules: int
     reference: str | None
     status: Status
     version: int
@@ -116,6 +117,7 @@ def view(state: State, visibility: Visibility) -> View:
     return {
         "variant": state.variant,
         "options": state.options,
+        "rules": state.rules_version,
         "reference": state.reference,
         "status": state.status,
         "version": state.version,

@@ -97,7 +97,7 @@ def players_examples() -> Examples:
     played = dict.fromkeys(COUNTS, 0) | {"games": 1, "rounds": 1}
     asha, bo = played | {"wins": 1, "rounds_won": 1}, played | {"points": lost}
     player = Example("After one game", {"id": "asha", **asha, "variants": {"deals": asha | {"net": lost}}})
-    standings = [{"rank": 1, "id": "asha", **asha}, {"rank": 2, "id": "bo", **bo}]
+    standings = [{"rank": 1, "id": "asha", "bot": False, **asha}, {"rank": 2, "id": "bo", "bot": False, **bo}]
     return {
         "get_player": [player],
         "find_player": [player],
