@@ -80,6 +80,15 @@ def test_no_route_of_a_live_game_shows_another_hand_the_stock_or_the_seed(game, 
     assert game.events()[0]["secret"]["seed"] not in read
 
 
+@pytest.mark.parametrize("who", [0, 1, "spectator", None])
+def test_a_knock_that_is_refused_shows_no_card_by_any_route(client, who):
+    hands = [hand[:7] + [rank + hand[0][1] for rank in "TQ8"] for hand in HANDS[:2]]
+    game = HttpGame(client, "gin", stacked=[staged(*hands, discard="2C")])
+    game.move(0, "draw_discard")
+    assert refused(game.send(0, "knock", card="KS")) == (422, "invalid_knock")
+    assert cards_in(read_everything(game, who)) == {"2C", *(hands[who] if who in (0, 1) else ())}
+
+
 def test_followers_who_share_a_process_see_only_their_own_cards_as_the_game_is_played(service, client):
     game = deal(client)
     own = {0: HANDS[0], 1: HANDS[1], 2: [*HANDS[2], "TC"], "spectator": [], None: []}

@@ -28,7 +28,7 @@ class Counts(Schema):
     aborted = integer()
     rounds = integer()
     rounds_won = integer()
-    points = integer("The sum of the points scored against the player's hands.")
+    points = integer("The sum of the points scored against the player's hands. In Gin, their deadwood.")
     drops = integer()
     wrong_declarations = integer()
     removals = integer()

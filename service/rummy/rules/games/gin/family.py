@@ -213,7 +213,7 @@ class Gin(Variant):
         if len(cards) == HAND_SIZE + 1 and not least_deadwood(cards).deadwood:
             return None, arranged(cards)
         discard = _best_discard(cards, taken)
-        return discard, arranged(without(cards, discard))
+        return discard, arranged(set(cards) - {discard})
 
     def verdict_on(self, hand: Arrangement, options: Options) -> Arrangement:
         """Says whether the hand can knock. Its caller gives Oklahoma's limit for the hand as `knock_limit`."""
