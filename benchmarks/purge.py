@@ -83,7 +83,7 @@ def _purge_during_moves(rig: Rig, referee: Referee, worker: int, env: dict[str, 
     counter = LedgerCounter.of_app(referee.log, referee.keyring, _APP)
     unloaded, loaded = _moves(rig, 3), []
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        with on_cores(SERVER_CORE):
+        with on_cores(SERVER_CORE, LOAD_CORE):
             pool.submit(_purge, env, write_time(0), 0).result()  # so that imports are not timed
         began, spent = time.perf_counter(), -processor_seconds(worker) - processor_seconds(rig.redis.pid)
         command, moved_at = pool.submit(_purge, env, write_time(referee.clock()), games), 0.0
@@ -110,7 +110,8 @@ def _purge_during_moves(rig: Rig, referee: Referee, worker: int, env: dict[str, 
 
 
 def _purge(env: dict[str, str], before: str, games: int) -> tuple[float, float]:
-    spent, result = time.process_time(), invoke("purge", "--app", _APP, "--before", before, "--yes", env=env)
+    with on_cores(SERVER_CORE):
+        spent, result = time.process_time(), invoke("purge", "--app", _APP, "--before", before, "--yes", env=env)
     expect(result.exit_code == 0 and f"Purged {games:,} games" in result.stdout, result.output)
     return time.process_time() - spent, _peak_mb("self")
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from sqlalchemy import MetaData
 
+from rummy.ledger.stored import apps_with_ledger
 from rummy.purging.purge_games import purge_games
 from rummy.purging.removal import take_step
 from rummy.store import keyspace
@@ -16,8 +17,9 @@ def purge(site, *ids, app="default"):
 
 
 def remove_purged(site):
-    while take_step(site.referee, "default"):
-        pass
+    for app in apps_with_ledger(site.store):
+        while take_step(site.referee, app):
+            pass
 
 
 def run_workers(site):

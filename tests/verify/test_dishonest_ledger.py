@@ -45,6 +45,31 @@ def test_a_game_dropped_from_the_store_is_missed_in_its_own_period_and_no_other(
     says(verify(period_lines(games[1:], "2030-03-18T00:00:00.000Z"), "--ledger", ledger), 0)
 
 
+def purge_of(game, days):
+    return {**leaves_of([game])[-1], "type": "purged", "at": write_time(START + days * DAY)}
+
+
+def test_a_purged_game_is_listed_and_one_that_was_only_deleted_is_missing(verify, games):
+    ledger = download_of([*leaves_of(games), purge_of(games[0], days=3)])
+    says(verify(period_lines(games[1:]), "--ledger", ledger), 0, "Games purged: 1", games[0].id)
+    status, output = verify(period_lines(games[2:]), "--ledger", ledger, "--format", "json")
+    report = json.loads(output)
+    assert (status, [each["game"] for each in report["purged"]]) == (1, [games[0].id])
+    assert [games[1].id in fault and "missing" in fault for fault in report["faults"]] == [True]
+
+
+def test_a_purge_does_not_excuse_evidence_that_lacked_the_game_before_it(verify, games):
+    ledger = download_of([*leaves_of(games), purge_of(games[0], days=3650)])
+    says(verify(period_lines(games[1:]), "--ledger", ledger), 3, "purged only later")
+    says(verify(period_lines(games), "--ledger", ledger), 0, "3 sound")
+
+
+@pytest.mark.parametrize("order", [[0, 2], [0, 1, 2, 2], [0, 2, 1], [2]], ids=str)
+def test_a_purge_comes_once_and_only_after_the_ending(verify, games, order):
+    leaves = [*leaves_of(games[:1]), purge_of(games[0], days=3)]
+    says(verify(None, "--ledger", download_of([leaves[at] for at in order])), 1, "out of order")
+
+
 def test_a_game_dropped_from_the_ledger_too_is_named_by_its_players_proof(verify, games):
     proof, ledger = proof_of(leaves_of(games), games[1].id), download_of(leaves_of(games[::2]))
     says(verify(period_lines(games[::2]), "--ledger", ledger), 0)

@@ -21,11 +21,11 @@ from rummy.store.redis.scripts import Write
 _Events: TypeAlias = dict[Favour, set[CitedEvent]]
 
 
-def refill_cited_events(referee: Referee, counter: LedgerCounter) -> None:
-    """Refills the events of one pair that needs it. It is left for another try if its games change meanwhile."""
+def refill_cited_events(referee: Referee, counter: LedgerCounter) -> bool:
+    """Refills the events of one pair. Returns False if none needs it, or if the counter must first catch up."""
     store, generation = referee.store, counter.generation
     if not (pairs := leads.pairs_in(store.call("SRANDMEMBER", leads.to_refill_key(generation), 1))):
-        return
+        return False
     pair, began_at = pairs[0], counter.position()
     found = _latest_events(referee, generation.app, pair, leads.read_record(store, generation, pair))
 
@@ -40,7 +40,7 @@ def refill_cited_events(referee: Referee, counter: LedgerCounter) -> None:
             record.events[favour] |= {event for event in events if event.game in counted}
         return [*leads.record_writes(generation, pair, record), leads.refilled_write(generation, pair)]
 
-    counter.write_between_pages(writes)
+    return counter.write_between_pages(writes)
 
 
 def _latest_events(referee: Referee, app: str, pair: Pair, record: PairRecord) -> _Events:

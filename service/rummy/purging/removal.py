@@ -66,9 +66,8 @@ def take_step(referee: Referee, app: str) -> bool:
     if removed := store.call("SCARD", _removed_key(app)):
         _delete_by_search(referee, app)
         _write(store, app, [only_if(removed, "SCARD", _removed_key(app)), Write("UNLINK", [_removed_key(app)])])
-    else:
-        refill_cited_events(referee, counter)
-    return True
+        return True
+    return refill_cited_events(referee, counter)
 
 
 def _remove(referee: Referee, app: str, asked: dict[bytes, bytes], counted: int) -> None:

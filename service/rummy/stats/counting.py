@@ -90,12 +90,12 @@ class LedgerCounter:
         _, last, _ = self._read_position()
         return last["position"] if last else 0
 
-    def write_between_pages(self, make: Callable[[], list[Write]]) -> None:
-        """Makes writes from what `make` reads of the counts, and calls it again if those changed meanwhile."""
+    def write_between_pages(self, make: Callable[[], list[Write]]) -> bool:
+        """Makes the writes that `make` gives, and calls it again if the counts change meanwhile. False if none."""
         while True:
             stored, last, _ = self._read_position()
-            if self._write(stored, last, make()):
-                return
+            if not (writes := make()) or self._write(stored, last, writes):
+                return bool(writes)
 
     def _due_retries(self, now: int) -> list[str]:
         games = self._store.call("ZRANGEBYSCORE", self.generation.key(SKIPPED), "-inf", now, "LIMIT", 0, PAGE_ENTRIES)
@@ -158,7 +158,8 @@ class LedgerCounter:
 
         added = tallies.change_writes(generation, states)
         writes += added + tallies.dropping_writes(store, generation, states, added)
-        if written := self._write(stored, through, writes + leads.change_writes(store, generation, signs)):
+        leaving = {id for state, sign in states if sign < 0 for id in state.player_ids}
+        if written := self._write(stored, through, writes + leads.change_writes(store, generation, signs, leaving)):
             leads.rescore(store, generation, signs)
         return written
 

@@ -110,8 +110,11 @@ def shortlist(store: Store, generation: Generation, player: str | None) -> list[
     return pairs_in([member for _, member in nlargest(SHORTLIST, set(_scores_of(store, generation, player)))])
 
 
-def change_writes(store: Store, generation: Generation, changes: Sequence[Change]) -> list[Write]:
-    """Returns the writes that add the games' chances, or take them out. They replace each pair's record whole."""
+def change_writes(store: Store, generation: Generation, changes: Sequence[Change], leaving: set[str]) -> list[Write]:
+    """Returns the writes that add the games' chances, or take them out. They replace each pair's record whole.
+
+    Those of the players in `leaving` who then have no partner are dropped.
+    """
     pairs = _pairs_of(changes)
     records = {pair: unpack(pair, b"") for pair in pairs} | _read_records(store, generation, [*pairs])
     amounts: Counter[tuple[str, str]] = Counter()  # by key and field
@@ -131,7 +134,7 @@ def change_writes(store: Store, generation: Generation, changes: Sequence[Change
     reduced = _pairs_of([change for change in changes if change.times < 0])
     short = (pair for pair in reduced if short_of_events(pair, records[pair]))
     writes += [Write("SADD", [to_refill_key(generation)], [orjson.dumps(pair)]) for pair in short]
-    return writes + _dropping_writes(store, generation, records, {id for pair in reduced for id in pair})
+    return writes + _dropping_writes(store, generation, records, leaving)
 
 
 def _dropping_writes(

@@ -222,15 +222,17 @@ class Games:
 
     def _extended(self, known: Game, page: LogPage) -> Game:
         game, ledger = caught_up(known, page, self._keyring), self._log.ledger
+        if ledger and (game is None or game.state.ended) and ledger.purged(known.state.app, [known.id]):
+            return self.load_whole(known.id)
         if game is None or game.head is None:
-            if known.head and not page.fault and not (ledger and ledger.purged(known.state.app, [known.id])):
+            if known.head and not page.fault:
                 fields = {"game": known.id, "cached_seq": known.state.version, "stored_seq": page.length}
                 metrics.count("log_rollbacks")
                 reconnections.note()
                 logger.warning("A log no longer holds what this process saw in it", extra={"fields": fields})
             return self.load_whole(known.id)
-        # The game may have been purged, or the archive put back to just the copy that this process knows.
-        if game.state.ended and ledger and ledger.damage_to(game):
+        # The archive may have been put back to just the copy that this process knows.
+        if game.archived and ledger and ledger.damage_to(game):
             return self.load_whole(known.id)
         self._keep(game, known, game.bookmarks)
         return game
