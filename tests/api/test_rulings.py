@@ -28,6 +28,7 @@ def test_a_note_is_a_new_event_that_names_its_key_and_rewrites_nothing(service):
 def test_a_game_names_the_key_that_created_it(client):
     game, key_id = HttpGame(client), ok(client.get("/v1/credential"))["key_id"]
     assert game.events("spectator")[0]["data"]["key_id"] == key_id
+    assert f"The operator (key {key_id}) asked for it." in game.get("/transcript").text
     assert ok(game.get("/verification"))["valid"]
 
 

@@ -172,6 +172,8 @@ def _game_created(state: State, event: events.GameCreated) -> str:
     stored = sorted(event["data"]["options"].items())
     options = ", ".join(f"{option} {json.dumps(value)}" for option, value in stored)
     said = f"A game of {state.rules.title} is created for {words.listed(seats)}."
+    if key_id := event["data"].get("key_id"):
+        said += f" The operator (key {key_id}) asked for it."
     if state.reference is not None:
         said += f' Its reference is "{state.reference}".'
     if state.stacked:
