@@ -104,7 +104,7 @@ def _option(option: Option) -> dict[str, object]:
     if option.allowed is None:
         return {**described, "type": "boolean"}
     if isinstance(option.default, str):
-        return {**described, "type": "string", "values": option.allowed}
+        return {**described, "type": "string", "words": option.allowed}
     if isinstance(option.allowed, range):
         return {**described, "minimum": option.allowed[0], "maximum": option.allowed[-1]}
     return {**described, "choices": option.allowed}

@@ -118,7 +118,8 @@ class VariantOption(Schema):
     minimum = integer(optional=True)
     maximum = integer(optional=True)
     choices = many(integer(), optional=True)
-    values = many(string(), "What an option of type `string` may be.", optional=True)
+    words = many(string(), "What an option of type `string` may be.", optional=True)
+    words.data_key = "values"  # under that name, marshmallow would find a dict's own method
     description = string()
 
 
