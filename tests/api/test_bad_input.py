@@ -102,8 +102,8 @@ def test_malformed_chunks_get_one_400_and_a_closed_connection(service, client, c
 @pytest.mark.parametrize(
     ("change", "field"),
     [
-        ({"variant": "gin"}, "variant"),
-        ({"variant": "three_thirteen"}, "players"),
+        ({"variant": "canasta"}, "variant"),
+        ({"variant": "gin", "players": [{"id": id} for id in "abc"]}, "players"),
         ({"players": "ab"}, "players"),
         ({"players": [{"id": "a"}, {"id": ""}]}, "players.1.id"),
         ({"players": [{"id": "a"}, {"id": "x" * 65}]}, "players.1.id"),

@@ -27,7 +27,7 @@ PAYMENTS = Wallet().code["amounts"]
 GAMES = [(name, seed, {}) for name in VARIANTS for seed in SEEDS.get(name, [0])]
 # A cheap drop lets players rejoin on higher totals.
 EXTRAS = {"seats": 3, "rejoins": 1, "split": True, "time_bank_seconds": 20, "on_misses": "sit_out", "first_drop": 5}
-GAMES.append(("pool", 6, EXTRAS))
+GAMES.append(("pool", 6, {**EXTRAS, "turn_seconds": 1}))
 
 
 @pytest.fixture(scope="module", params=GAMES, ids=lambda game: str(game[:2]))

@@ -120,6 +120,7 @@ def test_the_only_cards_in_public_data_are_those_that_the_rules_lay_face_up(vari
             face_up = [
                 card for row in data["players"] if row["outcome"] in shown for card in before.players[row["seat"]].hand
             ]
+        data = {**data, "options": None}  # `card_points` may name the joker
         assert sorted(CARD.findall(orjson.dumps(data).decode())) == sorted(face_up)
     public = [{**event, "secret": None} for event in table.events]
     assert everything_shown(table.events, state, visibility_of("spectator", None, state)) == everything_shown(

@@ -116,7 +116,7 @@ def test_a_winner_cannot_be_made_to_leave_under_rules_2():
     [left] = table.move("leave", seat=1)
     bundle = saved(table.bundle(KEYRING))
     assert verified(bundle).reason is None
-    bundle["events"][0]["data"].update(rules=2, options=table.state.options)
+    bundle["events"][0]["data"].update(rules=2, options=Table("points", rules=2).events[0]["data"]["options"])
     fails_at(bundle, left)
 
 

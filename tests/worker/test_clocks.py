@@ -5,7 +5,9 @@ import time
 import pytest
 
 from rummy.backup.restore import Repair, restore_log
+from rummy.referee import CommandRequest
 from rummy.rules.table.clock import MAX_FRESH_STARTS
+from rummy.rules.table.commands import MakeRuling
 from rummy.rules.table.times import read_time
 from rummy.store import keyspace
 from rummy.store.clock import RedisClock
@@ -22,10 +24,10 @@ HEARTBEAT, PROCESSES, OUTAGES, SILENCES = (
 class Timeline:
     """One timed turn on a made-up clock. Times are in seconds from its deadline."""
 
-    def __init__(self, url):
+    def __init__(self, url, *game, **options):
         self.now = 1_900_000_000_000
         self.referee = open_referee(url, lambda: self.now)
-        self.game = LocalGame(self.referee, turn_seconds=30, round_break_seconds=0)
+        self.game = LocalGame(self.referee, *game, turn_seconds=30, round_break_seconds=0, **options)
         self.deadline = read_time(self.game.state.turn.deadline)
 
     def ms(self, seconds):
@@ -33,6 +35,9 @@ class Timeline:
 
     def outage(self, since, until, key=OUTAGES):
         self.referee.store.call("ZADD", key, self.ms(until), self.ms(since))
+
+    def rule(self, kind):
+        return self.referee.submit(CommandRequest(self.game.id, lambda _: MakeRuling(kind, "A reason.", "default")))
 
     def run_job(self, at, heartbeat=None, steady_since=-3600, other=None):
         """The types of the events that it adds. `other` is the last heartbeat of a second process."""
@@ -160,3 +165,44 @@ def test_a_process_whose_clock_was_wrong_from_the_start_has_redis_time_and_asks_
     assert abs(clock() - now_ms()) < 5000
     redis_server.kill()
     assert clock() > 0
+
+
+@pytest.mark.parametrize(("outages", "left"), [([], 20_000), ([(-80, -25)], 60_000)])
+def test_a_move_after_an_outage_uses_no_time_bank_though_no_deadline_has_passed(redis_server, outages, left):
+    timeline = Timeline(redis_server.url, time_bank_seconds=60)
+    for outage in outages:
+        timeline.outage(*outage)
+    timeline.now = timeline.ms(-20)
+    timeline.game.move(0, "drop")
+    assert timeline.game.state.players[0].time_bank_ms == left
+
+
+def test_a_pause_after_an_outage_keeps_the_time_that_the_outage_took(timeline):
+    timeline.outage(-28, -2)
+    timeline.now = timeline.ms(-1)
+    assert [event["data"]["kind"] for event in timeline.rule("pause").events] == ["note", "pause"]
+    timeline.now = timeline.ms(500)
+    timeline.rule("resume")
+    assert timeline.game.due_at == timeline.ms(529)
+
+
+def test_the_break_for_a_rejoin_is_spared_an_outage_and_then_ends(redis_server):
+    timeline = Timeline(redis_server.url, "pool", 3, rejoins=1, max_points=101)
+    game = timeline.game
+    game.move(0, "declare", game.move(0, "draw_stock").state.drawn)
+    game.move(1, "drop")
+    assert timeline.run_job(-30) == ["round_scored", "rejoin_offered"]
+    assert game.due_at == timeline.ms(0)
+    timeline.outage(-10, 5)
+    assert timeline.run_job(6) == ["ruling_made"]
+    assert timeline.run_job(34) == []
+    assert timeline.run_job(35) == ["rejoin_passed", "hand_dealt", "hand_dealt", "round_dealt"]
+
+
+def test_a_worker_ends_an_idle_pause_after_seven_days(redis_server):
+    timeline, week = Timeline(redis_server.url, pause_when_idle=True), 7 * 86_400
+    timeline.run_job(0)
+    assert timeline.run_job(30) == ["turn_missed", "ruling_made"]
+    assert timeline.game.due_at == timeline.ms(30 + week)
+    assert timeline.run_job(30 + week) == ["ruling_made"]
+    assert timeline.game.due_at == timeline.ms(60 + week)
