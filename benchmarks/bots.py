@@ -66,7 +66,7 @@ def against_easy(variant: str, seats: int, seeds: int, **options: Any) -> Json:
             easy.append((sum(state.totals) - state.totals[seat]) / (seats - 1))
         wins.append(100 * won / seats)
     totals = {"hard_total": round(fmean(hard), 1), "easy_total": round(fmean(easy), 1)}
-    return {"games": seeds * seats, "hard_wins_percent": _estimate(wins), **totals}
+    return {"games": seeds * seats, "hard_wins_percent": estimate(wins), **totals}
 
 
 def dropping(seats: int, deals: int) -> Json:
@@ -79,7 +79,7 @@ def dropping(seats: int, deals: int) -> Json:
         if state.players[seat].outcome == "dropped":
             played_on = play("points", ["never_drops"] * seats, f"drops {seed}").state
             saved.append(state.totals[seat] - played_on.totals[seat])
-    return {"deals": deals, "drops": len(saved), "points_saved_by_a_drop": _estimate(saved)}
+    return {"deals": deals, "drops": len(saved), "points_saved_by_a_drop": estimate(saved)}
 
 
 def endings(rounds: int) -> Json:
@@ -95,12 +95,12 @@ def endings(rounds: int) -> Json:
     return dict(ways)
 
 
-def _estimate(samples: Sequence[float]) -> Json:
+def estimate(samples: Sequence[float]) -> Json:
     """The mean, and half the width of its 95% interval."""
     return {"mean": round(fmean(samples), 1), "margin": round(1.96 * stdev(samples) / sqrt(len(samples)), 1)}
 
 
-def _milliseconds(times: list[int]) -> Json:
+def milliseconds(times: list[int]) -> Json:
     figures = {"mean": fmean(times), "p99": quantiles(times, n=100)[-1], "most": max(times)}
     return {"moves": len(times), **{name: round(figure / 1e6, 2) for name, figure in figures.items()}}
 
@@ -111,7 +111,7 @@ def measure() -> Json:
         "three_thirteen": against_easy("three_thirteen", 3, 60),
         "dropping": {f"{seats}_players": dropping(seats, deals) for seats, deals in ((2, 600), (6, 240))},
         "endings": endings(22),
-        "ms_a_move": {level: _milliseconds(times) for level, times in _times.items()},
+        "ms_a_move": {level: milliseconds(times) for level, times in _times.items()},
     }
 
 

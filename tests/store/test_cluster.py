@@ -77,7 +77,9 @@ def test_a_search_of_all_logs_fails_rather_than_miss_those_that_move_meanwhile(c
 def test_rounds_are_scored_on_the_other_nodes_while_the_one_with_the_workers_heartbeat_is_silent(cluster, redis_server):
     referee, silent = open_referee(cluster.url), cluster.owner(keyspace.worker_heartbeat("games"))
     shard = next(shard for shard in keyspace.SHARDS if owner_of_shard(cluster, shard) is not silent)
-    first, second = LocalGame(referee, shard=shard), LocalGame(referee, shard=shard)
+    # A worker checks a game that it has not cached against its app's ledger, so that node must answer too.
+    app = next(app for app in "abcdefgh" if cluster.owner(keyspace.of_app(app, "ledger")) is not silent)
+    first, second = LocalGame(referee, shard=shard, app=app), LocalGame(referee, shard=shard, app=app)
     for node in cluster.nodes:
         ask(node, "CONFIG", "SET", "cluster-require-full-coverage", "no")
 

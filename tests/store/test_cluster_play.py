@@ -60,19 +60,6 @@ def test_tallies_equal_a_rebuild(played):
     assert check_tallies(played.crowd, played.store, played.api) == {}
 
 
-def test_a_backup_of_a_cluster_is_restored_to_it_once_it_is_emptied(played, tmp_path):
-    def everything():
-        return listed(played.client), ok(played.client.get("/v1/webhooks"))
-
-    before = everything()
-    assert played.api.command("export", tmp_path / "backup").returncode == 0
-    played.store.on_each_primary("FLUSHALL")
-    restore = played.api.command("import", tmp_path / "backup")
-    assert restore.returncode == 0, restore.stderr
-    assert everything() == before
-    assert f"{len(before[0])} sound" in played.api.command("audit").stdout
-
-
 def test_a_stream_hears_of_a_move_whichever_node_holds_its_game(played):
     games = {}
     while len(games) < 3:
@@ -106,3 +93,17 @@ def test_every_route_answers_and_no_job_fails(played):
             assert client.get(path, params=query).status_code == (400 if path.endswith("/socket") else 200), path
     assert client.delete(f"/v1/webhooks/{played.webhook['id']}").status_code == 204
     assert '"error"' not in (played.worker.output + played.api.output).lower()
+
+
+# This comes last, since workers rightly log errors about the games that are missing while it runs.
+def test_a_backup_of_a_cluster_is_restored_to_it_once_it_is_emptied(played, tmp_path):
+    def everything():
+        return listed(played.client), ok(played.client.get("/v1/webhooks"))
+
+    before = everything()
+    assert played.api.command("export", tmp_path / "backup").returncode == 0
+    played.store.on_each_primary("FLUSHALL")
+    restore = played.api.command("import", tmp_path / "backup")
+    assert restore.returncode == 0, restore.stderr
+    assert everything() == before
+    assert f"{len(before[0])} sound" in played.api.command("audit").stdout

@@ -39,9 +39,9 @@ def once_available(action):
 class LocalGame:
     """Seat 0 plays first. `shard` is the first character of the game's id."""
 
-    def __init__(self, referee, variant="points", players=2, *, shard=None, **options):
+    def __init__(self, referee, variant="points", players=2, *, shard=None, app="default", **options):
         seats = [{"id": f"p{seat}"} for seat in range(players)]
-        command = CreateGame("default", variant, seats, "5e" * 32, {"first_dealer": players - 1, **options})
+        command = CreateGame(app, variant, seats, "5e" * 32, {"first_dealer": players - 1, **options})
         idempotency_key = shard and IdempotencyKey(referee.keyring, shard + token_hex(), b"create")
         self.referee, self.id = referee, referee.create(command, idempotency_key).id
         # Or a process that starts later would take the store for an earlier release's. On a Cluster it may be away.
