@@ -15,7 +15,7 @@ from tests.support.table import Table
 ROOT = Path(__file__).parents[2]
 RECORDED = [
     path
-    for folder in ("format-1", "rules-2")
+    for folder in ("format-1", "rules-2", "rules-3")
     for path in sorted((ROOT / "tests" / "fixtures" / folder).glob("*.json"))
     if path.stem not in ("keys", "facts", "manifest", "results")
 ]

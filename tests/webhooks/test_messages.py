@@ -5,6 +5,7 @@ import json
 from rummy.rules.table.result import result_of
 from rummy.store.game import Game
 from rummy.webhooks.messages import has_payload, payloads_of
+from tests.support.forging import eventful_pool
 from tests.support.staging import thirteen_card, win_round
 from tests.support.table import Table
 
@@ -76,3 +77,19 @@ def test_a_turn_with_a_new_deadline_is_told_again_under_its_number():
     before = table.state.version
     table.rule("extend", seconds=60)
     assert told(table, "turn_started", "turn", "deadline", after=before) == [(1, table.state.turn.deadline)]
+
+
+def test_a_rejoin_and_a_split_are_told_step_by_step():
+    table = eventful_pool()
+    [(players, total)] = told(table, "rejoin_offered", "players", "total")
+    assert ([each["player"] for each in players], total) == (["p1", "p2", "p3"], 21)
+    assert told(table, "player_rejoined", "player", "total") == [("p1", 21)]
+    assert told(table, "rejoin_passed", "player") == [("p2",), ("p3",)]
+    assert told(table, "split_offered", "seat") == [(0,), (1,), (4,)]
+    assert told(table, "game_finished", "result")[0][0]["reason"] == "split"
+
+
+def test_a_substitute_is_told_of_their_turn_in_a_game_with_no_clock():
+    table = Table()
+    table.rule("substitute", seat=0, player={"id": "asha"})
+    assert told(table, "turn_started", "turn", "player") == [(1, "p0"), (1, "asha")]

@@ -89,7 +89,7 @@ def test_being_ready_stays_with_the_person_so_the_deal_waits_for_a_newcomer(rule
     table.move("ready", seat=1)
     assert table.state.status == status
     if status == "waiting":
-        assert (table.view()["waiting_on"], table.state.players[0].entropy) == ([0], None)
+        assert table.view()["waiting_on"] == [0]
         table.move("ready", seat=0, entropy="her own")
         assert (table.state.status, table.state.players[0].entropy) == ("playing", "her own")
 

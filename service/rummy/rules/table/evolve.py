@@ -230,9 +230,9 @@ def _substitute(state: State, player: Player, new: SeatedPlayer) -> None:
         _charge_time_bank(state)
     player.id, player.bot, player.misses, player.last_miss = new["id"], new["bot"], 0, None
     state.split_offers = _but(player.seat, state.split_offers)
-    # Sealed entropy stays in the shuffle, since to take it out would be to choose between deals.
-    if state.rules_version >= 3 and not state.turn.number and not player.commitment:
-        player.ready, player.entropy = False, None
+    # The seat's entropy stands until a newcomer's `ready` replaces it, so the shuffle has one recipe for every game.
+    if state.rules_version >= 3 and not state.turn.number:
+        player.ready = False
     player.ready |= player.bot is not None
     if (left := state.stoppages.left_ms) is not None and player.seat in on_the_clock(state):
         state.stoppages = state.stoppages._replace(left_ms=max(left, full_time(state)))
