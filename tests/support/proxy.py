@@ -12,11 +12,12 @@ class Proxy(Running):
     """`target` is a loopback port or a Unix socket's path. Change it at any time; None turns connections away.
 
     A share `lose` of the replies is never delivered, and the connection is closed instead. No reply passes while
-    `flowing` is clear.
+    `flowing` is clear. With `refuses_sockets`, a request for a WebSocket gets 400.
     """
 
     def __init__(self, target, seed=0):
         self.target, self.lose, self.lost = target, 0.0, 0
+        self.refuses_sockets, self.sockets_refused = False, 0
         self.flowing = threading.Event()
         self._random = random.Random(seed)
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -49,6 +50,11 @@ class Proxy(Running):
         on_a_port = isinstance(target, int)
         with suppress(OSError), client, socket.socket(socket.AF_INET if on_a_port else socket.AF_UNIX) as server:
             if target is None:
+                return
+            if self.refuses_sockets and b"upgrade: websocket" in client.recv(1 << 16, socket.MSG_PEEK).lower():
+                self.sockets_refused += 1
+                client.recv(1 << 16)
+                client.sendall(b"HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n")
                 return
             server.connect(("127.0.0.1", target) if on_a_port else str(target))
             for each in (client, server) if on_a_port else (client,):

@@ -10,7 +10,7 @@ from tests.web.table import Table
 # The headless shell is Chromium without its window, and opens a tab for far less work.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 NO_BROWSER = "No Chromium is on PATH. Install it (apt install chromium-headless-shell), then: make test ARGS=tests/web"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--disable-audio-output"]
 # A process for each tab would start and compile the same scripts again in every test.
 ONE_RENDERER = ["--renderer-process-limit=1", "--disable-site-isolation-trials"]
 

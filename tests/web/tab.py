@@ -64,6 +64,10 @@ class Tab:
         """The browser itself logs each request that fails, even one that the page handles."""
         self._allowed.append(f"Failed to load resource.*{reason}")
 
+    def allow_lost_connections(self):
+        self.allow_failed_request("net::ERR_")
+        self._allowed.append("WebSocket connection to .* failed")
+
     def close(self):
         errors = [error for error in self.errors if not any(re.match(each, error) for each in self._allowed)]
         self.page.close()

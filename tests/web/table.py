@@ -14,10 +14,17 @@ STOCK = ["QD", "JD", "TD", "8D", "7D", "6D"]
 THIRTEEN_CARDS = {"hands": [WINNING_HAND, LOSING_HAND], "cut": "2D", "discard": "AS", "stock": STOCK}
 THREE_CARDS = {"hands": [["4S", "5S", "6S"], ["9C", "9D", "KH"], ["AD", "4D", "8C"]], "discard": "AS", "stock": STOCK}
 
+# Seat 0 takes the discard and knocks on 4, throwing KD. Seat 1 lays off 6S and 7S, and is left with 19.
+GIN = {
+    "hands": ["3S 4S 5S 8H 8D 8C JC QC 4D KD".split(), "6S 7S 2H 3H 4H TD TH TS 9D KH".split()],
+    "discard": "KC",
+    "stock": ["AD", "2C"],
+}
+
 
 def staged(client, variant="deals", players=None, **options):
     """Seat 0 can declare after any draw, and seat 1 cannot. Seat 0 starts, or seat 1 with `first_dealer=0`."""
-    deal = THREE_CARDS if variant == "three_thirteen" else THIRTEEN_CARDS
+    deal = {"three_thirteen": THREE_CARDS, "gin": GIN}.get(variant, THIRTEEN_CARDS)
     return HttpGame(client, variant, players or len(deal["hands"]), stacked=[deal], **options)
 
 
@@ -69,7 +76,3 @@ class Table(Tab):
         for kind, boxes in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
             points = [{"x": box["x"] + 8, "y": box["y"] + 30} for box in boxes]
             browser.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    def allow_lost_connections(self):
-        self.allow_failed_request("net::ERR_")
-        self._allowed.append("WebSocket connection to .* failed")

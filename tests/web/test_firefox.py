@@ -8,6 +8,7 @@ import pytest
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 
+from tests.support.http_game import ok
 from tests.web.tab import PATIENCE_MS, link
 from tests.web.table import staged
 
@@ -45,7 +46,7 @@ def firefox(tmp_path):
         firefox.cleanup()
 
 
-def test_a_game_is_shuffled_played_over_the_socket_and_replayed(client, service, firefox):
+def test_a_hand_of_gin_is_shuffled_played_over_the_socket_and_replayed(client, service, firefox):
     def find(selector):
         return firefox.find_element(By.CSS_SELECTOR, selector)
 
@@ -56,21 +57,25 @@ def test_a_game_is_shuffled_played_over_the_socket_and_replayed(client, service,
         fetched = firefox.execute_script("return performance.getEntriesByType('resource').map(each => each.name)")
         return sum(url.endswith("/moves") for url in fetched)
 
-    game = staged(client, "points", [{"id": "asha"}, {"id": "house", "bot": "easy"}], sealed_entropy=True)
+    game = staged(client, "gin", [{"id": "asha"}, {"id": "house", "bot": "easy"}], sealed_entropy=True, rounds=1)
     firefox.navigate(service.url + link("play", game, 0))
     find("#ready:not([hidden]) button").click()
     sees("#status", "Your turn")
-    find("#stock").click()
-    drawn, first = find("#hand [data-card=QD]"), find("#hand [data-card='3S']")
+    find("#discards").click()
+    drawn, first = find("#hand [data-card=KC]"), find("#hand [data-card='3S']")
     mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
     mouse.pointer_move(0, 0, origin=drawn).pointer_down().pointer_move(-25, 0, origin=first).pointer_up().perform()
-    assert find("#hand .card").get_attribute("data-card") == "QD"
+    assert find("#hand .card").get_attribute("data-card") == "KC"
     find("#arrange").click()
-    sees("#hand", "Pure sequence")
+    sees("#hand", "Sequence")
     before = posted_moves()
-    find("#declare").click()
+    find("#knock").click()
     sees("#result-title", "asha won the game")
+    sees("#result-body", "Laid off")
     assert posted_moves() == before
 
     find("#see-replay").click()
     sees("body", "Proof")
+    ok(game.rule("void"))
+    firefox.go_back()
+    sees("#result-title", "void")

@@ -69,13 +69,81 @@ def test_a_move_whose_answer_is_lost_counts_once_and_one_that_comes_too_late_is_
     assert moves_made(game) == ["card_drawn", "card_discarded"]
 
 
-def test_where_no_socket_can_be_opened_the_game_is_played_over_http(client, sit):
-    game = staged(client)
-    tab = sit(game, 1, prepare=lambda page: page.route_web_socket("**/socket?*", lambda socket: socket.close()))
-    game.draw_and_throw(0)
+def test_behind_a_proxy_that_refuses_sockets_the_game_is_played_and_followed_past_its_end(client, sit, proxy):
+    proxy.refuses_sockets = True
+    game = staged(client, "points", first_dealer=0)
+    tab = sit(game, 0, url=proxy.url)
+    tab.allow_lost_connections()
+    game.draw_and_throw(1)
     tab.sees("#status", "Your turn")
     tab.draw()
-    assert tab.received == []
+    tab("#declare").click()
+    tab.sees("#result-title", "p0 won the game")
+
+    ok(game.rule("void"))
+    tab.sees("#result-title", "void")
+    expect(tab("#seats")).not_to_contain_text("Winner")
+    assert proxy.sockets_refused and tab.received == []
+
+
+def test_of_two_presses_made_offline_only_the_last_counts(client, service, sit, proxy):
+    game = staged(client, "points")
+    tab = sit(game, 0, url=proxy.url).connected()
+    tab.allow_lost_connections()
+    tab.draw()
+    tab.sees("#points", "You can declare")
+    proxy.point_at(None)
+    for cards, name in ((["QD"], "queen of diamonds"), (["QD", "3S"], "3 of spades")):
+        tab.select(*cards)
+        tab("#declare").click()
+        tab.sees("#unsent", f"declare, throwing the {name}")
+
+    proxy.point_at(service.port)
+    tab.sees("#question-title", "Throwing the 3 of spades would be a wrong declaration")
+    tab.sees("#question", "You can declare if you throw the queen of diamonds instead")
+    expect(tab("#offline")).to_be_hidden()
+    assert moves_made(game) == ["card_drawn"]
+    tab.button("Throw that card").click()
+    tab.sees("#result-title", "p0 won the game")
+
+
+def test_a_discard_waits_for_a_delayed_count_and_then_asks(client, sit):
+    game, held = staged(client, "points"), []
+    tab = sit(game, 0).connected()
+    tab.sees("#points", "at best")
+    tab.page.route("**/hands/evaluate", lambda route: held.append(route))
+    tab.draw()
+    tab.select("KS")
+    tab.sees("#points", "Counting")
+    tab("#discard").click()
+    tab.sees("#unsent", "discard the king of spades")
+
+    for route in held:
+        route.continue_()
+    tab.sees("#question", "If you only discard the king of spades")
+    assert moves_made(game) == ["card_drawn"]
+
+
+def test_the_clock_stands_while_the_service_hangs_and_a_reload_tells_of_a_move_that_was_not_sent(
+    client, service, sit, proxy
+):
+    game = staged(client, turn_seconds=600)
+    tab = sit(game, 0, url=proxy.url).connected()
+    tab.allow_lost_connections()
+    proxy.flowing.clear()
+    stood_at = tab("#prompt .clock.standing").inner_text()
+    tab.page.wait_for_timeout(1100)
+    assert tab("#prompt .clock").inner_text() == stood_at
+
+    proxy.point_at(None)
+    tab("#stock").click()
+    tab.sees("#offline", "Your move is waiting: draw from the stock")
+    address = tab.page.url
+    tab.page.goto("about:blank")
+    proxy.point_at(service.port)
+    tab.page.goto(address)
+    tab.sees("#notice", "Your move (draw from the stock) was not sent")
+    assert moves_made(game) == []
 
 
 def test_a_token_is_in_no_url_that_the_table_asks_for(client, sit):

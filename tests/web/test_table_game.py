@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.http_game import HttpGame, ok
+from tests.support.waiting import wait_until
 from tests.web.staged import run_out_the_clock
 from tests.web.tab import MARKUP
 from tests.web.table import THIRTEEN_CARDS, staged
@@ -117,13 +118,17 @@ def test_the_standings_go_to_the_games_winner_and_follow_a_later_ruling(client, 
     tab.sees("#result-title", "The game was declared void")
 
 
-def keeping(key):
-    return lambda page: page.add_init_script(f"if (location.host) sessionStorage.setItem('rummy-key', '{key}')")
+def signed_in(service):
+    def sign_in(page):
+        page.goto(f"{service.url}/#key={service.key}")
+        expect(page.locator("#desk")).to_be_visible()
+
+    return sign_in
 
 
 def test_a_tab_with_a_key_plays_again_with_the_same_bot_and_options(client, service, sit):
     game = HttpGame(client, "pool", [{"id": "asha"}, {"id": "house", "bot": "easy"}], limit=201)
-    tab = sit(game, 0, prepare=keeping(service.key))
+    tab = sit(game, 0, prepare=signed_in(service))
     tab("#leave").click()
     tab("#question .danger").click()
     tab.sees(".standings", "You · Left")
@@ -135,13 +140,109 @@ def test_a_tab_with_a_key_plays_again_with_the_same_bot_and_options(client, serv
     assert [(each["id"], each["bot"]) for each in again["players"]] == [("asha", None), ("house", "easy")]
 
 
-def test_playing_again_with_people_gives_a_link_for_each(client, service, sit):
+def test_playing_again_with_people_gives_a_link_for_each_even_one_who_had_a_stand_in(client, service, sit):
     game = HttpGame(client)
+    ok(game.rule("substitute", seat=1, player={"id": "p1", "bot": "easy"}))
     ok(game.rule("abort"))
-    tab = sit(game, 0, prepare=keeping(service.key))
+    tab = sit(game, 0, prepare=signed_in(service))
     tab.button("Play again").click()
     tab.button("Copy link").click()
     tab.button("Copied").wait_for()
     tab.page.goto(tab.page.evaluate("navigator.clipboard.readText()"))
     tab.sees("[data-seat='1']", "You")
     tab.sees("#status", "p0 is to draw")
+
+
+def test_signing_out_in_another_tab_ends_the_offer_to_play_again(client, service, sit, visit):
+    game = HttpGame(client)
+    ok(game.rule("abort"))
+    tab = sit(game, 0, prepare=signed_in(service))
+    expect(tab("#again")).to_be_visible()
+    visit("/").button("Sign out").click()
+    expect(tab("#again")).to_be_hidden()
+    tab.sees("#result-title", "aborted")
+
+
+def test_a_refusal_goes_when_it_stops_being_true(client, sit):
+    game = staged(client, first_dealer=0)
+    tab = sit(game, 0).connected()
+    tab("#stock").click()
+    tab.sees("#notice", "It is not your turn.")
+    game.draw_and_throw(1)
+    expect(tab("#notice")).to_be_empty()
+
+    ok(game.rule("pause"))
+    tab.sees("#status", "paused")
+    tab("#stock").click()
+    tab.sees("#notice", "The game is paused.")
+    ok(game.rule("resume"))
+    expect(tab("#notice")).to_be_empty()
+
+
+def test_a_round_that_has_just_ended_is_shown_on_arrival_with_whoever_played_it(client, sit):
+    game = staged(client, "three_thirteen")
+    game.move(0, "draw_stock")
+    game.move(0, "declare", card="QD")
+    for seat in (1, 2):
+        game.draw_and_throw(seat)
+    wait_until(lambda: game.view()["round"]["number"] == 2, what="the second deal")
+    ok(game.rule("substitute", seat=0, player={"id": "cy"}))
+
+    tab = sit(game, 2)
+    tab.sees("#result-title", "p0 won round 1")
+    tab.sees("[data-seat='0']", "cy")
+
+
+def test_in_pool_a_drop_that_eliminates_warns_and_the_player_rejoins_and_agrees_to_a_split(client, sit):
+    game = HttpGame(client, "pool", 3, rejoins=1, rejoin_seconds=600, split=True)
+    ok(game.rule("adjust", seat=0, amount=85))
+    tab = sit(game, 0)
+    tab.sees("#title", "Out at 101")
+    tab("#drop").click()
+    tab.sees("#question", "puts you out of the game")
+    tab("#question .danger").click()
+    tab.sees("#status", "p1 is to draw")
+    game.move(1, "drop")
+    tab.sees("#result-title", "p2 won round 1. p0 is out.")
+
+    tab("#result").get_by_role("button", name="Rejoin on 21").click()
+    tab.sees("#title", "Round 2")
+    tab.sees("#sheet", "Rejoin−84")
+    tab("#close-result").click()
+    for seat in (1, 2):
+        game.move(seat, "offer_split")
+    tab.button("Split the pot").click()
+    tab.sees("#question", "p0: 4 shares")
+    tab("#question .primary").click()
+    tab.sees(".standings", "You · 1 rejoin · 4 shares")
+
+
+def test_the_clock_tells_the_turn_from_the_time_bank(client, sit):
+    tab = sit(staged(client, turn_seconds=600, time_bank_seconds=90), 0)
+    expect(tab("#prompt .clock")).to_have_text(re.compile(r"^\d+:\d\d \+ 1:30$"))
+    tab.sees("[data-seat='1']", "Time bank 90 s")
+
+
+def test_gin_is_played_from_the_offer_to_a_knock_with_its_lay_offs_and_bonuses(client, sit):
+    game = staged(client, "gin", first_dealer=0, target=10)
+    defender, knocker = sit(game, 1), sit(game, 0)
+    defender.sees("#status", "Your turn: take the first discard, or pass")
+    defender.sees("#points", "Deadwood 32 at best. Knock on 10 or less.")
+    defender("#pass").click()
+    knocker.sees("#status", "Your turn")
+    knocker.draw("#discards")
+    knocker.sees("#points", "Deadwood 4. You can knock, throwing the king of diamonds.")
+    expect(knocker("#declare")).to_be_hidden()
+
+    knocker.select("KC")
+    knocker.sees("#points", "cannot be thrown in this turn")
+    knocker.select("KC", "8H")
+    knocker("#knock").click()
+    knocker.sees("#question", "You cannot knock, throwing the 8 of hearts")
+    knocker.button("Throw that card").click()
+
+    defender.sees("#result-title", "p0 won the game")
+    assert defender.cards("#result .laid_off") == ["6S", "7S"]
+    defender.sees("#result .hand-score.won", "Deadwood 4 · +15")
+    defender.sees(".standings", "Game bonus +100Shutout bonus +100Hands won +25")
+    expect(defender("#sheet tfoot td")).to_have_text(["240", "0"])

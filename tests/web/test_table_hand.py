@@ -10,7 +10,8 @@ from tests.web.table import SIDEWAYS, THIRTEEN_CARDS, UPRIGHT, staged
 
 
 def test_a_hand_comes_sorted_and_its_groups_are_judged_sorted_within_and_kept_over_a_reload(client, sit):
-    tab = sit(staged(client, first_dealer=0), 1)
+    game = staged(client, first_dealer=0)
+    other_tab, tab = sit(game, 1), sit(game, 1)
     tab.sees("#points", "32 points at best")
     assert tab.groups() == ["9S 5H 6H 7H KH 4C 5C 6C 8C 9C AD 4D 9D"]
 
@@ -28,6 +29,8 @@ def test_a_hand_comes_sorted_and_its_groups_are_judged_sorted_within_and_kept_ov
     sorted_within = ["4C 5C 6C", "AD 4D 5H 6H 7H 8C 9S 9C 9D KH"]
     assert tab.groups() == sorted_within
 
+    ok(game.rule("note"))
+    other_tab.sees("#activity", "A note")
     tab.page.reload()
     tab.sees("#points", "77 as grouped")
     assert tab.groups() == sorted_within
@@ -91,7 +94,7 @@ def test_a_finger_drags_a_card_along_the_hand_to_a_new_group_and_to_the_discards
     assert game.view()["round"]["discards"] == ["AS", "8C"]
 
 
-@pytest.mark.parametrize("size", [UPRIGHT, SIDEWAYS], ids=["upright", "sideways"])
+@pytest.mark.parametrize("size", [UPRIGHT | {"height": 553}, SIDEWAYS], ids=["upright", "sideways"])
 def test_a_phone_shows_six_seats_with_their_last_moves_and_a_whole_hand_at_once(client, sit, size):
     game = HttpGame(client, "deals", 6, stacked=[THIRTEEN_CARDS], first_dealer=0, turn_seconds=600)
     game.move(1, "draw_discard")
@@ -122,6 +125,17 @@ def test_a_phone_shows_six_seats_with_their_last_moves_and_a_whole_hand_at_once(
     assert tab.cards("#history") == ["JD", "QD", "QD", "KH", "AS"]
     tab.sees("#history li:nth-child(3)", "p3Taken by p4")
     tab.sees("#history li:last-child", "Turned upTaken by p1")
+
+
+def test_a_phone_shows_a_table_of_eight_either_way_up(client, sit):
+    game = HttpGame(client, "three_thirteen", 8, turn_seconds=600)
+    tab = sit(game, 0, UPRIGHT)
+    tab.draw()
+    for size in (UPRIGHT, SIDEWAYS):
+        tab.page.set_viewport_size(size)
+        for part in ("[data-seat='7']", "#piles", "#prompt", "#hand", ".actions"):
+            expect(tab(part)).to_be_in_viewport(ratio=0.99)
+        assert tab.fits_its_width()
 
 
 NOTE_SENSES = """

@@ -4,8 +4,12 @@ import { cardRow, cardsInWords } from "./cards.js";
 import { classes, el } from "./dom.js";
 import { inWords } from "./words.js";
 
-/** Where nothing is wild, every sequence is pure, and there is no need to say so. */
-export const kindOf = ({ kind }, wilds) => (kind === "pure_sequence" && !wilds.length ? "Sequence" : inWords(kind));
+export function kindOf({ kind, cards }, wilds) {
+  // The service calls one or two wilds a set if they can join the other melds.
+  if (kind === "set" && cards.length < 3) return cards.length > 1 ? "Spare wilds" : "Spare wild";
+  // Where nothing is wild every sequence is pure, and there is no need to say so.
+  return kind === "pure_sequence" && !wilds.length ? "Sequence" : inWords(kind);
+}
 
 export function meldsOf({ melds, loose, laid_off: laidOff = [] }, wilds) {
   // The cards of an invalid group are listed as loose too, and are shown once.
@@ -25,7 +29,7 @@ function meldOf({ kind, cards, reason }, wilds) {
   const label =
     kind === "invalid"
       ? ["✗ ", cardsInWords(reason ?? "Not a meld")]
-      : [kind !== "loose" && "✓ ", kindOf({ kind }, wilds)];
+      : [kind !== "loose" && "✓ ", kindOf({ kind, cards }, wilds)];
   return el("figure", { class: classes("meld", kind) }, cardRow(cards, wilds), el("figcaption", {}, label));
 }
 

@@ -7,20 +7,30 @@ import { rulingTitle } from "./rulings.js";
 import { count, endingOf, figure, inWords, joined, nameOf, signed } from "./words.js";
 
 const LONGEST_NAME = 16;
-const BONUSES = { box: "Bonus for hands won" };
+const BONUSES = { box: "Hands won" };
 
-/** Each round and ruling in order, with the totals after it. One that moved them also has its `changes`. */
-export function entriesOf({ rounds, rulings, totals: last, starting_total: start }) {
+/**
+ * Lists each round, ruling and rejoin in order, with the totals after it. One that moved them also has its `changes`,
+ * by seat, with null for a seat that took no part.
+ */
+export function entriesOf({ rounds, rulings, rejoins, totals: last, starting_total: start }) {
+  const entries = [
+    ...rounds.map((round) => ({ seq: round.seq, round, rows: round.players })),
+    ...rejoins.map((rejoin) => ({ seq: rejoin.seq, rejoin, rows: [rejoin] })),
+    ...rulings.map((ruling) => ({ seq: ruling.seq, ruling, rows: adjustedBy(ruling) })),
+  ];
   let totals = last.map(() => start);
-  const entries = [...rounds, ...rulings].sort((one, other) => one.seq - other.seq);
-  return entries.map((entry) => {
-    const round = entry.players ? entry : null;
-    const handOf = (seat) => round?.players.find((hand) => hand.seat === seat);
-    const adjusted = (seat) => (seat === entry.seat ? entry.amount : seat === entry.from_seat ? -entry.amount : 0);
-    const changes = totals.map((_, seat) => (round ? (handOf(seat)?.change ?? null) : adjusted(seat)));
-    totals = entry.totals ?? totals.map((total, seat) => handOf(seat)?.total ?? total);
-    return { round, ruling: round ? null : entry, totals, changes: round || entry.totals ? changes : null };
-  });
+  return entries
+    .sort((one, other) => one.seq - other.seq)
+    .map(({ rows, ...entry }) => {
+      const rowOf = (seat) => rows?.find((row) => row.seat === seat);
+      totals = totals.map((total, seat) => rowOf(seat)?.total ?? total);
+      return { ...entry, totals, changes: rows && totals.map((_, seat) => rowOf(seat)?.change ?? null) };
+    });
+}
+
+function adjustedBy({ totals, amount, seat: to, from_seat: from }) {
+  return totals?.map((total, seat) => ({ seat, total, change: seat === to ? amount : seat === from ? -amount : 0 }));
 }
 
 /** Every column adds up to its total. `openRound` is called with the round whose number is pressed. */
@@ -32,13 +42,13 @@ export function sheetOf(scores, players, openRound) {
       el("th", { scope: "row" }, title),
       cells.map((cell) => el("td", {}, cell)),
     );
-  const rows = entriesOf(scores).map(({ round, ruling, changes }) => {
+  const rows = entriesOf(scores).map(({ round, ruling, rejoin, changes }) => {
     if (!changes) {
       return el("tr", { class: "remark" }, el("td", { colspan: players.length + 1 }, rulingTitle(ruling)));
     }
     const open = { type: "button", class: "link", onclick: () => openRound(round) };
     const cells = changes.map((change) => (change === null ? "" : signed(change)));
-    return row(round ? el("button", open, `Round ${round.number}`) : "Ruling", cells);
+    return row(round ? el("button", open, `Round ${round.number}`) : rejoin ? "Rejoin" : "Ruling", cells);
   });
   const bonuses = [...new Set(scores.bonuses.map(({ kind }) => kind))].map((kind) => {
     const earnedBy = ({ seat }) => scores.bonuses.find((bonus) => bonus.kind === kind && bonus.seat === seat);
@@ -108,7 +118,7 @@ export function roundOf(round, players) {
 /** A hand that can have lay-offs is counted as deadwood, which is not itself the score. */
 function figuresOf({ points, change, total, laid_off: laidOff }) {
   const amount = el("strong", {}, laidOff ? `Deadwood ${points}` : count(points, "point"));
-  return [amount, (laidOff || change !== points) && ` · ${signed(change)}`, ` · total ${figure(total)}`];
+  return [amount, change !== (laidOff ? 0 : points) && ` · ${signed(change)}`, ` · total ${figure(total)}`];
 }
 
 function workingOf({ counted, uncapped_points: sum }) {

@@ -90,7 +90,7 @@ export function hostControls(api, game, issued, changed = () => {}) {
       ? ["The game is paused.", "resume", "Resume"]
       : ["The game is on.", "pause", "Pause"];
     if (view.result) show(state, el("strong", {}, "The game has ended."));
-    else if (!view.round) show(state, el("strong", {}, "The cards are dealt when everyone is ready."));
+    else if (!view.round && !view.paused) show(state, el("strong", {}, "The cards are dealt when everyone is ready."));
     else
       show(
         state,

@@ -21,13 +21,20 @@ export function seatOf(
     onTurn && tag("▶ Turn", "turn"),
     view.winners.includes(player.seat) &&
       (isVoid || view.result?.status === "void" ? tag("Void", "bad") : tag("★ Winner", "turn")),
-    view.status === "waiting" && tag(player.ready ? "Ready" : "Not ready"),
+    view.status === "waiting" && !view.round && tag(player.ready ? "Ready" : "Not ready"),
     player.state !== "playing" && tag(stateOf(player), player.state === "declared" ? "good" : "bad"),
+    view.status === "waiting" && view.round && view.waiting_on.includes(player.seat) && tag("May rejoin", "turn"),
+    player.offered_split && !view.result && tag("Would split", "good"),
     player.misses > 0 && tag(`Missed ${player.misses}`, "bad"),
     view.round?.dealer === player.seat && tag("Dealer"),
     marks,
   ];
-  const about = [player.bot && `${inWords(player.bot)} bot`, open && `Seat ${player.seat}`];
+  const about = [
+    player.bot && `${inWords(player.bot)} bot`,
+    open && `Seat ${player.seat}`,
+    view.options.time_bank_seconds > 0 && `Time bank ${Math.ceil(player.time_bank_ms / 1000)} s`,
+    player.entries > 1 && count(player.entries - 1, "rejoin"),
+  ];
   return el(
     "li",
     { class: classes("seat", onTurn && "on-turn"), "data-seat": player.seat, "aria-current": onTurn && "true" },

@@ -1,7 +1,8 @@
-// The home page: what it offers depends on the key's role.
+// The home page: what it offers depends on the key's permissions.
 
 import { cardFace } from "../common/cards.js";
 import { $, show } from "../common/dom.js";
+import { may } from "../common/key.js";
 import { dropFromLink, readLink } from "../common/link.js";
 import { signIn } from "../common/sign-in.js";
 import { offerNewGame } from "./new-game.js";
@@ -11,7 +12,7 @@ import { offerSearch } from "./search.js";
 async function open(api, caller) {
   const { variants } = await api.get("variants");
   const search = offerSearch(api, caller, variants);
-  const mayCreate = caller.allow.includes("create");
+  const mayCreate = may(caller, "create");
   if (mayCreate) {
     offerQuickGames(api, variants);
     offerNewGame(api, variants, search);

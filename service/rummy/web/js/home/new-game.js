@@ -4,7 +4,7 @@ import { RequestKeys } from "../common/api.js";
 import { $, el, show } from "../common/dom.js";
 import { onFormSubmit } from "../common/forms.js";
 import { hostControls } from "../common/seat-links.js";
-import { readOptions, showOptions } from "./options.js";
+import { readField, readOptions, showOptions } from "./options.js";
 import { readPlayers, showPlayers } from "./players.js";
 import { BOT_DELAY_MS } from "./quick-game.js";
 
@@ -12,8 +12,8 @@ export function offerNewGame(api, variants, afterwards) {
   const choices = variants.map(({ name, title }) => el("option", { value: name }, title));
   show($("variant"), choices);
   // Only what the user changed is carried to another variant, since each has its own defaults.
-  const chosen = { bot_delay_ms: BOT_DELAY_MS };
-  $("options").onchange = ({ target }) => Object.assign(chosen, readOptions([target]));
+  const chosen = { "options.bot_delay_ms": BOT_DELAY_MS };
+  $("options").onchange = ({ target }) => Object.assign(chosen, { [target.name]: readField(target) });
   const fit = () => {
     const variant = variants[$("variant").selectedIndex];
     showPlayers(variant, readPlayers(), (players) => showOptions(variant.options, chosen, players));

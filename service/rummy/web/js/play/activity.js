@@ -36,12 +36,16 @@ const TOLD = {
   discard_passed: (who) => [who, " passed the first discard."],
   player_knocked: (who, { data }) => [who, data.deadwood ? ` knocked on ${data.deadwood}.` : " went gin."],
   player_dropped: (who, { data }) => [who, ` dropped for ${count(data.points, "point")}.`],
+  player_sat_out: (who, { data }) => [who, ` sits out the deal for ${count(data.points, "point")}.`],
+  player_rejoined: (who, { data }) => [who, ` rejoined on ${data.total}.`],
+  rejoin_passed: (who) => [who, " stays out."],
+  split_offered: (who) => [who, " offered to split the pot."],
   turn_missed: (who) => [who, " ran out of time."],
   player_removed: (who, { data }) => [who, REMOVALS[data.reason]],
   stock_reshuffled: () => "The discards are shuffled into a new stock.",
   token_reissued: (who) => (who ? [who, " was given a new link."] : "Spectators were given a new link."),
   ruling_made: (_, { data }) => {
-    if (data.outage) return "The service was away, so the clock has started again.";
+    if (data.outage) return "The service was away, so the clock has been put back.";
     return [RULINGS[data.kind]?.(data) ?? "A ruling", ": ", el("bdi", {}, data.reason)];
   },
   round_scored: (_, { seq, data }, game) => [

@@ -10,7 +10,7 @@ import { closeResult } from "./results.js";
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
 export function wireControls(game, hand, moves) {
-  for (const name of ["discard", "pass", "drop", "leave", "arrange", "resume"]) $(name).onclick = moves[name];
+  for (const name of ["discard", "pass", "drop", "leave", "arrange", "split"]) $(name).onclick = moves[name];
   $("declare").onclick = $("knock").onclick = moves.goOut;
   $("group").onclick = () => hand.moveSelected();
   $("sort").onclick = () => hand.sort();

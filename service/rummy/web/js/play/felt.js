@@ -32,7 +32,6 @@ export function showFelt({ view, howToPlay }, hand, moves) {
   show($("piles"), pilesOf(view, isPlaying ? buttons : {}));
   $("prompt").classList.toggle("yours", yourTurn);
   $("ready").hidden = !may("ready") || view.paused;
-  $("resume").hidden = !may("ready") || !view.paused;
   $("open-history").hidden = !view.round;
   $("leave").hidden = !may("leave");
   $("pass").hidden = !may("pass") || !view.turn;
@@ -41,7 +40,7 @@ export function showFelt({ view, howToPlay }, hand, moves) {
 }
 
 const goalOf = ({ elimination_total: limit, options: { target } }) =>
-  limit ? `Out at ${limit}` : target && `First to ${target}`;
+  limit ? `Out\u00a0at\u00a0${limit}` : target && `First\u00a0to\u00a0${target}`;
 
 function roundOf({ round: { number }, rounds }) {
   if (rounds === null) return `Round ${number}`;

@@ -8,7 +8,7 @@ const RECENT_EVENTS = 40;
 const WAIT_SECONDS = 15;
 const BACKGROUND_POLL_MS = 2000;
 const CHECK_MS = 4000;
-const ON_THE_SHEET = ["round_scored", "ruling_made", "game_finished", "game_aborted"];
+const ON_THE_SHEET = ["round_scored", "player_rejoined", "ruling_made", "game_finished", "game_aborted"];
 
 export class Game {
   view = null;

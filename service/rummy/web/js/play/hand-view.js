@@ -9,7 +9,7 @@ import { goingOut, wayOutOf } from "./judge.js";
 export const handCards = () => [...$("hand").querySelectorAll(".card")];
 
 export function showHand({ view }, hand, judge) {
-  $("mine").hidden = $("keys").hidden = !hand.cards.length || Boolean(view.result);
+  $("mine").hidden = $("keys").hidden = !hand.cards.length || !["playing", "scoring"].includes(view.status);
   if ($("mine").hidden) {
     show($("hand"));
     return;

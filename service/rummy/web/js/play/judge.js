@@ -23,10 +23,10 @@ export class Judge {
     this.#changed = changed;
   }
 
-  evaluate({ variant, options, round }, hand, signal = null) {
+  evaluate({ variant, rules, options, round }, hand, signal = null) {
     // The limit for a knock may differ from round to round.
     const thisRound = { ...options, knock_limit: round.knock_limit ?? undefined };
-    const request = { variant, options: thisRound, wild_rank: round.wild_rank, ...hand };
+    const request = { variant, rules, options: thisRound, wild_rank: round.wild_rank, ...hand };
     return patiently(() => this.#api.post("hands/evaluate", request), { signal });
   }
 
@@ -35,7 +35,11 @@ export class Judge {
     if (this.best && this.#subjects.best === subjectOf(view, cards.toSorted())) return this.best;
     // The turn says whether a card is still to be thrown. `legal_moves` does not, while the game is paused.
     const discard = view.turn?.seat === view.you && view.turn.phase === "discard";
-    return this.evaluate(view, { cards: cards.toSorted(), discard }, signal);
+    return this.evaluate(
+      view,
+      { cards: cards.toSorted(), discard, just_taken: discard ? view.round.just_taken : null },
+      signal,
+    );
   }
 
   follow(view, { cards, layout }) {

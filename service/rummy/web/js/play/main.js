@@ -18,6 +18,7 @@ import { showHistory } from "./history.js";
 import { Judge } from "./judge.js";
 import { withMotion } from "./motion.js";
 import { movesFor } from "./moves.js";
+import { showOffers } from "./offers.js";
 import { patiently } from "./patience.js";
 import { offerPlayAgain } from "./play-again.js";
 import { Presses } from "./presses.js";
@@ -46,6 +47,7 @@ async function join(api, id, token) {
       showSeats(game);
       showFelt(game, hand, moves);
       showStatus(game);
+      showOffers(game, moves);
       showHand(game, hand, judge);
       setClock(view, api.clockOffset);
     });

@@ -4,7 +4,7 @@ import { cardName } from "../common/cards.js";
 import { el } from "../common/dom.js";
 import { meldsOf, reasonsOf } from "../common/melds.js";
 import { notify, oneAtATime } from "../common/notice.js";
-import { count, inWords } from "../common/words.js";
+import { count, inWords, nameOf } from "../common/words.js";
 import { readyMove } from "./entropy.js";
 import { goingOut, wayOutOf } from "./judge.js";
 
@@ -48,22 +48,24 @@ export function movesFor(game, hand, judge, presses) {
   }
 
   const inTurn = (what, type) => () => presses.run(what, ({ play }) => play({ type }));
+  const atAnyTime = (what, type) => () => presses.run(what, ({ send }) => send({ type }));
+  /** `how` is "play" for a move of this turn, and "send" for one of any time. */
+  const askingFirst = (what, type, question, how) => () =>
+    presses.run(what, async (press) => (await press.confirm(question(press.view))) && press[how]({ type }));
   return {
     drawStock: inTurn("draw from the stock", "draw_stock"),
     drawDiscard: inTurn("take the discard", "draw_discard"),
     pass: inTurn("pass", "pass"),
     discard,
     goOut,
-    drop: () =>
-      presses.run("drop", async ({ view, play, confirm }) => (await confirm(dropping(view))) && play({ type: "drop" })),
-    leave: () =>
-      presses.run(
-        "leave the game",
-        async ({ view, send, confirm }) => (await confirm(leaving(view))) && send({ type: "leave" }),
-      ),
+    drop: askingFirst("drop", "drop", dropping, "play"),
+    leave: askingFirst("leave the game", "leave", leaving, "send"),
+    split: askingFirst("offer a split", "offer_split", splitting, "send"),
+    rejoin: atAnyTime("rejoin", "rejoin"),
+    stayOut: atAnyTime("stay out", "pass"),
     ready: (words) =>
       presses.run("say that you are ready", async ({ view, send }) => send(await readyMove(view, words))),
-    resume: () => presses.run("say that you are back", ({ send }) => send({ type: "ready" })),
+    resume: atAnyTime("say that you are back", "ready"),
     arrange: oneAtATime(async () => hand.arrange(await judge.bestOf(game.view, hand.cards))),
   };
 }
@@ -113,6 +115,21 @@ function dropping(view) {
       ? el("strong", {}, `A drop costs ${points}. ${outAt(view)}`)
       : `You sit out the rest of this deal, for ${points}.`,
     choices: [["Drop", "danger"]],
+  };
+}
+
+function splitting({ players, split_shares: shares }) {
+  const sharing = players.filter(({ seat }) => shares[seat] > 0);
+  const items = sharing.map((player) => el("li", {}, nameOf(player), `: ${count(shares[player.seat], "share")}`));
+  return {
+    title: "Offer to split the pot?",
+    body: [
+      el("p", {}, "If everyone offers before the next deal is scored, the game ends and the pot is shared like this."),
+      el("ul", { class: "reasons" }, items),
+      el("p", {}, "You cannot take the offer back."),
+    ],
+    choices: [["Offer a split", "primary"]],
+    stillApplies: (view) => view.legal_moves.includes("offer_split") && String(view.split_shares) === String(shares),
   };
 }
 

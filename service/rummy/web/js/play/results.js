@@ -36,6 +36,8 @@ export function showScores(game, events = []) {
 
   $("result").hidden = onShow === null;
   $("afterwards").hidden = onShow !== "final";
+  // Beside Rejoin and Stay out, Continue would look like a third answer.
+  $("close-result").hidden = view.legal_moves.includes("rejoin");
   show($("close-result"), view.result ? "Close" : "Continue");
   if (onShow === "final") showFinal(game);
   else if (onShow) {

@@ -2,11 +2,12 @@
 
 import { classes, el } from "../common/dom.js";
 import { bonusName } from "../common/scores.js";
-import { figure, inWords, nameOf, signed, stateOf } from "../common/words.js";
+import { count, figure, inWords, nameOf, signed, stateOf } from "../common/words.js";
 
 const REASONS = {
   last_left: "Nobody else was left in the game.",
   ruling: "A ruling decided this result.",
+  split: "The last players agreed to split the pot.",
   not_ready: "Not everyone was ready in time.",
   not_revealed: "Not everyone finished the shuffle in time.",
   left_before_deal: "A player left before the deal.",
@@ -21,9 +22,11 @@ export function standingsOf(
   const hasNet = start !== 0 && result.status === "finished";
   const rows = result.standings
     .toSorted((one, other) => one.place - other.place)
-    .map(({ seat, place, total, net, state }) => {
+    .map(({ seat, place, total, net, state, entries, shares }) => {
       const notes = [
         seat === you && "You",
+        entries > 1 && count(entries - 1, "rejoin"),
+        result.reason === "split" && shares > 0 && count(shares, "share"),
         players[seat].stand_in && "A bot stood in",
         state !== "playing" && stateOf(players[seat]),
       ].filter(Boolean);
@@ -41,7 +44,8 @@ export function standingsOf(
           won && "★ ",
           nameOf(players[seat]),
           " ",
-          el("small", {}, [...notes, ...earned].join(" · ")),
+          el("small", {}, notes.join(" · ")),
+          earned.map((text) => el("small", { class: "earned" }, text)),
         ),
         hasNet && el("td", {}, signed(net)),
         el("td", {}, totalsAre === "net_points" ? signed(total) : figure(total)),

@@ -7,6 +7,7 @@ import { cannotReveal } from "./entropy.js";
 const MISSES = {
   removes: ({ points }) =>
     `If you miss your next turn, you are removed from the game${points ? `, for ${count(points, "point")}` : ""}.`,
+  sits_out: ({ points }) => `If you miss your next turn, you are out of this deal, for ${count(points, "point")}.`,
   abandons: () => "If you miss your next turn, the game is abandoned.",
   pauses: () => "If you miss your next turn, the game pauses.",
   skips: () => "If you miss your next turn, it is skipped.",
@@ -36,6 +37,8 @@ function statusOf({ view }) {
   if (view.paused) return PAUSES[view.paused_for];
   if (view.status === "waiting") {
     const names = view.waiting_on.map((seat) => (seat === view.you ? "you" : nameOf(players[seat])));
+    if (view.legal_moves.includes("rejoin")) return "You are out. Will you buy back in?";
+    if (round) return ["Waiting for ", joined(names, " and "), " to rejoin or stay out."];
     const what = players.every(({ ready }) => ready) ? " to finish the shuffle." : " to be ready.";
     return ["Waiting for ", joined(names, ", "), what];
   }
@@ -54,9 +57,13 @@ function warningOf({ view, scores }) {
   const removal = REMOVALS[you.removed_for];
   if (you.owes !== null) return [`You are out of this deal: ${count(you.owes, "point")}. `, removal];
   if (removal) return removal;
+  if (view.legal_moves.includes("rejoin")) return null;
   if (you.state === "eliminated")
     return `You have reached ${view.elimination_total}, so you are out. You can watch the rest.`;
   if (you.state === "sitting_out") return "You sit this round out.";
   const miss = !view.paused && view.next_miss;
-  return miss && (you.misses > 0 || miss.effect !== "skips") && MISSES[miss.effect](miss);
+  if (miss && (you.misses > 0 || miss.effect !== "skips")) return MISSES[miss.effect](miss);
+  const offering = view.players.filter((player) => player.offered_split);
+  const names = offering.map((player) => (player === you ? "you" : nameOf(player)));
+  return names.length > 0 && ["A split is offered by ", joined(names, " and "), "."];
 }

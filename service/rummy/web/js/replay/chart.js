@@ -49,5 +49,8 @@ export function chartOf(scores, players) {
 function stepsOf(scores) {
   const start = { label: "Start", totals: scores.totals.map(() => scores.starting_total) };
   const moved = entriesOf(scores).filter(({ changes }) => changes);
-  return [start, ...moved.map(({ round, totals }) => ({ label: round?.number ?? "Ruling", totals }))];
+  return [
+    start,
+    ...moved.map(({ round, rejoin, totals }) => ({ label: round?.number ?? (rejoin ? "Rejoin" : "Ruling"), totals })),
+  ];
 }
