@@ -7,6 +7,7 @@ from rummy.rules.table.commands import CallTime, NoteOutage
 from rummy.rules.table.times import read_time
 from tests.support.apps import referee_of
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok
+from tests.support.staging import staged
 from tests.support.waiting import wait_until
 from tests.web.tab import MARKUP
 
@@ -30,6 +31,30 @@ def disputed_game(client, other=MARKUP):
     game.move(0, "declare", card="JD")
     game.wait_for("finished")
     ok(game.rule("adjust", other, seat=1, amount=5, from_seat=0))
+    return game
+
+
+def knocked_game(client):
+    """Asha's first knock is refused. Her second wins the game, though ben lays off 4S and 5S."""
+    hands = ["AS 2S 3S 7H 7D 7C 9C TC JC 4D", "4S 5S 8H 9H TH QD KD 6C 2H KS"]
+    game = HttpGame(client, "gin", named("asha", "ben"), stacked=[staged(*hands, discard="8D", stock="KC")], target=30)
+    for seat in (0, 1):
+        game.move(seat, "pass")
+    game.move(0, "draw_stock")
+    game.send(0, "knock", card="AS")
+    game.move(0, "knock", card="KC")
+    game.wait_for("finished")
+    return game
+
+
+def game_awaiting_rejoin(client):
+    """A Pool game whose first deal has put asha out, and which waits for her to rejoin."""
+    options = {"rejoins": 1, "rejoin_seconds": 300, "split": True, "turn_seconds": 600, "time_bank_seconds": 90}
+    game = HttpGame(client, "pool", named("asha", "ben", "cy"), **options)
+    ok(game.rule("adjust", seat=0, amount=90))
+    for seat in (0, 1):
+        game.move(seat, "drop")
+    game.wait_for("waiting")
     return game
 
 

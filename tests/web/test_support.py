@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.apps import api_keys
-from tests.support.http_game import HttpGame, ok
+from tests.support.http_game import HttpGame, bearer, ok
 from tests.support.waiting import wait_until
-from tests.web.staged import confirm, disputed_game, fill, named, preview, rows, run_out_the_clock
+from tests.web.staged import confirm, disputed_game, fill, game_awaiting_rejoin, knocked_game, named, preview, rows, run_out_the_clock
 from tests.web.tab import link
 
 pytestmark = pytest.mark.slow
@@ -32,6 +32,32 @@ def test_a_move_in_time_after_a_miss_is_not_called_late_and_a_view_speaks_of_its
     expect(tab("#lines")).not_to_contain_text(re.compile(r"\dT\d\d:"))
     tab("#eyes").select_option(label="As ben saw it")
     tab.sees("#attempts", "No move by ben was refused.")
+
+
+def test_a_replay_shows_knocks_lay_offs_and_bonuses(service, client, visit):
+    tab = visit(link("replay", knocked_game(client), service.key))
+    tab.sees("#lines .player_knocked", "asha discards the king of clubs and knocks")
+    tab.page.get_by_role("tab", name="Knocks").click()
+    tab.sees("#declarations", "These cards could have knocked, throwing the king of clubs")
+    tab("#rounds-tab").click()
+    assert tab.cards("#rounds .laid_off") == ["4S", "5S"]
+    assert rows(tab, "#sheet tfoot") == [["Points won", "259", "0"]]
+    tab.sees("#chart", re.compile("259.*Bonus"))
+
+
+def test_a_replay_extends_the_wait_for_a_rejoin_and_shows_the_rejoin_and_a_split(service, client, visit):
+    game = game_awaiting_rejoin(client)
+    tab = visit(link("replay", game, service.key))
+    preview(tab, "Extend the turn", seconds="60")
+    tab.sees("#preview", "asha gets 60 seconds more. The wait will end at")
+    confirm(tab)
+    game.move(0, "rejoin")
+    for seat in range(3):
+        game.move(seat, "offer_split")
+    tab.sees("#outcome", "asha, ben and cy agreed to split the pot.")
+    tab.sees("#remarks", "Shares of the pot: asha 4, ben 5, cy 6. asha rejoined once.")
+    tab.sees("#chart", "Rejoin")
+    tab.sees("#seats", "Time bank 90 s")
 
 
 def test_a_replay_follows_after_a_reload_and_after_the_end(service, client, visit):
@@ -183,3 +209,15 @@ def test_a_page_offers_what_its_key_may_do_and_forgets_the_key_once_it_is_refuse
     tab.sees("#sign-in", "API key")
     tab.sees("#notice", "revoked")
     assert "rummy-masked-key" not in stored(tab)
+
+
+def test_a_game_that_is_purged_leaves_its_open_replay(service, client, visit):
+    game = HttpGame(client, players=named("asha", "ben"))
+    ok(game.rule("abort"))
+    tab = visit(link("replay", game, service.key))
+    tab.allow_failed_request("410")
+    tab.sees("#seats", "asha")
+    assert client.delete(game.path, headers=bearer(api_keys(service).create("default", ["purge"]))).status_code == 204
+    tab.sees("#notice", "This game was purged")
+    expect(tab("body")).not_to_contain_text("asha")
+    expect(tab("#sign-in")).to_be_hidden()

@@ -73,7 +73,7 @@ def preview_ruling(draft: Draft[MakeRuling], id: str) -> Response:
     """See what a ruling would do
 
     Nothing is appended, and a ruling that would be refused is refused here too. The reply is the present view, with
-    the `status`, `paused`, `paused_for`, `turn`, `winners` and `result`, and each player's `id`, `bot`, `state` and
+    the `status`, `paused`, `paused_for`, `turn`, `ready_by`, `winners` and `result`, and each player's `id`, `bot`, `state` and
     `total`, that would follow. `head` is null, and `cannot_win` is added.
     """
     ruling, game, caller = _permitted_ruling(draft), load_game(id), current_caller()
@@ -132,6 +132,7 @@ def render_preview(game: Game, visibility: Visibility, ruling: MakeRuling, now: 
         "paused": after["paused"],
         "paused_for": after["paused_for"],
         "turn": after["turn"] if before["round"] else None,
+        "ready_by": after["ready_by"],
         "players": players,
         "winners": after["winners"],
         "result": after["result"],

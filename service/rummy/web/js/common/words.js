@@ -15,6 +15,10 @@ export const botOf = ({ bot }) => bot && `${bot} bot`;
 
 export const joined = (items, separator) => items.map((item, index) => (index ? [separator, item] : item));
 
+/** "a, b and c". */
+export const listed = (items) =>
+  items.map((item, index) => [index > 0 && (index < items.length - 1 ? ", " : " and "), item]);
+
 export const timeOf = (at) => el("time", { datetime: at, title: at }, at.slice(11, 23));
 
 /** A number that may be negative, with a true minus sign. */
@@ -39,5 +43,6 @@ export function outcomeOf({ status, winners, players, result }) {
   if (status === "aborted") return "The game was aborted.";
   if (status !== "finished") return "The game is still being played.";
   const names = winners.map((seat) => nameOf(players[seat]));
-  return [joined(names, " and "), winners.length > 1 ? " share the win." : " won the game."];
+  if (result?.reason === "split") return [listed(names), " agreed to split the pot."];
+  return [listed(names), winners.length > 1 ? " share the win." : " won the game."];
 }

@@ -8,8 +8,9 @@ const [WIDTH, HEIGHT] = [360, 160];
 const PLOT = { left: 40, right: WIDTH - 16, top: 10, bottom: HEIGHT - 22 };
 const MOST_LABELS = 12;
 
-export function chartOf(scores, players) {
-  const steps = stepsOf(scores);
+/** `end` is the event that finished the game, if any has. */
+export function chartOf(scores, players, end) {
+  const steps = stepsOf(scores, end);
   const all = steps.flatMap(({ totals }) => totals);
   const low = Math.min(...all);
   const high = Math.max(...all, low + 2);
@@ -45,12 +46,16 @@ export function chartOf(scores, players) {
   return [svg("svg", about, levels, labels, lines), el("figcaption", {}, legend)];
 }
 
-/** The totals at the start, and after each round and each adjustment. */
-function stepsOf(scores) {
-  const start = { label: "Start", totals: scores.totals.map(() => scores.starting_total) };
-  const moved = entriesOf(scores).filter(({ changes }) => changes);
-  return [
-    start,
-    ...moved.map(({ round, rejoin, totals }) => ({ label: round?.number ?? (rejoin ? "Rejoin" : "Ruling"), totals })),
-  ];
+/** The totals at the start, and after each round, adjustment and rejoin, and the bonuses of the game's end. */
+function stepsOf(scores, end) {
+  const start = { seq: 0, label: "Start", totals: scores.totals.map(() => scores.starting_total) };
+  const moved = entriesOf(scores)
+    .filter(({ changes }) => changes)
+    .map(({ seq, round, ruling, totals }) => ({
+      seq,
+      label: round?.number ?? (ruling ? "Ruling" : "Rejoin"),
+      totals,
+    }));
+  const bonuses = end && scores.bonuses.length ? [{ seq: end.seq, label: "Bonus", totals: end.data.totals }] : [];
+  return [start, ...moved, ...bonuses].sort((one, other) => one.seq - other.seq);
 }

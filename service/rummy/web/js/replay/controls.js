@@ -3,6 +3,7 @@
 import { pause } from "../common/api.js";
 import { $, el, isShortcut, show } from "../common/dom.js";
 import { inWords } from "../common/words.js";
+import { goingOutIn } from "./disputes.js";
 
 const AUTOPLAY_MS = 700;
 
@@ -66,11 +67,13 @@ function landmarksOf(record) {
     events.filter((event) => event.type === type).map(({ seq, data }) => [seq, name(data, seq)]);
   const groups = {
     Rounds: marks("round_dealt", ({ round }) => `Round ${round}`),
-    Declarations: (account.declarations ?? []).map((each) => [
+    [goingOutIn(record.view).title]: (account.declarations ?? []).map((each) => [
       each.seq ?? each.version,
       `${each.player}, round ${each.round}: ${each.verdict}`,
     ]),
     Misses: marks("turn_missed", (_, seq) => `${who(seq)} missed, event ${seq}`),
+    Rejoins: marks("player_rejoined", (_, seq) => `${who(seq)} rejoined, event ${seq}`),
+    "Offers to split": marks("split_offered", (_, seq) => `${who(seq)} offered, event ${seq}`),
     Rulings: marks("ruling_made", ({ kind, outage }, seq) => `${outage ? "Outage" : inWords(kind)}, event ${seq}`),
   };
   const option = ([value, text]) => el("option", { value }, text);

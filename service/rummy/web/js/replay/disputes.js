@@ -1,7 +1,7 @@
 // What players tend to dispute: the verdict on a declaration, and a move that was refused.
 
 import { cardName, cardsInWords } from "../common/cards.js";
-import { el } from "../common/dom.js";
+import { $, el, show } from "../common/dom.js";
 import { meldsOf, reasonsOf } from "../common/melds.js";
 import { count, inWords, nameOf, timeOf } from "../common/words.js";
 import { whyMissing } from "./missing.js";
@@ -30,12 +30,26 @@ const REFUSALS = {
   card_not_in_hand: "Not their card",
   invalid_request: "Could not be read",
   invalid_declaration: "Not a winning hand",
+  invalid_knock: "Could not knock",
+  discard_not_allowed: "Could not be thrown",
+  discard_not_available: "Could not be taken",
+  drop_not_allowed: "Could not drop",
+  move_not_offered: "Not in this game",
   idempotency_key_reused: "Mixed up with another move",
 };
+
+const GOING_OUT = {
+  declare: { title: "Declarations", none: "Nobody has declared.", done: "won" },
+  knock: { title: "Knocks", none: "Nobody has knocked.", done: "knocked" },
+};
+
+/** The words for how a player ends a round in this game. */
+export const goingOutIn = ({ options }) => GOING_OUT["knock_limit" in options ? "knock" : "declare"];
 
 const place = ({ seq, version }, goTo) => (seq ? eventLink(seq, goTo) : ["after ", eventLink(version, goTo)]);
 
 export function showDeclarations(record, account, goTo) {
+  const { title, none, done } = goingOutIn(record.view);
   const entries = (account.declarations ?? []).map((declaration) => {
     const { player, round, card, verdict, melds, reasons, at, wilds } = declaration;
     const badge = el("span", { class: `badge ${verdict === "valid" ? "good" : "bad"}` }, inWords(verdict));
@@ -47,19 +61,21 @@ export function showDeclarations(record, account, goTo) {
       el("p", { class: "hint" }, `Round ${round} · `, timeOf(at), " UTC · ", place(declaration, goTo), thrown),
       melds ? meldsOf(declaration, wilds) : el("p", {}, "These cards are hidden in this view."),
       reasons?.length > 0 && reasonsOf(reasons, melds ?? []),
-      verdict !== "valid" && secondLook(declaration, wilds),
+      verdict !== "valid" && secondLook(declaration, done),
     );
   });
-  const whenEmpty = account.declarations ? "Nobody has declared." : whyMissing(record, account, "declarations");
+  const whenEmpty = account.declarations ? none : whyMissing(record, account, title.toLowerCase());
+  show($("declarations").firstElementChild, title);
   fillTab("declarations", entries, whenEmpty);
 }
 
-function secondLook({ could_have_won: couldHaveWon, best }, wilds) {
+function secondLook({ could_have_won: couldHaveWon, best, wilds }, done) {
   if (!best) return null;
   const finding = couldHaveWon
-    ? "These cards could have won"
-    : `These cards could not have won. At best they leave ${count(best.points, "point")}`;
-  return [el("p", {}, el("strong", {}, `${finding}, throwing the ${cardName(best.discard)}:`)), meldsOf(best, wilds)];
+    ? `These cards could have ${done}`
+    : `These cards could not have ${done}. At best they leave ${count(best.points, "point")}`;
+  const discard = best.discard ? `throwing the ${cardName(best.discard)}` : "with no discard";
+  return [el("p", {}, el("strong", {}, `${finding}, ${discard}:`)), meldsOf(best, wilds)];
 }
 
 export function showAttempts(record, account, goTo) {

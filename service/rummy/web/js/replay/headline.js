@@ -2,7 +2,7 @@
 
 import { $, el, show } from "../common/dom.js";
 import { playerLink, withBot } from "../common/games.js";
-import { joined, nameOf, outcomeOf, stateOf } from "../common/words.js";
+import { joined, listed, nameOf, outcomeOf, stateOf } from "../common/words.js";
 
 const ABORTS = {
   not_ready: "Not every player was ready in time.",
@@ -26,6 +26,8 @@ export function showHeadline(record, playhead) {
 
   const remarks = [
     view.result?.status === "aborted" && ABORTS[view.result.reason],
+    view.result?.reason === "split" && sharesRemark(view.result),
+    ...view.players.map((each) => each.entries > 1 && [nameOf(each), ` rejoined ${timesOf(each.entries - 1)}.`]),
     rulingsRemark(record),
     ...whoCannotWin(record.account.scores?.cannot_win ?? [], view.players),
     view.stacked && "Its cards were staged.",
@@ -54,13 +56,19 @@ function followingOf({ live, inContact }, playhead) {
   );
 }
 
-function rulingsRemark({ view, events }) {
-  const end = events.find(({ type }) => type === "game_finished");
+const timesOf = (number) => (number === 1 ? "once" : `${number} times`);
+
+function sharesRemark({ standings }) {
+  const shares = standings.filter((each) => each.shares).map((each) => [nameOf(each), ` ${each.shares}`]);
+  return ["Shares of the pot: ", joined(shares, ", "), "."];
+}
+
+function rulingsRemark({ view, events, end }) {
   if (!end) return null;
   if (String(end.data.winners) !== String(view.winners)) {
     const names = end.data.winners.map((seat) => nameOf(view.players[seat]));
     const change = view.winners.length ? "A ruling changed the winner:" : "A ruling took away the win:";
-    return [el("strong", {}, change), " as played, ", joined(names, " and "), " had won."];
+    return [el("strong", {}, change), " as played, ", listed(names), " had won."];
   }
   const inPlay = ({ seq, type, data }) =>
     seq < end.seq && type === "ruling_made" && ["adjust", "remove"].includes(data.kind);

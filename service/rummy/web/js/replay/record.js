@@ -31,6 +31,11 @@ export class GameRecord {
     return !this.view.result && !this.view.damage;
   }
 
+  /** The event that finished the game, if any has. */
+  get end() {
+    return this.events.find(({ type }) => type === "game_finished");
+  }
+
   /** The ids of everyone who has held the seat, earliest first. */
   idsAt(seat) {
     const holder = this.view.players[seat];

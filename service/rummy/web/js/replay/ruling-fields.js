@@ -1,7 +1,7 @@
 // The ruling form's fields. The service says which kinds of ruling the game would take, and for which seats.
 
 import { $, el, show } from "../common/dom.js";
-import { nameOf } from "../common/words.js";
+import { listed, nameOf } from "../common/words.js";
 
 // A note comes first, since every game takes one and it changes nothing.
 const KINDS = {
@@ -30,8 +30,10 @@ function adjusting({ account: { scores } }) {
     : "These totals are penalty points, so a negative amount favours the player.";
 }
 
-function extending({ view: { turn, players } }) {
-  return turn ? ["It is ", nameOf(players[turn.seat]), "'s turn, so they get the time."] : "No turn is being played.";
+function extending({ view: { turn, players, waiting_on: waitingOn } }) {
+  const names = listed(waitingOn.map((seat) => nameOf(players[seat])));
+  if (turn) return ["It is ", names, "'s turn, so they get the time."];
+  return waitingOn.length ? ["The table is waiting for ", names, ", who would get the time."] : "No clock is running.";
 }
 
 export class RulingFields {

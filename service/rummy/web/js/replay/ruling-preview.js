@@ -4,21 +4,18 @@ import { el } from "../common/dom.js";
 import { withBot } from "../common/games.js";
 import { substitutionOf } from "../common/rulings.js";
 import { whenOf } from "../common/times.js";
-import { count, figure, nameOf, outcomeOf, signed, stateOf } from "../common/words.js";
+import { count, figure, listed, nameOf, outcomeOf, signed, stateOf } from "../common/words.js";
 import { whoCannotWin } from "./headline.js";
 
 /** All that a preview promises, as text that can be compared. Moves that leave this as it is do not matter. */
-export function effectOf({ kind }, { players, winners, result, paused, turn }) {
+export function effectOf({ kind }, view) {
   if (kind === "note" || kind === "pause") return kind;
-  const standings = players.map(({ id, bot, total }) => [id, bot, total]);
-  return JSON.stringify([
-    standings,
-    winners,
-    result?.status,
-    paused,
-    kind === "extend" && [turn.number, turn.deadline],
-  ]);
+  const standings = view.players.map(({ id, bot, total }) => [id, bot, total]);
+  const clock = kind === "extend" && [view.turn?.number, view.waiting_on, deadlineOf(view)];
+  return JSON.stringify([standings, view.winners, view.result?.status, view.paused, clock]);
 }
+
+const deadlineOf = (view) => view.turn?.deadline ?? view.ready_by;
 
 /** `repeated` is the event of an earlier ruling that did the same. */
 export function previewOf(ruling, before, after, repeated) {
@@ -32,7 +29,7 @@ export function previewOf(ruling, before, after, repeated) {
         "th",
         { scope: "row" },
         withBot(nameOf(player), player),
-        player.state !== was.state && ` · ${stateOf(player)}`,
+        ["eliminated", "removed"].includes(player.state) && ` · ${stateOf(player)}`,
       ),
       el("td", {}, figure(was.total)),
       el("td", {}, change !== 0 && signed(change)),
@@ -58,9 +55,10 @@ export function previewOf(ruling, before, after, repeated) {
   ];
 }
 
-function extensionOf({ seconds }, { turn, players }) {
-  const who = el("strong", {}, nameOf(players[turn.seat]));
-  return [who, ` gets ${count(seconds, "second")} more. The turn will end at `, whenOf(turn.deadline), ". "];
+function extensionOf({ seconds }, view) {
+  const names = view.waiting_on.map((seat) => el("strong", {}, nameOf(view.players[seat])));
+  const gets = `${names.length > 1 ? " get" : " gets"} ${count(seconds, "second")} more.`;
+  return [listed(names), gets, ` The ${view.turn ? "turn" : "wait"} will end at `, whenOf(deadlineOf(view)), ". "];
 }
 
 function outcomeAfter(view) {

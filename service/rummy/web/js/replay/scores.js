@@ -27,7 +27,7 @@ export function showScores(record, account, goTo) {
   if (!scores) return;
   const sheet = sheetOf(scores, record.view.players, ({ seq }) => goTo(seq));
   show($("sheet"), sheet);
-  show($("chart"), scores.rounds.length > 0 && chartOf(scores, record.view.players));
+  show($("chart"), scores.rounds.length > 0 && chartOf(scores, record.view.players, record.end));
   const rulings = scores.rulings.map((ruling) => rulingOf(ruling, goTo));
   show($("rulings"), rulings);
 }

@@ -7,7 +7,15 @@ import { joined } from "../common/words.js";
 const CARD = /\b(?:[A2-9TJQK][SHDC]|JK)\b/g;
 const ROW = new RegExp(`(${CARD.source}(?: ${CARD.source})+|${CARD.source}(?= \\d+\\b))`);
 // Only these name cards, and the only users' text in them is the players' ids.
-const WITH_CARDS = ["hand_dealt", "round_dealt", "card_drawn", "card_discarded", "hand_declared", "round_scored"];
+const WITH_CARDS = [
+  "hand_dealt",
+  "round_dealt",
+  "card_drawn",
+  "card_discarded",
+  "hand_declared",
+  "player_knocked",
+  "round_scored",
+];
 
 const literally = (text) => text.replace(/[^\w\s]/g, "\\$&");
 
