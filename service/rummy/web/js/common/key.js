@@ -7,6 +7,7 @@
 const MASKED_KEY = "rummy-masked-key";
 const MASK = "rummy-mask";
 const MASK_BYTES = 512;
+const SIGN_OUT_EVENTS = ["storage", "pageshow"];
 
 const [thisTab, allTabs] = (() => {
   try {
@@ -44,7 +45,10 @@ export function keepToken(game, token) {
 
 /** Forgets a key or token that the service has refused. */
 export function forgetRefused(credential, game) {
-  if (credential === keptKey()) delete thisTab[MASKED_KEY];
+  if (credential === keptKey()) {
+    delete thisTab[MASKED_KEY];
+    for (const type of SIGN_OUT_EVENTS) removeEventListener(type, reloadIfSignedOut);
+  }
   if (credential === keptToken(game)) delete thisTab[tokenName(game)];
 }
 
@@ -56,9 +60,7 @@ export function signOut() {
 
 /** Reloads the page once this tab's key is gone: signed out in another tab, or while the page was left. */
 export function reloadOnSignOut() {
-  if (!keptKey()) return;
-  addEventListener("storage", reloadIfSignedOut);
-  addEventListener("pageshow", reloadIfSignedOut);
+  if (keptKey()) for (const type of SIGN_OUT_EVENTS) addEventListener(type, reloadIfSignedOut);
 }
 
 const reloadIfSignedOut = () => keptKey() || reloadBlank();

@@ -63,9 +63,11 @@ export function signIn(open, { given, game }) {
         const fallsBack = problem.status === 401 && credentials.length > 0;
         notify(fallsBack ? "The link's key or token was refused, so this page uses your own." : problem.message);
         showKeptKey();
-        $("sign-in").hidden = fallsBack || problem.status === PURGED;
         if (isRetry) await pause(RETRY_MS);
-        else if (!fallsBack) return;
+        else if (!fallsBack) {
+          $("sign-in").hidden = problem.status === PURGED;
+          return;
+        }
       }
     }
   });

@@ -118,6 +118,8 @@ export function offerRulings(api, record, update) {
   // This button takes the place of Preview, so the second half of a double click must not press it.
   $("confirm-ruling").onclick = formAction(form, ({ detail: clicks }) => clicks < 2 && confirm());
   $("cancel-ruling").onclick = () => $("ruling").close();
+  // Cancel also stops a ruling that was confirmed but has not been sent yet.
+  $("ruling").onclose = () => setPreview(null);
   $("rule").onclick = oneAtATime(async () => {
     const [{ rulings }] = await Promise.all([api.get(`${record.path}/legal-rulings`), update(), preview(null)]);
     if (!rulings.length) throw new Problem(409, "This game would take no ruling that your key may make.");
