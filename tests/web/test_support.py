@@ -96,6 +96,9 @@ def test_a_players_page_keeps_the_space_in_an_id_and_outlives_a_part_that_fails(
     tab.page.unroute("**/v1/leads?*")
     tab.button("Try again").click()
     tab.sees("#leads", "no lead")
+    expect(tab("#tallies .badge")).to_have_count(0)
+    tab("#games").get_by_role("link", name="robo").click()
+    tab.sees("#tallies", "A bot has played under this id.")
 
 
 def test_the_last_search_wins_over_a_slow_one_and_has_a_link(service, client, visit):

@@ -102,6 +102,13 @@ def player_tallies(store: Store, app: str, player: str) -> PlayerTallies | None:
     return cast(PlayerTallies, {"id": player, **_sums(variants), "variants": variants}) if variants else None
 
 
+def is_bot(store: Store, app: str, player: str) -> bool:
+    """Says whether a bot has played under this id, other than as a stand-in."""
+    return bool(
+        read_current(store, app, lambda each: store.call("SISMEMBER", _bots_key(each), keyspace.digest(player)))
+    )
+
+
 def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list[LeaderboardRow]:
     """Returns those who have finished a game, with the most wins first. Equals share a rank."""
 
@@ -109,9 +116,9 @@ def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list
         players = dict(islice(_finishers(store, generation, variant, limit), limit))
         are_bots = store.batch([("SISMEMBER", _bots_key(generation), keyspace.digest(id)) for id in players])
         rows: list[LeaderboardRow] = []
-        for (id, counts), is_bot in zip(players.items(), are_bots, strict=True):
+        for (id, counts), bot in zip(players.items(), are_bots, strict=True):
             rank = rows[-1]["rank"] if rows and rows[-1]["wins"] == counts["wins"] else len(rows) + 1
-            rows.append(cast(LeaderboardRow, {"rank": rank, "id": id, "bot": bool(is_bot), **counts}))
+            rows.append(cast(LeaderboardRow, {"rank": rank, "id": id, "bot": bool(bot), **counts}))
         return rows
 
     return read_current(store, app, read)

@@ -9,7 +9,7 @@ from rummy.api.schemas.requests import LeaderboardQuery, PlayerQuery
 from rummy.api.service import current_referee
 from rummy.rules.table.refusal import Refusal
 from rummy.stats.leads import find_leads
-from rummy.stats.tallies import leaderboard, player_tallies
+from rummy.stats.tallies import is_bot, leaderboard, player_tallies
 
 blp = Blueprint("players", __name__, description="Tallies across an app's ended games.")
 
@@ -38,8 +38,9 @@ def find_player(id: str) -> Mapping[str, object]:
 
 
 def _tallies(id: str) -> Mapping[str, object]:
-    if tallies := player_tallies(current_referee().store, current_caller().app, id):
-        return tallies
+    store, app = current_referee().store, current_caller().app
+    if tallies := player_tallies(store, app, id):
+        return {**tallies, "bot": is_bot(store, app, id)}
     raise Refusal("not_found", "No ended game of this player has been counted. Check the id.")
 
 

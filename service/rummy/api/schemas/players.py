@@ -40,6 +40,7 @@ class VariantCounts(Counts):
 
 class PlayerTallies(Counts):
     id = string()
+    bot = boolean("Whether a bot has played under this id, other than as a stand-in.")
     variants = mapping("By variant.", values=nested(VariantCounts))
 
 

@@ -96,7 +96,9 @@ def players_examples() -> Examples:
     lost = ExampleGame().play_out().state.scored[0].data["players"][1]["points"]
     played = dict.fromkeys(COUNTS, 0) | {"games": 1, "rounds": 1}
     asha, bo = played | {"wins": 1, "rounds_won": 1}, played | {"points": lost}
-    player = Example("After one game", {"id": "asha", **asha, "variants": {"deals": asha | {"net": lost}}})
+    player = Example(
+        "After one game", {"id": "asha", "bot": False, **asha, "variants": {"deals": asha | {"net": lost}}}
+    )
     standings = [{"rank": 1, "id": "asha", "bot": False, **asha}, {"rank": 2, "id": "bo", "bot": False, **bo}]
     return {
         "get_player": [player],

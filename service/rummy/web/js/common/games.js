@@ -89,10 +89,6 @@ export class GameList {
     },
   );
 
-  get games() {
-    return this.#shown;
-  }
-
   #showRows(games, showMore = null) {
     this.#shown = games;
     const rows = games.map((game) => this.#rowOf(game));

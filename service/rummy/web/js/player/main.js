@@ -19,10 +19,6 @@ async function open(api, caller) {
   if (!may(caller, "read")) throw new Problem(403, "A player's page needs a key that may read games.");
   const { variants } = await api.get("variants");
   const list = new GameList(api, caller, variants);
-  const showGames = reporting(async (load) => {
-    await load();
-    show($("about"), id !== id.trim() && "This id begins or ends with a space. ", botRemark(list.games));
-  });
   const parts = [
     partIn($("tallies"), async () => talliesOf(await talliesFrom(api), variants)),
     partIn($("leads"), async () => leadsOf(await api.get("leads", { player: id, min_score: 0, limit: 10 }), id)),
@@ -30,24 +26,17 @@ async function open(api, caller) {
   function refresh() {
     clearNotice();
     for (const part of parts) part();
-    showGames(() => list.refresh());
+    reporting(() => list.refresh())();
   }
 
   document.title = `${id} · Rummy Referee`;
   show($("name"), nameOf({ id }));
+  show($("about"), id !== id.trim() && "This id begins or ends with a space.");
   $("player").hidden = false;
   for (const part of parts) part();
-  showGames(() => list.find(() => pageOfGames(api, { player: id }), { advice: EXACT }));
+  reporting(() => list.find(() => pageOfGames(api, { player: id }), { advice: EXACT }))();
   onReturn(refresh);
   addEventListener("reachable", refresh);
-}
-
-/** The tallies count a game for its id, whether a person or a bot played under it. */
-function botRemark(games) {
-  const byBot = games.filter(({ players }) => players.some((player) => player.id === id && player.bot)).length;
-  if (!byBot) return null;
-  const which = byBot === games.length ? "each of the latest games" : `${byBot} of the latest ${games.length} games`;
-  return [el("span", { class: "badge" }, "Bot"), ` A bot held this id's seat in ${which}.`];
 }
 
 /** Returns a function that fills `place` with what `load` gives. A part that fails leaves the others as they are. */

@@ -19,7 +19,10 @@ export function talliesOf(tallies, variants) {
   const played = variants.filter(({ name }) => tallies?.variants[name]);
   if (!played.length) return el("p", { class: "hint" }, "No ended game of this player's has been counted yet.");
   const tables = played.map((variant) => tableOf(variant.title, tallies.variants[variant.name], variant));
-  return el("div", { class: "tallies" }, played.length > 1 && tableOf("All games", tallies), tables);
+  return [
+    tallies.bot && el("p", {}, el("span", { class: "badge" }, "Bot"), " A bot has played under this id."),
+    el("div", { class: "tallies" }, played.length > 1 && tableOf("All games", tallies), tables),
+  ];
 }
 
 /** A table for each variant, so that they wrap on a phone. Totals mean something else in each, so all games have no net. */
