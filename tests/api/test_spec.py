@@ -12,10 +12,10 @@ from rummy.api.openapi.examples.game import ExampleGame
 from rummy.api.openapi.examples.problems import general_examples
 from rummy.api.openapi.spec import spec_json
 from rummy.api.problems import STATUS_OF
+from rummy.reports.scores import scores
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import CallTime, NoteOutage, ReissueToken
 from rummy.rules.table.events import EVENT_TYPES
-from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.views import view
 from rummy.rules.table.visibility import Visibility
 from rummy.webhooks.messages import MESSAGE_TYPES
@@ -192,7 +192,7 @@ def test_every_event_view_and_score_sheet_of_random_games_fits_the_spec():
                 visibility = dice.choice([Visibility(), Visibility(table.state.turn.seat), everything])
                 assert faults({"id": table.id, **view(table.state, visibility), "head": None}, "View") == []
             for visibility in (Visibility(), everything):
-                assert faults(score_sheet(table.state, visibility), "ScoreSheet") == []
+                assert faults(scores(table.state, visibility), "ScoreSheet") == []
             events += table.events
     assert {event["type"] for event in events} == set(EVENT_TYPES)
     for event in events:

@@ -8,7 +8,7 @@ const KINDS = {
   note: { title: "Add a note", effect: "It has no effect on play.", fields: ["about"] },
   adjust: { title: "Adjust a total", effect: adjusting, fields: ["seat", "amount", "from_seat"] },
   pause: { title: "Pause the game", effect: "Clocks and bots stand still until you resume it." },
-  resume: { title: "Resume the game", effect: "Clocks and bots start again." },
+  resume: { title: "Resume the game", effect: "The clock runs again, and bots play on." },
   extend: { title: "Extend the turn", effect: extending, fields: ["seconds"] },
   substitute: {
     title: "Substitute a player",
