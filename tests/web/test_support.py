@@ -9,7 +9,17 @@ from playwright.sync_api import expect
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, bearer, ok
 from tests.support.waiting import wait_until
-from tests.web.staged import confirm, disputed_game, fill, game_awaiting_rejoin, knocked_game, named, preview, rows, run_out_the_clock
+from tests.web.staged import (
+    confirm,
+    disputed_game,
+    fill,
+    game_awaiting_rejoin,
+    knocked_game,
+    named,
+    preview,
+    rows,
+    run_out_the_clock,
+)
 from tests.web.tab import link
 
 pytestmark = pytest.mark.slow
@@ -72,6 +82,7 @@ def test_a_replay_follows_after_a_reload_and_after_the_end(service, client, visi
 
     game.move(1, "leave")
     tab.sees("#seats", "Winner")
+    tab.sees("#caption", "ben \N{MINUS SIGN}80")
     end = game.view()["version"]
     ok(game.rule("void"))
     tab.sees("#outcome", "void")

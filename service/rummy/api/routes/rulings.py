@@ -73,8 +73,8 @@ def preview_ruling(draft: Draft[MakeRuling], id: str) -> Response:
     """See what a ruling would do
 
     Nothing is appended, and a ruling that would be refused is refused here too. The reply is the present view, with
-    the `status`, `paused`, `paused_for`, `turn`, `ready_by`, `winners` and `result`, and each player's `id`, `bot`, `state` and
-    `total`, that would follow. `head` is null, and `cannot_win` is added.
+    the `status`, `paused`, `paused_for`, `turn`, `ready_by`, `winners` and `result`, and each player's `id`,
+    `bot`, `state` and `total`, that would follow. `head` is null, and `cannot_win` is added.
     """
     ruling, game, caller = _permitted_ruling(draft), load_game(id), current_caller()
     require_sound(game)

@@ -21,7 +21,10 @@ const INCIDENTS = {
 export const playerLink = (player) => el("a", { href: linkTo("player", { id: player.id }) }, nameOf(player));
 
 /** A player's name or link, marked if a bot holds the seat. */
-export const withBot = (name, player) => [name, player.bot && el("small", { class: "bot" }, ` (${botOf(player)})`)];
+export const withBot = (name, player) => [
+  name,
+  player.bot && [" ", el("small", { class: "bot" }, `(${botOf(player)})`)],
+];
 
 /** The page of games after `cursor`. The service's own pages may be empty and still not be the last. */
 export async function pageOfGames(api, filters, cursor = null) {

@@ -22,7 +22,7 @@ export function seatOf(
     view.winners.includes(player.seat) &&
       (isVoid || view.result?.status === "void" ? tag("Void", "bad") : tag("★ Winner", "turn")),
     view.status === "waiting" && !view.round && tag(player.ready ? "Ready" : "Not ready"),
-    player.state !== "playing" && tag(stateOf(player), player.state === "declared" ? "good" : "bad"),
+    player.state !== "playing" && tag(stateOf(player), ["declared", "knocked"].includes(player.state) ? "good" : "bad"),
     view.status === "waiting" && view.round && view.waiting_on.includes(player.seat) && tag("May rejoin", "turn"),
     player.offered_split && !view.result && tag("Would split", "good"),
     player.misses > 0 && tag(`Missed ${player.misses}`, "bad"),

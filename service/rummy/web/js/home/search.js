@@ -40,6 +40,7 @@ export function offerSearch(api, caller, variants) {
   $("copy-search").onclick = reporting(() => copyLink(location.href, $("copy-search")));
   onReturn(runAgain);
   addEventListener("reachable", runAgain);
+  if (Object.keys(link).length) requestAnimationFrame(() => form.scrollIntoView());
   run();
   return runAgain;
 }

@@ -5,7 +5,7 @@ import { entriesOf } from "../common/scores.js";
 import { figure, inWords, nameOf } from "../common/words.js";
 
 const [WIDTH, HEIGHT] = [360, 160];
-const PLOT = { left: 40, right: WIDTH - 16, top: 10, bottom: HEIGHT - 22 };
+const PLOT = { left: 40, right: WIDTH - 22, top: 10, bottom: HEIGHT - 22 };
 const MOST_LABELS = 12;
 
 /** `end` is the event that finished the game, if any has. */

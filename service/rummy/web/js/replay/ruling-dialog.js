@@ -32,7 +32,8 @@ export function offerRulings(api, record, update) {
     $("try-ruling").hidden = Boolean(preview);
     if (!preview) return;
     show($("preview"), preview.content);
-    $("preview").focus();
+    $("preview").focus({ preventScroll: true });
+    $("preview").scrollIntoView({ block: "start" });
   }
 
   /** With no ruling, this only makes sure that a preview which is on its way is dropped. */

@@ -42,7 +42,6 @@ export function previewOf(ruling, before, after, repeated) {
     el("h3", {}, "If you confirm"),
     repeated &&
       el("p", {}, el("strong", {}, `The same ruling was made at event ${repeated.seq}. This would repeat it.`)),
-    el("table", {}, el("thead", {}, el("tr", {}, el("td", {}), titles)), el("tbody", {}, rows)),
     el(
       "p",
       {},
@@ -52,6 +51,7 @@ export function previewOf(ruling, before, after, repeated) {
       outcomeAfter(after),
       whoCannotWin(after.cannot_win, after.players).map((remark) => [" ", remark]),
     ),
+    el("table", {}, el("thead", {}, el("tr", {}, el("td", {}), titles)), el("tbody", {}, rows)),
   ];
 }
 

@@ -1,4 +1,4 @@
-// A line of the service's transcript, with its cards in words.
+// A line of the service's transcript, with its cards, times and numbers as people read them.
 
 import { cardChip, cardsInWords } from "../common/cards.js";
 import { utcOf } from "../common/times.js";
@@ -16,12 +16,14 @@ const WITH_CARDS = [
   "player_knocked",
   "round_scored",
 ];
+const WITH_TOTALS = ["round_scored", "ruling_made", "game_finished"];
 
 const literally = (text) => text.replace(/[^\w\s]/g, "\\$&");
 
 /** The line's `text`, and the `cards` that it names. A player called "JD" is not the jack of diamonds. */
 export function sentenceOf(line, record) {
-  const text = withPlainTimes(line.text, record.events[line.seq - 1]);
+  const event = record.events[line.seq - 1];
+  const text = event ? withMinusSigns(withPlainTimes(line.text, event), event, record.ids) : line.text;
   if (!WITH_CARDS.includes(line.type)) return { text, cards: [] };
   const cardLike = record.ids.filter((id) => id.match(CARD)).sort((one, other) => other.length - one.length);
   const parts = cardLike.length
@@ -36,11 +38,18 @@ export function sentenceOf(line, record) {
 
 /** Shortens the event's own times, and leaves out the date of one that falls on the event's day. */
 function withPlainTimes(text, event) {
-  if (!event) return text;
   const { turn, deadline, ready_by: readyBy, outage } = event.data;
   const times = [turn?.deadline, deadline, readyBy, outage?.since, outage?.until].filter(Boolean);
   const plain = (time) => (time.startsWith(event.at.slice(0, 10)) ? utcOf(time).slice(11) : utcOf(time));
   return times.reduce((said, time) => said.replaceAll(time, plain(time)), text);
+}
+
+/** Writes negative numbers as the rest of the page does. A hyphen in an id or in a ruling's reason stays. */
+function withMinusSigns(text, { type, data }, ids) {
+  if (!WITH_TOTALS.includes(type)) return text;
+  const written = [data.reason, ...ids].filter((each) => each?.includes("-")).map(literally);
+  const pattern = new RegExp([...written, "(?<= )(-)(?=\\d)"].join("|"), "g");
+  return text.replace(pattern, (found, hyphen) => (hyphen ? "−" : found));
 }
 
 /** A whole hand in words would fill the list, so a row of cards is drawn, as is each card of a sum. */
