@@ -52,7 +52,7 @@ def apply(decision: Decision, command: Command | CreateGame) -> None:
             rulings.reissue_token(decision, command)
         case _:
             assert_never(command)
-    timeouts.resume_if_only_bots_are_left(decision)
+    timeouts.resume_if_no_human_plays_on(decision)
 
 
 def evolve(state: State, event: Event) -> None:

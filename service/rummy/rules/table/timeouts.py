@@ -119,8 +119,8 @@ def resume_for(decision: Decision, seat: int) -> None:
     resume(decision, "player", own_ruling("resume", "A player is back.", seat))
 
 
-def resume_if_only_bots_are_left(decision: Decision) -> None:
-    """Ends an idle pause that has no human left to play on."""
+def resume_if_no_human_plays_on(decision: Decision) -> None:
+    """Ends an idle pause in which no human has play left."""
     state = decision.state
     if state.paused != "idle":
         return
