@@ -23,6 +23,7 @@ class Targets:
         self.client, self.receiver_url, self.dice = service.client(), receiver_url, random.Random()
         self.keys = {role: api_keys(service).create("default", role) for role in ("auditor", "support")}
         self.keys["operator"] = service.key
+        self._purge_key = api_keys(service).create("default", ["purge"])
         self.webhook, self._spare_webhook = self._new_webhook(), self._new_webhook()
         self.finished = HttpGame(self.client, "points")
         self.finished.send(1, "draw_stock")
@@ -36,6 +37,8 @@ class Targets:
 
     def aim(self, case, roles):
         """Changes the case in place, and returns the headers to send with it."""
+        if case.method.upper() == "DELETE" and case.path in ("/v1/games/{id}", "/v1/players"):
+            return self._aim_purge(case)
         # Only an ended game's stream ends.
         game = self.finished if case.path.endswith("/stream") or self._now_and_then() else self._live
         token = game.tokens["seats"][self._seat_to_move if game is self._live else 0]
@@ -55,7 +58,7 @@ class Targets:
 
     def tidy_after(self, operation, response):
         """Bots would play on, webhooks would pile up, and a replaced token would shut later requests out."""
-        if response.request.method == "DELETE" and response.status_code == 204:
+        if response.request.method == "DELETE" and response.status_code == 204 and "webhook" in operation:
             self._spare_webhook = self._new_webhook()
         if response.request.method != "POST" or response.status_code >= 300:
             return
@@ -71,6 +74,19 @@ class Targets:
             holder[place] = ok(self.client.post(f"/v1/games/{id}/seats/{seat}/token"))["token"]
         elif operation in ("make_move", "make_moves", "make_ruling"):
             self._look_at_live_game()
+
+    def _aim_purge(self, case):
+        """At a game of its own, with players of its own, since later requests need the others."""
+        if not self._now_and_then():
+            player = f"purged-{self.dice.random()}"
+            game = HttpGame(self.client, players=[{"id": player}, {"id": "partner"}])
+            if not self._now_and_then():
+                ok(game.rule("abort"))
+            if case.path_parameters:
+                case.path_parameters = {"id": game.id}
+            else:
+                case.query = {"id": player}
+        return bearer(self.keys["operator"] if self._now_and_then() else self._purge_key)
 
     def _now_and_then(self):
         return self.dice.random() < 0.15
