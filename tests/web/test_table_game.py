@@ -187,6 +187,7 @@ def test_a_round_that_has_just_ended_is_shown_on_arrival_with_whoever_played_it(
         game.draw_and_throw(seat)
     wait_until(lambda: game.view()["round"]["number"] == 2, what="the second deal")
     ok(game.rule("substitute", seat=0, player={"id": "cy"}))
+    game.move(2, "leave")
 
     tab = sit(game, 2)
     tab.sees("#result-title", "p0 won round 1")

@@ -47,11 +47,12 @@ export function showScores(game, events = []) {
   }
 }
 
-/** Whether the viewer has yet to draw since this round was scored. A spectator counts as the last to draw. */
+/** Whether the viewer has yet to draw since this round was scored. Whoever only watches counts as the last to draw. */
 function hasJustEnded(scored, { round, turn, players, you }) {
   if (!scored) return false;
   const hasDrawn = ({ seat, turns }) => turns > (turn?.seat === seat && turn.phase !== "discard" ? 1 : 0);
-  const waitedFor = players.filter(({ seat, state }) => state === "playing" && (you === null || seat === you));
+  const isPlaying = (player) => player?.state === "playing";
+  const waitedFor = isPlaying(players[you]) ? [players[you]] : players.filter(isPlaying);
   return scored.number === round.number || !waitedFor.every(hasDrawn);
 }
 
