@@ -43,7 +43,8 @@ def test_a_table_is_set_up_with_its_options_and_each_human_gets_a_link(service, 
     tab("#reference").fill(reference)
     tab.page.get_by_label("Name of player 2").fill(MARKUP)
     tab.page.get_by_label("Who is player 2").select_option("Person")
-    tab.button("Add a player").click()
+    for _ in range(2):
+        tab.button("Add a player").click()
     tab.page.get_by_label("Who is player 4").select_option("Hard bot")
     tab.button("Remove player 3").click()
     tab("#new-game summary").click()

@@ -11,7 +11,7 @@ from tests.support.http_game import HttpGame, ok
 from tests.support.waiting import wait_until
 from tests.web.staged import run_out_the_clock
 from tests.web.tab import MARKUP
-from tests.web.table import THIRTEEN_CARDS, staged
+from tests.web.table import GIN, THIRTEEN_CARDS, staged
 
 
 def test_ready_carries_the_players_words_and_the_browsers_own_entropy(client, sit):
@@ -67,6 +67,8 @@ def test_a_player_who_is_out_of_a_deal_is_told_what_they_owe(client, sit, how, p
 def test_after_two_misses_the_cost_of_a_third_is_said(service, client, sit):
     game = HttpGame(client, "points", turn_seconds=600, pause_when_idle=True)
     tab = sit(game, 0)
+    for seat in (0, 1):
+        game.draw_and_throw(seat)
     for _ in range(2):
         run_out_the_clock(service, game)
     tab.sees("#status", "Paused, because nobody was playing")
@@ -247,3 +249,14 @@ def test_gin_is_played_from_the_offer_to_a_knock_with_its_lay_offs_and_bonuses(c
     defender.sees("#result .hand-score.won", "Deadwood 4 · +15")
     defender.sees(".standings", "Game bonus +100Shutout bonus +100Hands won +25")
     expect(defender("#sheet tfoot td")).to_have_text(["240", "0"])
+
+
+def test_a_discard_from_big_gin_is_questioned_and_can_become_the_knock(client, sit):
+    hands = ["3S 4S 5S 8H 8D 8C 8S TC JC QC".split(), GIN["hands"][1]]
+    tab = sit(HttpGame(client, "gin", stacked=[GIN | {"hands": hands}]), 0)
+    tab.draw("#discards")
+    tab.sees("#points", "You can knock, keeping every card.")
+    tab.select("8S")
+    tab("#discard").click()
+    tab("#question").get_by_role("button", name="Knock").click()
+    tab.sees("#result .won", "Big gin bonus +31")

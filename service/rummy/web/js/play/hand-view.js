@@ -25,10 +25,11 @@ export function showHand({ view }, hand, judge) {
   const may = (move) => view.legal_moves.includes(move);
   show($("order"), hand.nextOrder === bySuit ? " by suit" : " by rank");
   $("group").disabled = !hand.selected.size;
-  $("discard").disabled = !may("discard") || !hand.chosen || hand.chosen.card === view.round.just_taken;
+  const mustKeep = hand.chosen && hand.chosen.card === view.round.just_taken;
+  $("discard").disabled = !may("discard") || !hand.chosen || mustKeep;
   const wayOut = wayOutOf(view);
   for (const move of ["declare", "knock"]) $(move).hidden = move !== wayOut;
-  $(wayOut).disabled = !may(wayOut) || !(hand.chosen || judge.best?.can_declare);
+  $(wayOut).disabled = !may(wayOut) || mustKeep || !(hand.chosen || judge.best?.can_declare);
   show($("way-out"), wayOut);
   if (hadFocus && (!focused.isConnected || focused.disabled)) focusCard(Math.max(place, 0));
 }

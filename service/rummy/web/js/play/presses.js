@@ -1,6 +1,7 @@
 // What becomes of a press that asks for a move. The last press counts: it cancels any that is still waiting.
 
 import { Problem } from "../common/api.js";
+import { cardsInWords } from "../common/cards.js";
 import { $, show } from "../common/dom.js";
 import { clearNotice, notify, reporting } from "../common/notice.js";
 import { forget, recall, remember } from "./memory.js";
@@ -92,6 +93,6 @@ export class Presses {
     const { view } = this.#game;
     if (moment !== momentOf(view)) return `Your move (${what}) did not go through, because the game had moved on.`;
     if (code === "wrong_phase" && view.round && !view.turn) return "Wait for the next deal.";
-    return REFUSALS[code] ?? message;
+    return REFUSALS[code] ?? cardsInWords(message);
   }
 }
