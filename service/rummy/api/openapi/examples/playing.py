@@ -12,6 +12,7 @@ from rummy.api.rendering import render_outcome, render_ruling, render_view
 from rummy.api.routes.credentials import describe
 from rummy.api.routes.rules import evaluation, variant_list
 from rummy.api.routes.rulings import render_preview
+from rummy.api.schemas.rules import VariantList
 from rummy.listing.rows import row_of
 from rummy.reports.how_to_play import how_to_play
 from rummy.reports.legal_rulings import legal_rulings
@@ -58,7 +59,7 @@ def playing_examples() -> Examples:
             Example("An operator key", describe(Caller("operator", KEY_ID, "default", None, ROLES["operator"]))),
             Example("A seat token", describe(Caller("seat", "", token=Token(GAME_ID, 0, 0, KEYRING.key_id)))),
         ],
-        "list_variants": [Example("Every variant", variant_list())],
+        "list_variants": [Example("Every variant", VariantList().dump(variant_list()))],
     }
 
 
