@@ -42,6 +42,15 @@ def test_attempts_declarations_and_rulings_name_whoever_held_the_seat_then(clien
     assert holders == [["p0", "p1"], ["cy", "p1"], ["dev", "p1"]]
 
 
+def test_the_transcript_tells_a_stand_in_and_a_hand_back_as_such(client):
+    game = HttpGame(client)
+    for bot in ("easy", None):
+        ok(game.rule("substitute", seat=1, player={"id": "p1", "bot": bot}))
+    stand_in, back = ok(game.get("/transcript", format="json"))["lines"][-2:]
+    assert "has a bot play for p1" in stand_in["text"]
+    assert "hands seat 1 back to p1" in back["text"]
+
+
 def test_a_best_total_that_cannot_win_is_named_in_the_preview_and_on_the_sheet(client):
     game = HttpGame(client, "pool")
     ok(game.rule("adjust", seat=0, amount=90))

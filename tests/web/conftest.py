@@ -1,7 +1,9 @@
 import os
 import shutil
+import socket
 
 import pytest
+from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect, sync_playwright
 
 from tests.web.tab import DESKTOP, PATIENCE_MS, PLAIN_HOST, Tab, link
@@ -13,6 +15,14 @@ NO_BROWSER = "No Chromium is on PATH. Install it (apt install chromium-headless-
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--disable-audio-output"]
 # A process for each tab would start and compile the same scripts again in every test.
 ONE_RENDERER = ["--renderer-process-limit=1", "--disable-site-isolation-trials"]
+NO_FIREFOX = "No Firefox is on PATH. Install it (apt install firefox-esr), then run: make test ARGS=tests/web"
+# With no name looked up, it can reach nothing but the service.
+QUIET_FIREFOX = {
+    "network.dns.disabled": True,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "ui.prefersReducedMotion": 1,
+}
 
 
 # Playwright runs an event loop for as long as it is open, so it is closed before other tests begin.
@@ -32,6 +42,30 @@ def browser(tmp_path_factory):
             reduced_motion="reduce",
             permissions=["clipboard-read", "clipboard-write"],
         )
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_FIREFOX)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    firefox = Marionette(
+        bin=os.path.realpath(program),
+        port=port,
+        headless=True,
+        prefs=QUIET_FIREFOX,
+        workspace=str(tmp_path),
+        gecko_log=str(tmp_path / "firefox.log"),
+    )
+    try:
+        firefox.start_session()
+        firefox.timeout.implicit = PATIENCE_MS / 1000
+        firefox.set_window_rect(width=1280, height=900)
+        yield firefox
+    finally:
+        firefox.cleanup()
 
 
 @pytest.fixture

@@ -9,12 +9,11 @@ from tests.support.http_game import HttpGame, ok
 from tests.support.waiting import wait_until
 from tests.web.staged import named
 from tests.web.tab import PATIENCE_MS
-from tests.web.test_firefox import firefox  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
 
-def test_a_restored_page_is_fetched_again_and_has_no_key_after_signing_out(client, service, firefox):  # noqa: F811
+def test_a_restored_page_is_fetched_again_and_has_no_key_after_signing_out(client, service, firefox):
     def sees(text):
         page = "return document.body?.innerText ?? ''"
         Wait(firefox, timeout=PATIENCE_MS / 1000).until(lambda _: text in firefox.execute_script(page), message=text)

@@ -59,6 +59,9 @@ def _act(state: State, who: str, data: RulingMade) -> str:
         case "extend":
             return f"extends the {'break' if state.in_break else 'turn'} by {counted(data['seconds'], 'second')}"
         case "substitute":
+            if (entrant := data["player"])["id"] == data["previous"]["id"]:
+                id = entrant["id"]
+                return f"has a bot play for {id}" if entrant["bot"] else f"hands seat {data['seat']} back to {id}"
             return f"gives seat {data['seat']} to {who}, in place of {words.name_of(**data['previous'])}"
         case _:
             assert_never(data["kind"])

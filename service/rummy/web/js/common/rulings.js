@@ -16,7 +16,7 @@ export function rulingTitle(ruling) {
     case "remove":
       return ["Removal of ", who];
     case "extend":
-      return `Turn extended by ${count(ruling.seconds, "second")}`;
+      return `Time extended by ${count(ruling.seconds, "second")}`;
     case "substitute":
       return substitutionOf(ruling.player, ruling.previous);
     default:
