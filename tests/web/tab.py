@@ -52,8 +52,9 @@ class Tab:
         return self(f"{within} [data-card]").evaluate_all("cards => cards.map(card => card.dataset.card)")
 
     def cards_received(self):
-        """Every card named anywhere in any answer of the API so far."""
-        bodies = [request.response().json() for request in list(self.requests) if "/v1/" in request.url]
+        """Every card named anywhere in any answer of the API so far. The list of variants holds no game's cards."""
+        answered = [request for request in list(self.requests) if re.search("/v1/(?!variants)", request.url)]
+        bodies = [request.response().json() for request in answered]
         text = re.sub(r'"signature": "[^"]*"', "", json.dumps(bodies))
         return set(re.findall(r"\b(?:[A2-9TJQK][SHDC]|JK)\b", text))
 

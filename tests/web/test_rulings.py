@@ -87,5 +87,5 @@ def test_a_player_who_left_with_the_best_total_is_said_to_be_unable_to_win(servi
     preview(tab, "Adjust a total", seat="asha", amount="100", from_seat="ben")
     tab.sees("#preview", "ben won the game. asha is out of the game (left), and cannot win with any total.")
     confirm(tab)
-    expect(tab("#sheet tfoot td")).to_have_text(["20", "-20"])
+    expect(tab("#sheet tfoot td")).to_have_text(["20", "\N{MINUS SIGN}20"])
     tab.sees("#remarks", "asha is out of the game (left)")
