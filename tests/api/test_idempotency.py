@@ -69,7 +69,8 @@ def test_the_token_goes_to_the_key_whose_try_took_effect_and_not_to_one_that_was
     for seat in (0, 1):
         game.move(seat, "ready", commitment=sha256(b"text").hexdigest())
     assert post(path, SUBSTITUTE).status_code == 409
-    game.move(1, "reveal", entropy="text")
+    for seat in (0, 1):
+        game.move(seat, "reveal", entropy="text")
     made = post(path, SUBSTITUTE, sender=1)
     assert game.view(ok(made)["token"])["you"] == 1
     assert ok(post(path, SUBSTITUTE)) == without(made, "token")

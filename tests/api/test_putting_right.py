@@ -181,7 +181,7 @@ def test_a_preview_shows_no_card_that_the_key_could_not_see_and_no_token(client,
     game.move(2, "leave")
     game.move(0, "draw_stock")
     before, preview = game.view(), ok(game.preview(kind, **fields))
-    assert preview.keys() == before.keys() and preview["round"] == before["round"]
+    assert preview.keys() == {*before, "cannot_win"} and preview["round"] == before["round"]
     assert [player["hand"] for player in preview["players"]] == [None] * 3
     if variant == "three_thirteen":  # Its hands are scored as they stand, so the points would tell of them.
         assert [player["total"] for player in preview["players"]] == [0] * 3

@@ -4,6 +4,7 @@ import pytest
 
 from rummy.api.schemas.fields import read_moment
 from rummy.rules.table.times import write_time
+from rummy.store.permissions import PERMISSIONS
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, bearer, ok, refused
 from tests.support.spec import SPEC
@@ -22,8 +23,9 @@ def bad_fields(response):
 
 
 @pytest.mark.parametrize(("method", "path"), BODILESS)
-def test_a_route_with_no_body_refuses_one(client, method, path):
-    assert bad_fields(client.request(method, path, json={"bot": "easy"})) == ["body"]
+def test_a_route_with_no_body_refuses_one(service, method, path):
+    with service.client(api_keys(service).create("default", PERMISSIONS)) as client:
+        assert bad_fields(client.request(method, path, json={"bot": "easy"})) == ["body"]
 
 
 def test_a_reissue_with_a_body_leaves_the_token_working_and_an_empty_value_is_no_body(client):
