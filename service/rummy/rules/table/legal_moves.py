@@ -82,7 +82,9 @@ def _why_no_split(state: State, player: Player) -> str | None:
         return reason
     if player.seat in state.split_offers:
         return "This seat has already offered a split. Wait for the others."
-    if not has_play_left(state, player):  # or a loser could take up an offer once the winner had declared
+    if state.status == "scoring":  # or a loser could race the scoring to take up an offer, and undo the winner's deal
+        return "The round is being scored, and every offer lapses with that. Offer a split once it has been."
+    if not has_play_left(state, player):  # or one who is as good as eliminated could still take a share
         return f"Seat {player.seat} may have no play left in this game, so it waits until this round is scored."
     return None
 

@@ -170,14 +170,24 @@ def test_an_offer_lapses_when_the_shares_or_its_maker_change(change, standing):
     assert (offers(table), table.state.ended) == (standing, False)
 
 
-def test_a_loser_cannot_take_up_an_offer_once_the_winner_has_declared():
-    table = pool_after_a_deal(0, 90, split=True)
+@pytest.mark.parametrize(("total", "winners"), [(90, (0,)), (20, ())], ids=["eliminated", "still in"])
+def test_a_loser_cannot_take_up_an_offer_once_the_winner_has_declared(total, winners):
+    table = pool_after_a_deal(0, total, split=True)
     offer(table, 0)
     table.draw_and_throw()
     go_out(table)
     with refusal("wrong_phase"):
         offer(table, 1)
-    assert table.score()[-1]["data"]["winners"] == [0]
+    table.score()
+    assert (table.state.totals, table.state.winners) == ([0, total + 12], winners)
+
+
+def test_a_player_whom_the_deal_will_eliminate_cannot_take_up_an_offer_but_one_who_is_safe_can():
+    for total, may in ((90, False), (40, True)):
+        table = pool_after_a_deal(0, total, 40, split=True)
+        offer(table, 0, 2)
+        table.move("drop", seat=1)
+        assert ("offer_split" in table.view(1)["legal_moves"]) == may
 
 
 @pytest.mark.parametrize(("answer", "status"), [("rejoin", "playing"), ("pass", "finished")])
