@@ -116,7 +116,7 @@ def _summaries(
     ended = [id for id, summary in found.items() if summary and summary.row.get("ended_at")]
     found |= dict.fromkeys(log.ledger.purged(app, ended))  # which wait for a worker to remove them
     if missing and not search.only_live and (archived := _archived_games(log)):
-        found |= archived.summaries(keyring, app, missing)
+        found |= archived.summaries(keyring, app, missing, with_contradicted=search.with_contradicted)
     return [found[id] for id in ids]
 
 

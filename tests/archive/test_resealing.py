@@ -9,6 +9,7 @@ from rummy.ledger.results import results_key
 from rummy.ledger.stored import Ledger, ledger_key
 from rummy.proofs.chain import link
 from rummy.proofs.keyring import Keyring
+from rummy.rules.table.refusal import Refusal
 from rummy.settings import Settings, SetupError
 from rummy.startup import check_start
 from rummy.store import keyspace
@@ -105,6 +106,18 @@ def test_everything_reads_the_same_without_the_old_secret(site, stocked):
     assert "Resealing the archive" in result.stderr
     assert site.store.call("SMEMBERS", SECRETS_KEY) == [NEW_ID.encode()]
     assert sql(site.env["RUMMY_ARCHIVE_URL"], "SELECT key_id FROM secrets") == [(NEW_ID,)]
+
+
+@on_sqlite
+def test_a_repeat_of_an_old_request_takes_no_effect_and_says_why_once_the_secret_is_dropped(site, stocked):
+    assert reseal(site).exit_code == 0
+    later = Site(site.url, site.env["RUMMY_ARCHIVE_URL"], NEW)
+    with closing(later.log.archive):
+        before = later.game(stocked.amended.id).events
+        with pytest.raises(Refusal, match="idempotency_key_reused") as refused:
+            rule(later, stocked.amended.id, "void")
+        assert "before the service's secret changed" in refused.value.detail
+        assert later.game(stocked.amended.id).events == before
 
 
 @on_sqlite

@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import pytest
 
 from rummy.rules.table.times import read_time
+from rummy.store import keyspace
 from tests.support.archived import finished, rule
 from tests.support.backups import Site
-from tests.support.purging import purge, run_workers, traces
+from tests.support.purging import purge, remove_purged, run_workers, traces
 from tests.support.recorded_store import FACTS, GAMES, load
 from tests.support.redis_sets import ClusterSet
 from tests.support.table import Table
@@ -25,6 +28,20 @@ def test_it_counts_and_then_purges_the_games_that_ended_before_the_date(site):
     run_workers(site)
     is_stored = [site.log.read(each.id).exists for each in (archived, last, at_midnight, live, elsewhere)]
     assert is_stored == [False, False, True, True, True]
+
+
+def test_wait_returns_once_the_workers_have_finished_and_fails_if_there_is_none(redis_server, monkeypatch):
+    site, command = Site(redis_server.url), ("purge", "--app", "default", "--wait")
+    purge(site, finished(site, players=[{"id": "erased"}, {"id": "other"}]).id)
+    alone = site.run(*command)
+    assert alone.exit_code == 1 and "No worker" in alone.output
+
+    steps = [remove_purged, Site.count]  # The wait must outlast the count, which removes nothing.
+    monkeypatch.setattr("rummy.cli.purge.time", SimpleNamespace(sleep=lambda _: steps.pop()(site)))
+    site.store.call("SET", keyspace.worker_heartbeat("tallies"), 1)
+    assert site.run(*command).exit_code == 0
+    assert traces(site, "erased") == []
+    assert site.run(*command, "--yes").exit_code == site.run(*command[:-1]).exit_code == 2
 
 
 def test_nothing_is_left_of_the_players_in_a_store_of_release_1_1(redis_server, tmp_path):

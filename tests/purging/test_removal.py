@@ -9,6 +9,7 @@ import pytest
 from rummy.archive.restore_game import bring_back
 from rummy.ledger.purges import remove_again
 from rummy.ledger.stored import Ledger
+from rummy.purging.purge_games import purge_player
 from rummy.rules.table.refusal import Refusal
 from rummy.stats.counting import LedgerCounter, count_skipped
 from rummy.stats.generations import Generation, next_key
@@ -118,6 +119,37 @@ def test_a_game_is_purged_whatever_became_of_its_log(site, archive_url, fault):
     run_workers(site)
     assert_gone(site, table, others=1)
     assert site.run("audit").exit_code == 0
+
+
+@on_sqlite
+@pytest.mark.parametrize("fault", ["put back", "unreadable", "lost"])
+def test_a_players_purge_finds_an_amended_game_whose_archived_log_is_damaged(site, archive_url, fault):
+    table = counted_game(site, in_redis=False)
+    for name in ("games", "logs"):
+        sql(archive_url, f"CREATE TABLE old_{name} AS SELECT * FROM {name}")
+    rule(site, table.id, "void")
+    site.count()
+    site.archive(table.id)
+    for name in ("games", "logs"):
+        if fault == "put back":
+            sql(archive_url, f"REPLACE INTO {name} SELECT * FROM old_{name}")
+        sql(archive_url, f"DROP TABLE old_{name}")
+    if fault != "put back":
+        sql(archive_url, "DELETE FROM logs" if fault == "lost" else "UPDATE logs SET entries = x'00'")
+    assert site.game(table.id).damage
+
+    assert purge_player(site.referee, "default", table.state.players[0].id) == 1
+    run_workers(site)
+    assert_gone(site, table)
+
+
+@on_sqlite
+def test_a_players_purge_names_a_game_that_it_had_to_leave(site):
+    table = finished(site)
+    site.lose_event(table.id, 2)
+    with pytest.raises(Refusal, match="log_damaged") as refused:
+        purge_player(site.referee, "default", table.state.players[0].id)
+    assert table.id in refused.value.detail
 
 
 @on_sqlite

@@ -59,7 +59,9 @@ class ArchivedGames:
         query = query.where(seats.c.app == app, seats.c.bot.is_not(None), ~games.c.stacked).group_by(seats.c.player)
         return [game for (game,) in self._database.rows(query)]
 
-    def summaries(self, keyring: Keyring, app: str, ids: Sequence[str]) -> dict[str, Summary]:
+    def summaries(
+        self, keyring: Keyring, app: str, ids: Sequence[str], *, with_contradicted: bool = False
+    ) -> dict[str, Summary]:
         """Reads each game's row. An amended game's log is read instead, since its row may be from before that."""
         found, amended = {}, self._log.ledger.amended(app, ids)
         for stored in self._database.rows(select(games).where(games.c.id.in_(ids))):
@@ -68,8 +70,11 @@ class ArchivedGames:
                 found[stored.id] = Summary(stored.app, row, stored.events)
                 continue
             game = read_game(self._log, keyring, stored.id)
-            if game and game.state.created_at and not (game.damage and game.damage.contradicts_ledger):
+            is_contradicted = game and game.damage and game.damage.contradicts_ledger
+            if game and game.state.created_at and (with_contradicted or not is_contradicted):
                 found[stored.id] = Summary(game.state.app, row_of(game.state), game.state.version)
+            elif game and with_contradicted and game_is_ours(stored._mapping, keyring):  # its log is gone
+                found[stored.id] = Summary(stored.app, unpacked_row(stored.summary), stored.events)
         return found
 
     def _sorted(self, app: str, has_reference: ColumnElement[bool], window: Window) -> list[Cursor]:

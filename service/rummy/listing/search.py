@@ -53,6 +53,7 @@ class Search:
     waiting_on: str | None = None
     since: int | None = None
     until: int | None = None
+    with_contradicted: bool = False  # also find an archived game whose log contradicts the ledger
 
     @cached_property
     def statuses(self) -> list[str]:

@@ -8,7 +8,7 @@ from rummy.ledger.entering import enter_game
 from rummy.ledger.purges import enter_purges
 from rummy.ledger.results import results_key
 from rummy.ledger.stored import Ledger
-from rummy.listing.search import ENDED, LIVE, Search
+from rummy.listing.search import LIVE, Search
 from rummy.pacing import give_way
 from rummy.referee import Referee
 from rummy.rules.table.refusal import Refusal
@@ -43,8 +43,14 @@ def purge_player(referee: Referee, app: str, player: str) -> int:
     referee.catch_up.run_where_due()
     if live := next(every_match(log, keyring, app, Search(player, LIVE)), None):
         raise Refusal("game_live", f"This player is in game {live['id']}, which has not ended. Wait, or abort it.")
-    ids = (game["id"] for game in every_match(log, keyring, app, Search(player, ENDED)))
-    return sum(1 for _ in purge_games(referee, app, ids))
+    # Any status, since a damaged log may not read as far as its ending.
+    theirs = Search(player, with_contradicted=True)
+    purged = sum(1 for _ in purge_games(referee, app, (game["id"] for game in every_match(log, keyring, app, theirs))))
+    for left in every_match(log, keyring, app, theirs):
+        if (game := read_game(log, keyring, left["id"], app=app)) and game.damage:
+            detail = f"Game {game.id} is damaged, and the ledger does not show its end. Restore it, and repeat this."
+            raise Refusal("log_damaged", detail, first_bad_seq=game.damage.first_bad_seq)
+    return purged
 
 
 def _in_batches(ids: Iterable[str]) -> Iterator[list[str]]:

@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from rummy.proofs.chain import canonical
-from rummy.proofs.keyring import MAC_BYTES, Keyring
+from rummy.proofs.keyring import MAC_BYTES, Keyring, key_id_of
 from rummy.rules.table.refusal import Refusal
 from rummy.store import keyspace
 from rummy.store.game import Game
@@ -17,6 +17,11 @@ from rummy.store.redis.connection import Store
 from rummy.store.redis.scripts import Write
 
 KEEP_SECONDS = 25 * 3600
+
+_UNDER_A_DROPPED_SECRET = (
+    "This Idempotency-Key was used before the service's secret changed. "
+    "Check whether that request took effect before you send it with a new one."
+)
 
 
 class EventRange(NamedTuple):
@@ -81,6 +86,8 @@ class IdempotencyKey(NamedTuple):
 
     def _result_in(self, record: bytes) -> str:
         if (result := checked_body(self.keyring, "idempotency", record, self._context)) is None:
+            if key_id_of(record) not in self.keyring.public_keys:
+                raise Refusal("idempotency_key_reused", _UNDER_A_DROPPED_SECRET)
             raise Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request. Use a new one.")
         return result.decode()
 

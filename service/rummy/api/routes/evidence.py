@@ -107,7 +107,8 @@ def stream_evidence(since: int | None = None, until: int | None = None, player: 
     ids = ended_games(referee.log, app, since, until)
     if player is not None:
         referee.catch_up.run_where_due()
-        ids = (game["id"] for game in every_match(referee.log, referee.keyring, app, Search(player, ENDED)))
+        theirs = Search(player, ENDED, with_contradicted=True)
+        ids = (game["id"] for game in every_match(referee.log, referee.keyring, app, theirs))
     # The first id and line are fetched before the reply starts, while an outage can still get 503 and a flood 429.
     lines = _started(_lines(current_service(), current_caller(), _started(ids), period, signs=player is None))
     media = request.accept_mimetypes.best_match(_LINES, _NDJSON)

@@ -39,7 +39,7 @@ def purge_game(id: str) -> Response:
 @requires("purge")
 @blp.arguments(PlayerQuery, location="query", as_kwargs=True)
 @blp.response(202, PurgedGames)
-@blp.refuses("game_live", "ledger_damaged")
+@blp.refuses("game_live", "ledger_damaged", "log_damaged")
 def purge_players_games(id: str) -> dict[str, int]:
     """Purge all of a player's games
 
