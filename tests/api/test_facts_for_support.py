@@ -5,7 +5,7 @@ import pytest
 from rummy.rules.table.times import read_time
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok, refused
-from tests.support.staging import won_by_seat
+from tests.support.staging import staged, won_by_seat
 from tests.support.waiting import wait_until
 
 
@@ -65,6 +65,20 @@ def test_a_best_total_that_cannot_win_is_named_in_the_preview_and_on_the_sheet(c
     assert ok(game.get("/scores"))["cannot_win"] == eliminated
     ok(game.rule("void"))
     assert ok(game.get("/scores"))["cannot_win"] == []
+
+
+def test_a_total_that_leads_only_by_its_bonuses_cannot_win(client):
+    deal = staged("AS 2S 3S 7H 7D 7C 9C TC JC 4D", "4S 5S 8H 9H TH QD KD 6C 2H KS", discard="8D", stock="KC")
+    game = HttpGame(client, "gin", stacked=[deal], target=30)
+    for seat, move in ((0, "pass"), (1, "pass"), (0, "draw_stock")):
+        game.move(seat, move)
+    game.move(0, "knock", card="KC")
+    game.wait_for("finished")
+
+    # Seat 0 has 34 from play, and 225 in bonuses.
+    assert ok(game.preview("adjust", seat=1, amount=33))["cannot_win"] == []
+    after = ok(game.preview("adjust", seat=1, amount=35))
+    assert (after["winners"], after["cannot_win"]) == ([1], [{"seat": 0, "because": "bonuses"}])
 
 
 def test_the_legal_rulings_follow_the_game_and_the_key(service, client):

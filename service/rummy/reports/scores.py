@@ -9,7 +9,7 @@ from rummy.rules.table.score_sheet import score_sheet
 from rummy.rules.table.state import ScoredRound, State
 from rummy.rules.table.visibility import Visibility
 
-CannotWinBecause: TypeAlias = Literal["eliminated", "removed", "bonuses", "not_by_totals"]
+CannotWinBecause: TypeAlias = Literal["eliminated", "removed", "bonuses"]
 
 CANNOT_WIN_BECAUSE: tuple[CannotWinBecause, ...] = get_args(CannotWinBecause)
 
@@ -36,7 +36,7 @@ def cannot_win(state: State) -> list[CannotWin]:
     winning = max(sign * state.players[seat].total for seat in state.winners)
     # An equal total that is still in the game has lost a tie-break, which the score sheet shows.
     return [
-        {"seat": player.seat, "because": player.gone or ("bonuses" if state.bonuses else "not_by_totals")}
+        {"seat": player.seat, "because": player.gone or "bonuses"}
         for player in state.players
         if player.seat not in state.winners
         and (sign * player.total >= winning if player.gone else sign * player.total > winning)

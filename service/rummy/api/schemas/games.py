@@ -211,7 +211,7 @@ class Result(Schema):
 
 class CannotWin(Schema):
     seat = integer()
-    because = one_of(CANNOT_WIN_BECAUSE, "`bonuses` never change who won. `not_by_totals`: something else decided it.")
+    because = one_of(CANNOT_WIN_BECAUSE, "`bonuses` never change who won.")
 
 
 class View(Schema):

@@ -53,7 +53,7 @@ _EXPLANATIONS: dict[Outcome, str] = {
     "gin": "Every card is in a meld. Gin scores its bonus and the other hand's deadwood.",
     "big_gin": "All eleven cards are in melds. Big gin scores its bonus and the other hand's deadwood.",
     "shown": "The cards that are neither in a meld nor laid off are deadwood.",
-    "undercut": "The deadwood is no more than the knocker's, which scores the difference and the undercut bonus.",
+    "undercut": "The knocker has as much deadwood or more, so this hand scores the difference and a bonus.",
     "drawn": "Nobody knocked before the hand ran out, so nobody scores.",
     "removed": "Leaving the game, or being removed from it, loses the game. The hand is not scored.",
     "last_left": "The other player is out of the game, so the hand is not scored.",

@@ -16,7 +16,6 @@ const OUT = {
   eliminated: () => "was eliminated, and cannot win with any total",
   removed: (player) => `is out of the game (${stateOf(player).toLowerCase()}), and cannot win with any total`,
   bonuses: () => "has the higher total only with the bonuses, which never change who won",
-  not_by_totals: () => "has the better total, but it was not the totals that decided this game",
 };
 
 export function showHeadline(record, playhead) {
