@@ -39,7 +39,7 @@ def test_a_move_in_time_after_a_miss_is_not_called_late_and_a_view_speaks_of_its
     tab("#attempts-tab").click()
     tab.sees("#attempts h3", "ashaNot allowed then")
     expect(tab("#attempts")).not_to_contain_text("deadline")
-    expect(tab("#lines")).not_to_contain_text(re.compile(r"\dT\d\d:"))
+    expect(tab("#lines")).not_to_contain_text(re.compile(r"\dT\d\d:|turn_seconds"))
     tab("#eyes").select_option(label="As ben saw it")
     tab.sees("#attempts", "No move by ben was refused.")
 
@@ -136,6 +136,7 @@ def test_the_last_search_wins_over_a_slow_one_and_has_a_link(service, client, vi
     tab.page.reload()
     expect(tab("#search [name=player]")).to_have_value(quick)
     expect(tab("#games li")).to_have_count(1)
+    expect(tab("#games li")).to_be_in_viewport(ratio=1)
 
     search(player=quick.upper() + "X")
     tab.sees("#found", "must match exactly")
@@ -202,6 +203,22 @@ def test_signing_out_ends_the_key_in_a_tab_that_was_away(service, client, visit)
     for tab in (away, home):
         expect(tab("#sign-out")).to_be_hidden()
         assert tab.page.evaluate("import('./assets/js/common/key.js').then(({ keptKey }) => keptKey())") is None
+
+
+def test_a_table_is_watched_with_another_tabs_key_until_that_is_refused(service, client, visit):
+    keys, game = api_keys(service), HttpGame(client)
+    key = keys.create("default", ["read"])
+    home = visit(f"/#key={key}")
+    home.sees("#signed-in", "Key: ")
+    tab = visit(f"/play#game={game.id}")
+    tab.allow_failed_request("401")
+    tab.sees("#title", "Watching")
+
+    home.page.goto("about:blank")
+    keys.revoke(key)
+    tab.page.reload()
+    tab.sees("#closed", "sign in on the home page")
+    assert tab.page.evaluate("import('./assets/js/common/key.js').then(({ keptKey }) => keptKey())") is None
 
 
 def test_a_page_offers_what_its_key_may_do_and_forgets_the_key_once_it_is_refused(service, client, visit):

@@ -31,7 +31,7 @@ def test_a_move_pressed_during_a_restart_goes_through_once(client, service, sit,
     tab.select("QD")
     proxy.point_at(None)
     tab(button).click()
-    tab.sees("#offline", "The service is not answering")
+    tab.sees("#offline", "No answer from the service")
     tab.sees("#unsent", "the queen of diamonds")
     tab(button).click()
 
@@ -134,6 +134,7 @@ def test_the_clock_stands_while_the_service_hangs_and_a_reload_tells_of_a_move_t
     stood_at = tab("#prompt .clock.standing").inner_text()
     tab.page.wait_for_timeout(1100)
     assert tab("#prompt .clock").inner_text() == stood_at
+    tab.sees("#time-at-risk", "If your own connection is down, the clock is still running.")
 
     proxy.point_at(None)
     tab("#stock").click()

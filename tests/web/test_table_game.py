@@ -76,7 +76,7 @@ def test_after_two_misses_the_cost_of_a_third_is_said(service, client, sit):
     for _ in range(2):
         run_out_the_clock(service, game)
     game.move(1, "ready")
-    tab.sees("#warning", "If you miss your next turn, you are removed from the game, for 80 points.")
+    tab.sees("#warning", "If you miss this turn, you are removed from the game, for 80 points.")
 
 
 def test_pauses_and_stand_ins_are_shown_and_an_idle_pause_is_ended_from_the_table(service, client, sit):
@@ -85,7 +85,7 @@ def test_pauses_and_stand_ins_are_shown_and_an_idle_pause_is_ended_from_the_tabl
     for _ in range(2):
         run_out_the_clock(service, game)
     tab.button("I am back").click()
-    tab.sees("#activity", "The game was resumed")
+    tab.sees("#activity", "The game was resumed, because p0 is back.The game was paused, because nobody was playing.")
 
     ok(game.rule("pause", MARKUP))
     tab.sees("#status", "The game is paused")
@@ -249,6 +249,12 @@ def test_gin_is_played_from_the_offer_to_a_knock_with_its_lay_offs_and_bonuses(c
     defender.sees("#result .hand-score.won", "Deadwood 4 · +15")
     defender.sees(".standings", "Game bonus +100Shutout bonus +100Hands won +25")
     expect(defender("#sheet tfoot td")).to_have_text(["240", "0"])
+
+
+def test_a_round_of_gin_that_is_not_scored_claims_no_deadwood(client, sit):
+    game = staged(client, "gin")
+    game.move(1, "leave")
+    expect(sit(game, 0)("#result .figure strong")).to_have_text(["No score", "No score"])
 
 
 def test_a_discard_from_big_gin_is_questioned_and_can_become_the_knock(client, sit):

@@ -116,8 +116,9 @@ export function roundOf(round, players) {
 }
 
 /** A hand that can have lay-offs is counted as deadwood, which is not itself the score. */
-function figuresOf({ points, change, total, laid_off: laidOff }) {
-  const amount = el("strong", {}, laidOff ? `Deadwood ${points}` : count(points, "point"));
+function figuresOf({ basis, points, change, total, laid_off: laidOff }) {
+  const counted = laidOff ? `Deadwood ${points}` : count(points, "point");
+  const amount = el("strong", {}, basis === "unscored" ? "No score" : counted);
   return [amount, change !== (laidOff ? 0 : points) && ` · ${signed(change)}`, ` · total ${figure(total)}`];
 }
 

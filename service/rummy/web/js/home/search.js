@@ -25,23 +25,24 @@ export function offerSearch(api, caller, variants) {
   for (const control of form.elements) if (link[control.name]) control.value = link[control.name];
 
   const list = new GameList(api, caller, variants);
-  const run = showingErrors(form, () => {
+  const run = showingErrors(form, async ({ reveal }) => {
     const fields = Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
     if (!fields.since && !fields.until) fields.zone = null;
     replaceLink(fields);
-    return list.find(...searchFor(api, fields));
+    await list.find(...searchFor(api, fields));
+    // The page ends at the form until the games have come, so it cannot scroll to them sooner.
+    if (reveal) $("found").scrollIntoView({ block: "center" });
   });
   const runAgain = showingErrors(form, () => list.refresh());
 
   form.onsubmit = (event) => {
     event.preventDefault();
-    run();
+    run({ reveal: true });
   };
   $("copy-search").onclick = reporting(() => copyLink(location.href, $("copy-search")));
   onReturn(runAgain);
   addEventListener("reachable", runAgain);
-  if (Object.keys(link).length) requestAnimationFrame(() => form.scrollIntoView());
-  run();
+  run({ reveal: Object.keys(link).length > 0 });
   return runAgain;
 }
 

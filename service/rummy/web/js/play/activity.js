@@ -44,8 +44,13 @@ const TOLD = {
   player_removed: (who, { data }) => [who, REMOVALS[data.reason]],
   stock_reshuffled: () => "The discards are shuffled into a new stock.",
   token_reissued: (who) => (who ? [who, " was given a new link."] : "Spectators were given a new link."),
-  ruling_made: (_, { data }) => {
+  ruling_made: (who, { data, actor }) => {
     if (data.outage) return "The service was away, so the clock has been put back.";
+    // The service writes its own reasons for the log, not for players.
+    if (actor !== "operator") {
+      if (data.kind === "pause") return "The game was paused, because nobody was playing.";
+      return ["The game was resumed", who && [", because ", who, " is back"], "."];
+    }
     return [RULINGS[data.kind]?.(data) ?? "A ruling", ": ", el("bdi", {}, data.reason)];
   },
   round_scored: (_, { seq, data }, game) => [

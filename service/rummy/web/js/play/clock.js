@@ -1,6 +1,6 @@
 // The time left in the turn, or to be ready or rejoin, wherever the page has a clock.
 
-import { el, show } from "../common/dom.js";
+import { $, el, show } from "../common/dom.js";
 import { isOffline } from "./patience.js";
 
 const URGENT_SECONDS = 10;
@@ -15,6 +15,8 @@ export function setClock(view, offset) {
   const due = !view.paused && (view.turn?.deadline ?? view.ready_by);
   deadline = due ? Date.parse(due) - offset : null;
   bank = view.turn ? Math.ceil(view.players[view.turn.seat].time_bank_ms / 1000) : 0;
+  // The page cannot tell an outage, which stops the real clock, from a lost connection, which does not.
+  $("time-at-risk").hidden = !due;
   tick();
 }
 

@@ -2,7 +2,7 @@
 
 import { Api, gamePath, Problem } from "../common/api.js";
 import { $ } from "../common/dom.js";
-import { keptKey, reloadOnSignOut } from "../common/key.js";
+import { forgetRefused, keptKey, keyFromAnotherTab, reloadOnSignOut } from "../common/key.js";
 import { linkTo, readLink, reloadOnNewLink } from "../common/link.js";
 import { showActivity } from "./activity.js";
 import { chimeOnTurn, offerChime } from "./chime.js";
@@ -26,6 +26,11 @@ import { withdrawStaleQuestion } from "./question.js";
 import { showScores } from "./results.js";
 import { showSeats } from "./seats.js";
 import { showStatus } from "./status.js";
+
+const NO_CREDENTIAL = [
+  "This link is not to a seat",
+  "To play, check that your link was copied whole. To watch, sign in on the home page, and open this link again.",
+];
 
 async function join(api, id, token) {
   if (!token) reloadOnSignOut();
@@ -68,12 +73,22 @@ async function join(api, id, token) {
   await game.follow(token?.startsWith("rt_") ? token : null);
 }
 
+function open(id, token) {
+  const credential = token || keptKey();
+  const api = new Api(credential);
+  join(api, id, token).catch((problem) => {
+    if (!(problem instanceof Problem)) throw problem;
+    if (problem.status === 401) forgetRefused(credential, id);
+    if (problem.status === 401 && !token) return showClosed(...NO_CREDENTIAL);
+    return showRefusal(problem, () => api.get(gamePath(id)));
+  });
+}
+
 reloadOnNewLink();
 const { game, token } = readLink();
-if (game && (token || keptKey())) {
-  const api = new Api(token || keptKey());
-  join(api, game, token).catch((problem) => {
-    if (!(problem instanceof Problem)) throw problem;
-    return showRefusal(problem, () => api.get(gamePath(game)));
-  });
-} else showClosed("This link is incomplete", "Check that it was copied whole.");
+if (!game) showClosed("This link is incomplete", "Check that it was copied whole.");
+else if (token || keptKey()) open(game, token);
+else {
+  showClosed(...NO_CREDENTIAL);
+  keyFromAnotherTab().then(() => location.reload());
+}

@@ -5,12 +5,11 @@ import { count, joined, nameOf, outcomeOf } from "../common/words.js";
 import { cannotReveal } from "./entropy.js";
 
 const MISSES = {
-  removes: ({ points }) =>
-    `If you miss your next turn, you are removed from the game${points ? `, for ${count(points, "point")}` : ""}.`,
-  sits_out: ({ points }) => `If you miss your next turn, you are out of this deal, for ${count(points, "point")}.`,
-  abandons: () => "If you miss your next turn, the game is abandoned.",
-  pauses: () => "If you miss your next turn, the game pauses.",
-  skips: () => "If you miss your next turn, it is skipped.",
+  removes: ({ points }) => `you are removed from the game${points ? `, for ${count(points, "point")}` : ""}`,
+  sits_out: ({ points }) => `you are out of this deal, for ${count(points, "point")}`,
+  abandons: () => "the game is abandoned",
+  pauses: () => "the game pauses",
+  skips: () => "it is skipped",
 };
 /** What a turn asks for in each phase: as said of another player, and to the player. */
 const TASKS = {
@@ -59,10 +58,12 @@ function warningOf({ view, scores }) {
   if (removal) return removal;
   if (view.legal_moves.includes("rejoin")) return null;
   if (you.state === "eliminated")
-    return `You have reached ${view.elimination_total}, so you are out. You can watch the rest.`;
+    return `You reached the limit of ${view.elimination_total}, so you are out. You can watch the rest.`;
   if (you.state === "sitting_out") return "You sit this round out.";
   const miss = !view.paused && view.next_miss;
-  if (miss && (you.misses > 0 || miss.effect !== "skips")) return MISSES[miss.effect](miss);
+  if (miss && (you.misses > 0 || miss.effect !== "skips")) {
+    return `If you miss ${view.turn?.seat === view.you ? "this" : "your next"} turn, ${MISSES[miss.effect](miss)}.`;
+  }
   const offering = view.players.filter((player) => player.offered_split);
   const names = offering.map((player) => (player === you ? "you" : nameOf(player)));
   return names.length > 0 && ["A split is offered by ", joined(names, " and "), "."];

@@ -22,6 +22,13 @@ const literally = (text) => text.replace(/[^\w\s]/g, "\\$&");
 
 /** The line's `text`, and the `cards` that it names. A player called "JD" is not the jack of diamonds. */
 export function sentenceOf(line, record) {
+  // The transcript ends this line with the options under the API's names. The proof has them in words.
+  if (line.type === "game_created") {
+    return {
+      text: `${line.text.slice(0, line.text.lastIndexOf(" Options: "))} Its options are under Proof.`,
+      cards: [],
+    };
+  }
   const event = record.events[line.seq - 1];
   const text = event ? withMinusSigns(withPlainTimes(line.text, event), event, record.ids) : line.text;
   if (!WITH_CARDS.includes(line.type)) return { text, cards: [] };
