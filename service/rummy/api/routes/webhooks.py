@@ -86,6 +86,8 @@ def delete_webhook(id: str) -> Response:
     Its deliveries go with it, sent or not.
     """
     outbox = _outbox(id)
+    # Cleared first too: a purge searches only listed webhooks, so a crash must not leave messages without one.
+    outbox.clear()
     _endpoints().delete(id)
     outbox.clear()
     _await_replicas()
