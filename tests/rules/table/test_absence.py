@@ -141,3 +141,14 @@ def test_an_operators_pause_never_ends_by_itself():
     table.now += 8 * 86_400_000
     with refusal("wrong_phase"):
         table.do(CallTime())
+
+
+@pytest.mark.parametrize(("total", "eliminates"), [(20, False), (21, True)])
+def test_the_view_says_whether_sitting_out_would_eliminate(total, eliminates):
+    table = Table("pool", 2, turn_seconds=30, on_misses="sit_out")
+    table.rule("adjust", seat=0, amount=total)
+    for _ in range(2):
+        assert not table.view(0)["miss_eliminates"]
+        table.miss()
+        table.draw_and_throw()
+    assert table.view(0)["miss_eliminates"] is eliminates

@@ -248,6 +248,7 @@ class View(Schema):
     elimination_total = integer("The total that puts a player out of the game. Null if none does.", null=True)
     drop_eliminates = boolean("Whether a drop now would take `you` to that total.")
     wrong_declaration_eliminates = boolean("Whether a wrong declaration would.")
+    miss_eliminates = boolean("Whether sitting out for the next miss would.")
     head = nested(Head, "Keep it as a receipt. Null only in a preview, or if the log is damaged.", null=True)
     cannot_win = many(CannotWin, "Only in a ruling's preview. As on the score sheet.", optional=True)
     damage = nested(

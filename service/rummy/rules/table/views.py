@@ -84,6 +84,7 @@ class View(TypedDict):
     elimination_total: int | None
     drop_eliminates: bool
     wrong_declaration_eliminates: bool
+    miss_eliminates: bool
 
 
 class PlayerSummary(TypedDict):
@@ -112,6 +113,8 @@ class Summary(TypedDict):
 def view(state: State, visibility: Visibility) -> View:
     you = None if visibility.seat is None else state.players[visibility.seat]
     moves = legal_moves(state, you.seat) if you else []
+    next_miss = costs.next_miss(state, you) if you else None
+    sit_out_points = next_miss["points"] if next_miss and next_miss["effect"] == "sits_out" else None
     drop_points = costs.drop_points(state) if "drop" in moves else None
     wrong_declaration_points = costs.wrong_declaration_points(state, you) if you else None
     return {
@@ -143,10 +146,11 @@ def view(state: State, visibility: Visibility) -> View:
         "final_turn": state.status == "playing" and state.round.first_out is not None,
         "wrong_declaration_points": wrong_declaration_points,
         "leave_points": costs.removal_points(state, you) if you and "leave" in moves else None,
-        "next_miss": costs.next_miss(state, you) if you else None,
+        "next_miss": next_miss,
         "elimination_total": state.rules.elimination_total(state.options) if state.variant else None,
         "drop_eliminates": costs.would_eliminate(state, you, drop_points),
         "wrong_declaration_eliminates": costs.would_eliminate(state, you, wrong_declaration_points),
+        "miss_eliminates": costs.would_eliminate(state, you, sit_out_points),
     }
 
 

@@ -62,7 +62,9 @@ function warningOf({ view, scores }) {
   if (you.state === "sitting_out") return "You sit this round out.";
   const miss = !view.paused && view.next_miss;
   if (miss && (you.misses > 0 || miss.effect !== "skips")) {
-    return `If you miss ${view.turn?.seat === view.you ? "this" : "your next"} turn, ${MISSES[miss.effect](miss)}.`;
+    const turn = view.turn?.seat === view.you ? "this" : "your next";
+    const out = view.miss_eliminates ? ` That takes you to the limit of ${view.elimination_total}, and out.` : "";
+    return `If you miss ${turn} turn, ${MISSES[miss.effect](miss)}.${out}`;
   }
   const offering = view.players.filter((player) => player.offered_split);
   const names = offering.map((player) => (player === you ? "you" : nameOf(player)));
