@@ -150,7 +150,6 @@ def test_a_generated_client_reads_all_that_is_said_of_a_game_with_rulings(genera
     list_games = generated("api.games.list_games").sync
     assert len(list_games(client=operator).games) == 2
     assert [row.id for row in list_games(client=operator, status=models.Status.FINISHED).games] == [game.id]
-    assert len(generated("api.rules.list_variants").sync(client=operator).variants) == 4
     wait_until(lambda: client.get("/v1/players/bo").is_success, what="the tallies")
     assert generated("api.players.get_player").sync("bo", client=operator).wins == 1
 
@@ -173,3 +172,10 @@ def test_a_client_that_is_generated_again_keeps_every_call(clients):
         old, new = (inspect.signature(module.sync_detailed).parameters for module in (old, new))
         assert old.keys() <= new.keys(), call
         assert all(new[name].default is not inspect.Parameter.empty for name in new.keys() - old.keys()), call
+
+
+@pytest.mark.parametrize("generated", ["new"], indirect=True)
+def test_a_new_client_lists_every_variant(generated, connect, service):
+    """An older client cannot: its spec had closed lists of variants and of types of option. The changelog says so."""
+    listed = generated("api.rules.list_variants").sync(client=connect(service.key)).variants
+    assert [variant.name for variant in listed] == ["three_thirteen", "deals", "points", "pool", "gin"]

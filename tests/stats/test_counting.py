@@ -226,8 +226,10 @@ def test_a_worker_counts_a_game_and_then_its_void(redis_server):
     table = finished(site)
     with Worker(site.url, "--queue", "tallies"):
         wait_until(lambda: board(site) == board_from([table.state]))
-        void = rule(site, table.id, "void")
-        wait_until(lambda: board(site) == board_from([void.state]))
+        rule(site, table.id, "void")
+        wait_until(lambda: not board(site))
+        tallies = player_tallies(site.store, "default", table.state.players[0].id)
+        assert (tallies["games"], tallies["aborted"]) == (0, 1)
 
 
 def test_a_new_entry_leaves_a_running_job_its_lease(site, played):

@@ -106,4 +106,6 @@ def test_a_backup_of_a_cluster_is_restored_to_it_once_it_is_emptied(played, tmp_
     restore = played.api.command("import", tmp_path / "backup")
     assert restore.returncode == 0, restore.stderr
     assert everything() == before
-    assert f"{len(before[0])} sound" in played.api.command("audit").stdout
+    ended = [game for game in before[0] if game["result"]]
+    audit = played.api.command("audit")
+    assert audit.returncode == 0 and f"{len(before[0])} games: {len(ended)} sound" in audit.stdout

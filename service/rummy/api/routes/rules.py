@@ -100,7 +100,7 @@ def _option(option: Option) -> dict[str, object]:
     default = None if callable(option.default) else option.default
     described = {"name": option.name, "type": "integer", "default": default, "description": option.meaning}
     if isinstance(option, CardPoints):
-        return {**described, "type": "object", "default": {}, "minimum": 0, "maximum": MAX_CARD_POINTS}
+        return {**described, "type": "object", "default": None, "minimum": 0, "maximum": MAX_CARD_POINTS}
     if option.allowed is None:
         return {**described, "type": "boolean"}
     if isinstance(option.default, str):

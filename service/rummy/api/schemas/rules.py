@@ -111,7 +111,7 @@ class VariantOption(Schema):
     default = fields.Raw(
         required=True,
         metadata={
-            "type": ["boolean", "integer", "null", "object", "string"],
+            "type": ["boolean", "integer", "null", "string"],
             "description": "Null if it has none or it varies.",
         },
     )
