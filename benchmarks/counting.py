@@ -15,8 +15,8 @@ from benchmarks.machine import SERVER_CORE, on_cores
 from benchmarks.rig import redis_on_disk, referee_on, service
 from benchmarks.rounds import Figures, Result, Row, expect, judged, medians
 from benchmarks.tables import single_round
-from rummy.ledger.entering import enter_game
-from rummy.stats.counting import LedgerCounter
+from rummy.ledger.enter_game import enter_game
+from rummy.stats.counter import LedgerCounter
 from rummy.stats.tallies import leaderboard
 from rummy_worker.jobs.tally import tally
 from tests.support.backups import Site

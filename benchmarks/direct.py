@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Sequence
 
 from rummy.batching import submit_all
-from rummy.ledger.entering import enter_game
+from rummy.ledger.enter_game import enter_game
 from rummy.referee import CommandRequest, Referee
 from rummy.rules.games import VARIANTS
 from rummy.rules.table.commands import Command, CreateGame, Move
-from rummy.stats.counting import LedgerCounter
+from rummy.stats.counter import LedgerCounter
 from rummy.store.game import Game
 from rummy.store.idempotency import IdempotencyKey
 

@@ -18,11 +18,11 @@ import orjson
 
 from benchmarks.machine import LOAD_CORE, SERVER_CORE, on_cores, processor_seconds
 from benchmarks.rig import redis_on_disk, referee_on
-from benchmarks.rounds import Figures, Result, Row, expect, judged
+from benchmarks.rounds import Figures, Result, at_two_sizes, expect
 from rummy.ledger.stored import Ledger
 from rummy.listing.index import index_writes
 from rummy.migrations import migrate
-from rummy.stats.counting import count_skipped
+from rummy.stats.counter import count_skipped
 from rummy.stats.generations import Generation
 from rummy.stats.tallies import change_writes, leaderboard, seat_counts
 from rummy.store import keyspace
@@ -36,16 +36,7 @@ _PLAYERS = 200
 
 
 def measure(quick: bool) -> Result:
-    small = 500 if quick else 10_000
-    few, many = _measure(small), _measure(10 * small)
-    rows = [
-        Row(f"Migrating {each['games']:,} games", f"{each['seconds']:.0f} s elapsed, {each['peak_mb']:.0f} MB")
-        for each in (few, many)
-    ]
-    sizes, note = f"{10 * small:,} games to {small:,}", f"{many['ms_a_game']:.2f} against {few['ms_a_game']:.2f} ms"
-    rows.append(judged(f"Time for each game, {sizes}", many["ms_a_game"] / few["ms_a_game"], "at most", 1.2, note=note))
-    rows.append(judged(f"Peak memory, {sizes}", many["peak_mb"] / few["peak_mb"], "at most", 1.2))
-    return Result(rows, {"few": few, "many": many})
+    return at_two_sizes("Migrating", _measure, quick)
 
 
 def _measure(games: int) -> Figures:

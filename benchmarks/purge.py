@@ -27,7 +27,7 @@ from rummy.purging import removal
 from rummy.referee import Referee
 from rummy.rules.table.times import write_time
 from rummy.startup import open_stores
-from rummy.stats.counting import LedgerCounter
+from rummy.stats.counter import LedgerCounter
 from rummy.stats.tallies import leaderboard
 from rummy.store.outages import is_served
 from tests.support.commands import invoke

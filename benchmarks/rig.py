@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing, contextmanager
 from benchmarks.machine import CACHE, LOAD_CORE, SERVER_CORE, file_system, on_cores, only_child
 from benchmarks.rounds import Meter, expect
 from benchmarks.wire import Load
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.referee import Referee
 from rummy.settings import Settings
 from rummy.store.due import DueSet

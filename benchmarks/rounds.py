@@ -31,6 +31,20 @@ def judged(measure: str, value: float, comparison: str, limit: float, unit: str 
     return Row(measure, figure, f"{comparison} {limit:g} {unit}", _COMPARISONS[comparison](value, limit))
 
 
+def at_two_sizes(task: str, run: Callable[[int], Figures], quick: bool) -> Result:
+    """Runs a task on a store and on one ten times its size, and compares its time for a game and its memory."""
+    small = 500 if quick else 10_000
+    few, many = run(small), run(10 * small)
+    rows = [
+        Row(f"{task} {each['games']:,} games", f"{each['seconds']:.0f} s elapsed, {each['peak_mb']:.0f} MB")
+        for each in (few, many)
+    ]
+    sizes, note = f"{10 * small:,} games to {small:,}", f"{many['ms_a_game']:.2f} against {few['ms_a_game']:.2f} ms"
+    rows.append(judged(f"Time for each game, {sizes}", many["ms_a_game"] / few["ms_a_game"], "at most", 1.2, note=note))
+    rows.append(judged(f"Peak memory, {sizes}", many["peak_mb"] / few["peak_mb"], "at most", 1.2))
+    return Result(rows, {"few": few, "many": many})
+
+
 def expect(holds: object, otherwise: object) -> None:
     if not holds:
         raise RuntimeError(f"The measure is void: {otherwise}")

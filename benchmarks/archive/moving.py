@@ -17,7 +17,7 @@ from benchmarks.memory import ONLY_DATA, play_out, used_memory
 from benchmarks.rig import redis_on_disk, service
 from benchmarks.rounds import Figures, Result, judged
 from benchmarks.tables import single_round
-from rummy.ledger.entering import enter_game
+from rummy.ledger.enter_game import enter_game
 
 _GAMES = {"points": 320, "deals": 128, "pool": 32, "three_thirteen": 32}
 

@@ -1,6 +1,6 @@
 """The writes that are made atomically with an append. Each projection supplies its own."""
 
-from rummy.ledger.entering import ledger_writes
+from rummy.ledger.enter_game import ledger_writes
 from rummy.listing import index
 from rummy.store import due
 from rummy.store.game import Game

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 from rummy.archive import wal
-from rummy.archive.starting import check_archive
+from rummy.archive.startup_check import check_archive
 from rummy.migrations import check_layout, migrate
 from rummy.referee import Referee
 from rummy.settings import Settings, SetupError

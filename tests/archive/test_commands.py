@@ -6,7 +6,7 @@ from pathlib import Path
 from rummy.archive.archive import RESTORING, id_key
 from rummy.archive.archive_game import ArchiveOutcome
 from rummy.archive.inventory import every_game
-from rummy.archive.starting import check_archive
+from rummy.archive.startup_check import check_archive
 from rummy.store import due
 from rummy.store.attempts import attempts_of
 from rummy.store.due import DueSet

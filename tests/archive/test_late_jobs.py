@@ -1,7 +1,7 @@
 """A job may still be at work on a game when another worker archives it."""
 
 from rummy.archive.archive_game import ArchiveOutcome
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.store import due
 from rummy.store.due import DueSet
 from rummy_worker.jobs.ledger import enter_in_ledger

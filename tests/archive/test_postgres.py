@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from rummy.archive import engines
-from rummy.archive.starting import check_archive
+from rummy.archive.startup_check import check_archive
 from rummy.settings import Settings, SetupError
 from rummy.store.redis.connection import StoreUnavailable
 from tests.support.archived import finished

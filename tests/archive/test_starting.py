@@ -11,7 +11,7 @@ from alembic.script import ScriptDirectory
 
 from rummy.archive import migrations, tables
 from rummy.archive.inventory import every_game
-from rummy.archive.starting import check_archive
+from rummy.archive.startup_check import check_archive
 from rummy.ledger.stored import Ledger
 from rummy.listing.search import Search
 from rummy.settings import Settings, SetupError

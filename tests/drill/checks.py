@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.ledger.stored import Ledger
 from rummy.proofs.chain import from_base64url
 from rummy.proofs.keyring import Keyring
 from rummy.rules.table.times import read_time
-from rummy.stats.counting import POSITION
+from rummy.stats.counter import POSITION
 from rummy.stats.generations import current_generation
 from rummy.store.due import DueSet
 from rummy.store.log import EventLog

@@ -4,14 +4,14 @@ import os
 import signal
 import sys
 
-from rummy.ledger import entering
+from rummy.ledger import enter_game
 from rummy.ledger.stored import Ledger
 from rummy_worker.main import main
 
 STEPS = {
     "before_append": (Ledger, "append", False),
     "after_append": (Ledger, "append", True),
-    "after_results": (entering, "cache_results", True),
+    "after_results": (enter_game, "cache_results", True),
 }
 
 

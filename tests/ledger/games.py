@@ -2,7 +2,7 @@
 
 import itertools
 
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.ledger.results import with_results
 from rummy.ledger.stored import Ledger
 from rummy.store.due import DueSet

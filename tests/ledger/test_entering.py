@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import orjson
 import pytest
 
-from rummy.ledger.entering import enter_game
+from rummy.ledger.enter_game import enter_game
 from rummy.ledger.results import results_key
 from rummy.store import keyspace
 from rummy.store.macs import add_mac

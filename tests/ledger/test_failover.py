@@ -2,7 +2,7 @@
 
 import pytest
 
-from rummy.ledger.entering import enter_game
+from rummy.ledger.enter_game import enter_game
 from rummy.store.redis.connection import StoreUnavailable
 from rummy_worker.jobs.ledger import enter_in_ledger
 from tests.ledger.games import finished, is_due, served

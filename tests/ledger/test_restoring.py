@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rummy.ledger.entering import enter_game
+from rummy.ledger.enter_game import enter_game
 from rummy.ledger.stored import Ledger, ledger_key
 from tests.ledger.games import enter, finished, served
 from tests.support.backups import Site, read_records

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.store import keyspace
 from rummy.store.due import DueSet
 from rummy.store.redis.connection import connect

@@ -18,7 +18,7 @@ from rummy.migrations import LAYOUT_KEY, LOCK_KEY, migrate
 from rummy.migrations.layout_2 import migrate_to_layout_2
 from rummy.reports.leads import SignCounts, score
 from rummy.reports.signs import find_chances
-from rummy.stats.counting import count_skipped
+from rummy.stats.counter import count_skipped
 from rummy.stats.leads import find_leads
 from rummy.stats.tallies import leaderboard, player_tallies
 from rummy.store import due, keyspace

@@ -48,7 +48,7 @@ def test_a_club_loses_its_latest_games_and_then_a_player(redis_server):
 
 @pytest.mark.parametrize("counted_first", [True, False])
 def test_a_game_is_purged_after_a_ruling_on_it(redis_server, counted_first, monkeypatch):
-    monkeypatch.setattr("rummy.stats.counting.PAGE_ENTRIES", 2)
+    monkeypatch.setattr("rummy.stats.counter.PAGE_ENTRIES", 2)
     site = Site(redis_server.url)
     _, table = (finished(site, players=[{"id": id}, {"id": "regular"}]) for id in ("kept", "erased"))
     if counted_first:

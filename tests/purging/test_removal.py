@@ -11,7 +11,7 @@ from rummy.ledger.purges import remove_again
 from rummy.ledger.stored import Ledger
 from rummy.purging.purge_games import purge_player
 from rummy.rules.table.refusal import Refusal
-from rummy.stats.counting import LedgerCounter, count_skipped
+from rummy.stats.counter import LedgerCounter, count_skipped
 from rummy.stats.generations import Generation, next_key
 from rummy.stats.tallies import player_tallies
 from tests.archive.test_every_step import before_step

@@ -9,8 +9,9 @@ from redis.exceptions import ResponseError
 
 from rummy.ledger.stored import ledger_key
 from rummy.rules.table.result import result_of
-from rummy.stats import counting, generations
-from rummy.stats.counting import CountsDamaged, LedgerCounter, count_skipped, recount
+from rummy.stats import counter as counting
+from rummy.stats import generations
+from rummy.stats.counter import CountsDamaged, LedgerCounter, count_skipped, recount
 from rummy.stats.generations import current_generation, remove_old_generations
 from rummy.stats.tallies import COUNTS, change_writes, leaderboard, player_tallies
 from rummy.store import keyspace

@@ -5,12 +5,12 @@ from itertools import count, groupby
 import orjson
 
 from rummy.archive.archive_game import archive_games
-from rummy.ledger.entering import LEDGER, enter_game
+from rummy.ledger.enter_game import LEDGER, enter_game
 from rummy.ledger.stored import apps_with_ledger
 from rummy.migrations import LAYOUT, LAYOUT_KEY
 from rummy.on_append import projection_writes
 from rummy.rules.decider import replay
-from rummy.stats.counting import RETRY_MS, LedgerCounter
+from rummy.stats.counter import RETRY_MS, LedgerCounter
 from rummy.store import keyspace
 from rummy.store.due import ARCHIVE, DueSet, games_in
 from rummy.store.entries import pack_head

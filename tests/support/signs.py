@@ -3,7 +3,7 @@
 import pytest
 
 from rummy.reports.signs import find_chances
-from rummy.stats import counting
+from rummy.stats import counter
 
 _found = {}
 
@@ -18,5 +18,5 @@ def remembered_chances(events):
 @pytest.fixture(scope="module", autouse=True)
 def solve_each_game_once():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(counting, "find_chances", remembered_chances)
+        patch.setattr(counter, "find_chances", remembered_chances)
         yield

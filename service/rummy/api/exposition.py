@@ -12,7 +12,7 @@ from rummy.metrics import BUCKETS, COUNTERS, HISTOGRAMS, QUEUES, WORK, Metric
 from rummy.pacing import give_way, paced
 from rummy.referee import Referee
 from rummy.rules.table.commands import MOVE_TYPES
-from rummy.stats.counting import count_skipped
+from rummy.stats.counter import count_skipped
 from rummy.store import due
 from rummy.store.due import count_failing
 from rummy.store.metrics import Overdue, flush, overdue, read_totals

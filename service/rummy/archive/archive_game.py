@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rummy.archive.archive import ArchivedLog, WrittenMeanwhile, id_key, returns_key
 from rummy.archive.copies import Copy, copy_of
 from rummy.archive.restore_game import adopt_if_ahead
-from rummy.ledger.entering import LEDGER, enter_game
+from rummy.ledger.enter_game import LEDGER, enter_game
 from rummy.ledger.purges import remove_again
 from rummy.ledger.results import results_key
 from rummy.ledger.stored import LedgerDamaged

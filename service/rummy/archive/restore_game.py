@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from rummy.archive.archive import ArchivedLog, ArchiveUnavailable, returns_key
 from rummy.archive.copies import Copy
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.ledger.purges import remove_again
 from rummy.ledger.stored import Ledger, LedgerDamaged
 from rummy.listing import index
@@ -22,12 +22,12 @@ from rummy.on_append import projection_writes
 from rummy.proofs.keyring import Keyring
 from rummy.store import keyspace
 from rummy.store.attempts import merge_attempts, readable
-from rummy.store.checking import caught_up
 from rummy.store.due import ARCHIVE, DueSet, archive_writes, bring_forward, play_writes
 from rummy.store.entries import unpack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.idempotency import forget_requests_after
 from rummy.store.log import Append, AppendResult, only_if
+from rummy.store.log_check import caught_up
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.exchange import reconnections
 from rummy.store.redis.scripts import Write, even_if_full

@@ -9,16 +9,16 @@ from itertools import chain
 
 from rummy.archive.archive import ArchivedLog
 from rummy.archive.inventory import listed_without_log
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.listing import index
 from rummy.listing.index import Summary, read_summaries
 from rummy.proofs.keyring import Keyring
 from rummy.store import due, keyspace
-from rummy.store.checking import caught_up
 from rummy.store.due import DueSet
 from rummy.store.game import Game
 from rummy.store.games import read_game
 from rummy.store.log import EventLog
+from rummy.store.log_check import caught_up
 from rummy.store.redis.connection import Store, StoreUnavailable
 from rummy.store.redis.scripts import Write
 from rummy.webhooks.messages import read_cursor

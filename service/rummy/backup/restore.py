@@ -16,12 +16,12 @@ from rummy.rules.table.events import Event, Json
 from rummy.store import keyspace
 from rummy.store.api_keys import ApiKey, ApiKeys
 from rummy.store.attempts import Attempt, attempts_of, merge_attempts
-from rummy.store.checking import caught_up
 from rummy.store.entries import head_is_ours, pack_head
 from rummy.store.game import Game, empty_game
 from rummy.store.games import read_log
 from rummy.store.idempotency import forget_requests_after
 from rummy.store.log import Append, AppendResult, LogPage
+from rummy.store.log_check import caught_up
 from rummy.store.outages import restore_writes
 from rummy.store.redis.connection import Store
 from rummy.store.retired_keys import import_retired_key

@@ -14,7 +14,7 @@ from rummy.purging.removal import has_work
 from rummy.referee import Referee
 from rummy.rules.table.times import write_time
 from rummy.server.store_access import data_dir_option, open_referee
-from rummy.stats.counting import CountsDamaged, LedgerCounter
+from rummy.stats.counter import CountsDamaged, LedgerCounter
 from rummy.store.outages import is_served
 from rummy.text import counted, for_terminal, progress_bar
 

@@ -8,11 +8,11 @@ import click
 
 from rummy.archive.inventory import compare_with_ledgers, games_in_redis
 from rummy.backup.rebuild import clear_stale_entries, clear_vanished, clear_wrong_types, derive
-from rummy.ledger.entering import enter_game
+from rummy.ledger.enter_game import enter_game
 from rummy.ledger.stored import LedgerDamaged, apps_with_ledger
 from rummy.referee import Referee
 from rummy.server.store_access import data_dir_option, open_referee
-from rummy.stats.counting import recount
+from rummy.stats.counter import recount
 from rummy.stats.generations import remove_old_generations
 from rummy.store.game import Game
 from rummy.store.keyspace import is_game_id

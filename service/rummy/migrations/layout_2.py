@@ -16,7 +16,7 @@ from redis.exceptions import ResponseError
 from rummy.archive.inventory import games_in_redis
 from rummy.backup.rebuild import clear_wrong_types, derive
 from rummy.game_lists import archived_games_of_bots
-from rummy.ledger.entering import enter_game
+from rummy.ledger.enter_game import enter_game
 from rummy.ledger.stored import Ledger, LedgerDamaged, apps_with_ledger
 from rummy.listing import index
 from rummy.listing.rows import Incidents
@@ -25,7 +25,7 @@ from rummy.reports.leads import favours_of
 from rummy.reports.signs import can_show_signs
 from rummy.rules.table.result import Result, result_of
 from rummy.stats import leads
-from rummy.stats.counting import CountedAt, CountsDamaged, damage_write, position_write, recount, skip_writes, state_at
+from rummy.stats.counter import CountedAt, CountsDamaged, damage_write, position_write, recount, skip_writes, state_at
 from rummy.stats.generations import Generation, current_key, generation_of, remove_old_generations, write_if
 from rummy.stats.tallies import bot_writes, seat_counts
 from rummy.store import due, keyspace

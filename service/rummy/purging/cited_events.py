@@ -13,7 +13,7 @@ from rummy.reports.leads import Favour, Pair
 from rummy.reports.signs import can_show_signs, find_chances
 from rummy.rules.table.times import read_time
 from rummy.stats import leads
-from rummy.stats.counting import LedgerCounter
+from rummy.stats.counter import LedgerCounter
 from rummy.stats.leads import CitedEvent, PairRecord
 from rummy.store.games import read_game
 from rummy.store.redis.scripts import Write

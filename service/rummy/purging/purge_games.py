@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from rummy.game_lists import every_match
-from rummy.ledger.entering import enter_game
+from rummy.ledger.enter_game import enter_game
 from rummy.ledger.purges import enter_purges
 from rummy.ledger.results import results_key
 from rummy.ledger.stored import Ledger

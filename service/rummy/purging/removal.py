@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from rummy.archive.archive import WrittenMeanwhile
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.ledger.purges import to_remove_key
 from rummy.ledger.results import results_key
 from rummy.ledger.stored import Ledger
@@ -22,7 +22,7 @@ from rummy.listing import index
 from rummy.purging.cited_events import refill_cited_events
 from rummy.referee import Referee
 from rummy.stats import leads
-from rummy.stats.counting import PAGE_ENTRIES, STALE, LedgerCounter, advance_recount, unfinished_recount
+from rummy.stats.counter import PAGE_ENTRIES, STALE, LedgerCounter, advance_recount, unfinished_recount
 from rummy.stats.generations import current_generation, remove_old_generations, write_if
 from rummy.store import due, keyspace
 from rummy.store.attempts import attempts_key

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rummy.archive.copies import Copy, copy_of
-from rummy.ledger.entering import LEDGER
+from rummy.ledger.enter_game import LEDGER
 from rummy.ledger.results import cache_results
 from rummy.ledger.stored import Ledger, LedgerDamaged
 from rummy.proofs.keyring import key_id_of

@@ -17,10 +17,10 @@ from rummy.rules.table.events import Event
 from rummy.rules.table.refusal import Refusal
 from rummy.rules.table.state import State
 from rummy.store import keyspace
-from rummy.store.checking import caught_up, damaged_game, leads_to
 from rummy.store.entries import unpack_events
 from rummy.store.game import PURGED, Bookmarks, Damage, Game, empty_game
 from rummy.store.log import EventLog, LogPage
+from rummy.store.log_check import caught_up, damaged_game, leads_to
 from rummy.store.redis.exchange import reconnections
 
 logger = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
 """Enters a game in its app's ledger."""
 
-from rummy.ledger.entering import LEDGER, enter_game
+from rummy.ledger.enter_game import LEDGER, enter_game
 from rummy.referee import Referee
 from rummy.store import due
 from rummy_worker.jobs.due_game import load_sound_game

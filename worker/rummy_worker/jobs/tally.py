@@ -4,7 +4,7 @@ from rummy.ledger.purges import PURGING_APPS
 from rummy.ledger.stored import Ledger
 from rummy.purging import removal
 from rummy.referee import Referee
-from rummy.stats.counting import RETRY_MS, LedgerCounter
+from rummy.stats.counter import RETRY_MS, LedgerCounter
 from rummy.store.due import TALLIED_APPS
 from rummy_worker.jobs.due_game import GameGone
 
