@@ -51,6 +51,11 @@ class Tab:
     def cards(self, within):
         return self(f"{within} [data-card]").evaluate_all("cards => cards.map(card => card.dataset.card)")
 
+    def sees_cards(self, within, cards):
+        """Waits for the cards, since a part of a page may be drawn from a later reply than its heading."""
+        expect(self(f"{within} [data-card]")).to_have_count(len(cards))
+        assert self.cards(within) == cards
+
     def cards_received(self):
         """Every card named anywhere in any answer of the API so far. The list of variants holds no game's cards."""
         answered = [request for request in list(self.requests) if re.search("/v1/(?!variants)", request.url)]

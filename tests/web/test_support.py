@@ -50,7 +50,7 @@ def test_a_replay_shows_knocks_lay_offs_and_bonuses(service, client, visit):
     tab.page.get_by_role("tab", name="Knocks").click()
     tab.sees("#declarations", "These cards could have knocked, throwing the king of clubs")
     tab("#rounds-tab").click()
-    assert tab.cards("#rounds .laid_off") == ["4S", "5S"]
+    tab.sees_cards("#rounds .laid_off", ["4S", "5S"])
     assert rows(tab, "#sheet tfoot") == [["Points won", "259", "0"]]
     tab.sees("#chart", re.compile("259.*Bonus"))
 
@@ -183,7 +183,7 @@ def test_a_ruling_whose_reply_was_lost_is_said_to_be_made_when_it_is_entered_aga
     preview(tab, "Adjust a total", **refund)
     tab.sees("#ruling .error", "This ruling was made, at event 20.")
     expect(tab("#confirm-ruling")).to_be_hidden()
-    assert len(rows(tab, "#sheet tbody")) == 5
+    expect(tab("#sheet tbody tr")).to_have_count(5)
 
 
 def test_signing_out_ends_the_key_in_a_tab_that_was_away(service, client, visit):

@@ -245,7 +245,7 @@ def test_gin_is_played_from_the_offer_to_a_knock_with_its_lay_offs_and_bonuses(c
     knocker.button("Throw that card").click()
 
     defender.sees("#result-title", "p0 won the game")
-    assert defender.cards("#result .laid_off") == ["6S", "7S"]
+    defender.sees_cards("#result .laid_off", ["6S", "7S"])
     defender.sees("#result .hand-score.won", "Deadwood 4 · +15")
     defender.sees(".standings", "Game bonus +100Shutout bonus +100Hands won +25")
     expect(defender("#sheet tfoot td")).to_have_text(["240", "0"])

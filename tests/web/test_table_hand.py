@@ -122,7 +122,7 @@ def test_a_phone_shows_six_seats_with_their_last_moves_and_a_whole_hand_at_once(
         tab("#arrange").tap()
 
     tab.button("Past discards").tap()
-    assert tab.cards("#history") == ["JD", "QD", "QD", "KH", "AS"]
+    tab.sees_cards("#history", ["JD", "QD", "QD", "KH", "AS"])
     tab.sees("#history li:nth-child(3)", "p3Taken by p4")
     tab.sees("#history li:last-child", "Turned upTaken by p1")
 
