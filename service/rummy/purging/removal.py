@@ -21,6 +21,7 @@ from rummy.ledger.stored import Ledger
 from rummy.listing import index
 from rummy.purging.cited_events import refill_cited_events
 from rummy.referee import Referee
+from rummy.rules.table.options import MAX_SEATS
 from rummy.stats import leads
 from rummy.stats.counter import PAGE_ENTRIES, STALE, LedgerCounter, advance_recount, unfinished_recount
 from rummy.stats.generations import current_generation, remove_old_generations, write_if
@@ -37,7 +38,7 @@ from rummy.webhooks.messages import drop_cursor
 from rummy.webhooks.outbox import Outbox
 
 BATCH = 200  # games to a transaction
-_SEATS = range(10)  # more than any table has, since a damaged log may not say
+_SEATS = range(MAX_SEATS)  # every seat that a table can have, since a damaged log may not say
 
 
 def has_work(store: Store, app: str) -> bool:
