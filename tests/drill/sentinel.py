@@ -1,9 +1,7 @@
 """The drill's second part: the service on three Sentinels, with every setting as it comes."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from random import Random
-
-from redis import ResponseError
 
 from rummy.store.redis.connection import connect
 from tests.drill.checks import check_games
@@ -70,14 +68,9 @@ class SentinelFaults:
 
     def fail_over_by_command(self):
         """The old primary takes writes for some seconds after another has been promoted."""
-
-        def begin():
-            with suppress(ResponseError):  # the last failover may not be over
-                return ask(self._servers.sentinels[0], "SENTINEL", "FAILOVER", "games")
-
         old, *_ = self._roles()
         self._crowd.await_moves(1)
-        wait_until(begin, interval=0.5, what="a failover to begin")
+        self._servers.begin_failover(self._servers.sentinels[0])
         self._await_new_primary(old)
 
     def _await_new_primary(self, old):

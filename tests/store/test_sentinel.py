@@ -70,7 +70,7 @@ def test_a_failover_by_command_loses_no_move_that_the_old_primary_and_its_other_
                 return True
 
         wait_until(create_a_game)
-        ask(servers.sentinels[0], "SENTINEL", "FAILOVER", "games")
+        servers.begin_failover(servers.sentinels[0])
         while servers.primary_port() == servers.primary.port:
             create_a_game()
         [promoted] = [replica for replica in servers.replicas if replica.port == servers.primary_port()]

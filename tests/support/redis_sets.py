@@ -1,8 +1,9 @@
 """Several real Redis servers on loopback that act as one store."""
 
 import signal
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
+from redis import ResponseError
 from redis.crc import key_slot
 
 from tests.support.processes import Running
@@ -77,14 +78,17 @@ class ReplicatedPair(_ServerSet):
 
 
 class SentinelSet(_ServerSet):
-    """A primary, two replicas and three Sentinels."""
+    """A primary, two replicas and three Sentinels. Only the first replicas are `promotable`."""
+
+    def __init__(self, certificates=None, promotable=2):
+        super().__init__(certificates)
+        self._priorities = [100 * (place < promotable) for place in range(2)]
 
     def start(self):
         login = ("--masterauth", PASSWORD) if self._certificates else ()
         self.primary = self._add(*_PROMPT_SYNC, *login)
-        self.replicas = [
-            self._add(*_PROMPT_SYNC, *login, "--replicaof", "127.0.0.1", self.primary.port) for _ in range(2)
-        ]
+        following = (*_PROMPT_SYNC, *login, "--replicaof", "127.0.0.1", self.primary.port)
+        self.replicas = [self._add(*following, "--replica-priority", priority) for priority in self._priorities]
         wait_until(lambda: ask(self.primary, "INFO", "replication").count(b"state=online") == 2, what="the replicas")
         lines = [f"monitor games 127.0.0.1 {self.primary.port} 2", "down-after-milliseconds games 1500"]
         lines += ["failover-timeout games 4000", *([f"auth-pass games {PASSWORD}"] if login else [])]
@@ -98,6 +102,13 @@ class SentinelSet(_ServerSet):
             return all(len(ask(sentinel, "SENTINEL", kind, "games")) == 2 for kind in ("REPLICAS", "SENTINELS"))
 
         wait_until(lambda: all(map(knows_all, self.sentinels)), interval=0.1, what="the Sentinels to meet")
+
+    def begin_failover(self, leader):
+        def begin():
+            with suppress(ResponseError):  # the last failover may not be over, or the leader may know of no replica yet
+                return ask(leader, "SENTINEL", "FAILOVER", "games")
+
+        wait_until(begin, interval=0.5, what="a failover to begin")
 
     def primary_port(self):
         return int(ask(self.sentinels[-1], "SENTINEL", "GET-MASTER-ADDR-BY-NAME", "games")[1])

@@ -7,12 +7,11 @@ from typing import Any
 from redis import ConnectionPool
 from redis import exceptions as errors
 from redis.crc import key_slot
-from redis.sentinel import SentinelConnectionPool
 
 from rummy.store.redis.cluster import Cluster
 from rummy.store.redis.exchange import Argument, Exchange, Pipeline, RedisCommand, StoreUnavailable, exchange
-from rummy.store.redis.replicas import SentinelReplicas
 from rummy.store.redis.scripts import with_source
+from rummy.store.redis.sentinel import SentinelPool
 from rummy.store.redis.topology import OnePrimary, find_topology
 
 __all__ = ["Argument", "RedisCommand", "Store", "StoreUnavailable", "connect", "in_pairs"]
@@ -36,8 +35,6 @@ class Store:
         self._pipelines: dict[ConnectionPool, Pipeline] = {}
         self._moving_until: dict[int, float] = {}
         self._short_of_replicas_until: dict[ConnectionPool, float] = {}
-        pool = topology.pool if isinstance(topology, OnePrimary) else None
-        self._sentinel_replicas = SentinelReplicas(pool) if isinstance(pool, SentinelConnectionPool) else None
 
     def call(self, *command: Argument) -> Any:
         """Runs one command. Calls that are made to one server at the same moment share a round trip."""
@@ -71,15 +68,15 @@ class Store:
 
         The write must be safe to repeat.
         """
-        pool, watched = self.topology.pool_for(_key_of(command)), self._sentinel_replicas
+        pool = self.topology.pool_for(_key_of(command))
         while time.monotonic() > self._short_of_replicas_until.get(pool, 0):
-            wanted = max(replicas, watched.count()) if watched else replicas
+            wanted = _replicas_to_await(pool, replicas)
             reply, copies = _or_raise(self._send_until_run(pool, command, ("WAIT", wanted, _WAIT_SECONDS * 1000)))
-            if copies >= wanted:
-                return reply
-            if not (copies >= replicas and watched and watched.go_on_with(copies)):
+            if copies < replicas:
                 self._short_of_replicas_until[pool] = time.monotonic() + _WAIT_SECONDS / 2
                 self.topology.forget()
+            elif _replicas_to_await(pool, replicas) <= wanted:  # or else this round trip has shown a new replica
+                return reply
         raise StoreUnavailable("Too few Redis replicas answered in time")
 
     def on_each_primary(self, *command: Argument) -> list[Any]:
@@ -149,6 +146,11 @@ class Store:
 def connect(url: str) -> Store:
     """Returns a store for the URL. No connection is opened until the first command."""
     return Store(find_topology(url))
+
+
+def _replicas_to_await(pool: ConnectionPool, at_least: int) -> int:
+    """Counts every replica that keeps up under Sentinel, since a failover by command may promote any of them."""
+    return max(at_least, pool.replicas_keeping_up) if isinstance(pool, SentinelPool) else at_least
 
 
 def _or_raise(replies: list[Any]) -> list[Any]:

@@ -45,6 +45,16 @@ class _Reconnections:
 reconnections = _Reconnections()
 
 
+class CheckedPool(ConnectionPool):
+    """A pool whose server may be replaced without knowing it. `check_command` is sent last in every round trip."""
+
+    check_command: RedisCommand
+
+    def check(self, connection: Connection, reply: bytes, *, is_in_doubt: bool) -> None:
+        """Raises a `RedisError` unless the server is still the primary."""
+        raise NotImplementedError
+
+
 class Exchange:
     """One round trip, whose commands may be sent in parts. It holds a connection from the first until it is closed."""
 
@@ -72,15 +82,10 @@ class Exchange:
         replies: list[Any] = []
         if self._connection and not self._outage:
             with self._noting_outage():
-                is_primary = True
-                for command in self.commands:
-                    try:
-                        replies.append(self._connection.read_response())
-                        is_primary &= command[0] != "WAIT" or replies[-1] >= command[1]
-                    except errors.ResponseError as error:
-                        replies.append(_refusal(error))
-                        is_primary &= not _may_no_longer_be_primary(error)
-                self._may_reuse = is_primary
+                if isinstance(self.pool, CheckedPool):
+                    replies = self._read_and_check(self._connection, self.pool)
+                else:
+                    self._may_reuse = self._read_into(replies, self._connection)
         return replies + [self._outage] * (len(self.commands) - len(replies))
 
     def close(self) -> None:
@@ -89,6 +94,27 @@ class Exchange:
             if not self._may_reuse:  # A new connection asks the Sentinels, or looks the name up, again.
                 connection.disconnect()
             self.pool.release(connection)
+
+    def _read_into(self, replies: list[Any], connection: Connection) -> bool:
+        """Returns False if a reply suggests that the server is no longer the primary."""
+        is_primary = True
+        for command in self.commands:
+            try:
+                replies.append(connection.read_response())
+                is_primary &= command[0] != "WAIT" or replies[-1] >= command[1]
+            except errors.ResponseError as error:
+                replies.append(_refusal(error))
+                is_primary &= not _may_no_longer_be_primary(error)
+        return is_primary
+
+    def _read_and_check(self, connection: Connection, pool: CheckedPool) -> list[Any]:
+        """Returns the replies only if the check passes, since those of a replaced server must not be used."""
+        replies: list[Any] = []
+        connection.send_packed_command([encode(pool.check_command)], check_health=False)
+        is_primary = self._read_into(replies, connection)
+        pool.check(connection, connection.read_response(), is_in_doubt=not is_primary)
+        self._may_reuse = is_primary
+        return replies
 
     @contextmanager
     def _noting_outage(self) -> Iterator[None]:

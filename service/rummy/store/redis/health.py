@@ -5,7 +5,6 @@ from typing import Any
 
 from redis import ConnectionPool, Redis
 from redis.exceptions import NoPermissionError, ResponseError
-from redis.sentinel import SentinelConnectionPool
 
 from rummy.settings import Settings, SetupError
 from rummy.store.keyspace import APPENDED_CHANNEL, DUE_CHANNEL, HEARTBEAT_CHANNEL
@@ -13,7 +12,7 @@ from rummy.store.redis.cluster import Address, Cluster
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
 from rummy.store.redis.exchange import exchange
 from rummy.store.redis.scripts import Script, with_source
-from rummy.store.redis.topology import sentinel_replicas
+from rummy.store.redis.sentinel import SentinelPool
 
 _SAFE_SETTINGS = {
     "appendonly": "yes",
@@ -89,7 +88,7 @@ def replica_warnings(store: Store, settings: Settings) -> list[str]:
 
 
 def _has_sentinels(store: Store) -> bool:
-    return isinstance(store.topology.primaries()[0], SentinelConnectionPool)
+    return isinstance(store.topology.primaries()[0], SentinelPool)
 
 
 def _cluster_replicas(store: Store) -> set[Address]:
@@ -105,7 +104,7 @@ def _replicas(store: Store) -> list[ConnectionPool]:
     """Returns a pool for each replica that Sentinel or the Cluster could promote."""
     if isinstance(store.topology, Cluster):
         return [store.topology.pool_at(*address) for address in sorted(_cluster_replicas(store))]
-    return sentinel_replicas(store.topology.pool) if _has_sentinels(store) else []
+    return pool.replica_pools() if isinstance(pool := store.topology.pool, SentinelPool) else []
 
 
 def check_queue_server(client: Redis) -> None:

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from redis import Connection
+from redis import Connection, ConnectionPool
 from redis import exceptions as errors
 
 from rummy.store.redis.connection import Store, StoreUnavailable
@@ -24,7 +24,7 @@ def _listen(store: Store, channel: str, hear: Callable[[str | None], None]) -> N
             pool = store.topology.pool_for(None)
             connection = pool.get_connection()
             try:
-                _relay(connection, channel, hear)
+                _relay(pool, connection, channel, hear)
             finally:
                 connection.disconnect()
                 pool.release(connection)
@@ -34,7 +34,7 @@ def _listen(store: Store, channel: str, hear: Callable[[str | None], None]) -> N
         time.sleep(_RETRY_SECONDS)
 
 
-def _relay(connection: Connection, channel: str, hear: Callable[[str | None], None]) -> None:
+def _relay(pool: ConnectionPool, connection: Connection, channel: str, hear: Callable[[str | None], None]) -> None:
     """Passes on messages until the connection fails. The library's `PubSub` would add 5% to a move's time."""
     connection.send_command("SUBSCRIBE", channel)
     is_pinged = False
@@ -43,7 +43,8 @@ def _relay(connection: Connection, channel: str, hear: Callable[[str | None], No
             kind, *_, data = connection.read_response(disconnect_on_error=False)
         except errors.TimeoutError:
             # A server that has gone without closing the connection shows only by not answering.
-            if is_pinged:
+            # A Sentinel's pool disowns the connection once it has found a new primary.
+            if is_pinged or not pool.owns_connection(connection):
                 raise
             connection.send_command("PING")
             is_pinged = True

@@ -1,18 +1,17 @@
 """Reads a Redis URL: one server, a Sentinel's primary, or a Cluster."""
 
-import copy
 from typing import Any
 from urllib.parse import urlsplit
 
-from redis import BlockingConnectionPool, Connection, ConnectionPool, Redis, SSLConnection
+from redis import BlockingConnectionPool, ConnectionPool, Redis
 from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
-from redis.sentinel import Sentinel, SentinelConnectionPool
 
 from rummy.settings import SetupError
 from rummy.store.redis.cluster import Address, Cluster
 from rummy.store.redis.exchange import TIMEOUT_SECONDS
+from rummy.store.redis.sentinel import SentinelPool, Sentinels
 
 _MAX_CONNECTIONS = 64
 # The library would resend a command whose reply was lost, and so run it twice.
@@ -42,20 +41,6 @@ class OnePrimary:
         """Returns None, since keys never move to another server."""
 
 
-class _BlockingSentinelPool(SentinelConnectionPool, BlockingConnectionPool):
-    pass
-
-
-class _Sentinel(Sentinel):
-    def discover_master(self, service_name: str) -> Any:
-        """Asks for the primary, on a copy of the list of Sentinels: redis-py reorders it unlocked, and can lose one."""
-        own = copy.copy(self)
-        own.sentinels = list(self.sentinels)
-        address = Sentinel.discover_master(own, service_name)
-        self.sentinels = own.sentinels
-        return address
-
-
 def find_topology(url: str, setting: str = "RUMMY_REDIS_URL") -> OnePrimary | Cluster:
     try:
         return _read_url(url)
@@ -73,14 +58,6 @@ def queue_client(url: str, setting: str) -> Redis:
     if isinstance(topology, Cluster):
         raise SetupError("rq cannot run on a Redis Cluster. Set RUMMY_QUEUE_URL to a standalone or Sentinel Redis.")
     return Redis(connection_pool=topology.pool)
-
-
-def sentinel_replicas(pool: Any) -> list[ConnectionPool]:
-    """Returns a pool for each live replica of a Sentinel pool's primary, with that pool's login."""
-    options = {name: value for name, value in pool.connection_kwargs.items() if name != "connection_pool"}
-    kind = SSLConnection if issubclass(pool.connection_class, SSLConnection) else Connection
-    addresses = pool.sentinel_manager.discover_slaves(pool.service_name)
-    return [ConnectionPool(connection_class=kind, **options | {"host": host, "port": port}) for host, port in addresses]
 
 
 def _read_url(url: str) -> OnePrimary | Cluster:
@@ -102,8 +79,8 @@ def _read_url(url: str) -> OnePrimary | Cluster:
     tls = options.pop("connection_class", None) is not None
     sentinel_options = {key: value for key, value in options.items() if key.startswith("ssl_")}
     sentinel_options |= {key: options.pop(f"sentinel_{key}", None) for key in ("username", "password")}
-    sentinel = _Sentinel(nodes, sentinel_kwargs={**_DEFAULTS, **sentinel_options, "ssl": tls})
-    return OnePrimary(_checked(_BlockingSentinelPool(name, sentinel, ssl=tls, **options)))  # type: ignore[no-untyped-call]
+    sentinel = Sentinels(nodes, sentinel_kwargs={**_DEFAULTS, **sentinel_options, "ssl": tls})
+    return OnePrimary(_checked(SentinelPool(name, sentinel, ssl=tls, **options)))  # type: ignore[no-untyped-call]
 
 
 def _checked(pool: ConnectionPool) -> ConnectionPool:
