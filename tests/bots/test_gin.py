@@ -46,3 +46,10 @@ def test_the_hard_bot_keeps_a_dear_pair_that_may_fill_and_the_easy_one_does_not(
     table = after_a_draw("AS 2S 3S 7C 7D 7H TS JS 9D 3C", stock="AD")
     assert choice(table, "easy").card in ("TS", "JS")
     assert choice(table, "hard").card == "9D"
+
+
+@pytest.mark.parametrize("level", ["easy", "hard"])
+def test_a_bot_breaks_a_meld_to_go_gin(level):
+    # The least deadwood of all eleven cards keeps the fives together, and leaves two twos loose.
+    table = after_a_draw("2D 2C 2S 3S 4S 5H 5S 6C 7C 8C", stock="5C")
+    assert choice(table, level) == Move(0, "knock", "5H")

@@ -63,14 +63,12 @@ class _Position:
         """Says whether the top discard would go into a meld, and leave less deadwood after the best discard."""
         if not _fits(top, self.hand):
             return False
-        taken = self.hand | {top}
-        after = min(self.deadwood(taken - {card}) for card in self.hand)
-        return after < self.deadwood(self.hand) and top not in least_deadwood(taken).loose
+        kept = min((self.hand - {card} | {top} for card in sorted(self.hand)), key=self.deadwood)
+        return self.deadwood(kept) < self.deadwood(self.hand) and top not in least_deadwood(kept).loose
 
     def best_discard(self, cost_of: Callable[[_Hand], float]) -> Card:
         """Returns the card whose loss leaves the cheapest hand. Of equals, it throws the dearer."""
-        taken = {self.table["just_taken"]}
-        choices = set(least_deadwood(self.hand).loose) - taken or self.hand - taken
+        choices = self.hand - {self.table["just_taken"]}
         return min(choices, key=lambda card: (cost_of(self.hand - {card}), -POINTS[card], card))
 
     def outlook(self, hand: _Hand) -> float:
