@@ -2,6 +2,7 @@
 
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, product
 
 import pytest
@@ -15,12 +16,14 @@ from rummy.stats.tallies import player_tallies
 from rummy.store import keyspace
 from rummy.store.due import DueSet, games_in
 from rummy.store.redis.connection import StoreUnavailable
+from rummy.store.redis.exchange import reconnections
 from rummy_worker.jobs.ledger import enter_in_ledger
 from rummy_worker.jobs.play import play
 from tests.support.archived import LONG_AGO, finished, rule, sql
 from tests.support.backups import Site
 from tests.support.http_game import HttpGame, ok, refused
 from tests.support.local_game import LocalGame, once_available
+from tests.support.proxy import Proxy
 from tests.support.redis_server import RedisServer
 from tests.support.service import Api, Worker
 from tests.support.staging import refusal
@@ -156,6 +159,34 @@ def test_with_the_archive_away_clocks_wait_and_later_moves_give_way_to_its_endin
     game = site.referee.games.load(id)
     assert game.events == reopened.events and bool(game.damage) == ends_otherwise
     assert site.contents(f"*set-aside*{id}") and not site.contents("*index:default:status:playing")
+
+
+@pytest.mark.parametrize("archive_url", ["postgresql"], indirect=True)
+def test_a_process_is_not_ready_while_a_move_waits_for_a_silent_archive(site, archive_url, postgres):
+    site.log.archive.start_using("0")
+    with Proxy(postgres.port) as proxy, ThreadPoolExecutor(1) as thread:
+        url = archive_url.replace(f":{postgres.port}/", f":{proxy.port}/")
+        env = {"RUMMY_ARCHIVE_URL": url, "PGCONNECT_TIMEOUT": 60}
+        with Worker(site.url, env=env), Api(site.url, env=env) as api, api.client() as client:
+            wait_until(lambda: api.answers("/readyz"))
+            game = HttpGame(client, "points")
+            proxy.flowing.clear()
+            move = thread.submit(game.send, 0, "drop")
+            wait_until(lambda: "compares Redis with the archive" in client.get("/readyz").text)
+            proxy.point_at(None)
+            ok(move.result())
+            game.wait_for("finished")
+            wait_until(lambda: api.answers("/readyz"))
+
+
+@on_sqlite
+def test_requests_try_an_archive_that_is_away_once_for_each_break_with_redis(site, archive_url, monkeypatch):
+    monkeypatch.setattr("rummy.archive.restore_game._AWAY_SECONDS", 0)
+    site.log.archive.start_using("0")
+    sql(archive_url, "ALTER TABLE identity RENAME TO away")
+    for _ in range(2):
+        reconnections.note()
+        assert [site.referee.catch_up.run_if_due(shard) for shard in "001"] == [True, False, False]
 
 
 @on_sqlite

@@ -126,12 +126,12 @@ def test_a_full_redis_refuses_a_move_whole_still_shows_the_game_and_does_not_bla
         game.move(0, "draw_stock", key="k")
     assert game.state.version == version
     with pytest.raises(StoreUnavailable, match="maxmemory"):
-        require_ready(game.referee.store, Settings())
+        require_ready(game.referee.store, Settings(), game.referee.catch_up)
 
     ask(redis_server, "CONFIG", "SET", "maxmemory", 0)
     assert game.move(0, "draw_stock", key="k").state.version == version + 1
     with pytest.raises(Refusal, match="no_worker"):
-        require_ready(game.referee.store, Settings())
+        require_ready(game.referee.store, Settings(), game.referee.catch_up)
 
 
 def user_url(server, *rules):

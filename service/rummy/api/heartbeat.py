@@ -105,7 +105,7 @@ class _Heartbeat(threading.Thread):
         with self._sending, suppress(StoreUnavailable, ResponseError, Refusal):
             if not self.is_stopping:
                 self._referee.redis_clock.refresh()
-                require_ready(self._store, self._referee.settings)
+                require_ready(self._store, self._referee.settings, self._referee.catch_up)
                 send_api_heartbeat(self._store, self._process, "beat" if self._has_begun else "start")
                 self._has_begun = True
 

@@ -36,7 +36,7 @@ from rummy.webhooks.messages import restore_cursor
 logger = logging.getLogger(__name__)
 
 _MAX_ATTEMPTS = 25
-_AWAY_SECONDS = 30  # for so long after the archive has failed, no request waits for it again
+_AWAY_SECONDS = 30  # for so long after the archive has failed, not even a new break makes a request wait for it
 
 
 def bring_back(log: ArchivedLog, keyring: Keyring, id: str) -> None:
@@ -90,11 +90,15 @@ def _game_in(copy: Copy, keyring: Keyring) -> Game | None:
 
 
 class CatchUp:
-    """Brings Redis up to the archive: when a process first uses a shard, and again after each break with Redis."""
+    """Brings Redis up to the archive: when a process first uses a shard, and again after each break with Redis.
+
+    Requests wait for one try. If the archive is away they go on without it, and only the workers keep trying.
+    """
 
     def __init__(self, log: ArchivedLog, keyring: Keyring, clock: Callable[[], int]) -> None:
         self._log, self._keyring, self._clock = log, keyring, clock
         self._done_at: dict[str, int] = {}  # by shard, the count of reconnections when the last run began
+        self._failed_at: int | None = None  # that count, if the archive was away for the last run
         self._away_until = -math.inf
         self._locks = {shard: threading.Lock() for shard in keyspace.SHARDS}
 
@@ -102,10 +106,19 @@ class CatchUp:
         return not self._log.archive.is_configured or self._done_at.get(shard) == reconnections.count
 
     def is_due(self, shard: str) -> bool:
-        return not self.is_done(shard) and time.monotonic() >= self._away_until
+        is_away = self._failed_at == reconnections.count or time.monotonic() < self._away_until
+        return not self.is_done(shard) and not is_away
+
+    def wait(self, seconds: float) -> bool:
+        """Waits for each run that holds up requests. Returns False if one takes longer than that."""
+        for lock in self._locks.values():
+            if not lock.acquire(timeout=seconds):
+                return False
+            lock.release()
+        return True
 
     def run_if_due(self, shard: str) -> bool:
-        """Returns whether it was due. Play goes on without an archive that is away."""
+        """Returns whether it was due."""
         if is_due := self.is_due(shard):
             with self._locks[shard], suppress(ArchiveUnavailable):
                 if self.is_due(shard):  # another request may have done it while this one waited
@@ -121,9 +134,9 @@ class CatchUp:
         try:
             self._compare_new_copies(shard)
         except ArchiveUnavailable:
-            self._away_until = time.monotonic() + _AWAY_SECONDS
+            self._failed_at, self._away_until = began_at, time.monotonic() + _AWAY_SECONDS
             raise
-        self._done_at[shard], self._away_until = began_at, -math.inf
+        self._done_at[shard], self._failed_at, self._away_until = began_at, None, -math.inf
 
     def _compare_new_copies(self, shard: str) -> None:
         log, key = self._log, keyspace.in_shard(shard, "archive:compared")

@@ -17,6 +17,7 @@ from rummy.rules.table.times import read_time
 from rummy.settings import Settings
 from rummy.store import keyspace
 from rummy.store.game import Game
+from rummy.store.games import CatchingUp
 from rummy.store.redis.connection import Store, StoreUnavailable, in_pairs
 from rummy.store.redis.scripts import Script, Write
 
@@ -46,7 +47,7 @@ class Outage(NamedTuple):
     until: int
 
 
-def require_ready(store: Store, settings: Settings) -> None:
+def require_ready(store: Store, settings: Settings, catch_up: CatchingUp) -> None:
     """Raises unless this process could store a move in any game, and a worker would score it."""
     if problem := disk_problem(settings.data_dir):
         raise Refusal("store_unavailable", problem)
@@ -57,6 +58,8 @@ def require_ready(store: Store, settings: Settings) -> None:
         else:
             # The key never exists, so there is nothing to sync. Yet a Redis that takes no writes refuses this.
             store.call("SET", f"{counter}:probe", 1, "XX")
+    if not catch_up.wait(MIN_OUTAGE_MS / 1000):
+        raise Refusal("store_unavailable", "Moves wait while this process compares Redis with the archive.")
     if not is_served(store, "games"):
         if is_served(store, "games:stuck"):
             problem = "The worker is stuck in a job that is past its timeout, so rounds wait to be scored. Restart it."

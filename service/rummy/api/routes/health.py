@@ -35,7 +35,8 @@ def check_readiness() -> dict[str, str]:
 
     While it is 503, moves may be refused or rounds may wait to be scored, and no player is charged a miss.
     """
-    require_ready(current_referee().store, current_referee().settings)
+    referee = current_referee()
+    require_ready(referee.store, referee.settings, referee.catch_up)
     return {"status": "ok"}
 
 
