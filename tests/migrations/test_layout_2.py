@@ -13,19 +13,23 @@ import orjson
 import pytest
 
 from rummy import migrations
+from rummy.archive.startup_check import check_archive
+from rummy.game_lists import every_match
 from rummy.ledger.stored import Ledger, ledger_key
+from rummy.listing.search import ENDED, Search
 from rummy.migrations import LAYOUT_KEY, LOCK_KEY, migrate
 from rummy.migrations.layout_2 import migrate_to_layout_2
 from rummy.reports.leads import SignCounts, score
 from rummy.reports.signs import find_chances
 from rummy.stats.counter import count_skipped
 from rummy.stats.leads import find_leads
-from rummy.stats.tallies import leaderboard, player_tallies
+from rummy.stats.tallies import is_bot, leaderboard, player_tallies
 from rummy.store import due, keyspace
 from tests.support.archived import rule
 from tests.support.backups import Site
 from tests.support.http_game import ok
 from tests.support.local_game import due_time
+from tests.support.purging import purge, run_workers
 from tests.support.recorded_store import ANSWERS, FACTS, FOLDER, GAMES, load, run_commands
 from tests.support.redis_server import RedisServer
 from tests.support.service import SECRET, Api, Worker, run_rummy
@@ -127,6 +131,27 @@ def test_the_leaderboard_of_1_1_gains_its_bots_and_loses_those_who_finished_no_g
     assert "di" not in [row["id"] for row in board]
     rebuilt(site)
     assert leaderboard(site.store, "cards-club", "points", 100) == board
+
+
+def test_a_bot_of_1_1_is_marked_until_its_last_game_as_one_is_purged(site):
+    assert check_archive(site.log) == []
+    games = [row["id"] for row in every_match(site.log, site.keyring, APP, Search("house", ENDED))]
+    migrate(site.referee)
+    as_human, as_bot = (
+        Table("points", [{"id": "asha"}, {"id": "house", **bot}], app=APP, seed=seed).play_out()
+        for seed, bot in enumerate([{}, {"bot": "easy"}])
+    )
+    site.put(as_human)
+    site.put(as_bot)
+    site.count()
+    for ids, is_marked in (([as_bot.id], True), (games, False)):
+        assert purge(site, *ids, app=APP)
+        site.count()
+        assert is_bot(site.store, APP, "house") == is_marked
+        run_workers(site)
+        assert is_bot(site.store, APP, "house") == is_marked
+    assert player_tallies(site.store, APP, "house")["games"] == 1
+    assert stats(site) == rebuilt(site)
 
 
 def test_a_game_that_1_1_had_yet_to_count_or_to_count_again_is_counted_once(site):

@@ -5,11 +5,12 @@ import pytest
 from benchmarks.leads import Club
 from rummy.stats import leads
 from rummy.stats.generations import current_generation
-from rummy.stats.tallies import leaderboard
+from rummy.stats.tallies import is_bot, leaderboard
 from tests.support.archived import finished, rule
 from tests.support.backups import Site
 from tests.support.purging import purge, run_workers, traces
 from tests.support.signs import solve_each_game_once  # noqa: F401
+from tests.support.table import Table
 
 
 def counts_of(site):
@@ -61,4 +62,19 @@ def test_a_game_is_purged_after_a_ruling_on_it(redis_server, counted_first, monk
         ("kept", 1, 0),
     ]
     assert traces(site, "erased") == []
+    assert_as_rebuilt(site)
+
+
+def test_an_id_is_marked_as_a_bot_until_its_last_game_as_one_is_purged(redis_server):
+    site, seats = Site(redis_server.url), [{"id": "both"}, *[{"id": "both", "bot": "easy"}] * 2]
+    _, first, last = tables = [Table("points", [{"id": "p0"}, seat], seed=n).play_out() for n, seat in enumerate(seats)]
+    for table in tables:
+        site.put(table)
+    site.count()
+    rule(site, last.id, "void")
+    site.count()
+    for table, is_marked in ((first, True), (last, False)):
+        purge(site, table.id)
+        run_workers(site)
+        assert is_bot(site.store, "default", "both") == is_marked
     assert_as_rebuilt(site)

@@ -26,7 +26,7 @@ from rummy.reports.signs import can_show_signs
 from rummy.rules.table.result import Result, result_of
 from rummy.stats import leads
 from rummy.stats.counter import CountedAt, CountsDamaged, damage_write, position_write, recount, skip_writes, state_at
-from rummy.stats.generations import Generation, current_key, generation_of, remove_old_generations, write_if
+from rummy.stats.generations import KEPT, Generation, current_key, generation_of, remove_old_generations, write_if
 from rummy.stats.tallies import bot_writes, seat_counts
 from rummy.store import due, keyspace
 from rummy.store.game import Game
@@ -34,13 +34,12 @@ from rummy.store.log import EventLog, only_if
 from rummy.store.redis.connection import Store, in_pairs
 from rummy.store.redis.scripts import Write
 
-_KEPT = "kept"  # the name of the generation that the old counts become
 _OLD_COUNTS = [keyspace.of_app("*", name) for name in ("tally:*", "leads:*", "counting")]
 _OLD_KEYS = [
     *(keyspace.in_shard("?", f"due:{kind}") for kind in ("play", "tallies", "index")),
     *(keyspace.in_shard("?", name) for name in ("counted:*", "archive:waiting")),
-    *(keyspace.of_app("*", f"stats:{_KEPT}:{name}") for name in ("tally:games", "leads:games", "counting")),
-    *(keyspace.of_app("*", f"stats:{_KEPT}:leads:{name}*") for name in ("pair:", "events:", "ranking")),
+    *(keyspace.of_app("*", f"stats:{KEPT}:{name}") for name in ("tally:games", "leads:games", "counting")),
+    *(keyspace.of_app("*", f"stats:{KEPT}:leads:{name}*") for name in ("pair:", "events:", "ranking")),
     keyspace.of_app("*", "backfilled"),
     "rummy:{workers}:ledger:swept",
 ]
@@ -51,7 +50,7 @@ def migrate_to_layout_2(referee: Referee) -> Iterator[str]:
     store, log = referee.store, referee.log
     clear_wrong_types(store)
     yield from _move_counts(store)
-    kept = set(filter(None, map(generation_of, store.scan(keyspace.of_app("*", f"stats:{_KEPT}:*")))))
+    kept = set(filter(None, map(generation_of, store.scan(keyspace.of_app("*", f"stats:{KEPT}:*")))))
     miscounted: set[Generation] = set()
 
     @contextmanager
@@ -72,10 +71,9 @@ def migrate_to_layout_2(referee: Referee) -> Iterator[str]:
         else:
             with suppress(LedgerDamaged):
                 enter_game(log, referee.keyring, game, replicas=0)
-        if (generation := Generation(game.state.app, _KEPT)) in kept:
+        if (generation := Generation(game.state.app, KEPT)) in kept:
             with or_else_recounting(generation):
                 _carry_mark(store, generation, game)
-                _mark_bots(store, generation, None if game.damage else result_of(game.state))
 
     for generation in kept:
         with or_else_recounting(generation):
@@ -104,8 +102,8 @@ def _move_counts(store: Store) -> Iterator[str]:
             time.sleep(0.2)
         yield f"{done:,} keys of tallies and leads"
         app, _, name = key.removeprefix("rummy:{app:").partition("}:")
-        move = [only_if(1, "EXISTS", key), Write("RENAME", [key, Generation(app, _KEPT).key(name)])]
-        if not _write(store, Generation(app, _KEPT), move):
+        move = [only_if(1, "EXISTS", key), Write("RENAME", [key, Generation(app, KEPT).key(name)])]
+        if not _write(store, Generation(app, KEPT), move):
             store.call("UNLINK", key)
 
 
@@ -145,12 +143,14 @@ def _carry_mark(store: Store, generation: Generation, game: Game) -> None:
         state = state_at(game, seq)
         if (counts, has_signs) != ([seat_counts(state, player) for player in state.players], can_show_signs(state)):
             raise CountsDamaged
+        _mark_bots(store, generation, result_of(state))
     if game.damage or seq < game.state.revision:
         _write(store, generation, skip_writes(generation, game.id, CountedAt(seq), retry_at=0))
 
 
 def _mark_bots(store: Store, generation: Generation, result: Result | None) -> None:
-    if writes := bot_writes(generation, result):
+    """Gives each bot an endless number of games, which is safe to repeat. Purging one of them starts a recount."""
+    if writes := bot_writes(generation, result, "inf"):
         _write(store, generation, writes)
 
 

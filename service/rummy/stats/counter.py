@@ -19,9 +19,10 @@ from rummy.proofs.keyring import Keyring
 from rummy.proofs.ledger import RESULT_TYPES
 from rummy.reports.signs import can_show_signs, find_chances
 from rummy.rules.decider import replay
+from rummy.rules.table.result import result_of
 from rummy.rules.table.state import State
 from rummy.stats import leads, tallies
-from rummy.stats.generations import Generation, current_generation, current_key, next_key, write_if
+from rummy.stats.generations import KEPT, Generation, current_generation, current_key, next_key, write_if
 from rummy.store import due
 from rummy.store.game import Game
 from rummy.store.games import read_game, read_log
@@ -38,7 +39,7 @@ RETRY_MS = 30_000
 POSITION = "position"  # the last entry counted, its event's hash, and the number of writes so far
 SKIPPED = "skipped"  # the skipped games, by when each is next tried
 COUNTED_AT = "counted-at"  # for each game that is not counted as at its last entry, the event at which it is
-STALE = "stale"  # set if a purged game could not be taken out, so that only a recount can do it
+STALE = "stale"  # set if a purged game could not be wholly taken out, so that only a recount can do it
 
 
 class CountsDamaged(Exception):
@@ -133,6 +134,8 @@ class LedgerCounter:
                     writes.append(Write("SET", [generation.key(STALE)], [1]))
                     continue
                 states.append((state := state_at(game, old.seq), -1))
+                if generation.name == KEPT and tallies.bots_in(result_of(state)):  # it has no count of a bot's games
+                    writes.append(Write("SET", [generation.key(STALE)], [1]))
                 if can_show_signs(state):
                     signs.append(leads.Change(id, find_chances(game.events), -1))
                 continue

@@ -15,6 +15,8 @@ from rummy.store.redis.scripts import Script, Write, with_writes
 
 _T = TypeVar("_T")
 
+KEPT = "kept"  # the name of the generation that an earlier release's counts become
+
 _IF_UNCHANGED = Script("if_unmoved")
 _KEY = re.compile(r"rummy:\{app:([\w.-]+)\}:stats:(\w+):")
 

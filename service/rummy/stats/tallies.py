@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NotRequired, TypedDict, cast
+from typing import Literal, NotRequired, TypedDict, cast
 
 from rummy.rules.table.result import Result, result_of
 from rummy.rules.table.state import Holder, Player, ScoredRound, State
@@ -55,7 +55,7 @@ def change_writes(generation: Generation, changes: Iterable[tuple[State, int]]) 
             for id, counts in [(player.id, seat_counts(state, player)), *_former_counts(state, player)]:
                 amounts.update({(id, f"{state.variant}:{name}"): sign * count for name, count in counts.items()})
                 wins.update({(variant, id): sign * counts.get("wins", 0) for variant in (None, state.variant)})
-        bots += bot_writes(generation, result_of(state) if sign > 0 else None)
+        bots += bot_writes(generation, result_of(state), sign)
     return [
         *bots,
         *(Write("HINCRBY", [_player_key(generation, id)], [field, n]) for (id, field), n in amounts.items() if n),
@@ -85,16 +85,20 @@ def dropping_writes(
         left = {field.partition(":")[0] for field, count in counts[key].items() if count}
         boards = [*(variants - left), *([] if left else [None])]
         writes += [Write("ZREM", [_board(generation, variant)], [id]) for variant in boards]
-        if not left:
-            writes.append(Write("SREM", [_bots_key(generation)], [keyspace.digest(id)]))
     return writes
 
 
-def bot_writes(generation: Generation, result: Result | None) -> list[Write]:
-    """Returns the writes that mark a game's bots. A stand-in has a human's id, and so is not marked."""
+def bots_in(result: Result | None) -> list[str]:
+    """Returns the ids that a game counts for as bots. A stand-in has a human's id, and so is left out."""
     standings = result["standings"] if result and not result["stacked"] else []
-    bots = [standing["id"] for standing in standings if standing["bot"] and not standing["stand_in"]]
-    return [Write("SADD", [_bots_key(generation)], [keyspace.digest(id)]) for id in bots]
+    return [standing["id"] for standing in standings if standing["bot"] and not standing["stand_in"]]
+
+
+def bot_writes(generation: Generation, result: Result | None, times: int | Literal["inf"]) -> list[Write]:
+    """Returns the writes that add to each bot's number of games, and drop an id that has none left as a bot."""
+    key = _bots_key(generation)
+    writes = [Write("ZINCRBY", [key], [times, keyspace.digest(id)]) for id in bots_in(result)]
+    return [*writes, Write("ZREMRANGEBYSCORE", [key], ["-inf", 0])] if writes else []
 
 
 def player_tallies(store: Store, app: str, player: str) -> PlayerTallies | None:
@@ -104,9 +108,7 @@ def player_tallies(store: Store, app: str, player: str) -> PlayerTallies | None:
 
 def is_bot(store: Store, app: str, player: str) -> bool:
     """Says whether a bot has played under this id, other than as a stand-in."""
-    return bool(
-        read_current(store, app, lambda each: store.call("SISMEMBER", _bots_key(each), keyspace.digest(player)))
-    )
+    return bool(read_current(store, app, lambda each: store.call("ZSCORE", _bots_key(each), keyspace.digest(player))))
 
 
 def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list[LeaderboardRow]:
@@ -114,7 +116,7 @@ def leaderboard(store: Store, app: str, variant: str | None, limit: int) -> list
 
     def read(generation: Generation) -> list[LeaderboardRow]:
         players = dict(islice(_finishers(store, generation, variant, limit), limit))
-        are_bots = store.batch([("SISMEMBER", _bots_key(generation), keyspace.digest(id)) for id in players])
+        are_bots = store.batch([("ZSCORE", _bots_key(generation), keyspace.digest(id)) for id in players])
         rows: list[LeaderboardRow] = []
         for (id, counts), bot in zip(players.items(), are_bots, strict=True):
             rank = rows[-1]["rank"] if rows and rows[-1]["wins"] == counts["wins"] else len(rows) + 1
@@ -194,7 +196,7 @@ def _player_key(generation: Generation, player: str) -> str:
 
 
 def _bots_key(generation: Generation) -> str:
-    return generation.key("tally:bots")
+    return generation.key("tally:bot-games")
 
 
 def _board(generation: Generation, variant: str | None) -> str:
