@@ -2,12 +2,13 @@ import copy
 from collections import Counter
 from pathlib import Path
 
+import orjson
 import pytest
 
 from benchmarks.leads import Club
 from rummy.reports.leads import LEAD_SCORE, SignCounts, favours_of, score
 from rummy.stats import leads
-from rummy.stats.generations import current_generation
+from rummy.stats.generations import current_generation, write_if
 from rummy.stats.leads import EVENTS_KEPT, find_leads
 from tests.support.backups import Site
 from tests.support.redis_server import RedisServer
@@ -109,8 +110,29 @@ def test_a_pair_that_the_ranking_lacks_is_rescored_in_time(games, redis_server):
     site.count()
     generation = current_generation(site.store, "default")
     assert site.store.call("DEL", leads.leads_key(generation, "scores")) and every_pair(site.store) == []
-    leads.rescore(site.store, generation, [leads.Change("another game", [], 1)])
+    writes = leads.change_writes(site.store, generation, [leads.Change("another game", [], 1)], set())
+    assert write_if(site.store, generation.key("none"), b"", writes)
     assert len(every_pair(site.store)) == 1
+
+
+def test_a_worker_that_dies_just_after_its_write_leaves_each_pair_ranked_by_its_new_score(
+    games, redis_server, monkeypatch
+):
+    def write_and_die(*args):
+        assert write_if(*args)
+        raise SystemExit
+
+    site = Site(redis_server.url)
+    for game in games:
+        site.put(game)
+    monkeypatch.setattr("rummy.stats.counter.write_if", write_and_die)
+    with pytest.raises(SystemExit):
+        site.count()
+    ranking = leads.leads_key(current_generation(site.store, "default"), "scores")
+    found = every_pair(site.store)
+    assert found[0]["players"] == COLLUDERS
+    stored = site.store.call("ZMSCORE", ranking, *(orjson.dumps(lead["players"]) for lead in found))
+    assert [*map(float, stored)] == [lead["score"] for lead in found]
 
 
 def test_a_void_game_takes_out_its_own_events_and_no_others(games, redis_server):
@@ -127,6 +149,14 @@ def test_a_void_game_takes_out_its_own_events_and_no_others(games, redis_server)
     site.put(void)
     site.count()
     assert every_pair(site.store) == before
+
+
+def test_a_counter_that_a_rival_has_overtaken_can_still_work_out_its_writes(store, games):
+    """It takes out games that are out already, and so scores counts that cannot be."""
+    generation = current_generation(store, "default")
+    for game in games:
+        changes = [leads.Change(game.id, remembered_chances(game.events), -1)] * 2
+        assert leads.change_writes(store, generation, changes, set())
 
 
 def test_every_stored_count_and_favour_keeps_its_number():

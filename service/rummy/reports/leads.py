@@ -94,7 +94,8 @@ class SignCounts:
         place = pair.index(favour.giver)
         own, shared = (_by_setting(self.pairs[pair], role, favour.kind) for role in (f"{place}", f"{place}-all"))
         chances, seen = map(sum, zip(*own, strict=True))
-        if not chances:
+        # A counter that a rival has overtaken may take a game out twice. Its write is then refused.
+        if not chances or not all(0 <= hits <= tries for tries, hits in own):
             return None
 
         def others(counts: Counts, role: str, less: _Rows) -> _Rows:

@@ -162,9 +162,7 @@ class LedgerCounter:
         added = tallies.change_writes(generation, states)
         writes += added + tallies.dropping_writes(store, generation, states, added)
         leaving = {id for state, sign in states if sign < 0 for id in state.player_ids}
-        if written := self._write(stored, through, writes + leads.change_writes(store, generation, signs, leaving)):
-            leads.rescore(store, generation, signs)
-        return written
+        return self._write(stored, through, writes + leads.change_writes(store, generation, signs, leaving))
 
     def _write(self, stored: bytes, through: Entry | None, writes: list[Write]) -> bool:
         # Redis does not undo a script that fails half way. It would leave the counts marked as damaged.

@@ -23,8 +23,8 @@ from rummy.rules.games import CLASSIC
 from rummy.rules.table.times import read_time, write_time
 from rummy.stats.generations import Generation, read_current
 from rummy.store import keyspace
-from rummy.store.redis.connection import RedisCommand, Store, in_pairs
-from rummy.store.redis.scripts import Script, Write
+from rummy.store.redis.connection import Store, in_pairs
+from rummy.store.redis.scripts import Write
 
 EVENTS_KEPT = 20
 SHORTLIST = 300
@@ -36,8 +36,6 @@ _SETTINGS += [f"{kind}:{variant}" for variant in CLASSIC for kind in (PASSED_UP_
 _ROLES = ("0", "0-all", "1", "1-all")
 COUNT_NAMES = ["games"]
 COUNT_NAMES += [f"{role}:{each}:{what}" for each in _SETTINGS for role in _ROLES for what in ("chances", "seen")]
-
-_RANK = Script("rank")
 
 
 class EventRef(TypedDict):
@@ -113,28 +111,33 @@ def shortlist(store: Store, generation: Generation, player: str | None) -> list[
 def change_writes(store: Store, generation: Generation, changes: Sequence[Change], leaving: set[str]) -> list[Write]:
     """Returns the writes that add the games' chances, or take them out. They replace each pair's record whole.
 
-    Those of the players in `leaving` who then have no partner are dropped.
+    They also rank those pairs and a few others, and drop each player in `leaving` who then has no partner.
     """
+    if not changes:
+        return []
     pairs = _pairs_of(changes)
-    records = {pair: unpack(pair, b"") for pair in pairs} | _read_records(store, generation, [*pairs])
+    to_rank = pairs | {*_drawn_at_random(store, generation, len(changes))}
+    records = {pair: unpack(pair, b"") for pair in to_rank} | _read_records(store, generation, [*to_rank])
+    totals = _read_counts(store, generation, records)  # brought up to what the writes will leave
     amounts: Counter[tuple[str, str]] = Counter()  # by key and field
     for game, chances, times in changes:
         added = SignCounts()
         added.add(chances)
-        hashes = {leads_key(generation, "player", id): counts for id, counts in added.players.items()}
-        for key, counts in {leads_key(generation, "app"): added.app, **hashes}.items():
+        hashes = [(leads_key(generation, "player", id), totals.players[id], each) for id, each in added.players.items()]
+        for key, total, counts in [(leads_key(generation, "app"), totals.app, added.app), *hashes]:
             amounts.update({(key, name): times * count for name, count in counts.items()})
+            total.update({name: times * count for name, count in counts.items()})
         for pair, counts in added.pairs.items():
             records[pair].counts.update({name: times * count for name, count in counts.items()})
         for favour, cited in cited_in(game, chances):
             events = records[pair_of(favour.giver, favour.receiver)].events[favour]
             (events.add if times > 0 else events.discard)(cited)
-    writes = [write for pair, record in records.items() for write in record_writes(generation, pair, record)]
+    writes = [write for pair in pairs for write in record_writes(generation, pair, records[pair])]
     writes += [Write("HINCRBY", [key], [name, amount]) for (key, name), amount in amounts.items()]
     reduced = _pairs_of([change for change in changes if change.times < 0])
     short = (pair for pair in reduced if short_of_events(pair, records[pair]))
     writes += [Write("SADD", [to_refill_key(generation)], [orjson.dumps(pair)]) for pair in short]
-    return writes + _dropping_writes(store, generation, records, leaving)
+    return writes + _ranking_writes(store, generation, totals) + _dropping_writes(store, generation, records, leaving)
 
 
 def _dropping_writes(
@@ -193,7 +196,6 @@ def record_writes(generation: Generation, pair: Pair, record: PairRecord) -> lis
         return [
             Write("HDEL", keys[:1], [second]),
             Write("HDEL", keys[1:], [first]),
-            Write("ZREM", [leads_key(generation, "scores")], [orjson.dumps(pair)]),
             refilled_write(generation, pair),
         ]
     return [
@@ -203,17 +205,25 @@ def record_writes(generation: Generation, pair: Pair, record: PairRecord) -> lis
     ]
 
 
-def rescore(store: Store, generation: Generation, changes: Sequence[Change]) -> None:
-    """Ranks afresh the pairs of the games that were just counted, and a few others."""
-    if not changes:
-        return
-    pairs = _pairs_of(changes) | {*_drawn_at_random(store, generation, len(changes))}
-    counts = _read_counts(store, generation, _read_records(store, generation, [*pairs]))
+def _ranking_writes(store: Store, generation: Generation, counts: SignCounts) -> list[Write]:
+    """Returns the writes that rank these pairs afresh, and then drop the lowest of the pairs that score 0."""
     ranking = leads_key(generation, "scores")
-    commands: list[RedisCommand] = [("ZREM", ranking, orjson.dumps(pair)) for pair in pairs - counts.pairs.keys()]
-    for pair in counts.pairs:
-        commands.append(_RANK([ranking], [f"{score(counts.findings(pair)):.2f}", orjson.dumps(pair), ZEROS_KEPT]))
-    store.batch(commands)
+    members = {orjson.dumps(pair): pair for pair in counts.pairs}
+    if not members:
+        return []
+    zeros, old_scores = store.batch([("ZCOUNT", ranking, 0, 0), ("ZMSCORE", ranking, *members)])
+    zeros -= old_scores.count(b"0")
+    writes = []
+    for member, pair in members.items():
+        if counts.pairs[pair]["games"]:
+            new_score = round(score(counts.findings(pair)), 2)
+            writes.append(Write("ZADD", [ranking], [str(new_score), member]))
+            zeros += not new_score
+        else:
+            writes.append(Write("ZREM", [ranking], [member]))
+    if zeros > ZEROS_KEPT:
+        writes.append(Write("ZREMRANGEBYRANK", [ranking], [0, zeros - ZEROS_KEPT - 1]))
+    return writes
 
 
 def pack(pair: Pair, record: PairRecord) -> bytes:
