@@ -9,8 +9,7 @@ from redis.exceptions import ResponseError
 
 from rummy.ledger.stored import ledger_key
 from rummy.rules.table.result import result_of
-from rummy.stats import counter as counting
-from rummy.stats import generations
+from rummy.stats import counter, generations
 from rummy.stats.counter import CountsDamaged, LedgerCounter, count_skipped, recount
 from rummy.stats.generations import current_generation, remove_old_generations
 from rummy.stats.tallies import COUNTS, change_writes, leaderboard, player_tallies
@@ -72,7 +71,7 @@ def board_from(states):
     return sums
 
 
-def counter(site):
+def app_counter(site):
     return LedgerCounter.of_app(site.log, site.keyring, "default")
 
 
@@ -81,11 +80,11 @@ def before_each_write(monkeypatch, action):
 
     def write_if(*args):
         with monkeypatch.context() as patch:
-            patch.setattr(counting, "write_if", generations.write_if)
+            patch.setattr(counter, "write_if", generations.write_if)
             action()
         return generations.write_if(*args)
 
-    monkeypatch.setattr(counting, "write_if", write_if)
+    monkeypatch.setattr(counter, "write_if", write_if)
 
 
 def test_a_void_game_counts_as_aborted_and_leaves_the_leads(site):
@@ -179,7 +178,7 @@ def test_a_note_makes_no_entry_and_changes_no_count(site, tables):
 @pytest.mark.parametrize("seed", range(3))
 def test_games_are_counted_once_through_rulings_archiving_rival_workers_and_rebuilds(site, played, monkeypatch, seed):
     rng, waiting, stored = random.Random(seed), copy.deepcopy(played), []
-    monkeypatch.setattr(counting, "PAGE_ENTRIES", 1 + 2 * seed)
+    monkeypatch.setattr(counter, "PAGE_ENTRIES", 1 + 2 * seed)
 
     def stir():
         step, table = rng.randrange(6), rng.choice(stored or [None])
@@ -194,23 +193,23 @@ def test_games_are_counted_once_through_rulings_archiving_rival_workers_and_rebu
         elif step == 3:
             enter_in_ledger(site.referee, table.id)
         elif step == 4:
-            counter(site).count_page(0)
+            app_counter(site).count_page(0)
 
     before_each_write(monkeypatch, stir)
     for round in range(40):
         stir()
-        counter(site).count_page(0)
+        app_counter(site).count_page(0)
         if round % 10 == 5:
             recount(site.log, site.keyring, "default", 0)
             remove_old_generations(site.store)
-    monkeypatch.setattr(counting, "write_if", generations.write_if)
+    monkeypatch.setattr(counter, "write_if", generations.write_if)
     kept = counts(site)
     assert board(site) == board_from(site.game(table.id).state for table in stored)
     assert rebuilt(site) == kept
 
 
 def test_a_job_counts_a_page_and_is_due_again_until_it_reaches_the_ledgers_end(site, played, monkeypatch):
-    monkeypatch.setattr(counting, "PAGE_ENTRIES", 4)
+    monkeypatch.setattr(counter, "PAGE_ENTRIES", 4)
     for table in played:
         site.put(table)
         enter_in_ledger(site.referee, table.id)
@@ -310,7 +309,7 @@ def test_counting_stops_if_another_ledger_takes_the_place_of_the_one_it_followed
 
 def test_nothing_reads_low_during_a_rebuild_and_no_old_key_stays(site, tables, monkeypatch):
     before, keys, seen = counts(site), len(site.contents("*:stats*")), []
-    monkeypatch.setattr(counting, "PAGE_ENTRIES", 2)
+    monkeypatch.setattr(counter, "PAGE_ENTRIES", 2)
     before_each_write(monkeypatch, lambda: seen.append(counts(site)))
     assert rebuilt(site) == before
     assert seen == [before] * 6
