@@ -6,8 +6,11 @@ without the games, and `leads.ndjson` has every lead that it then gave.
 
 import json
 import shutil
+import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
+from pathlib import Path
 
 import orjson
 import pytest
@@ -191,6 +194,19 @@ def test_a_migration_that_is_cut_short_at_any_step_is_finished_by_the_next(site,
         if done < steps:
             break
     assert steps > 20
+
+
+@pytest.mark.slow
+def test_a_process_that_is_killed_half_way_is_followed_by_one_that_finishes(site):
+    env = site.env | {"RUMMY_SECRET": FACTS["secret"]}
+    with Worker(site.url, env=env, program=(sys.executable, Path(__file__).with_name("stalling_worker.py"))) as worker:
+        worker.wait_for_output("Stalled")
+        assert worker.stop(signal.SIGKILL) == -signal.SIGKILL
+    assert site.contents("*:stats:kept:*") and not site.contents(LAYOUT_KEY)
+    site.store.call("PEXPIRE", LOCK_KEY, 100, "XX")  # shortens the wait, but only for a lock that would run out
+    with Api(site.url, env=env) as api:
+        assert "now has layout 2" in api.output
+    assert_as_in_1_1(site)
 
 
 @pytest.mark.parametrize("steps", [1, 20, 40])
