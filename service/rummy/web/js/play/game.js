@@ -13,6 +13,8 @@ const ON_THE_SHEET = ["round_scored", "player_rejoined", "ruling_made", "game_fi
 export class Game {
   view = null;
   scores = null;
+  /** Whether an event has changed the scores, and the new ones have yet to come. */
+  awaitsScores = false;
   howToPlay = null;
   /** The whole of this round, and a few events from before it. */
   events = [];
@@ -124,10 +126,12 @@ export class Game {
 
   async #readScores() {
     const asked = ++this.#scoresAsked;
+    this.awaitsScores = true;
     // A lasting failure also stops `follow`, which reports it.
     const scores = await patiently(() => this.#api.get(`${this.#path}/scores`)).catch(() => null);
-    if (!scores || asked !== this.#scoresAsked) return;
-    this.scores = scores;
+    if (asked !== this.#scoresAsked) return;
+    this.scores = scores ?? this.scores;
+    this.awaitsScores = false;
     this.#changed([]);
   }
 }

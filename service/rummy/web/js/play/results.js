@@ -28,7 +28,9 @@ export function showScores(game, events = []) {
   $("open-standings").hidden = !view.result;
   $("open-standings").onclick = () => open("final");
 
-  if (events.some(({ type, data }) => type === "card_drawn" && data.seat === view.you)) onShow = null;
+  if (events.some(({ type, data }) => type === "card_drawn" && data.seat === view.you)) closeResult();
+  // A result is drawn from both the view and the scores, which must be of the same moment.
+  if (game.awaitsScores) return;
   roundsSeen ??= scores.rounds.length - (hasJustEnded(scores.rounds.at(-1), view) ? 1 : 0);
   if (scores.rounds.length > roundsSeen) onShow = view.result ? "final" : scores.rounds.length;
   if (view.result && view.result.revision !== revisionSeen) onShow = "final";

@@ -17,7 +17,7 @@ import { offerPrinting } from "./printing.js";
 import { showProof } from "./proof.js";
 import { GameRecord } from "./record.js";
 import { offerRulings } from "./ruling-dialog.js";
-import { showScores } from "./scores.js";
+import { showRounds, showScores } from "./scores.js";
 import { showTabs } from "./tabs.js";
 
 const link = readLink();
@@ -34,7 +34,7 @@ async function open(api, caller) {
 
   function showAccount(account) {
     showLines(record, account, (seq) => playhead.goTo(seq));
-    showScores(record, account, goTo);
+    showRounds(record, account, goTo);
     showDeclarations(record, account, goTo);
     showAttempts(record, account, goTo);
     showTabs({ declarations: account.declarations?.length, attempts: account.attempts?.length });
@@ -47,6 +47,7 @@ async function open(api, caller) {
     showInRulingForm();
     showProof(api, record);
     showPickers(record);
+    showScores(record, goTo);
     return playhead.catchUp();
   }
 

@@ -10,7 +10,7 @@ import { eventLink, fillTab } from "./tabs.js";
 
 const IDLE = "Every human had missed their last turn.";
 
-export function showScores(record, account, goTo) {
+export function showRounds(record, account, goTo) {
   const rounds = (account.scores?.rounds ?? []).map((round) => {
     return el(
       "article",
@@ -20,8 +20,10 @@ export function showScores(record, account, goTo) {
     );
   });
   fillTab("rounds", rounds, account.scores ? "No round has been scored." : whyMissing(record, account, "hands"));
+}
 
-  // Totals and rulings are public, and so are the same in every view.
+/** Totals and rulings are the same in every view, so they are drawn with the headline and wait for no other reply. */
+export function showScores(record, goTo) {
   const { scores } = record.account;
   $("scores").hidden = !scores;
   if (!scores) return;
