@@ -30,10 +30,12 @@ export function signIn(open, { given, game }) {
 
   async function openWith(credential, isLatest) {
     const api = new Api(credential);
+    // A key that is kept is not kept again, which would undo a Sign out that came during the call.
+    const isNew = credential !== keptKey();
     const caller = await api.get("credential");
     if (!isLatest()) return;
     if (!caller.game) {
-      keepKey(credential);
+      if (isNew) keepKey(credential);
       // Otherwise a reload, or Back, would sign in again after Sign out.
       dropFromLink("token");
     }

@@ -2,8 +2,8 @@
 
 import { Api, gamePath, Problem } from "../common/api.js";
 import { $ } from "../common/dom.js";
-import { forgetRefused, keptKey, keyFromAnotherTab, reloadOnSignOut } from "../common/key.js";
-import { linkTo, readLink, reloadOnNewLink } from "../common/link.js";
+import { forgetRefused, keepKey, keptKey, keyFromAnotherTab, reloadOnSignOut } from "../common/key.js";
+import { dropFromLink, linkTo, readLink, reloadOnNewLink } from "../common/link.js";
 import { showActivity } from "./activity.js";
 import { chimeOnTurn, offerChime } from "./chime.js";
 import { setClock } from "./clock.js";
@@ -70,24 +70,36 @@ async function join(api, id, token) {
   for (const part of ["game", "menu", "open-menu", "open-rules"]) $(part).hidden = false;
   redraw();
   presses.reportUnsent();
-  await game.follow(token?.startsWith("rt_") ? token : null);
+  await game.follow(token);
 }
 
-function open(id, token) {
-  const credential = token || keptKey();
+/** Opens the table with the link's `token` or `key`, or else with the kept key. */
+async function open(id, { token = null, key = null }) {
+  const credential = token ?? key ?? keptKey();
   const api = new Api(credential);
-  join(api, id, token).catch((problem) => {
+  try {
+    if (key) {
+      // From here on the key is only where Sign out can end it.
+      dropFromLink("token");
+      await patiently(() => api.get("credential"));
+      keepKey(key);
+    }
+    await join(api, id, token);
+  } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
     if (problem.status === 401) forgetRefused(credential, id);
     if (problem.status === 401 && !token) return showClosed(...NO_CREDENTIAL);
     return showRefusal(problem, () => api.get(gamePath(id)));
-  });
+  }
 }
 
 reloadOnNewLink();
 const { game, token } = readLink();
-if (!game) showClosed("This link is incomplete", "Check that it was copied whole.");
-else if (token || keptKey()) open(game, token);
+if (!game) {
+  dropFromLink("token");
+  showClosed("This link is incomplete", "Check that it was copied whole.");
+} else if (token?.startsWith("rt_")) open(game, { token });
+else if (token || keptKey()) open(game, { key: token || null });
 else {
   showClosed(...NO_CREDENTIAL);
   keyFromAnotherTab().then(() => location.reload());
