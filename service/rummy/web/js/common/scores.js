@@ -107,9 +107,13 @@ export function roundOf(round, players) {
         el("span", { class: "figure" }, figuresOf(hand)),
       ),
       meldsOf(hand, round.wilds),
-      el("p", { class: classes("why", hand.counted_because) }, hand.explanation),
-      hand.counted.length > 0 && el("p", { class: "hint working" }, workingOf(hand)),
-      hand.bonuses?.map((bonus) => el("p", { class: "bonus" }, `${bonusName(bonus)} ${signed(bonus.points)}`)),
+      el(
+        "div",
+        { class: "explained" },
+        el("p", { class: classes("why", hand.counted_because) }, hand.explanation),
+        hand.counted.length > 0 && el("p", { class: "hint working" }, workingOf(hand)),
+        hand.bonuses?.map((bonus) => el("p", { class: "bonus" }, `${bonusName(bonus)} ${signed(bonus.points)}`)),
+      ),
     );
   });
   return el("ul", { class: "hand-scores" }, hands);
