@@ -20,8 +20,14 @@ export function showingErrors(form, action) {
   };
 }
 
-/** As `showingErrors`, and a second press does nothing until the first is answered. */
-export const formAction = (form, action) => oneAtATime(showingErrors(form, action));
+/** As `showingErrors`. Until a press is answered the form shows that it is busy, and a second press does nothing. */
+export function formAction(form, action) {
+  const act = showingErrors(form, action);
+  return oneAtATime((...given) => {
+    form.setAttribute("aria-busy", "true");
+    return act(...given).finally(() => form.removeAttribute("aria-busy"));
+  });
+}
 
 export function onFormSubmit(form, action) {
   const submit = formAction(form, action);
