@@ -60,6 +60,9 @@ class Proxy(Running):
             for each in (client, server) if on_a_port else (client,):
                 each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._sockets |= {client, server}
+            if self.target != target:
+                # `point_at` came while this connection was being made, and so did not end it.
+                _end(client, server)
             requests = threading.Thread(target=_pump, args=(client, server, lambda: True), daemon=True)
             requests.start()
             _pump(server, client, self._lets_reply_pass)

@@ -92,7 +92,3 @@ def preview(tab, kind, **fields):
 def confirm(tab):
     tab.button("Confirm the ruling").click()
     expect(tab("#ruling")).to_be_hidden()
-
-
-def rows(tab, table):
-    return tab(f"{table} tr").evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")

@@ -42,14 +42,6 @@ class Table(Tab):
         socket.on("framesent", lambda frame: self.sent.append(json.loads(frame)))
         socket.on("framereceived", lambda frame: self.received.append(frame))
 
-    def until(self, holds):
-        """Playwright hears from the browser only while it is being called."""
-        for _ in range(1200):
-            if holds():
-                return
-            self.page.wait_for_timeout(50)
-        raise AssertionError("It did not come to hold within a minute.")
-
     def connected(self):
         self.until(lambda: self.received)
         return self
@@ -59,16 +51,26 @@ class Table(Tab):
         return super().cards_received() | set(re.findall(r"\b(?:[A2-9TJQK][SHDC]|JK)\b", frames))
 
     def draw(self, pile="#stock"):
+        self.sees("#status", re.compile("[Yy]our (last )?turn"))
         self(pile).click()
         self.sees("#status", "discard a card")
 
+    def has_no_move_waiting(self):
+        """Waits until the last press has been answered or given up, after which it can send nothing more."""
+        expect(self("#unsent")).to_be_empty()
+
+    def has_counted(self):
+        """Waits for the hand's points and each group's verdict, which are the last parts to be drawn."""
+        expect(self("#points strong")).to_be_visible()
+        expect(self("#hand figcaption:empty")).to_have_count(0)
+
     def groups(self):
-        return self("#hand .meld").evaluate_all(
-            "groups => groups.map(group => [...group.querySelectorAll('.card')].map(c => c.dataset.card).join(' '))"
+        return self.each(
+            "#hand .meld", "meld => [...meld.querySelectorAll('.card')].map(c => c.dataset.card).join(' ')"
         )
 
     def chips(self, within):
-        return self(f"{within} .chip").evaluate_all("chips => chips.map(chip => chip.ariaLabel)")
+        return self.each(f"{within} .chip", "chip => chip.ariaLabel")
 
     def drag_by_finger(self, card, target):
         start, end = self.card(card).bounding_box(), target.bounding_box()

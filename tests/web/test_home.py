@@ -7,7 +7,7 @@ from rummy.api.schemas.players import LeadList
 from tests.support.apps import api_keys
 from tests.support.http_game import HttpGame, ok
 from tests.support.waiting import wait_until
-from tests.web.staged import DEAL, fill, named, note_outage, rows, run_out_the_clock
+from tests.web.staged import DEAL, fill, named, note_outage, run_out_the_clock
 from tests.web.tab import MARKUP, PHONE
 
 
@@ -15,7 +15,7 @@ def test_the_printed_link_signs_in_and_one_click_starts_a_game_against_a_bot(ser
     tab = visit(f"/#key={service.key}")
     titles = [variant["title"] for variant in ok(client.get("/v1/variants"))["variants"]]
     expect(tab("#quick strong")).to_have_text(titles)
-    assert tab.page.url == f"{service.url}/"
+    expect(tab.page).to_have_url(f"{service.url}/")
 
     def let_the_bot_deal(route):
         """Or it could move first, and declare."""
@@ -52,6 +52,7 @@ def test_a_table_is_set_up_with_its_options_and_each_human_gets_a_link(service, 
     tab("[name='options.wait_for_ready']").check()
     tab.button("Start the game").click()
     expect(tab("#links li strong")).to_have_text(["guest", MARKUP, "Spectators"])
+    tab.sees("#games", reference)
     assert tab.fits_its_width()
 
     [found] = ok(client.get("/v1/games", params={"reference": reference}))["games"]
@@ -72,8 +73,7 @@ def test_games_are_found_by_player_status_and_reference_and_open_with_the_kept_k
         for name in ("player", "reference"):
             tab(f"#search [name={name}]").fill(fields.get(name, ""))
         tab("#search [name=status]").select_option(fields.get("status", ""))
-        with tab.page.expect_response(lambda response: player in response.url):
-            tab.button("Search").click()
+        tab.button("Search").click()
 
     search(player=f" {player} ")
     tab.button("Show more").click()
@@ -102,8 +102,9 @@ def test_the_set_up_form_keeps_shared_options_names_a_bad_field_and_makes_one_ga
 
     fill(tab, "#new-game", **{"players.1.id": "bot"})
     for _ in range(2):
-        with tab.page.expect_request_finished(lambda request: "/v1/games?" in request.url):
+        with tab.page.expect_request(lambda request: request.method == "POST"):
             tab.button("Start the game").click()
+        expect(tab("[aria-busy]")).to_have_count(0)
         tab.sees("#games", reference)
     [game] = ok(client.get("/v1/games", params={"reference": reference}))["games"]
     assert ok(client.get(f"/v1/games/{game['id']}"))["options"]["turn_seconds"] == 900
@@ -198,7 +199,7 @@ def test_a_players_page_has_tallies_games_and_leads_that_open_at_their_events(se
     tab("#games").get_by_role("link", name=player).click()
     tab.sees("#name", player)
     tab.sees("#tallies", "Points Rummy")
-    assert rows(tab, "#tallies")[:2] == [["Games finished", "1"], ["Games won", "1"]]
+    assert tab.rows("#tallies").then(lambda rows: rows[:2]) == [["Games finished", "1"], ["Games won", "1"]]
     expect(tab("#games li")).to_have_count(1)
     tab.sees("#leads", "no lead")
 

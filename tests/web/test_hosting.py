@@ -35,6 +35,7 @@ def test_the_host_pauses_has_a_bot_stand_in_and_hands_the_seat_back(service, vis
     table.sees("[data-seat='1']", "You")
     host.button("Resume the game").click()
     table.sees("#activity", "The game was resumed")
+    expect(host.button("Pause the game")).to_be_visible()
     assert host.fits_its_width()
 
 

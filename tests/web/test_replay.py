@@ -9,7 +9,7 @@ from rummy.store.redis.connection import connect
 from tests.support.forged_store import StoredLog
 from tests.support.http_game import LOSING_HAND, WINNING_HAND, HttpGame, ok
 from tests.support.waiting import wait_until
-from tests.web.staged import DEAL, disputed_game, named, note_outage, rows
+from tests.web.staged import DEAL, disputed_game, named, note_outage
 from tests.web.tab import MARKUP, PHONE, link
 
 MINUS = "\N{MINUS SIGN}"
@@ -24,8 +24,8 @@ def disputed(service):
 def test_a_replay_opens_at_an_event_and_steps_by_key_slider_jump_and_autoplay(service, visit, disputed):
     tab = visit(link("replay", disputed, service.key, at=5))
     tab.sees("#caption", "Event 5 of 19")
-    assert sorted(tab.cards("[data-seat='0']")) == sorted([*WINNING_HAND, "QD"])
-    assert sorted(tab.cards("[data-seat='1']")) == sorted(LOSING_HAND)
+    assert tab.cards("[data-seat='0']").then(sorted) == sorted([*WINNING_HAND, "QD"])
+    assert tab.cards("[data-seat='1']").then(sorted) == sorted(LOSING_HAND)
 
     tab.page.keyboard.press("ArrowRight")
     tab.sees("#caption", "Event 6 of")
@@ -35,7 +35,7 @@ def test_a_replay_opens_at_an_event_and_steps_by_key_slider_jump_and_autoplay(se
 
     tab("#eyes").select_option(label="As asha saw it")
     expect(tab("[data-seat='1'] .back")).to_have_count(13)
-    assert sorted(tab.cards("#seats")) == sorted(WINNING_HAND)
+    assert sorted(tab.cards("#seats").now()) == sorted(WINNING_HAND)
     expect(tab("#lines [data-seq='7']")).to_contain_text("draws a card")
 
     tab("#jump").select_option(label="Round 2")
@@ -56,8 +56,9 @@ def test_a_replay_opens_at_an_event_and_steps_by_key_slider_jump_and_autoplay(se
 def test_a_replay_shows_the_verdicts_the_scores_and_the_evidence_and_prints_them(visit, disputed):
     tab = visit(link("replay", disputed, 1), PHONE)
     tab.sees("#verified", "Verified")
+    tab.sees("#caption", "Event 19 of 19")
     expect(tab("#sheet tfoot td")).to_have_text(["267", "53"])
-    assert rows(tab, "#sheet tbody") == [
+    assert tab.rows("#sheet tbody") == [
         ["Start", "160", "160"],
         ["Round 1", "+80", f"{MINUS}80"],
         ["Round 2", "+32", f"{MINUS}32"],
@@ -86,9 +87,7 @@ def test_a_replay_shows_the_verdicts_the_scores_and_the_evidence_and_prints_them
     assert saved("Public keys") == ok(disputed.client.get("/.well-known/jwks.json"))
     wait_until(lambda: len(disputed.get("/proof").json().get("entries", [])) == 3, what="the ledger's entries")
     assert [entry["type"] for entry in saved("Ledger proof")["entries"]] == ["created", "ended", "amended"]
-    tab("#copy").click()
-    tab.sees("#copy", "Copied")
-    assert tab.page.evaluate("navigator.clipboard.readText()").endswith(f"/replay#game={disputed.id}&at=19")
+    assert tab.copy(tab("#copy")).endswith(f"/replay#game={disputed.id}&at=19")
 
     tab.page.emulate_media(media="print")
     expect(tab(".controls")).to_be_hidden()
@@ -107,6 +106,7 @@ def test_the_replay_of_a_live_game_is_sent_no_other_hand(client, visit, who, own
     for event in range(7, 1, -1):
         tab.sees("#caption", f"Event {event} of 7")
         tab("#back").click()
+    tab.sees("#caption", "Event 1 of 7")
     expect(tab("#eyes option")).to_have_count(2 if own else 1)
     assert tab.cards_received() == {"2D", "AS", "QD", *own}
 
@@ -172,7 +172,7 @@ def test_a_seats_view_holds_on_every_tab_and_on_paper_where_one_round_can_be_pri
     expect(tab("#declarations [data-card='AD']").first).to_be_attached()
     tab("#eyes").select_option(label="As asha saw it")
     expect(tab("#declarations .entry").first).to_contain_text("hidden in this view")
-    assert not set(LOSING_HAND) & {*tab.cards("#declarations"), *tab.cards("#rounds [data-round='1']")}
+    assert not set(LOSING_HAND) & {*tab.cards("#declarations").now(), *tab.cards("#rounds [data-round='1']").now()}
     expect(tab("#attempts .entry")).to_have_count(0)
 
     # A browser with no screen has no print dialog, so this stands in for its first step.
@@ -199,7 +199,7 @@ def test_a_live_game_is_followed_and_a_key_is_told_what_it_cannot_see_yet(servic
     wait_until(lambda: game.view()["round"]["number"] == 2, what="the second deal")
     ok(game.rule("substitute", seat=1, player={"id": "cy"}))
     tab.sees("#caption", "Event 14 of 14")
-    titles = [re.sub(r" of \d.*", "", row[0]) for row in rows(tab, "#sheet tbody")]
+    titles = tab.rows("#sheet tbody").then(lambda rows: [re.sub(r" of \d.*", "", row[0]) for row in rows])
     assert titles == ["Start", "Outage", "Paused", "Resumed", "Round 1", "cy takes over from ben"]
     expect(tab("#rounds .hand-score bdi")).to_have_text(["asha", "ben"])
     expect(tab("#eyes option").last).to_have_text("As ben and cy saw it")
@@ -210,7 +210,7 @@ def test_a_live_game_is_followed_and_a_key_is_told_what_it_cannot_see_yet(servic
     tab("#eyes").select_option(label="As asha saw it")
     tab.sees("#listed", "The moves as asha saw them cannot be shown until the game ends.")
     expect(tab("#lines li")).to_have_count(0)
-    assert sorted(tab.cards("#game")) == sorted([*WINNING_HAND, "AS", "2D"])
+    assert sorted(tab.cards("#game").now()) == sorted([*WINNING_HAND, "AS", "2D"])
 
     ok(game.rule("abort"))
     tab.sees("#outcome", "aborted")

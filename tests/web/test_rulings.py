@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.http_game import HttpGame, ok
-from tests.web.staged import confirm, disputed_game, fill, named, preview, rows
+from tests.web.staged import confirm, disputed_game, fill, named, preview
 from tests.web.tab import MARKUP, PHONE, link
 
 
@@ -14,8 +14,9 @@ def test_an_adjustment_is_previewed_counts_once_when_its_answer_is_lost_and_a_vo
     fill(tab, "#ruling", from_seat="asha")
     tab.button("Preview").click()
     tab.sees("#preview", "This changes who won. ben won the game.")
-    assert rows(tab, "#preview tbody") == [["asha", "267", "\N{MINUS SIGN}120", "147"], ["ben", "53", "+120", "173"]]
+    assert tab.rows("#preview tbody") == [["asha", "267", "\N{MINUS SIGN}120", "147"], ["ben", "53", "+120", "173"]]
     tab("#confirm-ruling").dispatch_event("click", {"detail": 2})
+    expect(tab("[aria-busy]")).to_have_count(0)
     assert game.view()["version"] == 19
 
     ok(game.rule("adjust", "A colleague.", seat=1, amount=1, from_seat=0))
@@ -40,7 +41,7 @@ def test_an_adjustment_is_previewed_counts_once_when_its_answer_is_lost_and_a_vo
     tab.button("Preview").click()
     confirm(tab)
     tab.sees("#outcome", "void")
-    assert rows(tab, "#sheet tbody")[-1] == ["Declared void"]
+    assert tab.rows("#sheet tbody").then(lambda rows: rows[-1:]) == [["Declared void"]]
     assert game.view()["version"] == 22
 
 

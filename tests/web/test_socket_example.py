@@ -22,3 +22,4 @@ def test_the_example_plays_a_move_on_a_page_that_is_not_a_secure_context(client,
     }})"""
     assert page.evaluate(script, [game.id, game.tokens["seats"][0]]) == game.events(0)[-1:]
     assert game.events()[-1]["type"] == "card_drawn"
+    page.close()

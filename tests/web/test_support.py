@@ -17,7 +17,6 @@ from tests.web.staged import (
     knocked_game,
     named,
     preview,
-    rows,
     run_out_the_clock,
 )
 from tests.web.tab import link
@@ -27,6 +26,10 @@ pytestmark = pytest.mark.slow
 
 def stored(tab):
     return tab.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def kept_key(tab):
+    return tab.page.evaluate("import('./assets/js/common/key.js').then(({ keptKey }) => keptKey())")
 
 
 def test_a_move_in_time_after_a_miss_is_not_called_late_and_a_view_speaks_of_its_player(service, client, visit):
@@ -50,8 +53,8 @@ def test_a_replay_shows_knocks_lay_offs_and_bonuses(service, client, visit):
     tab.page.get_by_role("tab", name="Knocks").click()
     tab.sees("#declarations", "These cards could have knocked, throwing the king of clubs")
     tab("#rounds-tab").click()
-    tab.sees_cards("#rounds .laid_off", ["4S", "5S"])
-    assert rows(tab, "#sheet tfoot") == [["Points won", "259", "0"]]
+    assert tab.cards("#rounds .laid_off") == ["4S", "5S"]
+    assert tab.rows("#sheet tfoot") == [["Points won", "259", "0"]]
     tab.sees("#chart", re.compile("259.*Bonus"))
 
 
@@ -91,6 +94,17 @@ def test_a_replay_follows_after_a_reload_and_after_the_end(service, client, visi
     expect(tab("#seats")).not_to_contain_text("Winner")
 
 
+def test_a_replays_score_sheet_changes_with_its_headline_while_the_table_waits(service, client, visit):
+    game = HttpGame(client)
+    tab = visit(link("replay", game, service.key))
+    tab.sees("#caption", "Event 4 of 4")
+    tab.hold(re.compile(r"\?at=\d+$"))
+    ok(game.rule("abort"))
+    tab.sees("#outcome", "aborted")
+    assert tab.rows("#sheet tbody").now()[1:] == [["Aborted"]]
+    tab.sees("#caption", "Event 4 of 4")
+
+
 def test_a_players_page_keeps_the_space_in_an_id_and_outlives_a_part_that_fails(service, client, visit):
     player = f"{secrets.token_hex(4)} "
     game = HttpGame(client, "points", [{"id": player}, {"id": "robo", "bot": "easy"}])
@@ -116,8 +130,8 @@ def test_the_last_search_wins_over_a_slow_one_and_has_a_link(service, client, vi
     slow, quick = secrets.token_hex(4), secrets.token_hex(4)
     for player in (slow, quick):
         HttpGame(client, players=named(player, "ben"))
-    tab, held = visit(f"/#key={service.key}"), []
-    tab.page.route(f"**/v1/games?player={slow}*", lambda route: held.append(route))
+    tab = visit(f"/#key={service.key}")
+    release = tab.hold(f"**/v1/games?player={slow}*")
 
     def search(**fields):
         fill(tab, "#search", **fields)
@@ -129,9 +143,8 @@ def test_the_last_search_wins_over_a_slow_one_and_has_a_link(service, client, vi
     search(player=quick)
     tab.sees("#games", quick)
     with tab.page.expect_request_finished(lambda request: slow in request.url):
-        held[0].continue_()
-    tab.button("Copy link").click()
-    tab.sees("#copy-search", "Copied")
+        release()
+    assert tab.copy(tab("#copy-search")).endswith(f"#player={quick}")
     expect(tab("#games")).not_to_contain_text(slow)
     tab.page.reload()
     expect(tab("#search [name=player]")).to_have_value(quick)
@@ -202,7 +215,7 @@ def test_signing_out_ends_the_key_in_a_tab_that_was_away(service, client, visit)
     home.sees("#sign-in", "API key")
     for tab in (away, home):
         expect(tab("#sign-out")).to_be_hidden()
-        assert tab.page.evaluate("import('./assets/js/common/key.js').then(({ keptKey }) => keptKey())") is None
+        assert kept_key(tab) is None
 
 
 def test_a_table_is_watched_with_another_tabs_key_until_that_is_refused(service, client, visit):
@@ -218,7 +231,27 @@ def test_a_table_is_watched_with_another_tabs_key_until_that_is_refused(service,
     keys.revoke(key)
     tab.page.reload()
     tab.sees("#closed", "sign in on the home page")
-    assert tab.page.evaluate("import('./assets/js/common/key.js').then(({ keptKey }) => keptKey())") is None
+    assert kept_key(tab) is None
+
+
+def test_a_key_in_a_tables_link_leaves_the_address_and_ends_with_sign_out(service, client, visit):
+    game = HttpGame(client)
+    tab = visit(link("play", game, service.key))
+    tab.sees("#title", "Watching")
+    expect(tab.page).to_have_url(f"{service.url}/play#game={game.id}")
+    expect(tab("#replay")).to_have_attribute("href", f"{service.url}/replay#game={game.id}")
+
+    tab.allow_failed_request("401")
+    tab.page.goto(service.url + link("play", game, "wrong"))
+    tab.sees("#closed", "check that your link was copied whole")
+    tab.page.reload()
+    tab.sees("#title", "Watching")
+
+    visit("/").button("Sign out").click()
+    tab.sees("#closed", "sign in on the home page")
+    tab.page.reload()
+    tab.sees("#closed", "sign in on the home page")
+    assert kept_key(tab) is None
 
 
 def test_a_page_offers_what_its_key_may_do_and_forgets_the_key_once_it_is_refused(service, client, visit):

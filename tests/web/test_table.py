@@ -45,7 +45,7 @@ def test_a_round_is_played_by_clicking_and_no_other_hand_arrives_until_it_is_sco
     tab.sees("#result", "p0 won round 1")
     for hand in ok(game.get("/scores"))["rounds"][0]["players"][1:]:
         row = f"#result .hand-score:nth-child({hand['seat'] + 1})"
-        assert sorted(tab.cards(row)) == sorted(hidden[hand["seat"]])
+        assert tab.cards(row).then(sorted) == sorted(hidden[hand["seat"]])
         tab.sees(row, f"{hand['points']} points")
     if variant == "points":
         tab.sees("#result", "p0 won the game")
@@ -69,6 +69,7 @@ def test_a_turn_is_played_by_keyboard_and_a_wrong_declaration_needs_a_second_yes
     tab.sees("#question", re.compile("the king of hearts.* in no meld"))
     keys.press("Enter")
     expect(tab("#question")).to_be_hidden()
+    tab.has_no_move_waiting()
     assert game.view()["turn"]["phase"] == "discard"
 
     tab("#declare").click()
@@ -90,6 +91,7 @@ def test_on_a_phone_wilds_and_the_clock_show_a_refusal_is_explained_and_a_player
     tab.sees("#notice", "A wild that a player discarded cannot be taken")
     tab("#stock").tap()
     tab.select("QD", by="tap")
+    tab.has_counted()
     assert tab.fits_its_width()
     tab("#discard").tap()
     tab.sees("#status", "is to draw")
@@ -123,6 +125,8 @@ def test_two_seats_can_be_played_from_one_browser_and_a_double_click_is_one_move
         tab("#stock").evaluate("stock => { stock.click(); stock.click(); }")
         tab.card(card).drag_to(tab("#discards"))
     tabs[0].sees("#activity", "p1 threw the jack of diamonds")
+    for tab in tabs:
+        tab.has_no_move_waiting()
     assert ok(game.get("/attempts"))["attempts"] == []
 
 
@@ -162,6 +166,7 @@ def test_a_discard_from_a_winning_hand_is_questioned_and_can_become_the_declarat
     tab.select("KS")
     tab("#discard").click()
     tab.button("Keep playing").click()
+    tab.has_no_move_waiting()
     assert game.view()["turn"]["phase"] == "discard"
 
     tab("#discard").click()
@@ -181,6 +186,7 @@ def test_the_warning_shows_the_clock_and_closes_when_time_runs_out_and_the_clock
     expect(tab("#question")).to_be_hidden()
     tab.sees("#activity", "The clock threw the queen of diamonds for p1")
     tab.sees("[data-seat='1'] .last", "The clock threw")
+    tab.has_no_move_waiting()
     assert [frame["move"]["type"] for frame in tab.sent] == ["draw_stock"]
     assert "hand_declared" not in [event["type"] for event in game.events()]
 

@@ -38,6 +38,7 @@ def test_a_move_pressed_during_a_restart_goes_through_once(client, service, sit,
     updates = len(tab.received)
     proxy.point_at(service.port)
     tab.until(lambda: len(tab.received) > updates and event in moves_made(game))
+    tab.has_no_move_waiting()
     expect(tab("#offline")).to_be_hidden()
     expect(tab("#notice")).to_be_empty()
     assert moves_made(game) == ["card_drawn", event]
@@ -56,6 +57,7 @@ def test_a_move_whose_answer_is_lost_counts_once_and_one_that_comes_too_late_is_
     tab.until(lambda: moves_made(game))
     proxy.point_at(service.port)
     tab.select("QD")
+    tab.has_no_move_waiting()
     expect(tab("#notice")).to_be_empty()
 
     proxy.point_at(None)
@@ -108,18 +110,17 @@ def test_of_two_presses_made_offline_only_the_last_counts(client, service, sit, 
 
 
 def test_a_discard_waits_for_a_delayed_count_and_then_asks(client, sit):
-    game, held = staged(client, "points"), []
+    game = staged(client, "points")
     tab = sit(game, 0).connected()
     tab.sees("#points", "at best")
-    tab.page.route("**/hands/evaluate", lambda route: held.append(route))
+    release = tab.hold("**/hands/evaluate")
     tab.draw()
     tab.select("KS")
     tab.sees("#points", "Counting")
     tab("#discard").click()
     tab.sees("#unsent", "discard the king of spades")
 
-    for route in held:
-        route.continue_()
+    release()
     tab.sees("#question", "If you only discard the king of spades")
     assert moves_made(game) == ["card_drawn"]
 
@@ -132,7 +133,8 @@ def test_the_clock_stands_while_the_service_hangs_and_a_reload_tells_of_a_move_t
     tab.allow_lost_connections()
     proxy.flowing.clear()
     stood_at = tab("#prompt .clock.standing").inner_text()
-    tab.page.wait_for_timeout(1100)
+    # The page's own timer comes after its clock's ticks, however slow the machine is.
+    tab.page.evaluate("new Promise(resolve => setTimeout(resolve, 1300))")
     assert tab("#prompt .clock").inner_text() == stood_at
     tab.sees("#time-at-risk", "If your own connection is down, the clock is still running.")
 
@@ -149,12 +151,10 @@ def test_the_clock_stands_while_the_service_hangs_and_a_reload_tells_of_a_move_t
 
 def test_a_token_is_in_no_url_that_the_table_asks_for(client, sit):
     game, urls = staged(client, first_dealer=0), []
-
-    def note_urls(page):
-        page.on("websocket", lambda socket: urls.append(socket.url))
-        page.on("request", lambda request: urls.append(request.url.partition("#")[0]))
-
-    sit(game, 1, prepare=note_urls).connected().draw()
+    tab = sit(game, 1, prepare=lambda page: page.on("websocket", lambda socket: urls.append(socket.url)))
+    tab.connected().draw()
+    tab.has_counted()
+    urls += [request.url.partition("#")[0] for request in tab.requests]
     assert any("/socket" in url for url in urls)
     assert not any(game.tokens["seats"][1] in url for url in urls)
 

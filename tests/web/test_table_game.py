@@ -79,6 +79,18 @@ def test_after_two_misses_the_cost_of_a_third_is_said(service, client, sit):
     tab.sees("#warning", "If you miss this turn, you are removed from the game, for 80 points.")
 
 
+def test_in_pool_the_warning_of_a_miss_says_so_once_it_would_eliminate(service, client, sit):
+    game = HttpGame(client, "pool", turn_seconds=600, on_misses="sit_out")
+    ok(game.rule("adjust", seat=0, amount=20))
+    for _ in range(2):
+        run_out_the_clock(service, game)
+        game.draw_and_throw(1)
+    tab, cost = sit(game, 0), "If you miss this turn, you are out of this deal, for 80 points."
+    expect(tab("#warning")).to_have_text(cost)
+    ok(game.rule("adjust", seat=0, amount=1))
+    expect(tab("#warning")).to_have_text(f"{cost} That takes you to the limit of 101, and out.")
+
+
 def test_pauses_and_stand_ins_are_shown_and_an_idle_pause_is_ended_from_the_table(service, client, sit):
     game = HttpGame(client, "points", turn_seconds=600, pause_when_idle=True)
     tab = sit(game, 0).connected()
@@ -148,9 +160,7 @@ def test_playing_again_with_people_gives_a_link_for_each_even_one_who_had_a_stan
     ok(game.rule("abort"))
     tab = sit(game, 0, prepare=signed_in(service))
     tab.button("Play again").click()
-    tab.button("Copy link").click()
-    tab.button("Copied").wait_for()
-    tab.page.goto(tab.page.evaluate("navigator.clipboard.readText()"))
+    tab.page.goto(tab.copy(tab.button("Copy link")))
     tab.sees("[data-seat='1']", "You")
     tab.sees("#status", "p0 is to draw")
 
@@ -245,10 +255,27 @@ def test_gin_is_played_from_the_offer_to_a_knock_with_its_lay_offs_and_bonuses(c
     knocker.button("Throw that card").click()
 
     defender.sees("#result-title", "p0 won the game")
-    defender.sees_cards("#result .laid_off", ["6S", "7S"])
+    assert defender.cards("#result .laid_off") == ["6S", "7S"]
     defender.sees("#result .hand-score.won", "Deadwood 4 · +15")
     defender.sees(".standings", "Game bonus +100Shutout bonus +100Hands won +25")
     expect(defender("#sheet tfoot td")).to_have_text(["240", "0"])
+
+
+@pytest.mark.parametrize(("target", "title"), [(100, "p1 won round 1"), (10, "p1 won the game")])
+def test_an_undercut_is_shown_once_its_scores_have_come_and_needs_no_scroll_on_a_laptop(client, sit, target, title):
+    hands = ["3S 4S 5S 8H 8D 8C JC QC 9D KD".split(), "6S 7S 2H 3H 4H TD TH TS AD 2C".split()]
+    game = HttpGame(client, "gin", stacked=[GIN | {"hands": hands, "stock": ["5D"]}], target=target)
+    tab = sit(game, 0, {"width": 1280, "height": 800}).connected()
+    release = tab.hold("**/scores")
+    game.move(0, "draw_discard")
+    game.move(0, "knock", card="KD")
+    tab.sees("#activity", "Round 1 is scored")
+    expect(tab("#result")).to_be_hidden()
+
+    release()
+    tab.sees("#result-title", title)
+    tab.sees("#result .hand-score.won", "Undercut bonus +25")
+    assert tab("#result-body").evaluate("body => body.scrollHeight <= body.clientHeight")
 
 
 def test_a_round_of_gin_that_is_not_scored_claims_no_deadwood(client, sit):

@@ -22,7 +22,7 @@ def test_a_hand_comes_sorted_and_its_groups_are_judged_sorted_within_and_kept_ov
     tab.sees("#hand .meld:first-child", "Pure sequence 0 points")
     tab.sees("#hand .meld:last-child", "Loose 77 points")
     tab.sees("#points", "77 as grouped")
-    assert tab.groups()[0] == "4C 6C 5C"
+    assert tab.groups().then(lambda groups: groups[:1]) == ["4C 6C 5C"]
 
     tab.button("Sort by suit").click()
     tab.button("Sort by rank").click()
@@ -76,6 +76,7 @@ def test_focus_stays_in_the_hand_after_a_group_a_discard_and_a_result(client, si
     keys.press("Space")
     expect(focused).to_have_attribute("aria-pressed", "true")
     expect(tab("#result")).to_be_visible()
+    tab.has_counted()
     assert not re.search(r"\b[A2-9TJQK][SHDC]\b", tab("body").inner_text())
     keys.press("Escape")
     expect(tab("#result")).to_be_hidden()
@@ -85,6 +86,7 @@ def test_a_finger_drags_a_card_along_the_hand_to_a_new_group_and_to_the_discards
     game = staged(client, first_dealer=0)
     tab = sit(game, 1, UPRIGHT)
     tab.draw()
+    tab.has_counted()
     tab.drag_by_finger("KH", tab.card("9S"))
     expect(tab("#hand .card").first).to_have_accessible_name("king of hearts")
     tab.drag_by_finger("AD", tab("#hand"))
@@ -113,16 +115,18 @@ def test_a_phone_shows_six_seats_with_their_last_moves_and_a_whole_hand_at_once(
     tab.sees("[data-seat='2'] .last", "Dropped for 20")
     expect(tab(".seat .clock")).to_have_count(1)
     tab.sees("[data-seat='0'] .clock", re.compile(r"\d:\d\d"))
-    assert len(set(tab("#hand .card").evaluate_all("cards => cards.map(card => card.offsetTop)"))) == 1
+    tab.has_counted()
+    assert len(set(tab.each("#hand .card", "card => card.offsetTop").now())) == 1
     for groups in (1, 4):
         expect(tab("#hand .meld")).to_have_count(groups)
+        tab.has_counted()
         for part in ("#seats", "#piles", "#prompt", "#hand", ".actions"):
             expect(tab(part)).to_be_in_viewport(ratio=0.99)
         assert tab.fits_its_width()
         tab("#arrange").tap()
 
     tab.button("Past discards").tap()
-    tab.sees_cards("#history", ["JD", "QD", "QD", "KH", "AS"])
+    assert tab.cards("#history") == ["JD", "QD", "QD", "KH", "AS"]
     tab.sees("#history li:nth-child(3)", "p3Taken by p4")
     tab.sees("#history li:last-child", "Turned upTaken by p1")
 
@@ -131,6 +135,7 @@ def test_a_phone_shows_a_table_of_eight_either_way_up(client, sit):
     game = HttpGame(client, "three_thirteen", 8, turn_seconds=600)
     tab = sit(game, 0, UPRIGHT)
     tab.draw()
+    tab.has_counted()
     for size in (UPRIGHT, SIDEWAYS):
         tab.page.set_viewport_size(size)
         for part in ("[data-seat='7']", "#piles", "#prompt", "#hand", ".actions"):
@@ -157,9 +162,8 @@ def test_cards_move_and_a_turn_chimes_until_each_is_turned_off(client, sit):
     tab("#sort").click()
     game.draw_and_throw(0)
     tab.draw()
-    noted = tab.page.evaluate("noted")
-    assert set(noted["moved"]) >= {"back", "QD", "JD"}
-    assert (noted["notes"], noted["shakes"]) == (2, 1)
+    assert tab.value("noted.moved").then({"back", "QD", "JD"}.difference) == set()
+    assert tab.page.evaluate("[noted.notes, noted.shakes]") == [2, 1]
     expect(tab(".floating")).to_have_count(0)
 
     tab.button("Sound: on").click()
