@@ -21,7 +21,7 @@ class Proxy(Running):
         self.flowing = threading.Event()
         self._random = random.Random(seed)
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self._sockets = set()
+        self._sockets, self._cuts = set(), 0
         self.port = self._listener.getsockname()[1]
 
     def start(self):
@@ -32,6 +32,7 @@ class Proxy(Running):
     def point_at(self, target):
         """Also ends every connection, with whatever was held back on it."""
         self.target = target
+        self._cuts += 1
         _end(*self._sockets.copy())
         self.flowing.set()
 
@@ -46,7 +47,7 @@ class Proxy(Running):
                 threading.Thread(target=self._serve, args=(self._listener.accept()[0],), daemon=True).start()
 
     def _serve(self, client):
-        target = self.target
+        cuts, target = self._cuts, self.target
         on_a_port = isinstance(target, int)
         with suppress(OSError), client, socket.socket(socket.AF_INET if on_a_port else socket.AF_UNIX) as server:
             if target is None:
@@ -60,7 +61,7 @@ class Proxy(Running):
             for each in (client, server) if on_a_port else (client,):
                 each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._sockets |= {client, server}
-            if self.target != target:
+            if self._cuts != cuts:
                 # `point_at` came while this connection was being made, and so did not end it.
                 _end(client, server)
             requests = threading.Thread(target=_pump, args=(client, server, lambda: True), daemon=True)
