@@ -244,6 +244,23 @@ def test_the_rest_before_a_turn_goes_on_while_moves_are_stored_but_not_for_ever(
     assert len(slept) == rests
 
 
+def test_reads_that_wait_for_redis_start_one_at_a_time_and_pay_only_for_what_they_use(app, monkeypatch):
+    slept, account, of_process = [], Account("a", "1"), shares.Shares(service_of(app).referee)
+    monkeypatch.setattr(shares, "time", SimpleNamespace(sleep=slept.append, monotonic=lambda: 100.0))
+    monkeypatch.setattr(reads, "time", SimpleNamespace(thread_time=lambda: 0.0))
+    monkeypatch.setattr(reads, "_ARRIVAL_SECONDS", 0)
+    with app.test_request_context():
+        crowd = [reads.Read(account, of_process, may_refuse=False) for _ in range(10)]
+    with monkeypatch.context() as all_queueing:
+        all_queueing.setattr(of_process.round_robin, "may_skip", lambda _: False)
+        for read in crowd:
+            read.start(None)
+    assert (len(slept), of_process.round_robin.may_skip(account)) == (9, False)
+    for read in crowd:
+        read.release()
+    assert of_process.round_robin.may_skip(account)
+
+
 def test_heavy_reads_are_bounded_for_a_credential_an_app_and_the_process():
     semaphore = Semaphore()
     asked = [semaphore.ask(Account(*name)) for name in ("a1", "a1", "a2", "a3", "b1", "b2", "c1")]

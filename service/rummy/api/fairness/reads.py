@@ -39,7 +39,7 @@ class Read(Pace):
         self._account, self._shares = account, shares
         self.may_refuse = may_refuse
         self.can_be_heavy = request.method != "POST"  # A slow client could hold the semaphore while it sends a body.
-        self._spent = self._paid = 0.0
+        self._spent = self._paid = self._spent_before_turn = 0.0
         self._heavy_at, self._is_heavy = HEAVY_SECONDS, False
         self._held = ExitStack()
         self.resumed_at = time.thread_time()
@@ -60,7 +60,7 @@ class Read(Pace):
 
     def rest(self) -> None:
         self.count_time()
-        if self._spent - self._paid < SLICE_SECONDS / 2:
+        if self._spent - self._spent_before_turn < SLICE_SECONDS / 2:
             return  # The read spent most of this slice waiting for Redis.
         self._pay()
         heavy_reads = self._shares.heavy_reads
@@ -85,10 +85,13 @@ class Read(Pace):
         app, credential = self._account
         self._shares.round_robin.ask(Account(app, f"{credential} heavy" if self._is_heavy else credential)).wait()
         self._shares.round_robin.begin()
+        # A turn often opens with a wait for Redis. If that were free, a crowd would all start, and then work at once.
+        self._pay(in_advance=SLICE_SECONDS)
 
-    def _pay(self) -> None:
-        self._shares.round_robin.charge(self._account, self._spent - self._paid)
-        self._paid = self._spent
+    def _pay(self, in_advance: float = 0) -> None:
+        """Settles the account, which gets back whatever it paid in advance and did not use."""
+        self._shares.round_robin.charge(self._account, self._spent + in_advance - self._paid)
+        self._paid, self._spent_before_turn = self._spent + in_advance, self._spent
 
 
 def pace_requests(app: Flask) -> None:

@@ -83,7 +83,7 @@ class RoundRobin:
 
     def charge(self, account: Account, seconds: float) -> None:
         with self._lock:
-            self._worked_since_rest = min(self._worked_since_rest + seconds, _MAX_DEBT_SECONDS)
+            self._worked_since_rest = min(max(self._worked_since_rest + seconds, -SLICE_SECONDS), _MAX_DEBT_SECONDS)
             self._of_credential.charge(account, seconds)
             self._of_app.charge(account.app, seconds)
 
