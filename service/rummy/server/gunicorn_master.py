@@ -86,8 +86,9 @@ class Master(BaseApplication):  # type: ignore[misc]
         app = create_app(self.settings)
         # The garbage collector need never look again at the modules and schemas.
         gc.freeze()
-        # Most objects die with their request. Collecting less often lets them, rather than walking them first.
-        gc.set_threshold(20_000)
+        # Every request waits for a collection. So young ones are kept small, and full ones, which walk every cached
+        # game and every log that is being read, are kept rare.
+        gc.set_threshold(2000, 2, 500)
         return app
 
 

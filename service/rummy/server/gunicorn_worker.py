@@ -79,8 +79,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
             logger.info(self.app.announcement)
         connections = Pool(self.worker_connections)
         server = StreamServer(listener, partial(self.handle, listener), spawn=connections)
-        if self.cfg.workers > 1:
-            server.max_accept = 1
+        # gevent would take a hundred new connections in a row, and read all their requests before anyone's move.
+        server.max_accept = 1 if self.cfg.workers > 1 else 4
         server.start()
         while self.alive:
             self.notify()
