@@ -5,6 +5,7 @@ Any loop that grows with a log or a list goes through `paced`, or calls `give_wa
 
 import time
 from collections.abc import Iterable, Iterator, Sized
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -27,6 +28,16 @@ class Pace:
 
 
 current_pace: ContextVar[Pace | None] = ContextVar("current_pace", default=None)
+
+
+@contextmanager
+def without_queueing() -> Iterator[None]:
+    """Makes a request rest but wait for no turn. It is for work under a lock, which the reads ahead may need."""
+    token = current_pace.set(current_pace.get() and Pace())
+    try:
+        yield
+    finally:
+        current_pace.reset(token)
 
 
 def give_way() -> None:

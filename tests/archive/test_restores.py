@@ -3,11 +3,13 @@
 import random
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import count, islice, product
 
 import pytest
 from sqlalchemy import delete, insert, select
 
+from rummy import pacing
 from rummy.archive.archive_game import ArchiveOutcome
 from rummy.archive.tables import metadata
 from rummy.ledger.stored import Ledger
@@ -177,6 +179,20 @@ def test_a_process_is_not_ready_while_a_move_waits_for_a_silent_archive(site, ar
             ok(move.result())
             game.wait_for("finished")
             wait_until(lambda: api.answers("/readyz"))
+
+
+@on_sqlite
+def test_a_read_does_not_queue_for_its_turn_while_others_wait_for_its_catch_up(site, reopened, monkeypatch):
+    """The read whose turn it is may be one of them, and then neither would ever go on."""
+    others_could_go_on, pace = [], pacing.Pace()
+    pace.rest = lambda: others_could_go_on.append(site.referee.catch_up.wait(0))
+    monkeypatch.setattr(pacing, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(pacing, "_FEW", 0)
+    request = copy_context()
+    request.run(pacing.current_pace.set, pace)
+    pace.slice_ends = 0
+    assert request.run(once_available, lambda: site.referee.games.load_whole(reopened.id)).state.ended
+    assert set(others_could_go_on) == {True}
 
 
 @on_sqlite

@@ -19,6 +19,7 @@ from rummy.ledger.purges import remove_again
 from rummy.ledger.stored import Ledger, LedgerDamaged
 from rummy.listing import index
 from rummy.on_append import projection_writes
+from rummy.pacing import without_queueing
 from rummy.proofs.keyring import Keyring
 from rummy.store import keyspace
 from rummy.store.attempts import merge_attempts, readable
@@ -120,7 +121,7 @@ class CatchUp:
     def run_if_due(self, shard: str) -> bool:
         """Returns whether it was due."""
         if is_due := self.is_due(shard):
-            with self._locks[shard], suppress(ArchiveUnavailable):
+            with self._locks[shard], without_queueing(), suppress(ArchiveUnavailable):
                 if self.is_due(shard):  # another request may have done it while this one waited
                     self.run(shard)
         return is_due
