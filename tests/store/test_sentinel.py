@@ -36,6 +36,15 @@ def test_a_sentinel_that_is_named_as_a_plain_server_is_refused_at_start(servers,
         check_server(connect(url))
 
 
+def test_a_write_goes_on_without_a_frozen_replica_and_that_is_no_break_with_redis(servers):
+    store = connect(servers.url)
+    wait_until(lambda: store.call("PING") and store.topology.pool.replicas_keeping_up == 2, what="the replicas")
+    connection_id = store.call("CLIENT", "ID")
+    with paused(servers.replicas[0]):
+        assert store.call_and_replicate(("SET", "rummy:key", 1), 1) == b"OK"
+    assert store.call("CLIENT", "ID") == connection_id
+
+
 def test_play_goes_on_through_a_failover_with_a_replica_behind_and_a_sentinel_dead_and_nothing_is_lost(servers):
     env = {"RUMMY_ACCEPT_DATA_LOSS": ""}
     with (

@@ -113,7 +113,7 @@ class Exchange:
         connection.send_packed_command([encode(pool.check_command)], check_health=False)
         is_primary = self._read_into(replies, connection)
         pool.check(connection, connection.read_response(), is_in_doubt=not is_primary)
-        self._may_reuse = is_primary
+        self._may_reuse = True
         return replies
 
     @contextmanager
