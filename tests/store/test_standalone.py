@@ -1,5 +1,6 @@
 """One Redis server: reaching it, judging its settings, and riding out its absence."""
 
+import multiprocessing
 from urllib.parse import quote
 
 import pytest
@@ -168,3 +169,16 @@ def test_a_long_wait_for_a_connection_is_called_overload_and_does_not_shut_redis
     assert not is_silent(pool)
     pool.release(busy)
     assert store.call("PING") == b"PONG"
+
+
+@pytest.mark.slow
+def test_a_process_that_is_forked_while_a_server_is_silent_uses_it_once_it_answers(redis_server):
+    store = connect(redis_server.url)
+    child = multiprocessing.get_context("fork").Process(target=once_available, args=(lambda: store.call("PING"),))
+    with paused(redis_server):
+        with pytest.raises(StoreUnavailable):
+            store.call("PING")
+        assert is_silent(store.topology.pool)
+        child.start()
+    child.join()
+    assert child.exitcode == 0

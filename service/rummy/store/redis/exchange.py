@@ -1,5 +1,6 @@
 """Round trips to one Redis server. Nothing here sends a command twice."""
 
+import os
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ _REFUSAL_CODES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
 
 # The servers that have let a caller time out, each with a signal for when that is over.
 _silent: dict[ConnectionPool, threading.Event] = {}
+os.register_at_fork(after_in_child=_silent.clear)  # The threads that would end them are not forked.
 
 
 class StoreUnavailable(Exception):
@@ -155,7 +157,8 @@ def _await_answer(pool: ConnectionPool) -> None:
             if not probe.timed_out:
                 return
     finally:
-        _silent.pop(pool).set()
+        if answered := _silent.pop(pool, None):  # a greenlet does outlive a fork
+            answered.set()
 
 
 def _refusal(error: errors.ResponseError) -> Exception:
