@@ -42,6 +42,20 @@ def test_the_old_primary_acknowledges_nothing_whatever_a_process_knew_of_its_rep
             LocalGame(referee)
 
 
+def test_the_old_primary_acknowledges_nothing_after_a_promotion_that_no_sentinel_in_reach_knows_of(servers):
+    running, starting = (open_referee(servers.url, min_replicas=1) for _ in range(2))
+    once_available(lambda: LocalGame(running))
+    ask(servers.replicas[0], "REPLICAOF", "NO", "ONE")
+    ask(servers.replicas[0], "ACL", "SETUSER", "default", "-slaveof", "-replicaof")
+    for referee in (running, starting):
+        with pytest.raises(StoreUnavailable, match="A failover is under way"):
+            LocalGame(referee)
+
+    ask(servers.replicas[0], "ACL", "SETUSER", "default", "+replicaof")
+    ask(servers.replicas[0], "REPLICAOF", "127.0.0.1", servers.primary.port)
+    assert once_available(lambda: LocalGame(running)).state.status == "playing"
+
+
 def test_reads_and_subscriptions_leave_the_old_primary_though_it_still_answers(servers):
     reader, heard = open_referee(servers.url), []
     LocalGame(reader)

@@ -48,11 +48,11 @@ reconnections = _Reconnections()
 
 
 class CheckedPool(ConnectionPool):
-    """A pool whose server may be replaced without knowing it. `check_command` is sent last in every round trip."""
+    """A pool whose server may be replaced without knowing it. `check_commands` are sent last in every round trip."""
 
-    check_command: RedisCommand
+    check_commands: Sequence[RedisCommand]
 
-    def check(self, connection: Connection, reply: bytes, *, is_in_doubt: bool) -> None:
+    def check(self, connection: Connection, replies: list[bytes], *, is_in_doubt: bool) -> None:
         """Raises a `RedisError` unless the server is still the primary."""
         raise NotImplementedError
 
@@ -112,9 +112,9 @@ class Exchange:
     def _read_and_check(self, connection: Connection, pool: CheckedPool) -> list[Any]:
         """Returns the replies only if the check passes, since those of a replaced server must not be used."""
         replies: list[Any] = []
-        connection.send_packed_command([encode(pool.check_command)], check_health=False)
+        connection.send_packed_command([b"".join(map(encode, pool.check_commands))], check_health=False)
         is_primary = self._read_into(replies, connection)
-        pool.check(connection, connection.read_response(), is_in_doubt=not is_primary)
+        pool.check(connection, [connection.read_response() for _ in pool.check_commands], is_in_doubt=not is_primary)
         self._may_reuse = True
         return replies
 

@@ -80,7 +80,7 @@ def _read_url(url: str) -> OnePrimary | Cluster:
     sentinel_options = {key: value for key, value in options.items() if key.startswith("ssl_")}
     sentinel_options |= {key: options.pop(f"sentinel_{key}", None) for key in ("username", "password")}
     sentinel = Sentinels(nodes, sentinel_kwargs={**_DEFAULTS, **sentinel_options, "ssl": tls})
-    return OnePrimary(_checked(SentinelPool(name, sentinel, ssl=tls, **options)))  # type: ignore[no-untyped-call]
+    return OnePrimary(_checked(SentinelPool(name, sentinel, ssl=tls, **options)))
 
 
 def _checked(pool: ConnectionPool) -> ConnectionPool:
