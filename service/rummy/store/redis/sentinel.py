@@ -68,7 +68,7 @@ class SentinelPool(SentinelConnectionPool, BlockingConnectionPool, CheckedPool):
     check_commands = (("INFO", "replication"), ("INFO", "stats"))
 
     def __init__(self, name: str, sentinels: Sentinels, **options: Any) -> None:
-        super().__init__(name, sentinels, **options)
+        super().__init__(name, sentinels, **options)  # type: ignore[no-untyped-call]
         self.replicas_keeping_up = 0  # at the last round trip
         self._confirmed: object = None  # the server and its replicas, when it was last found to be the primary
         self._replica_pools: dict[Address, ConnectionPool] = {}
