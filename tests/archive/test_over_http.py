@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from rummy.archive.archive_game import ArchiveOutcome
 from tests.support.backups import Site
 from tests.support.gin import deal
 from tests.support.http_game import HttpGame, ok, refused
@@ -46,9 +47,14 @@ def played(client):
     return game
 
 
+def archive(site, game):
+    """Tries until the game is not busy, since the worker copies it at the same time."""
+    wait_until(lambda: site.archive(game.id)[game.id] is not ArchiveOutcome.BUSY, what="the worker")
+
+
 def archived(site, client):
     game = played(client)
-    site.archive(game.id)
+    archive(site, game)
     assert site.game(game.id).archived
     return game
 
@@ -77,7 +83,7 @@ def test_every_route_gives_every_credential_the_same_answer(running):
         return {name: without_the_time(response) for name, response in found.items()}
 
     before = answers()
-    site.archive(game.id)
+    archive(site, game)
     assert answers() == before
     assert site.game(game.id).archived
     assert game.id in client.get("/v1/evidence").text
@@ -93,13 +99,13 @@ def test_an_archived_game_takes_a_refused_move_a_ruling_and_a_new_token(running)
 
     first = game.rule("void", key="late")
     assert first.is_success, first.text
-    site.archive(game.id)
+    archive(site, game)
     assert without_the_time(game.rule("void", key="late")) == without_the_time(first)
     assert site.game(game.id).archived and game.view()["result"]["status"] == "void"
     assert [attempt["code"] for attempt in ok(game.get("/attempts"))["attempts"]] == codes
 
     assert client.post(f"{game.path}/seats/0/token").is_success
-    site.archive(game.id)
+    archive(site, game)
     assert game.get("", 0).status_code == 401
 
 
@@ -116,7 +122,7 @@ def test_a_slow_query_holds_up_no_move(running):
     site, api, client, _ = running
     game, live = archived(site, client), HttpGame(client)
     with api.client() as another, ThreadPoolExecutor() as pool:
-        ok(another.get("/v1/credential"))
+        ok(another.get("/v1/games"))  # A list makes a new process catch up with the archive, which moves do wait for.
         with locked(site):
             slow = pool.submit(another.get, game.path)
             wait_until(slow.running)
@@ -163,5 +169,5 @@ def test_a_game_of_gin_is_read_and_listed_the_same_from_the_archive(running):
         return list(map(without_the_time, replies))
 
     before = answers()
-    site.archive(game.id)
+    archive(site, game)
     assert (site.game(game.id).archived, answers()) == (True, before)

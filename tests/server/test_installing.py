@@ -145,6 +145,8 @@ def test_a_redis_that_is_too_old_is_passed_over_and_two_first_starts_share_one_i
     find = [sys.executable, "-c", "from rummy.server.private_redis import find_redis_server as find; print(find())"]
     with ThreadPoolExecutor() as pool:
         done = list(pool.map(lambda _: subprocess.run(find, env=env, capture_output=True, text=True), range(2)))
+    for each in done:
+        assert each.returncode == 0, each.stderr
     assert "".join(each.stderr for each in done).count("Installing redis-server") == 1
     [found] = {each.stdout.strip() for each in done}
     assert int(re.search(r"v=(\d+)", run(found, "--version"))[1]) >= 7

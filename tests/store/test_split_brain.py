@@ -1,6 +1,9 @@
 """`SENTINEL FAILOVER` leaves the old primary running with its other replica for some seconds. Here that lasts."""
 
+from contextlib import suppress
+
 import pytest
+import redis
 
 from rummy.store.redis.connection import StoreUnavailable
 from rummy.store.redis.subscription import listen
@@ -22,8 +25,13 @@ def servers():
 
 def promote(servers):
     """Returns the new primary as soon as it has left the old one, which may be before other Sentinels have heard."""
+
+    def is_promoted():
+        with suppress(redis.ConnectionError):  # a promotion ends every client's connection
+            return ask(servers.replicas[0], "ROLE")[0] == b"master"
+
     servers.begin_failover(servers.sentinels[1])
-    wait_until(lambda: ask(servers.replicas[0], "ROLE")[0] == b"master", what="the promotion")
+    wait_until(is_promoted, what="the promotion")
     return servers.replicas[0]
 
 
