@@ -182,7 +182,7 @@ def test_an_auditor_is_offered_no_change_and_an_error_clears_when_the_connection
 
 def test_a_players_page_has_tallies_games_and_leads_that_open_at_their_events(service, client, visit):
     player = f"../{secrets.token_hex(4)} &+{MARKUP}"
-    game = HttpGame(client, "points", named(player, "ben"))
+    game = HttpGame(client, "gin", named(player, "ben"))  # In Points, leaving with a good hand would be a lead.
     game.move(1, "leave")
     wait_until(lambda: client.get("/v1/players", params={"id": player}).json().get("games"), what="the tally")
     # A real lead takes dozens of games, so the reply is given here.
@@ -198,7 +198,7 @@ def test_a_players_page_has_tallies_games_and_leads_that_open_at_their_events(se
     tab = visit(f"/#key={service.key}")
     tab("#games").get_by_role("link", name=player).click()
     tab.sees("#name", player)
-    tab.sees("#tallies", "Points Rummy")
+    tab.sees("#tallies", "Gin")
     assert tab.rows("#tallies").then(lambda rows: rows[:2]) == [["Games finished", "1"], ["Games won", "1"]]
     expect(tab("#games li")).to_have_count(1)
     tab.sees("#leads", "no lead")
